@@ -1,0 +1,41 @@
+#include "base/mapping.h"
+
+#include <sys/mman.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <new>
+#include <system_error>
+
+#include "base/error.h"
+
+namespace halognn {
+
+void Mapping::Unmap::operator()(void* start) const { munmap(start, bytes); }
+
+Mapping Mapping::zeroed(Count bytes) {
+  if (bytes == 0) return {};
+  const auto size = narrow<std::size_t>(bytes);
+  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) throw std::bad_alloc();
+  // Gathered rows miss the TLB on small pages. This is advice; a refusal only costs speed.
+  madvise(start, size, MADV_HUGEPAGE);
+  return {start, size};
+}
+
+Mapping Mapping::of_file(const std::filesystem::path& path) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
+                                                             std::fclose);
+  if (!file) {
+    throw InputError("cannot open {}: {}", path.string(), std::generic_category().message(errno));
+  }
+  const std::size_t size = std::filesystem::file_size(path);
+  if (size == 0) return {};
+  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0);
+  if (start == MAP_FAILED) {
+    throw std::system_error(errno, std::generic_category(), "cannot map " + path.string());
+  }
+  return {start, size};
+}
+
+}  // namespace halognn

@@ -1,0 +1,35 @@
+// Owned memory mappings: zeroed memory on huge pages, and read-only files.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <span>
+
+#include "base/ids.h"
+
+namespace halognn {
+
+class Mapping {
+ public:
+  Mapping() = default;
+  // Pages are untouched, so each lands on the NUMA node of the thread that first writes it.
+  static Mapping zeroed(Count bytes);
+  static Mapping of_file(const std::filesystem::path& path);
+
+  template <class T>
+  [[nodiscard]] std::span<T> as() const {
+    return {static_cast<T*>(start_.get()), start_ ? start_.get_deleter().bytes / sizeof(T) : 0};
+  }
+
+ private:
+  struct Unmap {
+    std::size_t bytes;
+    void operator()(void* start) const;
+  };
+  Mapping(void* start, std::size_t bytes) : start_(start, Unmap{bytes}) {}
+
+  std::unique_ptr<void, Unmap> start_;
+};
+
+}  // namespace halognn

@@ -1,0 +1,24 @@
+# Compiler settings shared by every target, and the helper that declares a folder's library.
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER "${CCACHE}")
+endif()
+
+add_library(halognn_options INTERFACE)
+target_include_directories(halognn_options INTERFACE "${PROJECT_SOURCE_DIR}")
+# Without contraction, scalar code rounds alike on every CPU. Kernels ask for FMA by name.
+target_compile_options(halognn_options INTERFACE
+  -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
+  -ffp-contract=off)
+if(HALOGNN_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(halognn_options INTERFACE ${sanitizers} -D_GLIBCXX_ASSERTIONS)
+  target_link_options(halognn_options INTERFACE ${sanitizers})
+endif()
+
+function(halognn_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  add_library(halognn_${name} STATIC ${arg_SOURCES})
+  target_link_libraries(halognn_${name} PUBLIC halognn_options ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()

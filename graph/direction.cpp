@@ -1,0 +1,53 @@
+#include "graph/direction.h"
+
+namespace halognn {
+
+Graph undirected(const Graph& graph) {
+  const Graph reversed = transposed(graph, graph.rows());
+  Graph both;
+  both.entries.reserve(2 * graph.size());
+  for (GlobalId vertex = 0; vertex < graph.rows(); ++vertex) {
+    const auto in = graph[vertex];
+    const auto out = reversed[vertex];
+    std::set_union(in.begin(), in.end(), out.begin(), out.end(), std::back_inserter(both.entries));
+    both.entries.erase(std::unique(both.entries.begin() + both.size(), both.entries.end()),
+                       both.entries.end());
+    both.end_row();
+  }
+  return both;
+}
+
+Count count_one_way_edges(const Graph& graph) {
+  // Destinations ascend, so the search in each source's row only ever moves forward.
+  std::vector<Count> cursor(graph.offsets);
+  Count one_way = 0;
+  graph.for_each([&](GlobalId destination, GlobalId source) {
+    Count& at = cursor[source];
+    const Count end = graph.offsets[source + 1];
+    while (at < end && graph.entries[at] < destination) ++at;
+    if (at == end || graph.entries[at] != destination) ++one_way;
+  });
+  return one_way;
+}
+
+Count count_repeated_edges(const Graph& graph) {
+  Count repeats = 0;
+  for (GlobalId vertex = 0; vertex < graph.rows(); ++vertex) {
+    const auto sources = graph[vertex];
+    for (std::size_t at = 1; at < sources.size(); ++at) {
+      if (sources[at] == sources[at - 1]) ++repeats;
+    }
+  }
+  return repeats;
+}
+
+std::vector<Count> total_degrees(const Graph& graph) {
+  std::vector<Count> degrees(graph.rows());
+  graph.for_each([&](GlobalId destination, GlobalId source) {
+    ++degrees[destination];
+    ++degrees[source];
+  });
+  return degrees;
+}
+
+}  // namespace halognn

@@ -1,0 +1,65 @@
+#include "graph/node_data.h"
+
+namespace halognn {
+namespace {
+
+Features select_rows(const DenseMatrix& all, std::span<const GlobalId> rows) {
+  DenseMatrix chosen{all.columns, {}};
+  chosen.values.reserve(std::ssize(rows) * all.columns);
+  for (const GlobalId row : rows) {
+    const auto start = all.values.begin() + row * all.columns;
+    chosen.values.insert(chosen.values.end(), start, start + all.columns);
+  }
+  return chosen;
+}
+
+Features select_rows(const SparseMatrix& all, std::span<const GlobalId> rows) {
+  SparseMatrix chosen{.columns = all.columns};
+  for (const GlobalId row : rows) {
+    for (Count at = all.offsets[row]; at < all.offsets[row + 1]; ++at) {
+      chosen.indices.push_back(all.indices[at]);
+      chosen.values.push_back(all.values[at]);
+    }
+    chosen.offsets.push_back(std::ssize(chosen.values));
+  }
+  return chosen;
+}
+
+}  // namespace
+
+Count width_of(const Features& features) {
+  return std::visit([](const auto& matrix) { return matrix.columns; }, features);
+}
+
+void append_text(TextColumn& column, std::string_view text) {
+  column.entries.insert(column.entries.end(), text.begin(), text.end());
+  column.end_row();
+}
+
+std::string_view text_at(const TextColumn& column, Count row) {
+  return {column[row].data(), column[row].size()};
+}
+
+NodeData NodeData::blank(Count count) {
+  return {.labels = std::vector<std::int32_t>(count, unlabelled),
+          .splits = std::vector<std::uint8_t>(count)};
+}
+
+Count NodeData::count_in(Split split) const {
+  Count members = 0;
+  for (Count row = 0; row < size(); ++row) members += is_in(split, row) ? 1 : 0;
+  return members;
+}
+
+NodeData NodeData::select(std::span<const GlobalId> rows) const {
+  NodeData chosen;
+  chosen.features = std::visit([&](const auto& all) { return select_rows(all, rows); }, features);
+  for (const GlobalId row : rows) {
+    chosen.labels.push_back(labels[row]);
+    chosen.splits.push_back(splits[row]);
+    if (names.rows() > 0) append_text(chosen.names, text_at(names, row));
+  }
+  return chosen;
+}
+
+}  // namespace halognn

@@ -1,0 +1,70 @@
+// One rank's share of a graph. Every vertex has one owner, and every edge lives in one shard.
+// An edge's source that is owned elsewhere is a *copy*: its owner sends its row here. Such a
+// destination is a *partial*: the sum gathered here is sent to its owner.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "graph/csr.h"
+#include "graph/dataset.h"
+#include "graph/node_data.h"
+
+namespace halognn {
+
+// The copies, or the partials, that a shard and its peers hold of each other's vertices.
+struct Replicas {
+  // Those held here are numbered by owner: peer p's are [held_offsets[p], held_offsets[p + 1]).
+  std::vector<Count> held_offsets;
+  // Row p lists the vertices owned here that peer p holds, in the order in which it numbers them.
+  Csr lent;
+
+  [[nodiscard]] Count held() const { return held_offsets.back(); }
+  bool operator==(const Replicas&) const = default;
+};
+
+// Edges by the kinds of their ends. Rows are destinations; each kind is numbered from zero.
+struct EdgeBlocks {
+  Csr owned_to_owned;  // Holds every loop.
+  Csr owned_to_partial;
+  Csr copy_to_owned;
+  Csr copy_to_partial;
+
+  [[nodiscard]] Count size() const {
+    return owned_to_owned.size() + owned_to_partial.size() + copy_to_owned.size() +
+           copy_to_partial.size();
+  }
+  bool operator==(const EdgeBlocks&) const = default;
+};
+
+struct ShardTopology {
+  std::vector<GlobalId> dataset_rows;  // Of the owned vertices.
+  std::vector<Count> in_degrees;       // Of the owned vertices, in the whole graph.
+  EdgeBlocks edges;
+  Replicas copies;
+  Replicas partials;
+
+  [[nodiscard]] Count owned() const { return std::ssize(dataset_rows); }
+  bool operator==(const ShardTopology&) const = default;
+};
+
+struct ShardHeader {
+  DatasetSummary dataset;
+  Count part = 0;
+  Count parts = 1;
+  std::string method;
+  std::uint64_t partition_fingerprint = 0;  // Covers the dataset's too.
+
+  bool operator==(const ShardHeader&) const = default;
+};
+
+struct Shard {
+  ShardHeader header;
+  ShardTopology topology;
+  NodeData nodes;  // Of the owned vertices.
+
+  bool operator==(const Shard&) const = default;
+};
+
+}  // namespace halognn

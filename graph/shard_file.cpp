@@ -1,0 +1,96 @@
+#include "graph/shard_file.h"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include "graph/stored_parts.h"
+
+namespace halognn {
+namespace {
+
+constexpr StoredFormat shard_format{"halognn shard", 1};
+constexpr const char* remedy = "restore it, or make the shards with 'halognn partition'";
+
+ShardHeader header_of(const Hdf5Reader& file) {
+  const nlohmann::json header = read_header(file, shard_format);
+  return {.dataset = summary_in(header),
+          .part = header.at("part"),
+          .parts = header.at("parts"),
+          .method = header.at("method"),
+          .partition_fingerprint = header.at("partition_fingerprint")};
+}
+
+void write_replicas(Hdf5Writer& file, const std::string& kind, const Replicas& replicas) {
+  file.write(kind + "_held_offsets", replicas.held_offsets);
+  write_csr(file, kind + "_lent", replicas.lent);
+}
+
+Replicas read_replicas(const Hdf5Reader& file, const std::string& kind, Count parts, Count owned) {
+  Replicas replicas{file.read<Count>(kind + "_held_offsets"),
+                    read_csr<LocalId>(file, kind + "_lent", parts, owned)};
+  file.require(
+      !replicas.held_offsets.empty() && are_offsets(replicas.held_offsets, parts, replicas.held()),
+      kind + "_held_offsets");
+  return replicas;
+}
+
+ShardTopology read_topology(const Hdf5Reader& file, const ShardHeader& header) {
+  ShardTopology topology{.dataset_rows = file.read<GlobalId>("dataset_rows"),
+                         .in_degrees = file.read<Count>("in_degrees")};
+  const Count owned = topology.owned();
+  file.require(all_below(topology.dataset_rows, header.dataset.nodes), "dataset_rows");
+  file.require(std::ssize(topology.in_degrees) == owned, "in_degrees");
+  topology.copies = read_replicas(file, "copies", header.parts, owned);
+  topology.partials = read_replicas(file, "partials", header.parts, owned);
+  const Count copies = topology.copies.held();
+  const Count partials = topology.partials.held();
+  topology.edges = {read_csr<LocalId>(file, "owned_to_owned", owned, owned),
+                    read_csr<LocalId>(file, "owned_to_partial", partials, owned),
+                    read_csr<LocalId>(file, "copy_to_owned", owned, copies),
+                    read_csr<LocalId>(file, "copy_to_partial", partials, copies)};
+  return topology;
+}
+
+}  // namespace
+
+std::filesystem::path shard_path(const std::filesystem::path& folder, Count part) {
+  return folder / fmt::format("part-{}.h5", part);
+}
+
+bool is_shard_name(const std::filesystem::path& path) {
+  return fnmatch("part-[0-9]*.h5", path.filename().c_str(), 0) == 0;
+}
+
+void write_shard(const std::filesystem::path& path, const Shard& shard) {
+  const auto& [header, topology, nodes] = shard;
+  Hdf5Writer file(path);
+  write_header(file, shard_format, header.dataset,
+               {{"part", header.part},
+                {"parts", header.parts},
+                {"method", header.method},
+                {"partition_fingerprint", header.partition_fingerprint}});
+  file.write("dataset_rows", topology.dataset_rows);
+  file.write("in_degrees", topology.in_degrees);
+  write_replicas(file, "copies", topology.copies);
+  write_replicas(file, "partials", topology.partials);
+  write_csr(file, "owned_to_owned", topology.edges.owned_to_owned);
+  write_csr(file, "owned_to_partial", topology.edges.owned_to_partial);
+  write_csr(file, "copy_to_owned", topology.edges.copy_to_owned);
+  write_csr(file, "copy_to_partial", topology.edges.copy_to_partial);
+  write_nodes(file, nodes);
+  file.close();
+}
+
+ShardHeader read_shard_header(const std::filesystem::path& path) {
+  return header_of(Hdf5Reader(path, remedy));
+}
+
+Shard read_shard(const std::filesystem::path& path) {
+  const Hdf5Reader file(path, remedy);
+  Shard shard{.header = header_of(file)};
+  shard.topology = read_topology(file, shard.header);
+  shard.nodes = read_nodes(file, shard.topology.owned(), shard.header.dataset);
+  return shard;
+}
+
+}  // namespace halognn

@@ -1,0 +1,90 @@
+#include "graph/stored_parts.h"
+
+#include <fmt/format.h>
+
+namespace halognn {
+namespace {
+
+Features read_features(const Hdf5Reader& file, Count rows, Count columns) {
+  auto values = file.read<float>("features");
+  if (!file.has("feature_columns")) {
+    file.require(std::ssize(values) == rows * columns, "features");
+    return DenseMatrix{columns, std::move(values)};
+  }
+  auto pattern = read_csr<std::int32_t>(file, "feature_columns", rows, columns);
+  file.require(std::ssize(values) == pattern.size(), "features");
+  return SparseMatrix{columns, std::move(pattern.offsets), std::move(pattern.entries),
+                      std::move(values)};
+}
+
+}  // namespace
+
+void write_header(Hdf5Writer& file, StoredFormat format, const DatasetSummary& summary,
+                  nlohmann::json header) {
+  header["format"] = format.name;
+  header["version"] = format.version;
+  header["dataset"] = {{"nodes", summary.nodes},
+                       {"edges", summary.edges},
+                       {"features", summary.features},
+                       {"train", summary.train},
+                       {"valid", summary.valid},
+                       {"test", summary.test},
+                       {"class_names", summary.class_names},
+                       {"fingerprint", summary.fingerprint}};
+  const std::string text = header.dump();
+  file.write("header", std::vector<char>(text.begin(), text.end()));
+}
+
+nlohmann::json read_header(const Hdf5Reader& file, StoredFormat format) {
+  if (!file.has("header")) file.reject(fmt::format("is not a {}", format.name));
+  auto header = nlohmann::json::parse(file.read<char>("header"), nullptr, false);
+  file.require(header.is_object(), "header");
+  if (const std::string found = header.value("format", "file of another program");
+      found != format.name) {
+    file.reject(fmt::format("is a {}, not a {}", found, format.name));
+  }
+  if (const int version = header.value("version", 0); version > format.version) {
+    file.reject(fmt::format("has format version {} and needs a newer halognn (this one reads {})",
+                            version, format.version));
+  }
+  return header;
+}
+
+DatasetSummary summary_in(const nlohmann::json& header) {
+  const nlohmann::json& dataset = header.at("dataset");
+  return {.nodes = dataset.at("nodes"),
+          .edges = dataset.at("edges"),
+          .features = dataset.at("features"),
+          .train = dataset.at("train"),
+          .valid = dataset.at("valid"),
+          .test = dataset.at("test"),
+          .class_names = dataset.at("class_names"),
+          .fingerprint = dataset.at("fingerprint")};
+}
+
+void write_nodes(Hdf5Writer& file, const NodeData& nodes) {
+  std::visit([&](const auto& matrix) { file.write("features", matrix.values); }, nodes.features);
+  if (const auto* sparse = std::get_if<SparseMatrix>(&nodes.features)) {
+    file.write("feature_columns_offsets", sparse->offsets);
+    file.write("feature_columns", sparse->indices);
+  }
+  file.write("labels", nodes.labels);
+  file.write("splits", nodes.splits);
+  if (nodes.names.rows() > 0) write_csr(file, "names", nodes.names);
+}
+
+NodeData read_nodes(const Hdf5Reader& file, Count rows, const DatasetSummary& summary) {
+  NodeData nodes{.features = read_features(file, rows, summary.features),
+                 .labels = file.read<std::int32_t>("labels"),
+                 .splits = file.read<std::uint8_t>("splits")};
+  const auto is_label = [&](auto label) { return label >= unlabelled && label < summary.classes(); };
+  file.require(nodes.size() == rows && std::ranges::all_of(nodes.labels, is_label), "labels");
+  file.require(std::ssize(nodes.splits) == rows, "splits");
+  if (file.has("names")) {
+    nodes.names = {file.read<Count>("names_offsets"), file.read<char>("names")};
+    file.require(are_offsets(nodes.names.offsets, rows, std::ssize(nodes.names.entries)), "names");
+  }
+  return nodes;
+}
+
+}  // namespace halognn

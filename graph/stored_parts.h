@@ -1,0 +1,41 @@
+// The pieces that dataset files and shard files have in common. docs/formats.md describes them.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "graph/dataset.h"
+#include "graph/hdf5_file.h"
+
+namespace halognn {
+
+struct StoredFormat {
+  const char* name;
+  int version;
+};
+
+// Stores `header` with the format and the dataset's summary added.
+void write_header(Hdf5Writer& file, StoredFormat format, const DatasetSummary& summary,
+                  nlohmann::json header);
+// Rejects other formats and later versions.
+nlohmann::json read_header(const Hdf5Reader& file, StoredFormat format);
+DatasetSummary summary_in(const nlohmann::json& header);
+
+void write_nodes(Hdf5Writer& file, const NodeData& nodes);
+NodeData read_nodes(const Hdf5Reader& file, Count rows, const DatasetSummary& summary);
+
+template <class Id>
+void write_csr(Hdf5Writer& file, const std::string& name, const BasicCsr<Id>& csr,
+               Element stored = element_of<Id>()) {
+  file.write(name + "_offsets", csr.offsets);
+  file.write(name, csr.entries, stored);
+}
+
+template <class Id>
+BasicCsr<Id> read_csr(const Hdf5Reader& file, const std::string& name, Count rows, Count columns) {
+  BasicCsr<Id> csr{file.read<Count>(name + "_offsets"), file.read<Id>(name)};
+  file.require(has_shape(csr, rows, columns), name);
+  return csr;
+}
+
+}  // namespace halognn

@@ -1,0 +1,4 @@
+halognn_library(partition
+  SOURCES cover.cpp libra.cpp owners.cpp partition.cpp report.cpp shard_builder.cpp vertex_cover.cpp
+  PUBLIC halognn_graph nlohmann_json::nlohmann_json
+  PRIVATE METIS::metis)

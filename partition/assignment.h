@@ -1,0 +1,34 @@
+// What a partitioner decides: an owner for each vertex and a home for each edge.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "graph/csr.h"
+
+namespace halognn {
+
+inline constexpr Count max_parts = 16384;
+
+// An edge whose ends have one owner must be at home there.
+struct Assignment {
+  Count parts = 1;
+  std::vector<PartId> owners;
+  std::vector<PartId> edge_homes;  // In the order of Graph::entries.
+  // Set by a method whose published figure differs from what the shards come to hold.
+  std::optional<double> replication_factor;
+};
+
+// How many of `homes` name each part.
+inline std::vector<Count> part_loads(const std::vector<PartId>& homes, Count parts) {
+  std::vector<Count> loads(parts);
+  for (const PartId home : homes) ++loads[home];
+  return loads;
+}
+
+// The most that a part may hold if none is to exceed `imbalance` times the mean.
+inline Count part_capacity(Count total, Count parts, double imbalance) {
+  return std::max(divide_up(total, parts), static_cast<Count>(imbalance * ratio(total, parts)));
+}
+
+}  // namespace halognn

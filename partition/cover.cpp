@@ -1,0 +1,158 @@
+// A cut edge can be served by either of two messages: a copy of its source, sent to the owner of
+// its destination, or a partial sum for its destination, made by the owner of its source. A minimum
+// vertex cover picks the fewest messages that serve all edges. Balance may then cost a few more.
+#include "partition/cover.h"
+
+#include "partition/vertex_cover.h"
+
+namespace halognn {
+namespace {
+
+constexpr double edge_imbalance_limit = 1.10;
+constexpr int most_balancing_rounds = 32;
+
+// A row that could be sent. The edges that it serves live at `home`, and otherwise at `other`.
+struct Message {
+  PartId home;
+  PartId other;
+};
+
+struct Cut {
+  std::vector<Message> partials;
+  std::vector<Message> copies;
+  BasicCsr<Count> copies_of_partial;  // One entry for each cut edge.
+  std::vector<Count> graph_edges;     // The same edges, as positions in the graph.
+};
+
+Cut find_cut(const Graph& graph, Count parts, const std::vector<PartId>& owners) {
+  const Graph owned = group_by_row<GlobalId>(parts, [&](auto emit) {
+    for (GlobalId vertex = 0; vertex < graph.rows(); ++vertex) emit(owners[vertex], vertex);
+  });
+  Cut cut;
+  std::vector<Count> latest_copy(graph.rows(), -1);
+  std::vector<std::pair<PartId, Count>> incoming;
+  for (const GlobalId destination : owned.entries) {
+    const PartId here = owners[destination];
+    incoming.clear();
+    for (Count edge = graph.offsets[destination]; edge < graph.offsets[destination + 1]; ++edge) {
+      if (const PartId there = owners[graph.entries[edge]]; there != here) incoming.emplace_back(there, edge);
+    }
+    std::sort(incoming.begin(), incoming.end());
+    for (std::size_t at = 0; at < incoming.size(); ++at) {
+      const auto [there, edge] = incoming[at];
+      Count& copy = latest_copy[graph.entries[edge]];
+      if (copy < 0 || cut.copies[copy].home != here) {
+        copy = std::ssize(cut.copies);
+        cut.copies.push_back({here, there});
+      }
+      cut.copies_of_partial.entries.push_back(copy);
+      cut.graph_edges.push_back(edge);
+      if (at + 1 == incoming.size() || incoming[at + 1].first != there) {
+        cut.copies_of_partial.end_row();
+        cut.partials.push_back({there, here});
+      }
+    }
+  }
+  return cut;
+}
+
+// Moves edges from heavy parts to light ones, by way of messages that are sent or could be.
+class EdgeBalancer {
+ public:
+  EdgeBalancer(const Cut& cut, const VertexCover& cover, Assignment& assignment)
+      : homes_(assignment.edge_homes),
+        loads_(part_loads(homes_, assignment.parts)),
+        capacity_(part_capacity(std::ssize(homes_), assignment.parts, edge_imbalance_limit)),
+        messages_(cut.partials),
+        sent_(cover.rows) {
+    messages_.insert(messages_.end(), cut.copies.begin(), cut.copies.end());
+    sent_.insert(sent_.end(), cover.columns.begin(), cover.columns.end());
+    edges_of_ = group_by_row<Count>(std::ssize(messages_), [&](auto emit) {
+      auto edge = cut.graph_edges.begin();
+      cut.copies_of_partial.for_each([&](Count partial, Count copy) {
+        emit(partial, *edge);
+        emit(std::ssize(cut.partials) + copy, *edge++);
+      });
+    });
+  }
+
+  void run() {
+    for (int round = 0; round < most_balancing_rounds; ++round) {
+      if (level_for_free() > std::ssize(homes_) / 1000) continue;
+      if (std::ranges::max(loads_) <= capacity_ || buy_messages() == 0) return;
+    }
+  }
+
+ private:
+  // Moves up to `most` edges to the message's home, as long as that evens the two loads.
+  Count take_edges(Count index, Count most) {
+    const auto [home, other] = messages_[index];
+    Count moved = 0;
+    for (const Count edge : edges_of_[index]) {
+      if (moved == most || loads_[other] <= loads_[home] + 1) break;
+      if (homes_[edge] == home) continue;
+      homes_[edge] = home;
+      --loads_[other];
+      ++loads_[home];
+      ++moved;
+    }
+    return moved;
+  }
+
+  Count level_for_free() {
+    Count moved = 0;
+    for (Count index = 0; index < edges_of_.rows(); ++index) {
+      if (sent_[index]) moved += take_edges(index, edges_of_.degree(index));
+    }
+    return moved;
+  }
+
+  // Relieves the parts over capacity, by the new messages that move the most edges each.
+  Count buy_messages() {
+    std::vector<std::pair<Count, Count>> offers;
+    for (Count index = 0; index < edges_of_.rows(); ++index) {
+      if (!sent_[index] && loads_[messages_[index].other] > capacity_) {
+        offers.emplace_back(-edges_of_.degree(index), index);
+      }
+    }
+    std::sort(offers.begin(), offers.end());
+    Count moved = 0;
+    for (const auto& [rank, index] : offers) {
+      const auto [home, other] = messages_[index];
+      const Count excess = loads_[other] - capacity_;
+      // A message that could move only a few of its edges is poor value.
+      if (excess <= 0 || loads_[other] - loads_[home] < std::min(-rank, excess)) continue;
+      const Count taken = take_edges(index, excess);
+      sent_[index] = taken > 0;
+      moved += taken;
+    }
+    return moved;
+  }
+
+  std::vector<PartId>& homes_;
+  std::vector<Count> loads_;
+  Count capacity_;
+  std::vector<Message> messages_;
+  std::vector<bool> sent_;
+  BasicCsr<Count> edges_of_;
+};
+
+}  // namespace
+
+Assignment assign_by_cover(const Graph& graph, Count parts, std::vector<PartId> owners) {
+  Assignment assignment{.parts = parts, .owners = std::move(owners)};
+  assignment.edge_homes.reserve(graph.size());
+  for (GlobalId vertex = 0; vertex < graph.rows(); ++vertex) {
+    assignment.edge_homes.resize(graph.offsets[vertex + 1], assignment.owners[vertex]);
+  }
+  const Cut cut = find_cut(graph, parts, assignment.owners);
+  const VertexCover cover = minimum_vertex_cover(cut.copies_of_partial, std::ssize(cut.copies));
+  auto edge = cut.graph_edges.begin();
+  cut.copies_of_partial.for_each([&](Count partial, Count copy) {
+    assignment.edge_homes[*edge++] = (cover.columns[copy] ? cut.copies[copy] : cut.partials[partial]).home;
+  });
+  EdgeBalancer(cut, cover, assignment).run();
+  return assignment;
+}
+
+}  // namespace halognn

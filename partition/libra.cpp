@@ -1,0 +1,118 @@
+#include "partition/libra.h"
+
+#include <bit>
+
+#include "base/random.h"
+#include "graph/direction.h"
+
+namespace halognn {
+namespace {
+
+// Without a limit, a connected edge order never leaves the first part.
+constexpr double edge_imbalance_limit = 1.03;
+
+// For each vertex, the parts that hold one of its edges.
+class Holders {
+ public:
+  Holders(Count vertices, Count parts) : words_(divide_up(parts, 64)), bits_(vertices * words_) {}
+
+  void add(GlobalId vertex, PartId part) { bits_[vertex * words_ + part / 64] |= 1ULL << (part % 64); }
+
+  [[nodiscard]] Count count(GlobalId vertex) const {
+    Count parts = 0;
+    for (Count word = 0; word < words_; ++word) parts += std::popcount(bits_[vertex * words_ + word]);
+    return parts;
+  }
+
+  // The least loaded part that holds both vertices and has less than `capacity`.
+  [[nodiscard]] std::optional<PartId> lightest(GlobalId first, GlobalId second,
+                                               const std::vector<Count>& loads,
+                                               Count capacity) const {
+    std::optional<PartId> best;
+    for (Count word = 0; word < words_; ++word) {
+      for (std::uint64_t both = bits_[first * words_ + word] & bits_[second * words_ + word];
+           both != 0; both &= both - 1) {
+        const auto part = static_cast<PartId>(word * 64 + std::countr_zero(both));
+        if (loads[part] < (best ? loads[*best] : capacity)) best = part;
+      }
+    }
+    return best;
+  }
+
+ private:
+  Count words_;
+  std::vector<std::uint64_t> bits_;
+};
+
+PartId lightest_of_all(const std::vector<Count>& loads) {
+  return narrow<PartId>(std::min_element(loads.begin(), loads.end()) - loads.begin());
+}
+
+std::vector<PartId> place_edges(const Graph& graph, Count parts, std::uint64_t seed,
+                                Holders& holders) {
+  const std::vector<Count> degrees = total_degrees(graph);
+  const Count capacity = part_capacity(graph.size(), parts, edge_imbalance_limit);
+  std::vector<Count> loads(parts);
+  std::vector<PartId> homes(graph.size());
+  for (const Count edge : Random(seed).permutation(graph.size())) {
+    const GlobalId source = graph.entries[edge];
+    const GlobalId destination =
+        std::upper_bound(graph.offsets.begin(), graph.offsets.end(), edge) - graph.offsets.begin() - 1;
+    // The end of lower degree stays whole if it can, since a hub will be split in any case.
+    const auto [minor, major] = degrees[source] < degrees[destination]
+                                    ? std::pair(source, destination)
+                                    : std::pair(destination, source);
+    auto home = holders.lightest(minor, major, loads, capacity);
+    if (!home) home = holders.lightest(minor, minor, loads, capacity);
+    if (!home) home = holders.lightest(major, major, loads, capacity);
+    if (!home) home = lightest_of_all(loads);
+    homes[edge] = *home;
+    ++loads[*home];
+    holders.add(source, *home);
+    holders.add(destination, *home);
+  }
+  return homes;
+}
+
+// Vertices with the least choice pick first, and isolated ones fill what is left.
+std::vector<PartId> choose_owners(Count vertices, Count parts, const Holders& holders) {
+  const Graph by_choice = group_by_row<GlobalId>(parts + 1, [&](auto emit) {
+    for (GlobalId vertex = 0; vertex < vertices; ++vertex) {
+      const Count choices = holders.count(vertex);
+      emit(choices == 0 ? parts : choices - 1, vertex);
+    }
+  });
+  std::vector<Count> loads(parts);
+  std::vector<PartId> owners(vertices);
+  for (const GlobalId vertex : by_choice.entries) {
+    const auto holder = holders.lightest(vertex, vertex, loads, vertices);
+    owners[vertex] = holder ? *holder : lightest_of_all(loads);
+    ++loads[owners[vertex]];
+  }
+  return owners;
+}
+
+}  // namespace
+
+Assignment assign_by_libra(const Graph& graph, Count parts, std::uint64_t seed) {
+  Holders holders(graph.rows(), parts);
+  Assignment assignment{.parts = parts, .edge_homes = place_edges(graph, parts, seed, holders)};
+  assignment.owners = choose_owners(graph.rows(), parts, holders);
+
+  Count replicas = 0;
+  for (GlobalId vertex = 0; vertex < graph.rows(); ++vertex) {
+    replicas += std::max<Count>(holders.count(vertex), 1);
+  }
+  assignment.replication_factor = ratio(replicas, graph.rows());
+
+  // An edge between two vertices of one owner needs no message there.
+  Count edge = 0;
+  graph.for_each([&](GlobalId destination, GlobalId source) {
+    const PartId owner = assignment.owners[destination];
+    if (owner == assignment.owners[source]) assignment.edge_homes[edge] = owner;
+    ++edge;
+  });
+  return assignment;
+}
+
+}  // namespace halognn

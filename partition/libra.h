@@ -1,0 +1,13 @@
+// Libra (Xie et al. 2014), the greedy vertex cut that DistGNN uses, with a limit on a part's edges.
+#pragma once
+
+#include <cstdint>
+
+#include "partition/assignment.h"
+
+namespace halognn {
+
+// The seed fixes the order in which edges are placed.
+Assignment assign_by_libra(const Graph& graph, Count parts, std::uint64_t seed);
+
+}  // namespace halognn

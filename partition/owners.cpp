@@ -1,0 +1,156 @@
+#include "partition/owners.h"
+
+#include <fcntl.h>
+#include <metis.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdio>
+#include <limits>
+#include <map>
+#include <new>
+
+#include "base/error.h"
+#include "base/random.h"
+#include "graph/direction.h"
+#include "graph/locality_order.h"
+
+namespace halognn {
+namespace {
+
+constexpr double vertex_imbalance_limit = 1.05;
+constexpr real_t metis_vertex_imbalance = 1.04F;
+constexpr real_t metis_degree_imbalance = 1.08F;
+// METIS cannot bisect its way down to parts smaller than this.
+constexpr Count fewest_vertices_a_part = 8;
+
+using MetisGraph = BasicCsr<idx_t>;
+
+// METIS prints remarks to standard output, where they would corrupt a JSON report.
+class MutedOutput {
+ public:
+  MutedOutput() {
+    std::fflush(stdout);
+    const int sink = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    dup2(sink, STDOUT_FILENO);
+    close(sink);
+  }
+  MutedOutput(const MutedOutput&) = delete;
+  MutedOutput& operator=(const MutedOutput&) = delete;
+  ~MutedOutput() {
+    std::fflush(stdout);
+    dup2(saved_, STDOUT_FILENO);
+    close(saved_);
+  }
+
+ private:
+  int saved_ = dup(STDOUT_FILENO);
+};
+
+// METIS needs both directions of each edge, no loops and no repeats.
+MetisGraph simple_graph(const Graph& graph) {
+  const Count size = graph.size() + count_one_way_edges(graph);
+  if (!std::in_range<idx_t>(size) || !std::in_range<idx_t>(2 * graph.rows())) {
+    throw InputError("{} nodes and {} edges, counting reverses, are more than METIS can index ({}); "
+                     "use --method libra", graph.rows(), size, std::numeric_limits<idx_t>::max());
+  }
+  MetisGraph simple = group_by_row<idx_t>(graph.rows(), [&](auto emit) {
+    graph.for_each([&](GlobalId destination, GlobalId source) {
+      if (source == destination) return;
+      emit(destination, static_cast<idx_t>(source));
+      if (size > graph.size()) emit(source, static_cast<idx_t>(destination));
+    });
+  });
+  simple.merge_repeats();
+  return simple;
+}
+
+// Two weights a vertex: one for its dense work, and its degree for its edges.
+std::vector<idx_t> vertex_weights(const Graph& graph, Count parts) {
+  // METIS sums weights in its index type, and no hub should outweigh half a part.
+  const Count unit = divide_up(2 * graph.size(), std::numeric_limits<idx_t>::max() / 4);
+  const Count heaviest = divide_up(graph.size(), parts);
+  std::vector<idx_t> weights;
+  for (const Count degree : total_degrees(graph)) {
+    weights.push_back(1);
+    weights.push_back(narrow<idx_t>(divide_up(std::min(degree, heaviest), unit)));
+  }
+  return weights;
+}
+
+std::vector<PartId> run_metis(MetisGraph& simple, std::vector<idx_t> weights, Count parts,
+                              std::uint64_t seed) {
+  std::vector<idx_t> offsets(simple.offsets.size());
+  std::ranges::transform(simple.offsets, offsets.begin(), narrow<idx_t, Count>);
+  auto vertex_count = narrow<idx_t>(simple.rows());
+  auto part_count = narrow<idx_t>(parts);
+  std::array imbalances{metis_vertex_imbalance, metis_degree_imbalance};
+  idx_t constraints = imbalances.size();
+  std::array<idx_t, METIS_NOPTIONS> options{};
+  METIS_SetDefaultOptions(options.data());
+  options[METIS_OPTION_SEED] = narrow<idx_t>(Random(seed).below(std::numeric_limits<idx_t>::max()));
+
+  idx_t cut = 0;
+  std::vector<idx_t> chosen(vertex_count);
+  const MutedOutput muted;
+  const int status = METIS_PartGraphKway(
+      &vertex_count, &constraints, offsets.data(), simple.entries.data(), weights.data(), nullptr,
+      nullptr, &part_count, nullptr, imbalances.data(), options.data(), &cut, chosen.data());
+  if (status == METIS_ERROR_MEMORY) throw std::bad_alloc();
+  if (status != METIS_OK) throw std::runtime_error("METIS failed; try --method libra");
+  std::vector<PartId> owners(vertex_count);
+  std::ranges::transform(chosen, owners.begin(), narrow<PartId, idx_t>);
+  return owners;
+}
+
+std::vector<PartId> equal_runs(const Graph& graph, Count parts) {
+  const std::vector<GlobalId> order = locality_order(graph);
+  std::vector<PartId> owners(graph.rows());
+  for (Count at = 0; at < graph.rows(); ++at) {
+    owners[order[at]] = narrow<PartId>(at * parts / graph.rows());
+  }
+  return owners;
+}
+
+// METIS treats balance as a wish. This moves the most loosely tied vertices out of full parts.
+void enforce_balance(const MetisGraph& simple, Count parts, std::vector<PartId>& owners) {
+  const Count capacity = part_capacity(simple.rows(), parts, vertex_imbalance_limit);
+  std::vector<Count> loads = part_loads(owners, parts);
+  const auto best_move = [&](GlobalId vertex) {  // The edges that it cuts, and the new owner.
+    std::map<PartId, Count> links;
+    for (const idx_t neighbour : simple[vertex]) ++links[owners[neighbour]];
+    auto target = narrow<PartId>(std::ranges::min_element(loads) - loads.begin());
+    Count target_links = 0;
+    for (const auto& [part, count] : links) {
+      if (loads[part] < capacity && count > target_links) std::tie(target, target_links) = std::pair(part, count);
+    }
+    return std::pair(links[owners[vertex]] - target_links, target);
+  };
+
+  std::vector<std::pair<Count, GlobalId>> candidates;
+  for (GlobalId vertex = 0; vertex < simple.rows(); ++vertex) {
+    if (loads[owners[vertex]] > capacity) candidates.emplace_back(best_move(vertex).first, vertex);
+  }
+  std::sort(candidates.begin(), candidates.end());
+  for (const auto& [cost, vertex] : candidates) {
+    if (loads[owners[vertex]] <= capacity) continue;
+    const PartId target = best_move(vertex).second;
+    --loads[std::exchange(owners[vertex], target)];
+    ++loads[target];
+  }
+}
+
+}  // namespace
+
+std::vector<PartId> choose_metis_owners(const Graph& graph, Count parts, std::uint64_t seed) {
+  if (parts == 1) return std::vector<PartId>(graph.rows());
+  MetisGraph simple = simple_graph(graph);
+  if (simple.size() == 0 || graph.rows() < fewest_vertices_a_part * parts) {
+    return equal_runs(graph, parts);
+  }
+  std::vector<PartId> owners = run_metis(simple, vertex_weights(graph, parts), parts, seed);
+  enforce_balance(simple, parts, owners);
+  return owners;
+}
+
+}  // namespace halognn

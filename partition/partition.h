@@ -1,0 +1,39 @@
+// Partitions a dataset into a folder of shards.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "base/notify.h"
+#include "graph/dataset_file.h"
+#include "partition/assignment.h"
+#include "partition/report.h"
+
+namespace halognn {
+
+struct PartitionOptions {
+  Count parts = 1;
+  std::string method = "cover";
+  std::uint64_t seed = 0;
+};
+
+const std::vector<std::string>& partition_methods();
+
+// Depends on the graph and the options alone.
+Assignment assign(const Graph& graph, const PartitionOptions& options);
+
+// The header of part 0; the other parts differ only in their number.
+ShardHeader header_for(const DatasetSummary& dataset, const Assignment& assignment,
+                       const std::string& method);
+
+// `replace` lets the result take the place of an earlier folder of shards, and of nothing else.
+PartitionReport write_partition(const DatasetFile& dataset, const PartitionOptions& options,
+                                const std::filesystem::path& folder, bool replace,
+                                const Notify& notify);
+
+// The one shard of a one-part partition, made in memory.
+Shard whole_shard(const DatasetFile& dataset);
+
+}  // namespace halognn

@@ -1,0 +1,51 @@
+#include "partition/report.h"
+
+#include <nlohmann/json.hpp>
+
+namespace halognn {
+
+PartReport report_on(const Shard& shard) {
+  const ShardTopology& topology = shard.topology;
+  return {.owned = topology.owned(),
+          .copies = topology.copies.held(),
+          .partials = topology.partials.held(),
+          .edges = topology.edges.size(),
+          .train = shard.nodes.count_in(Split::train),
+          .rows_sent = topology.copies.lent.size() + topology.partials.held()};
+}
+
+Count PartitionReport::rows_per_exchange() const {
+  Count rows = 0;
+  for (const PartReport& part : parts) rows += part.rows_sent;
+  return rows;
+}
+
+double PartitionReport::imbalance(Count PartReport::*load) const {
+  Count total = 0;
+  Count largest = 0;
+  for (const PartReport& part : parts) {
+    total += part.*load;
+    largest = std::max(largest, part.*load);
+  }
+  return total == 0 ? 1 : ratio(largest * std::ssize(parts), total);
+}
+
+nlohmann::ordered_json to_json(const PartitionReport& report) {
+  nlohmann::ordered_json json{{"parts", report.parts.size()},
+                              {"method", report.method},
+                              {"replication_factor", report.replication_factor},
+                              {"rows_per_exchange", report.rows_per_exchange()},
+                              {"edge_imbalance", report.imbalance(&PartReport::edges)},
+                              {"vertex_imbalance", report.imbalance(&PartReport::owned)}};
+  for (const PartReport& part : report.parts) {
+    json["per_part"].push_back({{"owned", part.owned},
+                                {"copies", part.copies},
+                                {"partials", part.partials},
+                                {"edges", part.edges},
+                                {"train", part.train},
+                                {"rows_sent", part.rows_sent}});
+  }
+  return json;
+}
+
+}  // namespace halognn

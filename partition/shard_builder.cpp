@@ -1,0 +1,130 @@
+#include "partition/shard_builder.h"
+
+#include <limits>
+
+#include "base/error.h"
+#include "graph/locality_order.h"
+
+namespace halognn {
+namespace {
+
+void require_local_ids(const Graph& vertices_of_part) {
+  for (Count part = 0; part < vertices_of_part.rows(); ++part) {
+    if (!std::in_range<LocalId>(vertices_of_part.degree(part))) {
+      throw InputError("part {} would hold {} vertices, over the limit of {}; use more parts", part,
+                       vertices_of_part.degree(part), std::numeric_limits<LocalId>::max());
+    }
+  }
+}
+
+}  // namespace
+
+ShardBuilder::ShardBuilder(const Graph& graph, const Assignment& assignment)
+    : graph_(graph), assignment_(assignment), local_ids_(graph.rows()), copy_numbers_(graph.rows()) {
+  const std::vector<PartId>& owners = assignment.owners;
+  const std::vector<GlobalId> order = locality_order(graph);
+  owned_ = group_by_row<GlobalId>(assignment.parts, [&](auto emit) {
+    for (const GlobalId vertex : order) emit(owners[vertex], vertex);
+  });
+  require_local_ids(owned_);
+  for (Count part = 0; part < assignment.parts; ++part) {
+    LocalId next = 0;
+    for (const GlobalId vertex : owned_[part]) local_ids_[vertex] = next++;
+  }
+
+  std::vector<std::vector<GlobalId>> copies(assignment.parts);
+  std::vector<std::vector<GlobalId>> partials(assignment.parts);
+  auto homes = assignment.edge_homes.begin();
+  graph.for_each([&](GlobalId destination, GlobalId source) {
+    const PartId home = *homes++;
+    if (home != owners[source]) copies[home].push_back(source);
+    if (home != owners[destination] &&
+        (partials[home].empty() || partials[home].back() != destination)) {
+      partials[home].push_back(destination);
+    }
+  });
+  copies_ = tabulate(std::move(copies));
+  partials_ = tabulate(std::move(partials));
+}
+
+ShardBuilder::ReplicaTable ShardBuilder::tabulate(std::vector<std::vector<GlobalId>> held) const {
+  const auto place = [&](GlobalId vertex) {
+    return std::pair(assignment_.owners[vertex], local_ids_[vertex]);
+  };
+  ReplicaTable table;
+  for (std::vector<GlobalId>& vertices : held) {
+    std::sort(vertices.begin(), vertices.end());
+    vertices.erase(std::unique(vertices.begin(), vertices.end()), vertices.end());
+    std::ranges::sort(vertices, {}, place);
+    table.held.entries.insert(table.held.entries.end(), vertices.begin(), vertices.end());
+    table.held.end_row();
+  }
+  require_local_ids(table.held);
+  table.lent = group_by_row<std::pair<PartId, LocalId>>(assignment_.parts, [&](auto emit) {
+    table.held.for_each([&](Count holder, GlobalId vertex) {
+      emit(assignment_.owners[vertex], {narrow<PartId>(holder), local_ids_[vertex]});
+    });
+  });
+  return table;
+}
+
+Replicas ShardBuilder::replicas_of(const ReplicaTable& table, PartId part) const {
+  Replicas replicas{.held_offsets = std::vector<Count>(assignment_.parts + 1)};
+  std::vector<Count>& offsets = replicas.held_offsets;
+  for (const GlobalId vertex : table.held[part]) ++offsets[assignment_.owners[vertex] + 1];
+  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+  replicas.lent = group_by_row<LocalId>(assignment_.parts, [&](auto emit) {
+    for (const auto& [holder, vertex] : table.lent[part]) emit(holder, vertex);
+  });
+  return replicas;
+}
+
+void ShardBuilder::fill_blocks(PartId part, std::span<const GlobalId> destinations, Csr& from_owned,
+                               Csr& from_copies) const {
+  Count most_edges = 0;
+  for (const GlobalId destination : destinations) most_edges += graph_.degree(destination);
+  from_owned.entries.reserve(most_edges);
+  for (const GlobalId destination : destinations) {
+    for (Count edge = graph_.offsets[destination]; edge < graph_.offsets[destination + 1]; ++edge) {
+      if (assignment_.edge_homes[edge] != part) continue;
+      const GlobalId source = graph_.entries[edge];
+      if (assignment_.owners[source] == part) {
+        from_owned.entries.push_back(local_ids_[source]);
+      } else {
+        from_copies.entries.push_back(copy_numbers_[source]);
+      }
+    }
+    from_owned.end_row();
+    from_copies.end_row();
+  }
+  from_owned.sort_rows();
+  from_copies.sort_rows();
+}
+
+ShardTopology ShardBuilder::build(PartId part) {
+  ShardTopology topology{.dataset_rows = {owned_[part].begin(), owned_[part].end()},
+                         .copies = replicas_of(copies_, part),
+                         .partials = replicas_of(partials_, part)};
+  for (const GlobalId vertex : owned_[part]) topology.in_degrees.push_back(graph_.degree(vertex));
+  LocalId next = 0;
+  for (const GlobalId vertex : copies_.held[part]) copy_numbers_[vertex] = next++;
+  EdgeBlocks& edges = topology.edges;
+  fill_blocks(part, owned_[part], edges.owned_to_owned, edges.copy_to_owned);
+  fill_blocks(part, partials_.held[part], edges.owned_to_partial, edges.copy_to_partial);
+  return topology;
+}
+
+double ShardBuilder::replication_factor() const {
+  Count replicas = graph_.rows();
+  std::vector<Count> last_holder(graph_.rows(), -1);
+  for (Count part = 0; part < assignment_.parts; ++part) {
+    for (const ReplicaTable* table : {&copies_, &partials_}) {
+      for (const GlobalId vertex : table->held[part]) {
+        if (std::exchange(last_holder[vertex], part) != part) ++replicas;
+      }
+    }
+  }
+  return ratio(replicas, graph_.rows());
+}
+
+}  // namespace halognn

@@ -1,0 +1,39 @@
+// Turns an assignment into shards: numbers each part's vertices, and sorts its edges into blocks.
+#pragma once
+
+#include "graph/shard.h"
+#include "partition/assignment.h"
+
+namespace halognn {
+
+// Keeps references to both arguments. Shards are built one at a time, to bound memory.
+class ShardBuilder {
+ public:
+  ShardBuilder(const Graph& graph, const Assignment& assignment);
+
+  [[nodiscard]] ShardTopology build(PartId part);
+  // The mean number of parts that hold a vertex.
+  [[nodiscard]] double replication_factor() const;
+
+ private:
+  // Who holds replicas of one kind. Both tables are ordered by peer, then by the owner's numbering.
+  struct ReplicaTable {
+    Graph held;  // Row p: the vertices that p holds.
+    BasicCsr<std::pair<PartId, LocalId>> lent;  // Row p: who holds which vertex of p.
+  };
+
+  [[nodiscard]] ReplicaTable tabulate(std::vector<std::vector<GlobalId>> held) const;
+  [[nodiscard]] Replicas replicas_of(const ReplicaTable& table, PartId part) const;
+  void fill_blocks(PartId part, std::span<const GlobalId> destinations, Csr& from_owned,
+                   Csr& from_copies) const;
+
+  const Graph& graph_;
+  const Assignment& assignment_;
+  Graph owned_;                       // Row p: p's vertices, in locality order.
+  std::vector<LocalId> local_ids_;    // A vertex's number at its owner.
+  std::vector<LocalId> copy_numbers_;  // Its number as a copy in the part being built.
+  ReplicaTable copies_;
+  ReplicaTable partials_;
+};
+
+}  // namespace halognn

@@ -22,3 +22,9 @@ function(halognn_library name)
   add_library(halognn_${name} STATIC ${arg_SOURCES})
   target_link_libraries(halognn_${name} PUBLIC halognn_options ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
+
+# Kernels keep vectors in arrays, which needs a size known at compile time: no SVE and no RVV.
+add_library(halognn_simd INTERFACE)
+target_link_libraries(halognn_simd INTERFACE hwy::hwy)
+target_compile_definitions(halognn_simd INTERFACE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")

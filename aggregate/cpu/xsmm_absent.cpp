@@ -1,0 +1,7 @@
+#include "aggregate/cpu/xsmm.h"
+
+namespace halognn {
+
+AggregationKernel xsmm_kernel() { return nullptr; }
+
+}  // namespace halognn

@@ -1,0 +1,39 @@
+#include "dense/adam.h"
+
+#include <cmath>
+
+namespace halognn {
+namespace {
+
+// By squaring, because std::pow may round differently from one C library to the next.
+double power(double base, Count exponent) {
+  double result = 1;
+  for (; exponent > 0; exponent /= 2, base *= base) {
+    if (exponent % 2 == 1) result *= base;
+  }
+  return result;
+}
+
+}  // namespace
+
+AdamCoefficients AdamCoefficients::for_step(Count step, double learning_rate, double weight_decay) {
+  return {.step_size = static_cast<float>(learning_rate / (1 - power(0.9, step))),
+          .second_correction = static_cast<float>(std::sqrt(1 - power(0.999, step))),
+          .weight_decay = static_cast<float>(weight_decay)};
+}
+
+void adam_step(const AdamCoefficients& coefficients, std::span<const float> gradients,
+               std::span<float> first_moments, std::span<float> second_moments,
+               std::span<float> weights) {
+  for (std::size_t at = 0; at < weights.size(); ++at) {
+    const float gradient = gradients[at] + coefficients.weight_decay * weights[at];
+    float& first = first_moments[at];
+    float& second = second_moments[at];
+    first += AdamCoefficients::first_rate * (gradient - first);
+    second += AdamCoefficients::second_rate * (gradient * gradient - second);
+    const float spread = std::sqrt(second) / coefficients.second_correction;
+    weights[at] -= coefficients.step_size * (first / (spread + AdamCoefficients::epsilon));
+  }
+}
+
+}  // namespace halognn

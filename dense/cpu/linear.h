@@ -1,0 +1,12 @@
+// Dense products on oneDNN, a tile of rows at a time, with epilogues applied while it is in cache.
+#pragma once
+
+#include "dense/linear.h"
+
+namespace halognn {
+
+void linear_onednn(const LinearJob& job);
+// The bits depend on the number of threads, and on nothing else about the schedule.
+void linear_gradient_onednn(const LinearGradientJob& job);
+
+}  // namespace halognn

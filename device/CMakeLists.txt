@@ -1,0 +1,3 @@
+halognn_library(device
+  SOURCES cpu/cpu_device.cpp cpu/sparse_input.cpp
+  PUBLIC halognn_aggregate halognn_dense)

@@ -1,0 +1,148 @@
+#include "device/cpu/cpu_device.h"
+
+#include <fmt/format.h>
+
+#include <unordered_map>
+
+#include "aggregate/kernels.h"
+#include "base/owned_matrix.h"
+#include "dense/cpu/classification.h"
+#include "dense/cpu/elementwise.h"
+#include "dense/cpu/linear.h"
+#include "dense/reference.h"
+#include "device/cpu/sparse_input.h"
+
+namespace halognn {
+namespace {
+
+class CpuDevice final : public Device {
+ public:
+  explicit CpuDevice(const std::string& kernel)
+      : kernel_name_(resolve_kernel_name(kernel)),
+        aggregate_(find_kernel(kernel)),
+        linear_(kernel == "reference" ? linear_reference : linear_onednn),
+        linear_gradient_(kernel == "reference" ? linear_gradient_reference : linear_gradient_onednn) {}
+
+  [[nodiscard]] std::string description() const override {
+    return fmt::format("cpu, {} kernel", kernel_name_);
+  }
+
+  Matrix zero_matrix(Count rows, Count columns) override { return {*this, keep(OwnedMatrix(rows, columns))}; }
+  Matrix sparse_matrix(SparseMatrix matrix) override { return {*this, keep(SparseInput(std::move(matrix)))}; }
+  Floats floats(std::vector<float> values) override { return {*this, keep(std::move(values))}; }
+  Integers integers(std::vector<std::int64_t> values) override { return {*this, keep(std::move(values))}; }
+  Adjacency adjacency(std::shared_ptr<const Csr> edges) override { return {*this, keep(std::move(edges))}; }
+
+  void upload(MatrixId matrix, std::span<const float> values) override { view(matrix).write_rows(0, values); }
+  void upload(FloatsId buffer, std::span<const float> values) override { copy(values, view(buffer)); }
+  void download(MatrixId matrix, std::span<float> values) override { view(matrix).read_rows(0, values); }
+  void download(FloatsId buffer, std::span<float> values) override { copy<float>(view(buffer), values); }
+  void download(IntegersId buffer, std::span<std::int64_t> values) override {
+    copy<std::int64_t>(view(buffer), values);
+  }
+
+  void submit(const Op& operation) override {
+    std::visit([this](const auto& alternative) { this->run(alternative); }, operation);
+  }
+
+ private:
+  using Buffer = std::variant<OwnedMatrix, SparseInput, std::vector<float>, std::vector<std::int64_t>,
+                              std::shared_ptr<const Csr>>;
+
+  std::uint32_t keep(Buffer buffer) {
+    buffers_.emplace(++last_id_, std::move(buffer));
+    return last_id_;
+  }
+  void release(std::uint32_t id) noexcept override { buffers_.erase(id); }
+
+  template <class T>
+  static void copy(std::span<const T> from, std::span<T> to) {
+    if (from.size() != to.size()) throw std::out_of_range("a copy does not match its buffer");
+    std::ranges::copy(from, to.begin());
+  }
+
+  SlabMatrix view(MatrixId matrix) {
+    return matrix ? std::get<OwnedMatrix>(buffers_.at(matrix.id)).view() : SlabMatrix{};
+  }
+  std::span<float> view(FloatsId buffer) {
+    return buffer ? std::get<std::vector<float>>(buffers_.at(buffer.id)) : std::span<float>{};
+  }
+  std::span<std::int64_t> view(IntegersId buffer) {
+    return buffer ? std::get<std::vector<std::int64_t>>(buffers_.at(buffer.id)) : std::span<std::int64_t>{};
+  }
+  std::span<float> view(const FloatRange& range) { return view(range.buffer).subspan(range.offset, range.size); }
+  Epilogue view(const op::Epilogue& epilogue) {
+    return {view(epilogue.bias), epilogue.activation, view(epilogue.dataset_rows)};
+  }
+  SparseInput* if_sparse(MatrixId matrix) { return std::get_if<SparseInput>(&buffers_.at(matrix.id)); }
+
+  void run(const op::Aggregate& op) {
+    aggregate_({.adjacency = std::get<std::shared_ptr<const Csr>>(buffers_.at(op.adjacency.id)).get(),
+                .input = view(op.input),
+                .output = view(op.output),
+                .source_scale = view(op.source_scale),
+                .destination_scale = view(op.destination_scale),
+                .accumulate = op.accumulate});
+  }
+
+  void run(const op::Linear& op) {
+    LinearJob job{.output = view(op.output), .epilogue = view(op.epilogue)};
+    if (const SparseInput* sparse = if_sparse(op.terms.at(0).input)) {
+      sparse->multiply(aggregate_, view(op.terms[0].weight), job.output);
+      if (!job.epilogue.is_identity()) apply_epilogue(job.output, job.output, job.epilogue);
+      return;
+    }
+    for (const auto& term : op.terms) job.terms.push_back({view(term.input), view(term.weight)});
+    linear_(job);
+  }
+
+  void run(const op::LinearGradient& op) {
+    std::vector<GradientTerm> terms;
+    for (const auto& term : op.terms) {
+      terms.push_back({view(term.output_gradient), view(term.weight), view(term.weight_gradient)});
+    }
+    if (SparseInput* sparse = if_sparse(op.input)) {
+      for (const GradientTerm& term : terms) sparse->set_weight_gradient(aggregate_, term);
+      return;
+    }
+    linear_gradient_({view(op.input), std::move(terms), view(op.input_gradient), op.active_scale});
+  }
+
+  void run(const op::Activate& op) {
+    const Epilogue epilogue = view(op.epilogue);
+    if (const SparseInput* sparse = if_sparse(op.input)) {
+      std::get<SparseInput>(buffers_.at(op.output.id))
+          .drop_from(*sparse, epilogue.activation.dropout, epilogue.dataset_rows);
+      return;
+    }
+    apply_epilogue(view(op.input), view(op.output), epilogue);
+  }
+
+  void run(const op::ActivateGradient& op) {
+    mask_gradient(view(op.gradient), view(op.activations), op.active_scale);
+  }
+  void run(const op::SumColumns& op) { sum_columns(view(op.input), view(op.sums)); }
+  void run(const op::CrossEntropy& op) {
+    view(op.loss)[0] = static_cast<float>(cross_entropy(view(op.logits), view(op.labels), op.scale));
+  }
+  void run(const op::Classify& op) { classify(view(op.logits), view(op.classes), view(op.probabilities)); }
+  void run(const op::AdamStep& op) {
+    adam_step(op.coefficients, view(op.gradients), view(op.first_moments), view(op.second_moments),
+              view(op.weights));
+  }
+
+  std::string kernel_name_;
+  AggregationKernel aggregate_;
+  void (*linear_)(const LinearJob&);
+  void (*linear_gradient_)(const LinearGradientJob&);
+  std::unordered_map<std::uint32_t, Buffer> buffers_;
+  std::uint32_t last_id_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> make_cpu_device(const std::string& kernel) {
+  return std::make_unique<CpuDevice>(kernel);
+}
+
+}  // namespace halognn

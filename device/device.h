@@ -1,0 +1,73 @@
+// Where a rank's buffers live and its operations run. Operations take effect in the order of their
+// submission, possibly later; only a download waits for them.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "base/sparse_matrix.h"
+#include "device/ops.h"
+#include "graph/csr.h"
+
+namespace halognn {
+
+class Device;
+
+// Shares one buffer, which goes with its last owner. The device must outlive them all.
+template <class Id>
+class Owned {
+ public:
+  Owned() = default;
+  Owned(Device& device, std::uint32_t id);
+
+  // NOLINTNEXTLINE(google-explicit-constructor): operations name buffers by handle.
+  operator Id() const { return id_; }
+  [[nodiscard]] Id id() const { return id_; }
+
+ private:
+  Id id_;
+  std::shared_ptr<Device> releaser_;
+};
+
+using Matrix = Owned<MatrixId>;
+using Floats = Owned<FloatsId>;
+using Integers = Owned<IntegersId>;
+using Adjacency = Owned<AdjacencyId>;
+
+class Device {
+ public:
+  Device() = default;
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  virtual ~Device() = default;
+
+  [[nodiscard]] virtual std::string description() const = 0;
+
+  virtual Matrix zero_matrix(Count rows, Count columns) = 0;
+  virtual Matrix sparse_matrix(SparseMatrix matrix) = 0;
+  virtual Floats floats(std::vector<float> values) = 0;
+  virtual Integers integers(std::vector<std::int64_t> values) = 0;
+  virtual Adjacency adjacency(std::shared_ptr<const Csr> edges) = 0;
+
+  // Host values are whole rows, row-major and unpadded. They are free again on return.
+  virtual void upload(MatrixId matrix, std::span<const float> values) = 0;
+  virtual void upload(FloatsId buffer, std::span<const float> values) = 0;
+  virtual void download(MatrixId matrix, std::span<float> values) = 0;
+  virtual void download(FloatsId buffer, std::span<float> values) = 0;
+  virtual void download(IntegersId buffer, std::span<std::int64_t> values) = 0;
+
+  virtual void submit(const Op& operation) = 0;
+
+ private:
+  template <class Id>
+  friend class Owned;
+  virtual void release(std::uint32_t id) noexcept = 0;
+};
+
+template <class Id>
+Owned<Id>::Owned(Device& device, std::uint32_t id)
+    : id_{id}, releaser_(&device, [id](Device* owner) { owner->release(id); }) {}
+
+}  // namespace halognn

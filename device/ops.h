@@ -1,0 +1,123 @@
+// The operations that a device runs. Each is a plain struct that names its buffers by handle, so it
+// can be queued or sent elsewhere. A null handle means "none".
+#pragma once
+
+#include <cstdint>
+#include <variant>
+#include <vector>
+
+#include "base/activation.h"
+#include "dense/adam.h"
+
+namespace halognn {
+
+template <class Kind>
+struct Handle {
+  std::uint32_t id = 0;
+
+  explicit operator bool() const { return id != 0; }
+  bool operator==(const Handle&) const = default;
+};
+
+using MatrixId = Handle<struct MatrixKind>;  // One row a vertex; the layout is the device's.
+using FloatsId = Handle<struct FloatsKind>;
+using IntegersId = Handle<struct IntegersKind>;
+using AdjacencyId = Handle<struct AdjacencyKind>;
+
+struct FloatRange {
+  FloatsId buffer;
+  Count offset = 0;
+  Count size = 0;
+};
+
+namespace op {
+
+// See aggregate/aggregation.h.
+struct Aggregate {
+  AdjacencyId adjacency;
+  MatrixId input;
+  MatrixId output;
+  FloatsId source_scale;
+  FloatsId destination_scale;
+  bool accumulate = false;
+};
+
+// See dense/linear.h for this and the next two.
+struct Epilogue {
+  FloatRange bias;
+  Activation activation;
+  IntegersId dataset_rows;
+};
+
+// A sparse input must be the only term.
+struct Linear {
+  struct Term {
+    MatrixId input;
+    FloatRange weight;
+  };
+  std::vector<Term> terms;
+  MatrixId output;
+  Epilogue epilogue;
+};
+
+// A sparse input has no gradient.
+struct LinearGradient {
+  struct Term {
+    MatrixId output_gradient;
+    FloatRange weight;
+    FloatRange weight_gradient;
+  };
+  MatrixId input;
+  std::vector<Term> terms;
+  MatrixId input_gradient;
+  float active_scale = 0;
+};
+
+// output = epilogue(input), in place if they are one. Sparse twins take dropout alone.
+struct Activate {
+  MatrixId input;
+  MatrixId output;
+  Epilogue epilogue;
+};
+
+// Replaces the output of ReLU and dropout by the gradient of their input.
+struct ActivateGradient {
+  MatrixId gradient;
+  MatrixId activations;
+  float active_scale = 1;
+};
+
+struct SumColumns {
+  MatrixId input;
+  FloatRange sums;
+};
+
+// See dense/cpu/classification.h for this and the next.
+struct CrossEntropy {
+  MatrixId logits;
+  IntegersId labels;
+  float scale = 1;
+  FloatRange loss;
+};
+
+struct Classify {
+  MatrixId logits;
+  IntegersId classes;
+  FloatsId probabilities;
+};
+
+struct AdamStep {
+  AdamCoefficients coefficients;
+  FloatsId gradients;  // May be longer than the weights.
+  FloatsId first_moments;
+  FloatsId second_moments;
+  FloatsId weights;
+};
+
+}  // namespace op
+
+using Op = std::variant<op::Aggregate, op::Linear, op::LinearGradient, op::Activate,
+                        op::ActivateGradient, op::SumColumns, op::CrossEntropy, op::Classify,
+                        op::AdamStep>;
+
+}  // namespace halognn

@@ -12,7 +12,8 @@ const std::vector<std::string>& kernel_names() {
   return names;
 }
 
-// A fixed rule, so that a run's bytes never depend on a timing. docs/performance.md has the grounds.
+// A fixed rule, so that a run's bytes never depend on a timing. docs/performance.md has the
+// grounds.
 std::string resolve_kernel_name(const std::string& name) { return name == "auto" ? "simd" : name; }
 
 AggregationKernel find_kernel(const std::string& name) {
@@ -20,7 +21,8 @@ AggregationKernel find_kernel(const std::string& name) {
   if (resolved == "simd") return aggregate_simd;
   if (resolved == "reference") return aggregate_reference;
   if (resolved == "xsmm" && xsmm_kernel() != nullptr) return xsmm_kernel();
-  throw InputError("the {} kernel is not in this build or not for this CPU; use --kernel auto", name);
+  throw InputError("the {} kernel is not in this build or not for this CPU; use --kernel auto",
+                   name);
 }
 
 }  // namespace halognn

@@ -11,7 +11,8 @@ void aggregate_reference(const Aggregation& job) {
   for (Count row = 0; row < adjacency.rows(); ++row) {
     sums.assign(job.output.columns, 0);
     const double scale = factor(job.destination_scale, row);
-    for (Count edge = adjacency.offsets[row]; edge < adjacency.offsets[row + 1] && scale != 0; ++edge) {
+    for (Count edge = adjacency.offsets[row]; edge < adjacency.offsets[row + 1] && scale != 0;
+         ++edge) {
       const LocalId source = adjacency.entries[edge];
       const double weight = factor(job.edge_weights, edge) * factor(job.source_scale, source);
       for (Count column = 0; column < job.output.columns; ++column) {

@@ -3,7 +3,9 @@
 
 #include <fmt/format.h>
 
+#include <new>
 #include <stdexcept>
+#include <string>
 #include <utility>
 
 namespace halognn {
@@ -15,5 +17,14 @@ class InputError : public std::runtime_error {
   explicit InputError(fmt::format_string<Args...> message, Args&&... args)
       : std::runtime_error(fmt::format(message, std::forward<Args>(args)...)) {}
 };
+
+inline bool is_input_error(const std::exception& error) {
+  return dynamic_cast<const InputError*>(&error) != nullptr;
+}
+
+inline std::string describe(const std::exception& error) {
+  if (dynamic_cast<const std::bad_alloc*>(&error) == nullptr) return error.what();
+  return "out of memory; use more machines, a smaller model or a smaller graph";
+}
 
 }  // namespace halognn

@@ -29,6 +29,9 @@ Mapping Mapping::of_file(const std::filesystem::path& path) {
   if (!file) {
     throw InputError("cannot open {}: {}", path.string(), std::generic_category().message(errno));
   }
+  if (std::filesystem::is_directory(path)) {
+    throw InputError("{} is a folder; give a file", path.string());
+  }
   const std::size_t size = std::filesystem::file_size(path);
   if (size == 0) return {};
   void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0);

@@ -83,9 +83,11 @@ void take_splits(ArraySet& arrays, NodeData& nodes, const Notify& notify) {
   take_split(arrays, Split::train, "train", "training", nodes);
   take_split(arrays, Split::valid, "valid", "val", nodes);
   take_split(arrays, Split::test, "test", "testing", nodes);
-  const auto shared = std::ranges::count_if(nodes.splits, [](auto bits) { return bits & (bits - 1); });
+  const auto shared =
+      std::ranges::count_if(nodes.splits, [](auto bits) { return bits & (bits - 1); });
   if (shared > 0) {
-    notify(fmt::format("warning: {} nodes are in more than one split, which inflates scores", shared));
+    notify(
+        fmt::format("warning: {} nodes are in more than one split, which inflates scores", shared));
   }
 }
 

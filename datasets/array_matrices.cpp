@@ -122,9 +122,10 @@ Graph from_adjacency(const SavedCsr& saved, const std::optional<NodeCount>& coun
                      const Notify& notify) {
   const Count nodes = saved.pattern.rows();
   if (saved.columns != nodes || (count && count->nodes != nodes)) {
-    throw InputError("{}: the adjacency matrix is {} x {}{}; it needs one row and column a node",
-                     saved.origin, nodes, saved.columns,
-                     count ? fmt::format(", and {} has {} rows", count->witness, count->nodes) : "");
+    throw InputError(
+        "{}: the adjacency matrix is {} x {}{}; it needs one row and column a node", saved.origin,
+        nodes, saved.columns,
+        count ? fmt::format(", and {} has {} rows", count->witness, count->nodes) : "");
   }
   if (std::ranges::any_of(saved.values, [](float weight) { return weight != 1; })) {
     notify("warning: the adjacency matrix has weights; each stored entry is one unweighted edge");
@@ -181,7 +182,8 @@ std::optional<CountedFeatures> take_features(ArraySet& arrays) {
 }
 
 Graph take_graph(ArraySet& arrays, const std::optional<NodeCount>& count, const Notify& notify) {
-  if (const auto edges = arrays.take({"edge_index", "edges"})) return from_edge_index(*edges, count);
+  if (const auto edges = arrays.take({"edge_index", "edges"}))
+    return from_edge_index(*edges, count);
   if (const auto saved = take_csr(arrays, "adj")) return from_adjacency(*saved, count, notify);
   throw InputError("{} holds no edges; add edge_index.npy, of shape (2, edges)", arrays.origin());
 }

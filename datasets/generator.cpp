@@ -1,10 +1,9 @@
 #include "datasets/generator.h"
 
-#include <unistd.h>
-
 #include <cmath>
 
 #include "base/error.h"
+#include "base/machine.h"
 #include "base/random.h"
 #include "graph/direction.h"
 
@@ -49,14 +48,18 @@ void check_shape(const GraphShape& shape) {
                      shape.classes);
   }
   if (edges > nodes * (nodes - 1) / 2) {
-    throw InputError("{} edges would join over half of all pairs of {} nodes; raise --scale or "
-                     "--nodes, or lower --edges", shape.edges, shape.nodes);
+    throw InputError(
+        "{} edges would join over half of all pairs of {} nodes; raise --scale or "
+        "--nodes, or lower --edges",
+        shape.edges, shape.nodes);
   }
   const double needed = 20 * edges + nodes * (64 + 4 * static_cast<double>(shape.features));
-  const auto memory = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  const double memory = physical_memory_bytes();
   if (needed > memory) {
-    throw InputError("{} nodes and {} edges need about {:.0f} GiB, and this machine has {:.0f}; "
-                     "lower --scale", shape.nodes, shape.edges, needed / 0x1p30, memory / 0x1p30);
+    throw InputError(
+        "{} nodes and {} edges need about {:.0f} GiB, and this machine has {:.0f}; "
+        "lower --scale",
+        shape.nodes, shape.edges, needed / gibibyte, memory / gibibyte);
   }
 }
 
@@ -159,7 +162,8 @@ NodeData draw_nodes(const GraphShape& shape, const Layout& layout, std::uint64_t
     nodes.labels[vertex] =
         narrow<std::int32_t>(noisy ? random.below(shape.classes) : true_classes[vertex]);
     const double place = ratio(places[vertex], shape.nodes);
-    const Split held_out = place < shape.train_share + shape.valid_share ? Split::valid : Split::test;
+    const Split held_out =
+        place < shape.train_share + shape.valid_share ? Split::valid : Split::test;
     nodes.add_to(place < shape.train_share ? Split::train : held_out, vertex);
   }
   return nodes;

@@ -43,8 +43,9 @@ Dataset import_dataset(const std::filesystem::path& source, bool make_undirected
   }
   if (repeats > 0) notify(fmt::format("{} edges repeat another; each counts again", repeats));
   if (const Count one_way = count_one_way_edges(dataset.graph); one_way > 0) {
-    notify(fmt::format("{} of {} edges ({:.1f}%) run one way only; --undirected adds their reverses",
-                       one_way, given, 100 * ratio(one_way, given)));
+    notify(
+        fmt::format("{} of {} edges ({:.1f}%) run one way only; --undirected adds their reverses",
+                    one_way, given, 100 * ratio(one_way, given)));
   }
   return dataset;
 }

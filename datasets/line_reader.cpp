@@ -36,7 +36,8 @@ bool LineReader::refill() {
   const int got = gzread(file_.get(), &buffer_[kept], block_bytes);
   int status = Z_OK;
   const char* cause = gzerror(file_.get(), &status);
-  if (status != Z_OK) throw InputError("{}; the file is cut short or damaged, so copy it again", cause);
+  if (status != Z_OK)
+    throw InputError("{}; the file is cut short or damaged, so copy it again", cause);
   buffer_.resize(kept + got);
   if (buffer_.find('\0', kept) != std::string::npos) {
     throw InputError("{} holds zero bytes, as UTF-16 and binary files do; save it as UTF-8 text",

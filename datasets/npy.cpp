@@ -77,15 +77,15 @@ void NpyArray::parse_header(const std::string& header) {
   static const std::regex number(R"(\d+)");
   std::smatch type_match;
   std::smatch shape_match;
-  if (!std::regex_search(header, type_match, type) ||
-      !std::regex_search(header, shape_match, shape) ||
-      (type_match[2] != "O" && std::stoll("0" + type_match.str(3)) == 0)) {
-    throw InputError("{} is not a plain array of numbers or text; save it with a dtype like float32",
-                     origin_);
+  const bool plain =
+      std::regex_search(header, type_match, type) && std::regex_search(header, shape_match, shape);
+  if (plain && type_match.length(3) > 0) item_size_ = std::stoll(type_match[3]);
+  if (!plain || (type_match[2] != "O" && item_size_ == 0)) {
+    throw InputError(
+        "{} is not a plain array of numbers or text; save it with a dtype like float32", origin_);
   }
   big_endian_ = type_match[1] == ">";
   kind_ = type_match.str(2).front();
-  item_size_ = std::stoll("0" + type_match.str(3));
   for (std::sregex_iterator extent(shape_match[1].first, shape_match[1].second, number), end;
        extent != end; ++extent) {
     shape_.push_back(std::stoll(extent->str()));

@@ -47,7 +47,8 @@ void linear_gradient_reference(const LinearGradientJob& job) {
       double sum = 0;
       for (const GradientTerm& term : job.terms) {
         for (Count out = 0; out < term.output_gradient.columns; ++out) {
-          sum += double{term.output_gradient.at(row, out)} * term.weight[out * job.input.columns + in];
+          sum +=
+              double{term.output_gradient.at(row, out)} * term.weight[out * job.input.columns + in];
         }
       }
       if (job.active_scale != 0) sum = job.input.at(row, in) > 0 ? sum * job.active_scale : 0;

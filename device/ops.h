@@ -116,8 +116,8 @@ struct AdamStep {
 
 }  // namespace op
 
-using Op = std::variant<op::Aggregate, op::Linear, op::LinearGradient, op::Activate,
-                        op::ActivateGradient, op::SumColumns, op::CrossEntropy, op::Classify,
-                        op::AdamStep>;
+using Op =
+    std::variant<op::Aggregate, op::Linear, op::LinearGradient, op::Activate, op::ActivateGradient,
+                 op::SumColumns, op::CrossEntropy, op::Classify, op::AdamStep>;
 
 }  // namespace halognn

@@ -77,7 +77,9 @@ NodeData read_nodes(const Hdf5Reader& file, Count rows, const DatasetSummary& su
   NodeData nodes{.features = read_features(file, rows, summary.features),
                  .labels = file.read<std::int32_t>("labels"),
                  .splits = file.read<std::uint8_t>("splits")};
-  const auto is_label = [&](auto label) { return label >= unlabelled && label < summary.classes(); };
+  const auto is_label = [&](auto label) {
+    return label >= unlabelled && label < summary.classes();
+  };
   file.require(nodes.size() == rows && std::ranges::all_of(nodes.labels, is_label), "labels");
   file.require(std::ssize(nodes.splits) == rows, "splits");
   if (file.has("names")) {

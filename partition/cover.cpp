@@ -35,7 +35,8 @@ Cut find_cut(const Graph& graph, Count parts, const std::vector<PartId>& owners)
     const PartId here = owners[destination];
     incoming.clear();
     for (Count edge = graph.offsets[destination]; edge < graph.offsets[destination + 1]; ++edge) {
-      if (const PartId there = owners[graph.entries[edge]]; there != here) incoming.emplace_back(there, edge);
+      if (const PartId there = owners[graph.entries[edge]]; there != here)
+        incoming.emplace_back(there, edge);
     }
     std::sort(incoming.begin(), incoming.end());
     for (std::size_t at = 0; at < incoming.size(); ++at) {
@@ -149,7 +150,8 @@ Assignment assign_by_cover(const Graph& graph, Count parts, std::vector<PartId> 
   const VertexCover cover = minimum_vertex_cover(cut.copies_of_partial, std::ssize(cut.copies));
   auto edge = cut.graph_edges.begin();
   cut.copies_of_partial.for_each([&](Count partial, Count copy) {
-    assignment.edge_homes[*edge++] = (cover.columns[copy] ? cut.copies[copy] : cut.partials[partial]).home;
+    assignment.edge_homes[*edge++] =
+        (cover.columns[copy] ? cut.copies[copy] : cut.partials[partial]).home;
   });
   EdgeBalancer(cut, cover, assignment).run();
   return assignment;

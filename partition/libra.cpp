@@ -16,11 +16,14 @@ class Holders {
  public:
   Holders(Count vertices, Count parts) : words_(divide_up(parts, 64)), bits_(vertices * words_) {}
 
-  void add(GlobalId vertex, PartId part) { bits_[vertex * words_ + part / 64] |= 1ULL << (part % 64); }
+  void add(GlobalId vertex, PartId part) {
+    bits_[vertex * words_ + part / 64] |= 1ULL << (part % 64);
+  }
 
   [[nodiscard]] Count count(GlobalId vertex) const {
     Count parts = 0;
-    for (Count word = 0; word < words_; ++word) parts += std::popcount(bits_[vertex * words_ + word]);
+    for (Count word = 0; word < words_; ++word)
+      parts += std::popcount(bits_[vertex * words_ + word]);
     return parts;
   }
 
@@ -57,7 +60,8 @@ std::vector<PartId> place_edges(const Graph& graph, Count parts, std::uint64_t s
   for (const Count edge : Random(seed).permutation(graph.size())) {
     const GlobalId source = graph.entries[edge];
     const GlobalId destination =
-        std::upper_bound(graph.offsets.begin(), graph.offsets.end(), edge) - graph.offsets.begin() - 1;
+        std::upper_bound(graph.offsets.begin(), graph.offsets.end(), edge) - graph.offsets.begin() -
+        1;
     // The end of lower degree stays whole if it can, since a hub will be split in any case.
     const auto [minor, major] = degrees[source] < degrees[destination]
                                     ? std::pair(source, destination)

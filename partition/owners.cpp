@@ -51,8 +51,10 @@ class MutedOutput {
 MetisGraph simple_graph(const Graph& graph) {
   const Count size = graph.size() + count_one_way_edges(graph);
   if (!std::in_range<idx_t>(size) || !std::in_range<idx_t>(2 * graph.rows())) {
-    throw InputError("{} nodes and {} edges, counting reverses, are more than METIS can index ({}); "
-                     "use --method libra", graph.rows(), size, std::numeric_limits<idx_t>::max());
+    throw InputError(
+        "{} nodes and {} edges, counting reverses, are more than METIS can index ({}); "
+        "use --method libra",
+        graph.rows(), size, std::numeric_limits<idx_t>::max());
   }
   MetisGraph simple = group_by_row<idx_t>(graph.rows(), [&](auto emit) {
     graph.for_each([&](GlobalId destination, GlobalId source) {
@@ -122,7 +124,8 @@ void enforce_balance(const MetisGraph& simple, Count parts, std::vector<PartId>&
     auto target = narrow<PartId>(std::ranges::min_element(loads) - loads.begin());
     Count target_links = 0;
     for (const auto& [part, count] : links) {
-      if (loads[part] < capacity && count > target_links) std::tie(target, target_links) = std::pair(part, count);
+      if (loads[part] < capacity && count > target_links)
+        std::tie(target, target_links) = std::pair(part, count);
     }
     return std::pair(links[owners[vertex]] - target_links, target);
   };

@@ -20,7 +20,10 @@ void require_local_ids(const Graph& vertices_of_part) {
 }  // namespace
 
 ShardBuilder::ShardBuilder(const Graph& graph, const Assignment& assignment)
-    : graph_(graph), assignment_(assignment), local_ids_(graph.rows()), copy_numbers_(graph.rows()) {
+    : graph_(graph),
+      assignment_(assignment),
+      local_ids_(graph.rows()),
+      copy_numbers_(graph.rows()) {
   const std::vector<PartId>& owners = assignment.owners;
   const std::vector<GlobalId> order = locality_order(graph);
   owned_ = group_by_row<GlobalId>(assignment.parts, [&](auto emit) {

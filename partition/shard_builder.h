@@ -18,7 +18,7 @@ class ShardBuilder {
  private:
   // Who holds replicas of one kind. Both tables are ordered by peer, then by the owner's numbering.
   struct ReplicaTable {
-    Graph held;  // Row p: the vertices that p holds.
+    Graph held;                                 // Row p: the vertices that p holds.
     BasicCsr<std::pair<PartId, LocalId>> lent;  // Row p: who holds which vertex of p.
   };
 
@@ -29,8 +29,8 @@ class ShardBuilder {
 
   const Graph& graph_;
   const Assignment& assignment_;
-  Graph owned_;                       // Row p: p's vertices, in locality order.
-  std::vector<LocalId> local_ids_;    // A vertex's number at its owner.
+  Graph owned_;                        // Row p: p's vertices, in locality order.
+  std::vector<LocalId> local_ids_;     // A vertex's number at its owner.
   std::vector<LocalId> copy_numbers_;  // Its number as a copy in the part being built.
   ReplicaTable copies_;
   ReplicaTable partials_;

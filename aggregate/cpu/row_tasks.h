@@ -23,7 +23,8 @@ void run_row_tasks(const Aggregation& job, Run run) {
 
   const std::vector<Count>& offsets = job.adjacency->offsets;
   const Count cost = job.adjacency->size() + edges_per_row_write * job.adjacency->rows();
-  const Count tasks = std::min(divide_up(cost, smallest_task), tasks_per_thread * omp_get_max_threads());
+  const Count tasks =
+      std::min(divide_up(cost, smallest_task), tasks_per_thread * omp_get_max_threads());
   const auto first_row = [&](Count task) {
     return std::partition_point(offsets.begin(), offsets.end(),
                                 [&](const Count& offset) {
@@ -35,7 +36,8 @@ void run_row_tasks(const Aggregation& job, Run run) {
 #pragma omp parallel for collapse(2) schedule(dynamic) if (tasks > 1)
   for (Count slab = 0; slab < job.output.slab_count(); ++slab) {
     for (Count task = 0; task < tasks; ++task) {
-      run(RowTask{job.input.slab(slab), job.output.slab(slab), first_row(task), first_row(task + 1)});
+      run(RowTask{job.input.slab(slab), job.output.slab(slab), first_row(task),
+                  first_row(task + 1)});
     }
   }
 }

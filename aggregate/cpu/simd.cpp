@@ -71,7 +71,8 @@ class RowSummer {
 #pragma GCC unroll 16
     for (Count at = 0; at < vectors; ++at) {
       const Vector values = hn::Load(Floats(), row + at * lanes);
-      sums[at] = weighted || scaled ? hn::MulAdd(values, weight, sums[at]) : hn::Add(values, sums[at]);
+      sums[at] =
+          weighted || scaled ? hn::MulAdd(values, weight, sums[at]) : hn::Add(values, sums[at]);
     }
   }
 
@@ -102,8 +103,9 @@ void sum_rows_of_any_width(const Aggregation& job, const RowTask& task) {
 }
 
 void run_task(const Aggregation& job, const RowTask& task) {
-  constexpr std::array by_factors{sum_rows_of_any_width<false, false>, sum_rows_of_any_width<false, true>,
-                                  sum_rows_of_any_width<true, false>, sum_rows_of_any_width<true, true>};
+  constexpr std::array by_factors{
+      sum_rows_of_any_width<false, false>, sum_rows_of_any_width<false, true>,
+      sum_rows_of_any_width<true, false>, sum_rows_of_any_width<true, true>};
   by_factors[(job.edge_weights.empty() ? 0 : 2) + (job.source_scale.empty() ? 0 : 1)](job, task);
 }
 

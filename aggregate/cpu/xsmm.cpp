@@ -23,8 +23,8 @@ const std::array<Reducer, slab_columns / line_columns>& reducers() {
     const float one = 1;
     for (std::size_t index = 0; index < all.size(); ++index) {
       const auto width = narrow<libxsmm_blasint>((index + 1) * line_columns);
-      all[index] = libxsmm_smmdispatch_reducebatch_offs(width, 1, 1, nullptr, nullptr, nullptr, &one,
-                                                        &one, nullptr, nullptr);
+      all[index] = libxsmm_smmdispatch_reducebatch_offs(width, 1, 1, nullptr, nullptr, nullptr,
+                                                        &one, &one, nullptr, nullptr);
     }
     return all;
   }();
@@ -55,7 +55,8 @@ void sum_rows(const Aggregation& job, const RowTask& task) {
                       (job.source_scale.empty() ? 1 : job.source_scale[source]);
       }
       const ByteOffset count = batch;
-      reduce(task.input.data, weights.data(), output, &count, row_offsets.data(), weight_offsets.data());
+      reduce(task.input.data, weights.data(), output, &count, row_offsets.data(),
+             weight_offsets.data());
     }
   }
 }

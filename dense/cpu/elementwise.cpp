@@ -18,9 +18,8 @@ constexpr Count lanes = hn::MaxLanes(Floats());
 
 // Dropout::keeps for the columns from `column` on, negated.
 HWY_INLINE hn::Mask<Floats> dropped(std::uint64_t row_key, Count column, std::int32_t threshold) {
-  const auto set = [](std::uint64_t value) HWY_ATTR {
-    return hn::Set(Bits(), static_cast<std::uint32_t>(value));
-  };
+  const auto set = [](std::uint64_t value)
+                       HWY_ATTR { return hn::Set(Bits(), static_cast<std::uint32_t>(value)); };
   auto bits = hn::Add(set(row_key + column * Dropout::column_step),
                       hn::Mul(hn::Iota(Bits(), 0), set(Dropout::column_step)));
   bits = hn::Mul(hn::Xor(bits, hn::ShiftRight<16>(bits)), set(Dropout::first_multiplier));
@@ -70,8 +69,8 @@ void sum_block(const SlabBlock& block, float* sums) {
   for (Count row = block.first_row; row < block.end_row; ++row) {
     const float* values = block.values + (row - block.first_row) * block.stride;
     for (Count at = 0; at < block.slab.width; at += lanes) {
-      hn::StoreU(hn::Add(hn::LoadU(Floats(), sums + at), hn::LoadU(Floats(), values + at)), Floats(),
-                 sums + at);
+      hn::StoreU(hn::Add(hn::LoadU(Floats(), sums + at), hn::LoadU(Floats(), values + at)),
+                 Floats(), sums + at);
     }
   }
 }
@@ -123,14 +122,12 @@ std::vector<float> padded_bias(const Epilogue& epilogue, const SlabMatrix& outpu
 void apply_epilogue(const SlabMatrix& input, const SlabMatrix& output, const Epilogue& epilogue) {
   const std::vector<float> bias = padded_bias(epilogue, output);
   const Epilogue padded{bias, epilogue.activation, epilogue.dataset_rows};
-  for_each_block(input, output,
-                 [&](const SlabBlock& block) { store_finished(block, padded); });
+  for_each_block(input, output, [&](const SlabBlock& block) { store_finished(block, padded); });
 }
 
 void mask_gradient(const SlabMatrix& gradient, const SlabMatrix& activations, float scale) {
-  for_each_block(gradient, activations, [&](const SlabBlock& block) {
-    store_masked(block, block.slab, scale);
-  });
+  for_each_block(gradient, activations,
+                 [&](const SlabBlock& block) { store_masked(block, block.slab, scale); });
 }
 
 void sum_columns(const SlabMatrix& matrix, std::span<float> sums) {

@@ -21,22 +21,39 @@ class CpuDevice final : public Device {
       : kernel_name_(resolve_kernel_name(kernel)),
         aggregate_(find_kernel(kernel)),
         linear_(kernel == "reference" ? linear_reference : linear_onednn),
-        linear_gradient_(kernel == "reference" ? linear_gradient_reference : linear_gradient_onednn) {}
+        linear_gradient_(kernel == "reference" ? linear_gradient_reference
+                                               : linear_gradient_onednn) {}
 
   [[nodiscard]] std::string description() const override {
     return fmt::format("cpu, {} kernel", kernel_name_);
   }
 
-  Matrix zero_matrix(Count rows, Count columns) override { return {*this, keep(OwnedMatrix(rows, columns))}; }
-  Matrix sparse_matrix(SparseMatrix matrix) override { return {*this, keep(SparseInput(std::move(matrix)))}; }
+  Matrix zero_matrix(Count rows, Count columns) override {
+    return {*this, keep(OwnedMatrix(rows, columns))};
+  }
+  Matrix sparse_matrix(SparseMatrix matrix) override {
+    return {*this, keep(SparseInput(std::move(matrix)))};
+  }
   Floats floats(std::vector<float> values) override { return {*this, keep(std::move(values))}; }
-  Integers integers(std::vector<std::int64_t> values) override { return {*this, keep(std::move(values))}; }
-  Adjacency adjacency(std::shared_ptr<const Csr> edges) override { return {*this, keep(std::move(edges))}; }
+  Integers integers(std::vector<std::int64_t> values) override {
+    return {*this, keep(std::move(values))};
+  }
+  Adjacency adjacency(std::shared_ptr<const Csr> edges) override {
+    return {*this, keep(std::move(edges))};
+  }
 
-  void upload(MatrixId matrix, std::span<const float> values) override { view(matrix).write_rows(0, values); }
-  void upload(FloatsId buffer, std::span<const float> values) override { copy(values, view(buffer)); }
-  void download(MatrixId matrix, std::span<float> values) override { view(matrix).read_rows(0, values); }
-  void download(FloatsId buffer, std::span<float> values) override { copy<float>(view(buffer), values); }
+  void upload(MatrixId matrix, std::span<const float> values) override {
+    view(matrix).write_rows(0, values);
+  }
+  void upload(FloatsId buffer, std::span<const float> values) override {
+    copy(values, view(buffer));
+  }
+  void download(MatrixId matrix, std::span<float> values) override {
+    view(matrix).read_rows(0, values);
+  }
+  void download(FloatsId buffer, std::span<float> values) override {
+    copy<float>(view(buffer), values);
+  }
   void download(IntegersId buffer, std::span<std::int64_t> values) override {
     copy<std::int64_t>(view(buffer), values);
   }
@@ -46,8 +63,8 @@ class CpuDevice final : public Device {
   }
 
  private:
-  using Buffer = std::variant<OwnedMatrix, SparseInput, std::vector<float>, std::vector<std::int64_t>,
-                              std::shared_ptr<const Csr>>;
+  using Buffer = std::variant<OwnedMatrix, SparseInput, std::vector<float>,
+                              std::vector<std::int64_t>, std::shared_ptr<const Csr>>;
 
   std::uint32_t keep(Buffer buffer) {
     buffers_.emplace(++last_id_, std::move(buffer));
@@ -68,21 +85,27 @@ class CpuDevice final : public Device {
     return buffer ? std::get<std::vector<float>>(buffers_.at(buffer.id)) : std::span<float>{};
   }
   std::span<std::int64_t> view(IntegersId buffer) {
-    return buffer ? std::get<std::vector<std::int64_t>>(buffers_.at(buffer.id)) : std::span<std::int64_t>{};
+    return buffer ? std::get<std::vector<std::int64_t>>(buffers_.at(buffer.id))
+                  : std::span<std::int64_t>{};
   }
-  std::span<float> view(const FloatRange& range) { return view(range.buffer).subspan(range.offset, range.size); }
+  std::span<float> view(const FloatRange& range) {
+    return view(range.buffer).subspan(range.offset, range.size);
+  }
   Epilogue view(const op::Epilogue& epilogue) {
     return {view(epilogue.bias), epilogue.activation, view(epilogue.dataset_rows)};
   }
-  SparseInput* if_sparse(MatrixId matrix) { return std::get_if<SparseInput>(&buffers_.at(matrix.id)); }
+  SparseInput* if_sparse(MatrixId matrix) {
+    return std::get_if<SparseInput>(&buffers_.at(matrix.id));
+  }
 
   void run(const op::Aggregate& op) {
-    aggregate_({.adjacency = std::get<std::shared_ptr<const Csr>>(buffers_.at(op.adjacency.id)).get(),
-                .input = view(op.input),
-                .output = view(op.output),
-                .source_scale = view(op.source_scale),
-                .destination_scale = view(op.destination_scale),
-                .accumulate = op.accumulate});
+    aggregate_(
+        {.adjacency = std::get<std::shared_ptr<const Csr>>(buffers_.at(op.adjacency.id)).get(),
+         .input = view(op.input),
+         .output = view(op.output),
+         .source_scale = view(op.source_scale),
+         .destination_scale = view(op.destination_scale),
+         .accumulate = op.accumulate});
   }
 
   void run(const op::Linear& op) {
@@ -123,9 +146,12 @@ class CpuDevice final : public Device {
   }
   void run(const op::SumColumns& op) { sum_columns(view(op.input), view(op.sums)); }
   void run(const op::CrossEntropy& op) {
-    view(op.loss)[0] = static_cast<float>(cross_entropy(view(op.logits), view(op.labels), op.scale));
+    view(op.loss)[0] =
+        static_cast<float>(cross_entropy(view(op.logits), view(op.labels), op.scale));
   }
-  void run(const op::Classify& op) { classify(view(op.logits), view(op.classes), view(op.probabilities)); }
+  void run(const op::Classify& op) {
+    classify(view(op.logits), view(op.classes), view(op.probabilities));
+  }
   void run(const op::AdamStep& op) {
     adam_step(op.coefficients, view(op.gradients), view(op.first_moments), view(op.second_moments),
               view(op.weights));

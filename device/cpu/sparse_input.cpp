@@ -17,7 +17,10 @@ void SparseInput::multiply(AggregationKernel aggregate, std::span<const float> w
       transpose.view().at(in, out) = weight[out * columns_ + in];
     }
   }
-  aggregate({.adjacency = &by_row_, .input = transpose.view(), .output = output, .edge_weights = values_});
+  aggregate({.adjacency = &by_row_,
+             .input = transpose.view(),
+             .output = output,
+             .edge_weights = values_});
 }
 
 void SparseInput::set_weight_gradient(AggregationKernel aggregate, const GradientTerm& term) {
@@ -49,7 +52,8 @@ void SparseInput::drop_from(const SparseInput& source, const Dropout& dropout,
   for (Count row = 0; row < by_row_.rows(); ++row) {
     const std::uint64_t key = dropout.row_key(dataset_rows[row]);
     for (Count at = by_row_.offsets[row]; at < by_row_.offsets[row + 1]; ++at) {
-      values_[at] = dropout.keeps(key, by_row_.entries[at]) ? source.values_[at] * dropout.kept_scale() : 0;
+      values_[at] =
+          dropout.keeps(key, by_row_.entries[at]) ? source.values_[at] * dropout.kept_scale() : 0;
     }
   }
 }

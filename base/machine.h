@@ -1,0 +1,23 @@
+// Facts about this machine and process.
+#pragma once
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/ids.h"
+
+namespace halognn {
+
+inline constexpr double gibibyte = 0x1p30;
+
+inline double physical_memory_bytes() {
+  return static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+}
+
+inline Count peak_resident_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return Count{usage.ru_maxrss} * 1024;
+}
+
+}  // namespace halognn

@@ -1,0 +1,66 @@
+#include "cli/command.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+#include "aggregate/kernels.h"
+
+namespace halognn {
+namespace {
+
+constexpr Count max_threads = 2048;
+
+template <class Number>
+bool parses_as(const std::string& text, Number& value) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size();
+}
+
+}  // namespace
+
+CLI::Validator whole_number(Count lowest, Count highest) {
+  return {[=](std::string& text) {
+            Count value = 0;
+            if (!parses_as(text, value) || value < lowest || value > highest) {
+              return fmt::format("{:?} is not a whole number from {} to {}", text, lowest, highest);
+            }
+            text = std::to_string(value);  // CLI11 would read a leading zero as octal.
+            return std::string();
+          },
+          ""};
+}
+
+CLI::Validator number_that(const std::string& description,
+                           const std::function<bool(double)>& accepts) {
+  return {[=](const std::string& text) {
+            double value = 0;
+            const bool fine = parses_as(text, value) && std::isfinite(value) && accepts(value);
+            return fine ? std::string() : fmt::format("{:?} is not a number {}", text, description);
+          },
+          ""};
+}
+
+void add_output(CLI::App& parser, std::filesystem::path& output, bool& replace,
+                const std::string& help) {
+  parser.add_option("-o,--output", output, help)->required();
+  parser.add_flag("--force", replace, "Replace an earlier output");
+}
+
+void add_seed(CLI::App& parser, std::uint64_t& seed, const std::string& help) {
+  parser.add_option("--seed", seed, help)
+      ->transform(whole_number(0, std::numeric_limits<Count>::max()))
+      ->capture_default_str();
+}
+
+void add_compute(CLI::App& parser, ComputeOptions& options) {
+  parser.add_option("--kernel", options.kernel, "Aggregation kernel")
+      ->transform(CLI::IsMember(kernel_names(), CLI::ignore_case))
+      ->capture_default_str();
+  parser.add_option("--threads", options.threads, "Threads of each rank (default: its cores)")
+      ->transform(whole_number(1, max_threads));
+}
+
+}  // namespace halognn

@@ -1,0 +1,37 @@
+// What the commands share: how they are declared, and the console that they write to.
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <functional>
+
+#include "cli/console.h"
+#include "comm/communicator.h"
+#include "train/compute.h"
+
+namespace halognn {
+
+// Exactly one of the two actions is set.
+struct Command {
+  CLI::App* parser;
+  std::function<void(Console&)> run_alone;
+  std::function<void(Console&, Communicator&)> run_on_ranks;
+};
+
+Command import_command(CLI::App& app);
+Command generate_command(CLI::App& app);
+Command info_command(CLI::App& app);
+Command partition_command(CLI::App& app);
+Command train_command(CLI::App& app);
+Command predict_command(CLI::App& app);
+
+void add_output(CLI::App& parser, std::filesystem::path& output, bool& replace,
+                const std::string& help);
+void add_seed(CLI::App& parser, std::uint64_t& seed, const std::string& help);
+void add_compute(CLI::App& parser, ComputeOptions& options);
+
+// Unlike CLI::Range, these refuse NaN, and say what they accept.
+CLI::Validator whole_number(Count lowest, Count highest);
+CLI::Validator number_that(const std::string& description,
+                           const std::function<bool(double)>& accepts);
+
+}  // namespace halognn

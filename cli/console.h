@@ -1,0 +1,37 @@
+// Results go to standard output; notes, progress and errors to standard error.
+#pragma once
+
+#include <string>
+
+#include "base/notify.h"
+
+namespace halognn {
+
+class Console {
+ public:
+  // Every rank but the root gets a silent console.
+  explicit Console(bool silent);
+
+  void result(const std::string& text);
+  void note(const std::string& line);
+  void error(const std::string& message) { note("halognn: error: " + message); }
+  [[nodiscard]] Notify notifier() {
+    return [this](const std::string& line) { note(line); };
+  }
+
+  [[nodiscard]] bool is_terminal() const { return terminal_; }
+  // Redraws the current line of a terminal.
+  void status(const std::string& line);
+
+ private:
+  void end_status();
+
+  bool silent_;
+  bool terminal_;
+  bool status_shown_ = false;
+};
+
+std::string format_seconds(double seconds);
+std::string format_bytes(double bytes);
+
+}  // namespace halognn

@@ -1,0 +1,69 @@
+// halognn generate
+#include "base/pending_output.h"
+#include "cli/command.h"
+#include "cli/reports.h"
+#include "datasets/generator.h"
+#include "graph/dataset_file.h"
+
+namespace halognn {
+namespace {
+
+constexpr Count largest_count = Count{1} << 48;
+
+struct GenerateArguments {
+  std::string like;
+  double scale = 1;
+  std::optional<Count> nodes;
+  std::optional<Count> edges;
+  std::optional<Count> features;
+  std::optional<Count> classes;
+  std::uint64_t seed = 0;
+  std::filesystem::path output;
+  bool replace = false;
+};
+
+GraphShape shape_for(const GenerateArguments& arguments) {
+  GraphShape shape = arguments.like.empty() ? GraphShape{} : known_shapes().at(arguments.like);
+  shape = scaled(shape, arguments.nodes ? ratio(*arguments.nodes, shape.nodes) : arguments.scale);
+  shape.edges = arguments.edges.value_or(shape.edges);
+  shape.features = arguments.features.value_or(shape.features);
+  shape.classes = arguments.classes.value_or(shape.classes);
+  return shape;
+}
+
+void run(const GenerateArguments& arguments, Console& console) {
+  PendingOutput output(arguments.output, PendingOutput::Kind::file, arguments.replace);
+  const DatasetSummary summary =
+      write_dataset(output.path(), generate_dataset(shape_for(arguments), arguments.seed));
+  output.commit();
+  console.result(to_text(summary));
+}
+
+}  // namespace
+
+Command generate_command(CLI::App& app) {
+  const auto arguments = std::make_shared<GenerateArguments>();
+  CLI::App& parser = *app.add_subcommand("generate", "Make a synthetic dataset");
+  add_output(parser, arguments->output, arguments->replace,
+             "The dataset to write, such as data.h5");
+  parser
+      .add_option("--like", arguments->like,
+                  "Take the sizes of this dataset (default: 10,000 nodes)")
+      ->transform(CLI::IsMember(known_shapes(), CLI::ignore_case));
+  auto* scale = parser.add_option("--scale", arguments->scale, "Multiply nodes and edges by this")
+                    ->check(number_that("above 0", [](double value) { return value > 0; }));
+  parser.add_option("--nodes", arguments->nodes, "Nodes, at the same mean degree")
+      ->transform(whole_number(1, largest_count))
+      ->excludes(scale);
+  parser.add_option("--edges", arguments->edges, "Edges, counting both directions")
+      ->transform(whole_number(0, largest_count));
+  parser.add_option("--features", arguments->features, "Feature columns")
+      ->transform(whole_number(1, max_features));
+  parser.add_option("--classes", arguments->classes, "Classes")
+      ->transform(whole_number(2, max_classes));
+  add_seed(parser, arguments->seed, "The same seed gives the same graph");
+  return {.parser = &parser,
+          .run_alone = [arguments](Console& console) { run(*arguments, console); }};
+}
+
+}  // namespace halognn

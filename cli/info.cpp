@@ -1,0 +1,46 @@
+// halognn info
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/command.h"
+#include "cli/reports.h"
+#include "graph/dataset_file.h"
+#include "graph/shard_file.h"
+
+namespace halognn {
+namespace {
+
+struct InfoArguments {
+  std::filesystem::path path;
+  bool json = false;
+};
+
+void run(const InfoArguments& arguments, Console& console) {
+  const std::filesystem::path& path = arguments.path;
+  if (!std::filesystem::is_directory(path) && !is_shard_name(path)) {
+    const DatasetSummary dataset = DatasetFile(path).summary();
+    return console.result(arguments.json ? to_json(dataset).dump(2) + '\n' : to_text(dataset));
+  }
+  const ShardHeader header = read_shard_header(is_shard_name(path) ? path : shard_path(path, 0));
+  nlohmann::ordered_json json = to_json(header.dataset);
+  json["parts"] = header.parts;
+  json["method"] = header.method;
+  console.result(arguments.json
+                     ? json.dump(2) + '\n'
+                     : fmt::format("{}parts    {:>12}\nmethod   {:>12}\n", to_text(header.dataset),
+                                   header.parts, header.method));
+}
+
+}  // namespace
+
+Command info_command(CLI::App& app) {
+  const auto arguments = std::make_shared<InfoArguments>();
+  CLI::App& parser = *app.add_subcommand("info", "Describe a dataset or a folder of shards");
+  parser.add_option("path", arguments->path, "A dataset or a folder of shards")->required();
+  parser.add_flag("--json", arguments->json, "Print JSON");
+  return {.parser = &parser,
+          .run_alone = [arguments](Console& console) { run(*arguments, console); }};
+}
+
+}  // namespace halognn

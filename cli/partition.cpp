@@ -1,0 +1,53 @@
+// halognn partition
+#include "partition/partition.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/stopwatch.h"
+#include "cli/command.h"
+#include "cli/reports.h"
+
+namespace halognn {
+namespace {
+
+struct PartitionArguments {
+  std::filesystem::path dataset;
+  std::filesystem::path output;
+  PartitionOptions options;
+  bool replace = false;
+  bool json = false;
+};
+
+void run(const PartitionArguments& arguments, Console& console) {
+  const Stopwatch clock;
+  const PartitionReport report =
+      write_partition(DatasetFile(arguments.dataset), arguments.options, arguments.output,
+                      arguments.replace, console.notifier());
+  if (!arguments.json) return console.result(to_text(report));
+  nlohmann::ordered_json json = to_json(report);
+  json["seconds"] = clock.seconds();
+  console.result(json.dump(2) + '\n');
+}
+
+}  // namespace
+
+Command partition_command(CLI::App& app) {
+  const auto arguments = std::make_shared<PartitionArguments>();
+  CLI::App& parser = *app.add_subcommand("partition", "Cut a dataset into one shard for each rank");
+  parser.add_option("dataset", arguments->dataset, "A dataset file")->required();
+  add_output(parser, arguments->output, arguments->replace, "The folder of shards to write");
+  parser.add_option("--parts", arguments->options.parts, "How many shards")
+      ->transform(whole_number(1, max_parts))
+      ->required();
+  parser
+      .add_option("--method", arguments->options.method,
+                  "cover sends fewer rows; libra is DistGNN's")
+      ->transform(CLI::IsMember(partition_methods(), CLI::ignore_case))
+      ->capture_default_str();
+  add_seed(parser, arguments->options.seed, "The same seed gives the same shards");
+  parser.add_flag("--json", arguments->json, "Print the report as JSON");
+  return {.parser = &parser,
+          .run_alone = [arguments](Console& console) { run(*arguments, console); }};
+}
+
+}  // namespace halognn

@@ -1,0 +1,26 @@
+// halognn predict
+#include "train/predict.h"
+
+#include <fmt/format.h>
+
+#include "cli/command.h"
+
+namespace halognn {
+
+Command predict_command(CLI::App& app) {
+  const auto options = std::make_shared<PredictOptions>();
+  CLI::App& parser =
+      *app.add_subcommand("predict", "Write every node's class, alone or under mpirun");
+  parser.add_option("run", options->run, "The folder that 'train' wrote")->required();
+  parser.add_option("data", options->source, "A dataset or a folder of shards")->required();
+  add_output(parser, options->output, options->replace, "The CSV file to write");
+  parser.add_option("--logits", options->logits, "Also write all logits to this .npy file");
+  add_compute(parser, options->compute);
+  return {.parser = &parser, .run_on_ranks = [options](Console& console, Communicator& ranks) {
+            const Count nodes = predict(ranks, *options, console.notifier());
+            console.result(
+                fmt::format("wrote {} predictions to {}\n", nodes, options->output.string()));
+          }};
+}
+
+}  // namespace halognn

@@ -1,0 +1,36 @@
+#include "cli/progress.h"
+
+#include <fmt/format.h>
+
+namespace halognn {
+namespace {
+
+constexpr Count bar_width = 16;
+constexpr double redraw_seconds = 0.1;
+// A log gets about this many lines, and more if that would leave it quiet for long.
+constexpr Count log_lines = 20;
+constexpr double longest_silence_seconds = 10;
+
+}  // namespace
+
+void Progress::show(const EpochRecord& record) {
+  const Count epoch = record.epoch;
+  if (epoch == 1) since_first_ = {};
+  if (record.scores.valid) latest_valid_ = record.scores.valid;
+  const bool due = console_.is_terminal() ? since_shown_.seconds() >= redraw_seconds
+                                          : epoch % divide_up(epochs_, log_lines) == 0 ||
+                                                since_shown_.seconds() >= longest_silence_seconds;
+  if (!due && epoch != 1 && epoch != epochs_) return;
+  since_shown_ = {};
+
+  const double pace = epoch == 1 ? record.seconds : since_first_.seconds() * ratio(1, epoch - 1);
+  std::string line = fmt::format("epoch {}/{}  loss {:.4g}", epoch, epochs_, record.loss);
+  if (latest_valid_) line += fmt::format("  valid {:.2f}%", 100 * *latest_valid_);
+  if (epoch < epochs_)
+    line += fmt::format("  {} left", format_seconds(pace * static_cast<double>(epochs_ - epoch)));
+  if (!console_.is_terminal()) return console_.note(line);
+  const std::string done(bar_width * epoch / epochs_, '#');
+  console_.status(fmt::format("[{:.<{}}] {}", done, bar_width, line));
+}
+
+}  // namespace halognn

@@ -1,0 +1,24 @@
+// Training progress: a bar on a terminal, and plain lines in a log.
+#pragma once
+
+#include "base/stopwatch.h"
+#include "cli/console.h"
+#include "train/records.h"
+
+namespace halognn {
+
+class Progress {
+ public:
+  Progress(Console& console, Count epochs) : console_(console), epochs_(epochs) {}
+
+  void show(const EpochRecord& record);
+
+ private:
+  Console& console_;
+  Count epochs_;
+  std::optional<double> latest_valid_;
+  Stopwatch since_first_;
+  Stopwatch since_shown_;
+};
+
+}  // namespace halognn

@@ -1,0 +1,36 @@
+// The graph as a layer sees it: an aggregation over the whole graph, on this rank's vertices.
+#pragma once
+
+#include <memory>
+
+#include "device/ops.h"
+
+namespace halognn {
+
+struct Pass {
+  bool training = false;
+  Count epoch = 0;  // From 1 when training.
+};
+
+// Both calls are collective. With `accumulate` they add to their result.
+class Aggregator {
+ public:
+  virtual ~Aggregator() = default;
+  virtual void forward(const Pass& pass, MatrixId input, MatrixId output, bool accumulate) = 0;
+  virtual void backward(MatrixId output_gradient, MatrixId input_gradient, bool accumulate) = 0;
+};
+
+struct AggregatorUse {
+  Count width = 0;
+  bool needs_backward = false;
+  // In training, the last layer's output matters at the training vertices alone.
+  bool last_layer = false;
+};
+
+class AggregatorSource {
+ public:
+  virtual ~AggregatorSource() = default;
+  virtual std::unique_ptr<Aggregator> aggregator(const AggregatorUse& use) = 0;
+};
+
+}  // namespace halognn

@@ -1,0 +1,131 @@
+#include "comm/communicator.h"
+
+#include <exception>
+
+#include "base/error.h"
+#include "base/stopwatch.h"
+#include "comm/progress_engine.h"
+
+namespace halognn {
+namespace {
+
+using Requests = ProgressEngine::Requests;
+
+// Calls post(start, count) for pieces of at most `limit_bytes`.
+template <class T, class Post>
+void in_pieces(std::span<T> values, Count limit_bytes, Post post) {
+  const Count piece = std::max<Count>(1, limit_bytes / Count{sizeof(T)});
+  for (Count first = 0; first < std::ssize(values); first += piece) {
+    post(values.data() + first, narrow<int>(std::min(piece, std::ssize(values) - first)));
+  }
+}
+
+}  // namespace
+
+Communicator::Communicator(int mpi_handle)
+    : handle_(mpi_handle), engine_(std::make_unique<ProgressEngine>()) {
+  int value = 0;
+  MPI_Comm_rank(MPI_Comm_f2c(handle_), &value);
+  rank_ = value;
+  MPI_Comm_size(MPI_Comm_f2c(handle_), &value);
+  size_ = value;
+}
+
+Communicator::~Communicator() = default;
+
+Transfer Communicator::transfer_for(Count ticket) {
+  Transfer transfer;
+  transfer.finisher_ = {this, [this, ticket](void* /*communicator*/) {
+                          // A rank that is failing alone would wait for ever.
+                          if (std::uncaught_exceptions() > 0) return engine_->abandon();
+                          const Stopwatch waited;
+                          engine_->wait(ticket);
+                          wait_seconds_ += waited.seconds();
+                        }};
+  return transfer;
+}
+
+Transfer Communicator::send(const std::vector<Message>& messages, int tag) {
+  return transfer_for(engine_->start([&](Requests& requests) {
+    for (const Message& message : messages) {
+      in_pieces(message.bytes, message_limit_, [&](std::byte* start, int count) {
+        MPI_Isend(start, count, MPI_BYTE, narrow<int>(message.peer), tag, MPI_Comm_f2c(handle_),
+                  &requests.emplace_back());
+      });
+    }
+  }));
+}
+
+Transfer Communicator::receive(const std::vector<Message>& messages, int tag) {
+  return transfer_for(engine_->start([&](Requests& requests) {
+    for (const Message& message : messages) {
+      in_pieces(message.bytes, message_limit_, [&](std::byte* start, int count) {
+        MPI_Irecv(start, count, MPI_BYTE, narrow<int>(message.peer), tag, MPI_Comm_f2c(handle_),
+                  &requests.emplace_back());
+      });
+    }
+  }));
+}
+
+Transfer Communicator::start_sum(std::span<float> values) {
+  // Not cut at the message limit: MPI picks its order of additions by length.
+  constexpr Count longest_sum_bytes = Count{1} << 30;
+  return transfer_for(engine_->start([&](Requests& requests) {
+    in_pieces(values, longest_sum_bytes, [&](float* start, int count) {
+      MPI_Iallreduce(MPI_IN_PLACE, start, count, MPI_FLOAT, MPI_SUM, MPI_Comm_f2c(handle_),
+                     &requests.emplace_back());
+    });
+  }));
+}
+
+void Communicator::sum(std::span<Count> values) {
+  transfer_for(engine_->start([&](Requests& requests) {
+    in_pieces(values, message_limit_, [&](Count* start, int count) {
+      MPI_Iallreduce(MPI_IN_PLACE, start, count, MPI_INT64_T, MPI_SUM, MPI_Comm_f2c(handle_),
+                     &requests.emplace_back());
+    });
+  })).wait();
+}
+
+void Communicator::all_gather_bytes(std::span<const std::byte> mine, std::span<std::byte> all) {
+  const int count = narrow<int>(mine.size());
+  transfer_for(engine_->start([&](Requests& requests) {
+    MPI_Iallgather(mine.data(), count, MPI_BYTE, all.data(), count, MPI_BYTE, MPI_Comm_f2c(handle_),
+                   &requests.emplace_back());
+  })).wait();
+}
+
+void Communicator::broadcast_bytes(std::span<std::byte> bytes, Count from) {
+  transfer_for(engine_->start([&](Requests& requests) {
+    in_pieces(bytes, message_limit_, [&](std::byte* start, int count) {
+      MPI_Ibcast(start, count, MPI_BYTE, narrow<int>(from), MPI_Comm_f2c(handle_),
+                 &requests.emplace_back());
+    });
+  })).wait();
+}
+
+void Communicator::together(const std::function<void()>& step) {
+  enum class Outcome : char { done, bad_input, failed };
+  Outcome outcome = Outcome::done;
+  std::string message;
+  try {
+    step();
+  } catch (const std::exception& error) {
+    outcome = is_input_error(error) ? Outcome::bad_input : Outcome::failed;
+    message = describe(error);
+  }
+  const std::vector<Outcome> outcomes = all_gather(outcome);
+  for (Count peer = 0; peer < size_; ++peer) {
+    if (outcomes[peer] != Outcome::done) {
+      throw SharedError(broadcast(message, peer), outcomes[peer] == Outcome::bad_input);
+    }
+  }
+}
+
+void Communicator::on_root(const std::function<void()>& step) {
+  together([&] {
+    if (is_root()) step();
+  });
+}
+
+}  // namespace halognn

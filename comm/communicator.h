@@ -1,0 +1,125 @@
+// The ranks of a job and the messages between them. Every call is made from one thread.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "base/ids.h"
+
+namespace halognn {
+
+class ProgressEngine;
+
+// Thrown on every rank at once, so that one can report it and all can end in good order.
+class SharedError : public std::runtime_error {
+ public:
+  SharedError(const std::string& message, bool from_input)
+      : std::runtime_error(message), from_input_(from_input) {}
+  [[nodiscard]] bool from_input() const { return from_input_; }
+
+ private:
+  bool from_input_;
+};
+
+struct Message {
+  Count peer;
+  std::span<std::byte> bytes;
+};
+
+// Messages on their way. Their buffers must outlive this, which waits for them when it goes.
+class Transfer {
+ public:
+  Transfer() = default;
+  void wait() { finisher_.reset(); }
+
+ private:
+  friend class Communicator;
+  std::unique_ptr<void, std::function<void(void*)>> finisher_;
+};
+
+class Communicator {
+ public:
+  // Takes the result of MPI_Comm_c2f, which keeps mpi.h out of this header.
+  explicit Communicator(int mpi_handle);
+  Communicator(const Communicator&) = delete;
+  Communicator& operator=(const Communicator&) = delete;
+  ~Communicator();
+
+  [[nodiscard]] Count rank() const { return rank_; }
+  [[nodiscard]] Count size() const { return size_; }
+  [[nodiscard]] bool is_root() const { return rank_ == 0; }
+  // All the time spent waiting for other ranks.
+  [[nodiscard]] double wait_seconds() const { return wait_seconds_; }
+
+  // MPI counts are ints, so longer messages go in pieces. Every rank must set the same limit.
+  void limit_message_bytes(Count bytes) { message_limit_ = bytes; }
+
+  // Messages with one peer and tag arrive in order. Empty ones are skipped on both sides.
+  [[nodiscard]] Transfer send(const std::vector<Message>& messages, int tag);
+  [[nodiscard]] Transfer receive(const std::vector<Message>& messages, int tag);
+
+  // The rest are collective: every rank calls them, in the same order.
+
+  [[nodiscard]] Transfer start_sum(std::span<float> values);
+  void sum(std::span<Count> values);
+
+  template <class T>
+  std::vector<T> all_gather(const T& mine) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    std::vector<T> all(size_);
+    all_gather_bytes(std::as_bytes(std::span(&mine, 1)), std::as_writable_bytes(std::span(all)));
+    return all;
+  }
+
+  // The root gets every rank's values, and the others nothing.
+  template <class T>
+  std::vector<std::vector<T>> gather(std::vector<T> mine) {
+    const std::vector<Count> sizes = all_gather<Count>(std::ssize(mine));
+    std::vector<std::vector<T>> all;
+    std::vector<Message> messages;
+    for (Count peer = 0; is_root() && peer < size_; ++peer) {
+      messages.push_back({peer, std::as_writable_bytes(std::span(all.emplace_back(sizes[peer])))});
+    }
+    Transfer receiving = receive(messages, gather_tag);
+    send({{0, std::as_writable_bytes(std::span(mine))}}, gather_tag).wait();
+    receiving.wait();
+    return all;
+  }
+
+  // For a string or a vector.
+  template <class Contiguous>
+  Contiguous broadcast(Contiguous values, Count from = 0) {
+    values.resize(all_gather(values.size())[from]);
+    broadcast_bytes(std::as_writable_bytes(std::span(values)), from);
+    return values;
+  }
+
+  // Runs `step`, which must not communicate. If it throws on any rank, every rank throws a
+  // SharedError with the message of the lowest.
+  void together(const std::function<void()>& step);
+  void on_root(const std::function<void()>& step);
+
+  // Tags below this one are the communicator's own.
+  static constexpr int first_free_tag = 1;
+
+ private:
+  static constexpr int gather_tag = 0;
+
+  Transfer transfer_for(Count ticket);
+  void broadcast_bytes(std::span<std::byte> bytes, Count from);
+  void all_gather_bytes(std::span<const std::byte> mine, std::span<std::byte> all);
+
+  int handle_;
+  Count rank_ = 0;
+  Count size_ = 1;
+  Count message_limit_ = Count{1} << 30;
+  double wait_seconds_ = 0;
+  std::unique_ptr<ProgressEngine> engine_;
+};
+
+}  // namespace halognn

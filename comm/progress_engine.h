@@ -1,0 +1,45 @@
+// The one way into MPI. Open MPI moves a message only while it is being called, so a thread polls
+// it whenever requests are open and the rank is busy computing.
+#pragma once
+
+#include <mpi.h>
+
+#include <condition_variable>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "base/ids.h"
+
+namespace halognn {
+
+class ProgressEngine {
+ public:
+  using Requests = std::vector<MPI_Request>;
+
+  ProgressEngine();
+  ProgressEngine(const ProgressEngine&) = delete;
+  ProgressEngine& operator=(const ProgressEngine&) = delete;
+  ~ProgressEngine();
+
+  // Runs `post`, which starts non-blocking calls, and returns a ticket for all of them.
+  Count start(const std::function<void(Requests&)>& post);
+  void wait(Count ticket);
+  // After a failure: stops calling MPI, since the buffers of open requests may soon be gone.
+  void abandon();
+
+ private:
+  void poll();
+  void poll_until_stopped();
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::map<Count, Requests> open_;
+  Count last_ticket_ = 0;
+  bool stopped_ = false;
+  std::thread poller_;
+};
+
+}  // namespace halognn

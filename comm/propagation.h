@@ -1,0 +1,26 @@
+// How a layer weighs its neighbours, and the edges and scale factors that follow from it.
+#pragma once
+
+#include <vector>
+
+#include "graph/csr.h"
+
+namespace halognn {
+
+struct Propagation {
+  enum class Loops { as_given, one_more, exactly_one };
+  // By in-degree d, loops included: 1/d at the destination, or 1/sqrt(d) at both ends.
+  enum class Scaling { mean, symmetric };
+
+  Loops loops = Loops::as_given;
+  Scaling scaling = Scaling::mean;
+};
+
+// Changes the loops of a shard's interior edges, and its vertices' in-degrees to match.
+void apply_loop_rule(Propagation::Loops rule, Csr& interior, std::vector<Count>& in_degrees);
+
+// Zero for a vertex that no edge reaches.
+std::vector<float> degree_scales(Propagation::Scaling scaling,
+                                 const std::vector<Count>& in_degrees);
+
+}  // namespace halognn

@@ -1,0 +1,104 @@
+#include "model/model_file.h"
+
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "base/fingerprint.h"
+#include "model/safetensors.h"
+
+namespace halognn {
+namespace {
+
+constexpr int model_version = 1;
+// One key holds all of ours, as JSON, because metadata values can only be strings.
+constexpr const char* description_key = "halognn";
+
+std::vector<float> weights_in(TensorFile file, const Architecture& architecture,
+                              const std::filesystem::path& path) {
+  const std::string remedy = fmt::format(
+      "check --model {}, --layers {} and --hidden {}, and the data's {} features and {} classes",
+      architecture.model, architecture.layers, architecture.hidden, architecture.features,
+      architecture.classes);
+  std::vector<float> weights;
+  for (const Parameter& parameter : parameters_of(architecture)) {
+    const auto found = file.tensors.extract(parameter.name);
+    if (!found)
+      throw InputError("{} has no tensor {:?}; {}", path.string(), parameter.name, remedy);
+    const auto& [shape, values] = found.mapped();
+    if (shape != parameter.shape) {
+      throw InputError("{}: tensor {:?} has shape {} where the model needs {}; {}", path.string(),
+                       parameter.name, shape, parameter.shape, remedy);
+    }
+    if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
+      throw InputError("{}: tensor {:?} holds NaN or infinity; use other weights", path.string(),
+                       parameter.name);
+    }
+    weights.insert(weights.end(), values.begin(), values.end());
+  }
+  if (!file.tensors.empty()) {
+    throw InputError("{}: the model has no use for tensor {:?}; {}", path.string(),
+                     file.tensors.begin()->first, remedy);
+  }
+  return weights;
+}
+
+std::string checksum_of(const std::vector<float>& weights) {
+  return fmt::format("{:016x}", Fingerprint().add(weights).value());
+}
+
+}  // namespace
+
+std::string encode_model(const Model& model) {
+  const Architecture& architecture = model.architecture;
+  const nlohmann::json description{{"version", model_version},
+                                   {"model", architecture.model},
+                                   {"layers", architecture.layers},
+                                   {"hidden", architecture.hidden},
+                                   {"features", architecture.features},
+                                   {"class_names", model.class_names},
+                                   {"checksum", checksum_of(model.weights)}};
+  TensorFile file{.metadata = {{"format", "pt"}, {description_key, description.dump()}}};
+  for (const Parameter& parameter : parameters_of(architecture)) {
+    const auto start = model.weights.begin() + parameter.offset;
+    file.tensors[parameter.name] = {parameter.shape, {start, start + parameter.size()}};
+  }
+  return encode_safetensors(file);
+}
+
+Model read_model(const std::filesystem::path& path) {
+  TensorFile file = read_safetensors(path);
+  if (!file.metadata.contains(description_key)) {
+    throw InputError("{} does not describe its model; pass it to 'halognn train --init-weights'",
+                     path.string());
+  }
+  const auto damaged = [&] {
+    return InputError("{} is damaged; restore it or train again", path.string());
+  };
+  try {
+    const auto description = nlohmann::json::parse(file.metadata[description_key]);
+    if (const int version = description.at("version"); version > model_version) {
+      throw InputError("{} has format version {} and needs a newer halognn (this one reads {})",
+                       path.string(), version, model_version);
+    }
+    Model model{.class_names = description.at("class_names")};
+    model.architecture = {description.at("model"), description.at("layers"),
+                          description.at("hidden"), description.at("features"),
+                          std::ssize(model.class_names)};
+    if (model.architecture.layers > std::ssize(file.tensors)) throw damaged();
+    model.weights = weights_in(std::move(file), model.architecture, path);
+    if (description.at("checksum") != checksum_of(model.weights)) throw damaged();
+    return model;
+  } catch (const nlohmann::json::exception&) {
+    throw damaged();
+  }
+}
+
+std::vector<float> read_weights(const std::filesystem::path& path,
+                                const Architecture& architecture) {
+  return weights_in(read_safetensors(path), architecture, path);
+}
+
+}  // namespace halognn

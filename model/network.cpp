@@ -1,0 +1,100 @@
+#include "model/network.h"
+
+#include <map>
+
+namespace halognn {
+namespace {
+
+Matrix place_features(Device& device, Count rows, Features features) {
+  if (auto* sparse = std::get_if<SparseMatrix>(&features))
+    return device.sparse_matrix(std::move(*sparse));
+  const DenseMatrix& dense = std::get<DenseMatrix>(features);
+  Matrix matrix = device.zero_matrix(rows, dense.columns);
+  device.upload(matrix, dense.values);
+  return matrix;
+}
+
+}  // namespace
+
+Network::Network(Device& device, AggregatorSource& graph, const Architecture& architecture,
+                 Features features, std::vector<GlobalId> dataset_rows,
+                 const std::optional<Regularisation>& training)
+    : device_(device),
+      regularisation_(training.value_or(Regularisation{})),
+      weight_count_(weight_count(architecture)),
+      weights_(device.floats(std::vector<float>(weight_count_))),
+      gradients_(device.floats(std::vector<float>(weight_count_ + 1))) {
+  const Count rows = std::ssize(dataset_rows);
+  dataset_rows_ = device.integers(std::move(dataset_rows));
+  const bool sparse = std::holds_alternative<SparseMatrix>(features);
+  const bool drops_input = regularisation_.input_dropout > 0;
+  if (drops_input) features_ = place_features(device, rows, features);
+  Matrix input = place_features(device, rows, std::move(features));
+  if (drops_input) dropped_features_ = input;
+
+  std::map<std::string, BoundParameter> parameters;
+  for (const Parameter& parameter : parameters_of(architecture)) {
+    parameters[parameter.name] = {{weights_, parameter.offset, parameter.size()},
+                                  {gradients_, parameter.offset, parameter.size()}};
+  }
+  std::map<Count, Matrix> scratch;
+  for (Count layer = 0; layer < architecture.layers; ++layer) {
+    const Matrix output = device.zero_matrix(rows, architecture.outputs_of(layer));
+    layers_.push_back(find_layer_type(architecture.model)
+                          .build({.device = device,
+                                  .graph = graph,
+                                  .rows = rows,
+                                  .inputs = architecture.inputs_of(layer),
+                                  .outputs = architecture.outputs_of(layer),
+                                  .input = input,
+                                  .output = output,
+                                  .first = layer == 0,
+                                  .last = layer == architecture.layers - 1,
+                                  .trains = training.has_value(),
+                                  .sparse_input = layer == 0 && sparse,
+                                  .constant_input = layer == 0 && !drops_input,
+                                  .parameter =
+                                      [&](const std::string& name) {
+                                        return parameters.at(layer_prefix(layer) + name);
+                                      },
+                                  .scratch =
+                                      [&](Count width) {
+                                        if (!scratch.contains(width))
+                                          scratch[width] = device.zero_matrix(rows, width);
+                                        return scratch[width];
+                                      }}));
+    input = output;
+  }
+  logits_ = input;
+}
+
+void Network::prepare() {
+  for (const auto& layer : layers_) layer->prepare();
+}
+
+Dropout Network::dropout_at(Count site, const Pass& pass) const {
+  if (!pass.training) return {};
+  return {site == 0 ? regularisation_.input_dropout : regularisation_.dropout,
+          derive_key(regularisation_.seed, SeedUse::dropout, pass.epoch, site)};
+}
+
+void Network::forward(const Pass& pass) {
+  if (features_.id()) {
+    device_.submit(op::Activate{
+        features_, dropped_features_, {{}, {false, dropout_at(0, pass)}, dataset_rows_}});
+  }
+  for (Count layer = 0; layer < std::ssize(layers_); ++layer) {
+    const bool last = layer + 1 == std::ssize(layers_);
+    const Activation activation =
+        last ? Activation{} : Activation{true, dropout_at(layer + 1, pass)};
+    layers_[layer]->forward(pass, {.activation = activation, .dataset_rows = dataset_rows_});
+  }
+}
+
+void Network::backward() {
+  const float active_scale = Dropout{regularisation_.dropout}.kept_scale();
+  for (auto layer = layers_.rbegin(); layer != layers_.rend(); ++layer)
+    (*layer)->backward(active_scale);
+}
+
+}  // namespace halognn

@@ -1,0 +1,52 @@
+// A stack of layers with ReLU and dropout between them, on one rank's vertices.
+#pragma once
+
+#include <optional>
+
+#include "graph/node_data.h"
+#include "model/layer.h"
+
+namespace halognn {
+
+struct Regularisation {
+  float dropout = 0.5F;  // After each hidden layer.
+  float input_dropout = 0;
+  std::uint64_t seed = 0;
+};
+
+class Network {
+ public:
+  // Without `training` it can only predict. Sends no message; call prepare() before a pass.
+  Network(Device& device, AggregatorSource& graph, const Architecture& architecture,
+          Features features, std::vector<GlobalId> dataset_rows,
+          const std::optional<Regularisation>& training);
+
+  // These three are collective.
+  void prepare();
+  void forward(const Pass& pass);
+  // Starts from the gradient in the place of the logits, and sets this rank's share of gradients().
+  void backward();
+
+  [[nodiscard]] MatrixId logits() const { return logits_; }
+  [[nodiscard]] FloatsId weights() const { return weights_; }
+  // One longer than the weights: the loss rides at the end, so one message sums both.
+  [[nodiscard]] FloatsId gradients() const { return gradients_; }
+  [[nodiscard]] FloatRange loss() const { return {gradients_, weight_count_, 1}; }
+
+ private:
+  // Site 0 is the input, and site k follows layer k - 1.
+  [[nodiscard]] Dropout dropout_at(Count site, const Pass& pass) const;
+
+  Device& device_;
+  Regularisation regularisation_;
+  Count weight_count_;
+  Floats weights_;
+  Floats gradients_;
+  Integers dataset_rows_;
+  Matrix features_;  // These two are set only with input dropout.
+  Matrix dropped_features_;
+  Matrix logits_;
+  std::vector<std::unique_ptr<Layer>> layers_;
+};
+
+}  // namespace halognn

@@ -1,0 +1,83 @@
+#include "model/safetensors.h"
+
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "base/mapping.h"
+
+namespace halognn {
+namespace {
+
+constexpr std::size_t length_bytes = sizeof(std::uint64_t);
+constexpr const char* metadata_key = "__metadata__";
+
+Tensor read_tensor(const std::filesystem::path& path, const std::string& name,
+                   const nlohmann::json& entry, std::span<const char> data) {
+  if (const std::string type = entry.at("dtype"); type != "F32") {
+    throw InputError("{}: tensor {:?} is {}; save it as float32", path.string(), name, type);
+  }
+  Tensor tensor{.shape = entry.at("shape")};
+  const auto [begin, end] = entry.at("data_offsets").get<std::pair<std::size_t, std::size_t>>();
+  std::size_t bytes = sizeof(float);
+  bool overflow = false;
+  for (const Count extent : tensor.shape) overflow |= __builtin_mul_overflow(bytes, extent, &bytes);
+  if (overflow || begin > end || end > data.size() || end - begin != bytes) {
+    throw InputError("{} is cut short or damaged at tensor {:?}; copy it again", path.string(),
+                     name);
+  }
+  tensor.values.resize(bytes / sizeof(float));
+  if (bytes > 0) std::memcpy(tensor.values.data(), data.data() + begin, bytes);
+  return tensor;
+}
+
+}  // namespace
+
+TensorFile read_safetensors(const std::filesystem::path& path) {
+  const Mapping mapping = Mapping::of_file(path);
+  const auto bytes = mapping.as<const char>();
+  const auto not_safetensors = [&] {
+    return InputError(
+        "{} is not a whole safetensors file; copy it again, or save it with "
+        "safetensors.torch.save_file",
+        path.string());
+  };
+  std::uint64_t length = 0;
+  if (bytes.size() < length_bytes) throw not_safetensors();
+  std::memcpy(&length, bytes.data(), length_bytes);
+  if (length > bytes.size() - length_bytes) throw not_safetensors();
+
+  TensorFile file;
+  try {
+    const auto header =
+        nlohmann::json::parse(std::string_view(bytes.data() + length_bytes, length));
+    for (const auto& [name, entry] : header.get_ref<const nlohmann::json::object_t&>()) {
+      if (name == metadata_key) {
+        entry.get_to(file.metadata);
+      } else {
+        file.tensors[name] = read_tensor(path, name, entry, bytes.subspan(length_bytes + length));
+      }
+    }
+  } catch (const nlohmann::json::exception&) {
+    throw not_safetensors();
+  }
+  return file;
+}
+
+std::string encode_safetensors(const TensorFile& file) {
+  nlohmann::json header{{metadata_key, file.metadata}};
+  std::string data;
+  for (const auto& [name, tensor] : file.tensors) {
+    const std::size_t begin = data.size();
+    data.append(reinterpret_cast<const char*>(tensor.values.data()),
+                tensor.values.size() * sizeof(float));
+    header[name] = {
+        {"dtype", "F32"}, {"shape", tensor.shape}, {"data_offsets", {begin, data.size()}}};
+  }
+  std::string text = header.dump();
+  text.resize(round_up(std::ssize(text), length_bytes), ' ');  // Aligns the values.
+  const std::uint64_t length = text.size();
+  return std::string(reinterpret_cast<const char*>(&length), length_bytes) + text + data;
+}
+
+}  // namespace halognn

@@ -1,0 +1,26 @@
+// The safetensors format, for float32 tensors.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/ids.h"
+
+namespace halognn {
+
+struct Tensor {
+  std::vector<Count> shape;
+  std::vector<float> values;
+};
+
+struct TensorFile {
+  std::map<std::string, Tensor> tensors;
+  std::map<std::string, std::string> metadata;
+};
+
+TensorFile read_safetensors(const std::filesystem::path& path);
+std::string encode_safetensors(const TensorFile& file);
+
+}  // namespace halognn

@@ -1,0 +1,70 @@
+#include "train/load_shard.h"
+
+#include <array>
+
+#include "base/error.h"
+#include "graph/shard_file.h"
+#include "partition/partition.h"
+
+namespace halognn {
+namespace fs = std::filesystem;
+namespace {
+
+void require_rank_count(const fs::path& folder, Count parts, Count ranks) {
+  if (parts == ranks) return;
+  throw InputError(
+      "{0} holds {1} part(s), but the job has {2} rank(s); run it under 'mpirun -np {1}', or "
+      "partition with --parts {2}",
+      folder.string(), parts, ranks);
+}
+
+Shard read_own_shard(Communicator& ranks, const fs::path& folder) {
+  const fs::path path = shard_path(folder, ranks.rank());
+  Shard shard;
+  ranks.together([&] {
+    shard = read_shard(path);
+    if (ranks.is_root()) require_rank_count(folder, shard.header.parts, ranks.size());
+  });
+  const auto identity = ranks.all_gather(std::array<std::uint64_t, 2>{
+      shard.header.partition_fingerprint, narrow<std::uint64_t>(shard.header.parts)});
+  ranks.together([&] {
+    if (identity[ranks.rank()] != identity[0]) {
+      throw InputError("{} and {} come from different partitions; copy all shards from one",
+                       shard_path(folder, 0).string(), path.string());
+    }
+    if (shard.header.part != ranks.rank()) {
+      throw InputError("{} holds part {}; give each shard its original name", path.string(),
+                       shard.header.part);
+    }
+  });
+  return shard;
+}
+
+}  // namespace
+
+DatasetSummary peek_summary(const fs::path& source, Count rank_count) {
+  if (!fs::is_directory(source)) return DatasetFile(source).summary();
+  const ShardHeader header = read_shard_header(shard_path(source, 0));
+  require_rank_count(source, header.parts, rank_count);
+  return header.dataset;
+}
+
+Shard load_shard(Communicator& ranks, const fs::path& source, const fs::path& parts_folder,
+                 const Notify& notify) {
+  // The root decides, since the other ranks may see other disks.
+  std::error_code unreadable;
+  if (ranks.all_gather(Count{fs::is_directory(source, unreadable) ? 1 : 0})[0] == 1) {
+    return read_own_shard(ranks, source);
+  }
+  if (ranks.size() == 1) {
+    Shard shard;
+    ranks.together([&] { shard = whole_shard(DatasetFile(source)); });
+    return shard;
+  }
+  ranks.on_root([&] {
+    write_partition(DatasetFile(source), {.parts = ranks.size()}, parts_folder, true, notify);
+  });
+  return read_own_shard(ranks, ranks.broadcast(parts_folder.string()));
+}
+
+}  // namespace halognn

@@ -1,0 +1,20 @@
+// Gives each rank its shard, from a folder of shards or from a dataset.
+#pragma once
+
+#include <filesystem>
+
+#include "base/notify.h"
+#include "comm/communicator.h"
+#include "graph/shard.h"
+
+namespace halognn {
+
+// Reads only a header, so that the root can check a job before any long step.
+DatasetSummary peek_summary(const std::filesystem::path& source, Count rank_count);
+
+// Collective. With several ranks, a dataset is first partitioned into `parts_folder`, which every
+// rank must be able to read. Only the root's value of it counts.
+Shard load_shard(Communicator& ranks, const std::filesystem::path& source,
+                 const std::filesystem::path& parts_folder, const Notify& notify);
+
+}  // namespace halognn

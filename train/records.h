@@ -1,0 +1,37 @@
+// What a run reports: a line of metrics.jsonl for each epoch, and summary.json.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "train/trainer.h"
+
+namespace halognn {
+
+struct EpochRecord {
+  Count epoch = 0;
+  double loss = 0;          // Before the epoch's step.
+  double seconds = 0;       // Of the slowest rank, without evaluation.
+  double wait_seconds = 0;  // The mean over ranks.
+  Count halo_bytes = 0;     // The sum over ranks.
+  Scores scores;            // After the step, if it was evaluated.
+};
+
+struct RunSummary {
+  Count epochs = 0;
+  Count best_epoch = 0;  // The epoch whose weights were saved.
+  Scores scores;         // At that epoch.
+  double final_loss = 0;
+  double epoch_seconds = 0;  // The median.
+  double setup_seconds = 0;
+  Count peak_rss_bytes = 0;        // Of the largest rank.
+  Count halo_bytes_per_epoch = 0;  // The mean after the first epoch.
+  Count ranks = 1;
+  int threads = 1;  // Of the root.
+  std::string device;
+};
+
+std::string to_json_line(const EpochRecord& record);
+std::string to_json_text(const RunSummary& summary);
+
+}  // namespace halognn

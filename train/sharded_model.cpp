@@ -1,0 +1,59 @@
+#include "train/sharded_model.h"
+
+#include "base/error.h"
+#include "base/machine.h"
+
+namespace halognn {
+namespace {
+
+std::vector<bool> training_vertices(const NodeData& nodes) {
+  std::vector<bool> flags(nodes.size());
+  for (Count row = 0; row < nodes.size(); ++row) flags[row] = nodes.is_in(Split::train, row);
+  return flags;
+}
+
+// Memory is claimed lazily, so without this check the kernel would end the run with no message.
+const Architecture& checked_to_fit(const Architecture& architecture, Count rows) {
+  constexpr double copies_of_weights = 6;  // With gradients, two moments, and two on the host.
+  double floats = copies_of_weights * static_cast<double>(weight_count(architecture));
+  for (Count layer = 0; layer < architecture.layers; ++layer) {
+    floats += static_cast<double>(rows * architecture.outputs_of(layer));
+  }
+  if (const double bytes = floats * sizeof(float); bytes > physical_memory_bytes()) {
+    throw InputError(
+        "{} layers of width {} on {} nodes need over {:.0f} GiB, and this machine has {:.0f}; "
+        "lower "
+        "--hidden or --layers, or use more machines",
+        architecture.layers, architecture.hidden, rows, bytes / gibibyte,
+        physical_memory_bytes() / gibibyte);
+  }
+  return architecture;
+}
+
+}  // namespace
+
+ShardedModel::ShardedModel(Device& device, Communicator& ranks, Shard shard,
+                           const Architecture& architecture,
+                           const std::optional<Regularisation>& training)
+    : device_(device),
+      dataset_(std::move(shard.header.dataset)),
+      nodes_(std::move(shard.nodes)),
+      dataset_rows_(shard.topology.dataset_rows),
+      graph_(device, ranks, std::move(shard.topology),
+             find_layer_type(architecture.model).propagation, training_vertices(nodes_)),
+      network_(device, graph_, checked_to_fit(architecture, nodes_.size()),
+               std::exchange(nodes_.features, {}), dataset_rows_, training),
+      classes_(device.integers(std::vector<std::int64_t>(nodes_.size()))),
+      probabilities_(device.floats(std::vector<float>(nodes_.size()))) {}
+
+Classification ShardedModel::classify() {
+  network_.forward(Pass{});
+  device_.submit(op::Classify{network_.logits(), classes_, probabilities_});
+  Classification result{std::vector<std::int64_t>(nodes_.size()),
+                        std::vector<float>(nodes_.size())};
+  device_.download(classes_, result.classes);
+  device_.download(probabilities_, result.probabilities);
+  return result;
+}
+
+}  // namespace halognn

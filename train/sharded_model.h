@@ -1,0 +1,43 @@
+// A model placed on one rank's shard: what training and prediction both run.
+#pragma once
+
+#include <optional>
+
+#include "comm/distributed_graph.h"
+#include "model/network.h"
+
+namespace halognn {
+
+struct Classification {
+  std::vector<std::int64_t> classes;
+  std::vector<float> probabilities;
+};
+
+class ShardedModel {
+ public:
+  // Sends no message. Call network().prepare() before a pass.
+  ShardedModel(Device& device, Communicator& ranks, Shard shard, const Architecture& architecture,
+               const std::optional<Regularisation>& training);
+
+  [[nodiscard]] Network& network() { return network_; }
+  [[nodiscard]] const DistributedGraph& graph() const { return graph_; }
+  [[nodiscard]] const DatasetSummary& dataset() const { return dataset_; }
+  // Without features, which have moved to the device.
+  [[nodiscard]] const NodeData& nodes() const { return nodes_; }
+  [[nodiscard]] const std::vector<GlobalId>& dataset_rows() const { return dataset_rows_; }
+
+  // Collective. Runs an exact pass without dropout, and leaves its logits in the network.
+  Classification classify();
+
+ private:
+  Device& device_;
+  DatasetSummary dataset_;
+  NodeData nodes_;
+  std::vector<GlobalId> dataset_rows_;
+  DistributedGraph graph_;
+  Network network_;
+  Integers classes_;
+  Floats probabilities_;
+};
+
+}  // namespace halognn

@@ -1,0 +1,53 @@
+// One rank's side of training: the gradient of an epoch, the step, and evaluation.
+#pragma once
+
+#include <optional>
+
+#include "train/sharded_model.h"
+
+namespace halognn {
+
+struct OptimiserOptions {
+  double learning_rate = 0.01;
+  double weight_decay = 0;
+};
+
+// Accuracy over the whole graph; nothing for an empty split.
+struct Scores {
+  std::optional<double> valid;
+  std::optional<double> test;
+};
+
+class Trainer {
+ public:
+  // Sends no message.
+  Trainer(Device& device, Communicator& ranks, Shard shard, const Architecture& architecture,
+          const Regularisation& regularisation, const OptimiserOptions& optimiser);
+
+  // The next three are collective.
+  void start(const std::vector<float>& weights);
+  // Returns the mean loss of the training vertices. Epochs count from 1.
+  double find_gradients(Count epoch);
+  Scores evaluate();
+
+  void step(Count epoch);
+
+  // Summed over all ranks, and before weight decay.
+  [[nodiscard]] std::span<const float> gradients() const {
+    return std::span(gradients_and_loss_).first(gradients_and_loss_.size() - 1);
+  }
+  [[nodiscard]] std::vector<float> weights();
+  [[nodiscard]] ShardedModel& model() { return model_; }
+
+ private:
+  Device& device_;
+  Communicator& ranks_;
+  OptimiserOptions optimiser_;
+  ShardedModel model_;
+  std::vector<float> gradients_and_loss_;
+  Integers training_labels_;
+  Floats first_moments_;
+  Floats second_moments_;
+};
+
+}  // namespace halognn

@@ -5,3 +5,5 @@ target_link_libraries(halognn PRIVATE halognn_train CLI11::CLI11)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS HALOGNN_VERSION="${PROJECT_VERSION}")
 set_target_properties(halognn PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 install(TARGETS halognn)
+# CLI11 is slow to optimise, and nothing in this folder is hot.
+target_compile_options(halognn PRIVATE -O0)

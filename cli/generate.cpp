@@ -1,4 +1,6 @@
 // halognn generate
+#include <optional>
+
 #include "base/pending_output.h"
 #include "cli/command.h"
 #include "cli/reports.h"

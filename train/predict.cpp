@@ -42,12 +42,12 @@ Model model_for(const PredictOptions& options, const DatasetSummary& dataset) {
 
 // Only the root needs to see the run.
 Model shared_with_all(Communicator& ranks, const Model& on_root) {
-  Model model{.architecture = {.model = ranks.broadcast(on_root.architecture.model)},
-              .weights = ranks.broadcast(on_root.weights)};
   const Architecture& known = on_root.architecture;
   const auto sizes =
       ranks.broadcast(std::vector{known.layers, known.hidden, known.features, known.classes});
-  model.architecture = {model.architecture.model, sizes[0], sizes[1], sizes[2], sizes[3]};
+  Model model;
+  model.architecture = {ranks.broadcast(known.model), sizes[0], sizes[1], sizes[2], sizes[3]};
+  model.weights = ranks.broadcast(on_root.weights);
   TextColumn names;
   for (const std::string& name : on_root.class_names) append_text(names, name);
   names = {ranks.broadcast(names.offsets), ranks.broadcast(names.entries)};

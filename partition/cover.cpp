@@ -3,13 +3,18 @@
 // vertex cover picks the fewest messages that serve all edges. Balance may then cost a few more.
 #include "partition/cover.h"
 
+#include "base/random.h"
+#include "partition/owners.h"
 #include "partition/vertex_cover.h"
 
 namespace halognn {
 namespace {
 
-constexpr double edge_imbalance_limit = 1.10;
+constexpr double edge_imbalance_limit = 1.14;
 constexpr int most_balancing_rounds = 32;
+// Rows vary by a fifth between METIS seeds, so graphs that partition in seconds get several tries.
+constexpr Count most_tries = 4;
+constexpr Count edges_for_all_tries = 1 << 25;
 
 // A row that could be sent. The edges that it serves live at `home`, and otherwise at `other`.
 struct Message {
@@ -80,8 +85,21 @@ class EdgeBalancer {
   void run() {
     for (int round = 0; round < most_balancing_rounds; ++round) {
       if (level_for_free() > std::ssize(homes_) / 1000) continue;
-      if (std::ranges::max(loads_) <= capacity_ || buy_messages() == 0) return;
+      if (excess_edges() == 0 || buy_messages() == 0) return;
     }
+  }
+
+  [[nodiscard]] Count excess_edges() const {
+    return std::max<Count>(std::ranges::max(loads_) - capacity_, 0);
+  }
+
+  [[nodiscard]] Count rows() const {
+    Count rows = 0;
+    for (Count index = 0; index < edges_of_.rows(); ++index) {
+      const auto served = [&](Count edge) { return homes_[edge] == messages_[index].home; };
+      if (std::ranges::any_of(edges_of_[index], served)) ++rows;
+    }
+    return rows;
   }
 
  private:
@@ -140,7 +158,7 @@ class EdgeBalancer {
 
 }  // namespace
 
-Assignment assign_by_cover(const Graph& graph, Count parts, std::vector<PartId> owners) {
+CoverPlacement place_by_cover(const Graph& graph, Count parts, std::vector<PartId> owners) {
   Assignment assignment{.parts = parts, .owners = std::move(owners)};
   assignment.edge_homes.reserve(graph.size());
   for (GlobalId vertex = 0; vertex < graph.rows(); ++vertex) {
@@ -153,8 +171,25 @@ Assignment assign_by_cover(const Graph& graph, Count parts, std::vector<PartId> 
     assignment.edge_homes[*edge++] =
         (cover.columns[copy] ? cut.copies[copy] : cut.partials[partial]).home;
   });
-  EdgeBalancer(cut, cover, assignment).run();
-  return assignment;
+  EdgeBalancer balancer(cut, cover, assignment);
+  balancer.run();
+  const Count rows = balancer.rows();
+  return {std::move(assignment), rows, balancer.excess_edges()};
+}
+
+Assignment assign_by_cover(const Graph& graph, Count parts, std::uint64_t seed) {
+  const Count tries = std::clamp<Count>(edges_for_all_tries / (graph.size() + graph.rows() + 1), 1, most_tries);
+  const auto attempt = [&](Count index) {
+    return place_by_cover(graph, parts, choose_metis_owners(graph, parts, derive_key(seed, index)));
+  };
+  CoverPlacement best = attempt(0);
+  for (Count index = 1; index < tries && best.rows > 0; ++index) {
+    CoverPlacement next = attempt(index);
+    if (std::pair(next.excess_edges, next.rows) < std::pair(best.excess_edges, best.rows)) {
+      best = std::move(next);
+    }
+  }
+  return std::move(best.assignment);
 }
 
 }  // namespace halognn

@@ -1,11 +1,22 @@
 // Places cut edges so that the fewest rows cross between owners. The idea is SuperGCN's.
 #pragma once
 
+#include <cstdint>
+
 #include "partition/assignment.h"
 
 namespace halognn {
 
+struct CoverPlacement {
+  Assignment assignment;
+  Count rows = 0;          // Sent in one aggregation.
+  Count excess_edges = 0;  // By which the largest part is over its capacity.
+};
+
 // Every edge goes to the owner of one of its ends, so an aggregation takes one round of messages.
-Assignment assign_by_cover(const Graph& graph, Count parts, std::vector<PartId> owners);
+CoverPlacement place_by_cover(const Graph& graph, Count parts, std::vector<PartId> owners);
+
+// Takes its owners from METIS.
+Assignment assign_by_cover(const Graph& graph, Count parts, std::uint64_t seed);
 
 }  // namespace halognn

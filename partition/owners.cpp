@@ -20,7 +20,7 @@ namespace {
 
 constexpr double vertex_imbalance_limit = 1.05;
 constexpr real_t metis_vertex_imbalance = 1.04F;
-constexpr real_t metis_degree_imbalance = 1.08F;
+constexpr real_t metis_degree_imbalance = 1.04F;
 // METIS cannot bisect its way down to parts smaller than this.
 constexpr Count fewest_vertices_a_part = 8;
 

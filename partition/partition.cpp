@@ -6,7 +6,6 @@
 #include "graph/shard_file.h"
 #include "partition/cover.h"
 #include "partition/libra.h"
-#include "partition/owners.h"
 #include "partition/shard_builder.h"
 
 namespace halognn {
@@ -36,9 +35,7 @@ Assignment assign(const Graph& graph, const PartitionOptions& options) {
     throw InputError("{} parts is out of range; use 1 to {}", parts, max_parts);
   }
   if (options.method == "libra") return assign_by_libra(graph, parts, options.seed);
-  if (options.method == "cover") {
-    return assign_by_cover(graph, parts, choose_metis_owners(graph, parts, options.seed));
-  }
+  if (options.method == "cover") return assign_by_cover(graph, parts, options.seed);
   throw InputError("there is no partition method {:?}; use cover or libra", options.method);
 }
 

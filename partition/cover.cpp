@@ -178,7 +178,8 @@ CoverPlacement place_by_cover(const Graph& graph, Count parts, std::vector<PartI
 }
 
 Assignment assign_by_cover(const Graph& graph, Count parts, std::uint64_t seed) {
-  const Count tries = std::clamp<Count>(edges_for_all_tries / (graph.size() + graph.rows() + 1), 1, most_tries);
+  const Count tries =
+      std::clamp<Count>(edges_for_all_tries / (graph.size() + graph.rows() + 1), 1, most_tries);
   const auto attempt = [&](Count index) {
     return place_by_cover(graph, parts, choose_metis_owners(graph, parts, derive_key(seed, index)));
   };

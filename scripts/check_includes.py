@@ -1,0 +1,57 @@
+#!/usr/bin/env python3
+"""Fails on an include that goes against the folder order, or takes a library out of its folder."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+LIBRARY_HOMES = {
+    "mpi.h": {"comm"},
+    "hwloc.h": {"comm"},
+    "comm/progress_engine.h": {"comm"},
+    "metis.h": {"partition"},
+    "hdf5.h": {"graph"},
+    "libxsmm.h": {"aggregate"},
+    "oneapi/": {"dense"},
+    "hwy/": {"aggregate", "dense"},
+    "CLI/": {"cli"},
+}
+INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
+
+
+def folder_order(root: Path) -> list[str]:
+    listed = re.search(r"set\(HALOGNN_FOLDERS([^)]+)\)", (root / "CMakeLists.txt").read_text())
+    if listed is None:
+        sys.exit("CMakeLists.txt does not set HALOGNN_FOLDERS")
+    return listed[1].split()
+
+
+def faults_in(path: Path, folder: str, allowed: list[str]) -> Iterator[str]:
+    for number, line in enumerate(path.read_text().splitlines(), 1):
+        if not (include := INCLUDE.match(line)):
+            continue
+        bracket, header = include.groups()
+        if bracket == '"' and (header.split("/")[0] not in allowed or ".." in header):
+            yield f"{path}:{number}: {folder} may include only from {', '.join(allowed)}"
+        for prefix, homes in LIBRARY_HOMES.items():
+            if header.startswith(prefix) and folder not in homes:
+                yield f"{path}:{number}: {header} belongs in {', '.join(sorted(homes))}"
+
+
+def main() -> None:
+    root = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parents[1]
+    order = folder_order(root)
+    faults = [
+        fault
+        for level, folder in enumerate(order)
+        for path in sorted((root / folder).rglob("*"))
+        if path.suffix in {".h", ".cpp", ".cu"}
+        for fault in faults_in(path, folder, order[: level + 1])
+    ]
+    if faults:
+        sys.exit("\n".join(faults))
+
+
+if __name__ == "__main__":
+    main()

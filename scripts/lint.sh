@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Checks format, includes and types, and runs the static analysers. Needs scripts/test.sh run first.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+scripts/packages.sh lint
+tools=build/lint-tools
+[[ -x $tools/bin/mypy ]] || {
+  /usr/bin/python3 -m venv "$tools"
+  "$tools/bin/pip" install --quiet ruff==0.6.9 mypy==1.11.2
+}
+
+files() { git ls-files --cached --others --exclude-standard -z -- "$@"; }
+
+"$tools/bin/python" scripts/check_includes.py
+files '*.h' '*.cpp' | xargs -0 clang-format-14 --dry-run --Werror
+files '*.sh' .ci/run | xargs -0 shellcheck
+"$tools/bin/ruff" format --check --quiet
+"$tools/bin/ruff" check --quiet
+"$tools/bin/mypy" scripts
+files '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-14 -p build --quiet 2>&1 |
+  { grep -v 'warnings\? generated' || true; }
+echo "lint: clean"

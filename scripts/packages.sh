@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Installs the Debian or Ubuntu packages that are missing. Usage: packages.sh [test] [lint]
+set -euo pipefail
+
+packages=(
+  g++ cmake ninja-build pkg-config openmpi-bin libopenmpi-dev libhwloc-dev libdnnl-dev
+  ocl-icd-opencl-dev # oneDNN's CMake package asks for OpenCL, even on CPUs.
+  libhwy-dev libmetis-dev libhdf5-dev libarchive-dev zlib1g-dev libxxhash-dev libcli11-dev
+  libfmt-dev nlohmann-json3-dev
+)
+if [[ $(uname -m) == x86_64 ]]; then
+  packages+=(libxsmm-dev)
+fi
+for group in "$@"; do
+  case $group in
+    test) packages+=(libgtest-dev libgmock-dev python3-numpy python3-pytest procps) ;;
+    lint) packages+=(git clang-format-14 clang-tidy-14 libomp-14-dev shellcheck python3-venv) ;;
+    *)
+      echo "packages.sh: unknown group '$group'; use test or lint" >&2
+      exit 2
+      ;;
+  esac
+done
+
+if ! command -v dpkg-query >/dev/null; then
+  echo "This system has no dpkg. Install your distribution's equivalents of: ${packages[*]}" >&2
+  exit 0
+fi
+
+missing=()
+for package in "${packages[@]}"; do
+  if [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
+    missing+=("$package")
+  fi
+done
+if ((${#missing[@]} > 0)); then
+  echo "Installing ${missing[*]}" >&2
+  as_root=(env DEBIAN_FRONTEND=noninteractive)
+  ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+fi

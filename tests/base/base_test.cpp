@@ -1,0 +1,73 @@
+#include "base/activation.h"
+#include "base/csv.h"
+#include "tests/support/expect.h"
+
+namespace halognn {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+using Kind = PendingOutput::Kind;
+
+TEST(Narrow, RefusesWhatDoesNotFit) {
+  EXPECT_EQ(narrow<LocalId>(Count{2147483647}), 2147483647);
+  EXPECT_THROW(narrow<LocalId>(Count{2147483648}), std::overflow_error);
+  EXPECT_THROW(narrow<PartId>(-1), std::overflow_error);
+}
+
+TEST(Dropout, KeepsItsShareIndependentlyAcrossRowsColumnsAndKeys) {
+  constexpr Count size = 400;
+  const Dropout dropout{0.3F, derive_key(1, 1)};
+  const Dropout next_epoch{0.3F, derive_key(1, 2)};
+  std::array<Count, 4> kept{};
+  for (Count row = 0; row < size; ++row) {
+    for (Count column = 0; column < size; ++column) {
+      if (!dropout.keeps(dropout.row_key(row), column)) continue;
+      ++kept[0];
+      if (dropout.keeps(dropout.row_key(row), column + 1)) ++kept[1];
+      if (dropout.keeps(dropout.row_key(row + 1), column)) ++kept[2];
+      if (next_epoch.keeps(next_epoch.row_key(row), column)) ++kept[3];
+    }
+  }
+  EXPECT_NEAR(ratio(kept[0], size * size), 0.7, 0.005);
+  for (int pair = 1; pair < 4; ++pair) EXPECT_NEAR(ratio(kept[pair], kept[0]), 0.7, 0.005);
+}
+
+TEST(Csv, TextStaysText) {
+  EXPECT_EQ(csv_cell("plain"), "plain");
+  EXPECT_EQ(csv_cell("a,\"b\"\n"), "\"a,\"\"b\"\"\n\"");
+  EXPECT_EQ(csv_cell("=1+1"), "'=1+1");
+  EXPECT_EQ(csv_cell("-1+1"), "'-1+1");
+  EXPECT_EQ(csv_cell("-12"), "-12");
+  EXPECT_EQ(csv_cell(""), "");
+}
+
+TEST(PendingOutput, LeavesNothingWithoutACommit) {
+  const TestFolder folder;
+  OutputFile(PendingOutput(folder / "out", Kind::file, false).path()).write("half");
+  EXPECT_TRUE(fs::is_empty(folder.path()));
+}
+
+TEST(PendingOutput, ReplacesOnlyWhenAskedAndOnlyOnCommit) {
+  const TestFolder folder;
+  const fs::path target = folder.write("out", "old");
+  EXPECT_THAT(refusal([&] { PendingOutput(target, Kind::file, false); }), HasSubstr("--force"));
+  PendingOutput output(target, Kind::file, true);
+  OutputFile(output.path()).write("new");
+  EXPECT_EQ(content_of(target), "old");
+  output.commit();
+  EXPECT_EQ(content_of(target), "new");
+}
+
+TEST(PendingOutput, NeverPutsAFileInThePlaceOfAFolder) {
+  const TestFolder folder;
+  EXPECT_THAT(refusal([&] { PendingOutput(folder.path(), Kind::file, true); }),
+              HasSubstr("not a regular file"));
+}
+
+TEST(OutputFile, ReportsAFullDisk) {
+  EXPECT_THROW(OutputFile("/dev/full").write("x"), std::system_error);
+}
+
+}  // namespace
+}  // namespace halognn

@@ -1,0 +1,89 @@
+"""A job ends promptly with one message, however its shards and ranks were mixed up."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from commands import HALOGNN, losses, refused, run, small_dataset, summary
+
+
+@pytest.fixture
+def parts():
+    small_dataset()
+    run("partition data.h5 --parts 4 -o parts")
+    return Path("parts")
+
+
+@pytest.mark.parametrize("ranks", [None, 3, 5])
+def test_the_wrong_rank_count_names_both_numbers(parts, ranks):
+    refused(f"train {parts} -o run", "4 part", f"{ranks or 1} rank", "-np 4", ranks=ranks)
+    assert not Path("run").exists()
+
+
+def test_a_truncated_shard(parts):
+    os.truncate(parts / "part-2.h5", 3000)
+    refused("train parts -o run", "part-2.h5", "cut short", ranks=4)
+
+
+def test_a_missing_shard(parts):
+    (parts / "part-3.h5").unlink()
+    refused("train parts -o run", "part-3.h5", "No such file", ranks=4)
+
+
+def test_a_shard_of_another_partition(parts):
+    run("partition data.h5 --parts 4 --method libra -o other")
+    shutil.copy("other/part-1.h5", parts)
+    refused("train parts -o run", "part-1.h5", "different partitions", ranks=4)
+
+
+def test_a_renamed_shard(parts):
+    shutil.copy(parts / "part-1.h5", parts / "part-2.h5")
+    refused("train parts -o run", "part-2.h5 holds part 1", ranks=4)
+
+
+def test_a_dataset_is_partitioned_as_partition_would(parts):
+    run("train data.h5 -o run --epochs 2", ranks=4)
+    for shard in parts.iterdir():
+        assert shard.read_bytes() == Path("run/parts", shard.name).read_bytes()
+
+
+def test_more_ranks_than_nodes():
+    small_dataset(nodes=5)
+    run("train data.h5 -o one --epochs 3")
+    run("train data.h5 -o seven --epochs 3", ranks=7)
+    assert losses("seven") == pytest.approx(losses("one"), rel=1e-5)
+
+
+@pytest.mark.parametrize("launcher", ["", "mpirun --timeout 60 -np 2"])
+def test_a_batch_job_leaves_no_process_and_no_stray_file(launcher):
+    small_dataset()
+    script = f'exec {launcher} "$0" train data.h5 -o run --epochs 2 <&- >log 2>&1'
+    with subprocess.Popen(["sh", "-c", script, HALOGNN], start_new_session=True) as job:
+        assert job.wait(timeout=90) == 0
+    survivors = subprocess.run(["pgrep", "-s", str(job.pid)], capture_output=True, check=False)
+    assert survivors.stdout == b""
+    expected = {"metrics.jsonl", "model.safetensors", "summary.json"}
+    assert {path.name for path in Path("run").iterdir()} - {"parts"} == expected
+
+
+def test_threads_follow_the_affinity():
+    small_dataset()
+    one_core = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    notes = run("train data.h5 -o run --epochs 1", prefix=one_core).stderr
+    assert "1 rank x 1 thread " in notes
+    assert "warning" not in notes
+
+
+def test_a_rank_pinned_to_one_core_is_told_the_flag():
+    small_dataset()
+    run("train data.h5 -o free --epochs 1")
+    cores = summary("free")["threads"]
+    if cores == 1:
+        pytest.skip("this machine has one core")
+    pinned = ["mpirun", "--timeout", "60", "-np", "1", "--bind-to", "core"]
+    assert f"slot:PE={cores}" in run("train data.h5 -o run --epochs 1", prefix=pinned).stderr
+    advised = ["mpirun", "--timeout", "60", "-np", "1", "--map-by", f"slot:PE={cores}"]
+    assert "warning" not in run("train data.h5 -o run --epochs 1 --force", prefix=advised).stderr
+    assert summary()["threads"] == cores

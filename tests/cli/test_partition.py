@@ -1,0 +1,57 @@
+from pathlib import Path
+
+import pytest
+from commands import refused, report, run, small_dataset
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+@pytest.mark.parametrize("method", ["cover", "libra"])
+def test_the_report_adds_up_and_the_shards_repeat(method):
+    run("generate -o data.h5 --nodes 2000")
+    found = report(f"partition data.h5 --parts 3 --method {method} -o first")
+    data = report("info data.h5")
+    for per_part, whole in [("owned", "nodes"), ("edges", "edges"), ("train", "train")]:
+        assert sum(part[per_part] for part in found["per_part"]) == data[whole]
+    held = sum(part["copies"] + part["partials"] for part in found["per_part"])
+    assert found["rows_per_exchange"] == held
+    assert report("info first") == data | {"parts": 3, "method": method}
+    run(f"partition data.h5 --parts 3 --method {method} -o second", ranks=2)
+    assert contents("first") == contents("second")
+
+
+def test_force_replaces_shards_and_nothing_else():
+    small_dataset()
+    run("partition data.h5 --parts 4 -o parts")
+    refused("partition data.h5 --parts 2 -o parts", "--force")
+    run("partition data.h5 --parts 2 -o parts/ --force")
+    assert sorted(contents("parts")) == ["part-0.h5", "part-1.h5"]
+    Path("parts/notes.txt").write_text("mine")
+    refused("partition data.h5 --parts 2 -o parts --force", "notes.txt")
+
+
+def test_a_graph_without_features_is_partitioned_but_not_trained():
+    Path("star.txt").write_text("".join(f"0 {leaf}\n" for leaf in range(1, 600)))
+    run("import star.txt -o star.h5")
+    assert report("partition star.h5 --parts 64 -o parts")["parts"] == 64
+    refused("train star.h5 -o run", "no node features")
+
+
+# The bounds are 1.15 times the rows of plain METIS owners with a minimum cover.
+@pytest.mark.parametrize(
+    ("source", "parts", "rows"),
+    [("labelled/pubmed-planetoid.npz", 8, 7417), ("labelled/amazon-photo.npz", 32, 21606)],
+)
+def test_cover_on_public_graphs(shared, source, parts, rows):
+    run(f"import {shared}/data/{source} --undirected -o data.h5")
+    found = report(f"partition data.h5 --parts {parts} -o parts")
+    assert found["rows_per_exchange"] <= rows
+    assert found["vertex_imbalance"] <= 1.05
+    assert found["edge_imbalance"] <= 1.15
+
+
+def test_libra_stays_balanced_on_slashdot_in_file_order(shared):
+    run(f"import {shared}/data/graphs/soc-Slashdot0902.txt.gz -o data.h5")
+    assert report("partition data.h5 --parts 8 --method libra -o parts")["edge_imbalance"] <= 1.05

@@ -1,0 +1,71 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from commands import refused, run, save_tensors, small_dataset, summary, table
+
+
+def test_rows_carry_the_users_ids_under_any_partition():
+    """Each node's features encode its row, and the model is the identity."""
+    nodes = 40
+    names = [f'n,"{row}"\né' for row in range(nodes)]
+    small_dataset(
+        x=5 * np.eye(nodes),
+        y=np.arange(nodes),
+        node_names=np.array(names),
+        class_names=np.array([f"=class {row}" for row in range(nodes)]),
+    )
+    identity = {
+        "convs.0.lin_l.weight": np.zeros((nodes, nodes)),
+        "convs.0.lin_l.bias": np.zeros(nodes),
+        "convs.0.lin_r.weight": np.eye(nodes),
+    }
+    save_tensors("identity.safetensors", identity)
+    run("train data.h5 -o run --layers 1 --lr 0 --epochs 1 --init-weights identity.safetensors")
+    run("partition data.h5 --parts 3 --method libra --seed 5 -o parts")
+    for source, ranks in [("data.h5", None), ("data.h5", 2), ("parts", 3)]:
+        run(f"predict run {source} -o out.csv --logits out.npy --force", ranks)
+        rows = table("out.csv")
+        assert [row["id"] for row in rows] == names
+        assert [row["prediction"] for row in rows] == [f"'=class {row}" for row in range(nodes)]
+        assert float(rows[0]["probability"]) == pytest.approx(np.e**5 / (np.e**5 + 39), abs=1e-5)
+        assert np.array_equal(np.load("out.npy"), 5 * np.eye(nodes))
+
+
+def test_nodes_without_edges_are_predicted():
+    small_dataset(nodes=5, edge_index=np.array([[0, 1, 2], [1, 2, 0]]))
+    run("train data.h5 -o run --epochs 2")
+    run("predict run data.h5 -o out.csv")
+    assert [row["id"] for row in table("out.csv")] == list("01234")
+
+
+def test_predictions_are_those_of_the_best_epoch_and_need_no_labels():
+    labels = np.random.default_rng(1).integers(0, 3, 400)
+    small_dataset(nodes=400, y=labels)
+    small_dataset("bare", nodes=400, y=None, train_idx=None, valid_idx=None, test_idx=None)
+    run("train data.h5 -o run --epochs 30 --eval-every 1")
+    run("predict run bare.h5 -o out.csv")
+    predicted = np.array([int(row["prediction"]) for row in table("out.csv")])
+    assert np.mean((predicted == labels)[200:398]) == pytest.approx(summary()["valid"])
+
+
+def test_output_longer_than_one_round_stays_in_order():
+    run("generate -o data.h5 --nodes 300000 --edges 1000 --features 1 --classes 2")
+    run("partition data.h5 --parts 2 --method libra -o parts")
+    run("train parts -o run --epochs 1 --layers 1", ranks=2)
+    run("predict run parts -o out.csv --logits out.npy", ranks=2)
+    rows = np.loadtxt("out.csv", delimiter=",", skiprows=1)
+    assert np.array_equal(rows[:, 0], np.arange(300000))
+    assert np.array_equal(rows[:, 1], np.load("out.npy").argmax(1))
+
+
+def test_refusals_leave_files_alone():
+    small_dataset()
+    small_dataset("wide", x=np.ones((40, 4)))
+    run("train data.h5 -o run --epochs 1")
+    refused("predict run wide.h5 -o out.csv", "4 features", "takes 3", ranks=2)
+    refused("predict nowhere data.h5 -o out.csv", "nowhere")
+    refused("predict run data.h5 -o data.h5 --force", "named twice")
+    Path("out.csv").write_text("mine")
+    refused("predict run data.h5 -o out.csv", "--force")
+    assert Path("out.csv").read_text() == "mine"

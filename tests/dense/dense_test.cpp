@@ -1,0 +1,144 @@
+#include <omp.h>
+
+#include "dense/adam.h"
+#include "dense/cpu/classification.h"
+#include "dense/cpu/elementwise.h"
+#include "dense/cpu/linear.h"
+#include "dense/reference.h"
+#include "tests/support/expect.h"
+#include "tests/support/instruction_sets.h"
+
+namespace halognn {
+namespace {
+
+struct Shape {
+  Count rows;
+  Count inputs;
+  Count outputs;
+};
+
+// Empty, below a line, across slabs, and across tiles of rows.
+constexpr std::array<Shape, 7> shapes{{{0, 5, 3},
+                                       {1, 1, 1},
+                                       {37, 13, 5},
+                                       {50, 64, 65},
+                                       {61, 130, 47},
+                                       {33, 17, 200},
+                                       {1300, 20, 16}}};
+
+OwnedMatrix forward(void (*linear)(const LinearJob&), Shape shape, bool activated) {
+  Random random(4);
+  const OwnedMatrix first = random_matrix(shape.rows, shape.inputs, Random(1));
+  const OwnedMatrix second = random_matrix(shape.rows, shape.inputs + 1, Random(2));
+  const auto first_weight = random_floats(shape.outputs * shape.inputs, random);
+  const auto second_weight = random_floats(shape.outputs * (shape.inputs + 1), random);
+  const auto bias = random_floats(shape.outputs, random);
+  const auto dataset_rows = random.permutation(shape.rows);
+  OwnedMatrix output = random_matrix(shape.rows, shape.outputs, Random(3));
+  LinearJob job{{{first.view(), first_weight}}, output.view()};
+  if (activated) {
+    job.terms.push_back({second.view(), second_weight});
+    job.epilogue = {bias, {true, {0.4F, 99}}, dataset_rows};
+  }
+  linear(job);
+  return output;
+}
+
+// Both weight gradients, then the input gradient, which is written over the input.
+std::vector<float> backward(void (*linear_gradient)(const LinearGradientJob&), Shape shape,
+                            float active_scale) {
+  Random random(4);
+  const OwnedMatrix input = random_matrix(shape.rows, shape.inputs, Random(1));
+  for (Count row = 0; active_scale != 0 && row < shape.rows; ++row) {
+    for (Count column = 0; column < shape.inputs; ++column) {
+      float& value = input.view().at(row, column);
+      if (value < 0.6F) value = 0;
+    }
+  }
+  const OwnedMatrix first = random_matrix(shape.rows, shape.outputs, Random(2));
+  const OwnedMatrix second = random_matrix(shape.rows, shape.outputs, Random(3));
+  const Count size = shape.outputs * shape.inputs;
+  const std::array weights{random_floats(size, random), random_floats(size, random)};
+  std::vector<float> results(2 * size, 1);
+  linear_gradient({input.view(),
+                   {{first.view(), weights[0], std::span(results).first(size)},
+                    {second.view(), weights[1], std::span(results).last(size)}},
+                   input.view(),
+                   active_scale});
+  results.insert(results.end(), storage(input).begin(), storage(input).end());
+  return results;
+}
+
+TEST(Linear, MatchesTheReference) {
+  omp_set_num_threads(3);
+  on_each_instruction_set([] {
+    for (const Shape shape : shapes) {
+      SCOPED_TRACE(fmt::format("{} x {} -> {}", shape.rows, shape.inputs, shape.outputs));
+      for (const bool activated : {false, true}) {
+        EXPECT_LT(relative_error(storage(forward(linear_onednn, shape, activated)),
+                                 storage(forward(linear_reference, shape, activated))),
+                  1e-5);
+        const float scale = activated ? 2 : 0;
+        EXPECT_LT(relative_error(backward(linear_gradient_onednn, shape, scale),
+                                 backward(linear_gradient_reference, shape, scale)),
+                  1e-5);
+      }
+    }
+  });
+}
+
+TEST(Elementwise, SumsColumnsAcrossBlocksAndSlabs) {
+  const OwnedMatrix matrix = random_matrix(2500, 70, Random(1));
+  std::vector<double> expected(70);
+  for (Count at = 0; at < Count{2500} * 70; ++at)
+    expected[at % 70] += matrix.view().at(at / 70, at % 70);
+  std::vector<float> sums(70);
+  sum_columns(matrix.view(), sums);
+  EXPECT_LT(relative_error(sums, expected), 1e-5);
+}
+
+TEST(Elementwise, ReluKeepsNan) {
+  const OwnedMatrix matrix(1, 1);
+  matrix.view().at(0, 0) = NAN;
+  apply_epilogue(matrix.view(), matrix.view(), {.activation = {.relu = true}});
+  EXPECT_TRUE(std::isnan(matrix.view().at(0, 0)));
+}
+
+TEST(Classification, SurvivesHugeLogitsAndSkipsUnlabelledRows) {
+  const OwnedMatrix logits(3, 2);
+  logits.view().write_rows(0, std::vector<float>{1000, -1000, 5, 6, 3, 3});
+  std::vector<std::int64_t> classes(3);
+  std::vector<float> probabilities(3);
+  classify(logits.view(), classes, probabilities);
+  EXPECT_THAT(classes, testing::ElementsAre(0, 1, 0));
+  EXPECT_LT(relative_error(probabilities, std::array{1.0, 1 / (1 + std::exp(-1.0)), 0.5}), 1e-6);
+
+  EXPECT_NEAR(cross_entropy(logits.view(), std::vector<std::int64_t>{1, -1, 0}, 0.5F),
+              (2000 + std::log(2)) / 2, 1e-4);
+  std::vector<float> gradient(6);
+  logits.view().read_rows(0, gradient);
+  EXPECT_LT(relative_error(gradient, std::array{0.5, -0.5, 0.0, 0.0, -0.25, 0.25}), 1e-6);
+}
+
+TEST(Adam, FollowsItsDefinition) {
+  std::vector<float> weight{1};
+  std::vector<float> first{0};
+  std::vector<float> second{0};
+  double expected = 1;
+  double mean = 0;
+  double square = 0;
+  for (Count step = 1; step <= 50; ++step) {
+    const auto time = static_cast<double>(step);
+    const std::vector gradient{static_cast<float>(std::sin(time))};
+    adam_step(AdamCoefficients::for_step(step, 0.01, 0.1), gradient, first, second, weight);
+    const double decayed = gradient[0] + 0.1 * expected;
+    mean = 0.9 * mean + 0.1 * decayed;
+    square = 0.999 * square + 0.001 * decayed * decayed;
+    expected -= 0.01 * mean / (1 - std::pow(0.9, time)) /
+                (std::sqrt(square / (1 - std::pow(0.999, time))) + 1e-8);
+  }
+  EXPECT_NEAR(weight[0], expected, 1e-6);
+}
+
+}  // namespace
+}  // namespace halognn

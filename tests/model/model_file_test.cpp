@@ -1,0 +1,55 @@
+#include "model/model_file.h"
+
+#include "tests/support/expect.h"
+
+namespace halognn {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+Model small_model() {
+  const Architecture architecture{"sage", 2, 4, 3, 2};
+  return {architecture, {"a \"quoted\" class", "naïve"}, initial_weights(architecture, 1)};
+}
+
+TEST(ModelFile, ComesBackWhole) {
+  EXPECT_TRUE(read_model(TestFolder().write("model", encode_model(small_model()))) ==
+              small_model());
+}
+
+TEST(ModelFile, RefusesEveryTruncationAndAChangedWeight) {
+  const TestFolder folder;
+  std::string bytes = encode_model(small_model());
+  for (std::size_t size = 0; size < bytes.size(); ++size) {
+    EXPECT_THROW(read_model(folder.write("model", bytes.substr(0, size))), InputError) << size;
+  }
+  bytes[bytes.size() - 3] ^= 1;
+  EXPECT_THAT(refusal([&] { read_model(folder.write("model", bytes)); }), HasSubstr("damaged"));
+}
+
+TEST(ModelFile, NamesTheTensorThatDoesNotFit) {
+  const TestFolder folder;
+  const auto path = folder.write("model", encode_model(small_model()));
+  EXPECT_THAT(refusal([&] {
+                read_weights(path, {"sage", 2, 5, 3, 2});
+              }),
+              AllOf(HasSubstr("convs.0.lin_l.weight"), HasSubstr("[4, 3]"), HasSubstr("[5, 3]")));
+  EXPECT_THAT(refusal([&] {
+                read_weights(path, {"gcn", 2, 4, 3, 2});
+              }),
+              HasSubstr("convs.0.lin.weight"));
+  EXPECT_THAT(refusal([&] { read_weights(path, {"sage-gcn", 2, 4, 3, 2}); }), HasSubstr("lin_r"));
+}
+
+TEST(InitialWeights, FillTheirBoundsAndFollowTheSeed) {
+  const Architecture architecture{"gcn", 1, 1, 100, 50};
+  const std::vector<float> weights = initial_weights(architecture, 0);
+  EXPECT_NEAR(std::ranges::max(weights), 0.2, 0.001);
+  EXPECT_NEAR(std::ranges::min(weights), -0.2, 0.001);
+  EXPECT_EQ(weights.back(), 0);
+  EXPECT_NE(initial_weights(architecture, 1), weights);
+}
+
+}  // namespace
+}  // namespace halognn

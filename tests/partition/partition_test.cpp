@@ -1,0 +1,127 @@
+#include "partition/partition.h"
+
+#include "datasets/generator.h"
+#include "partition/cover.h"
+#include "tests/support/expect.h"
+#include "tests/support/graphs.h"
+
+namespace halognn {
+namespace {
+
+std::vector<Shard> all_shards(const Graph& graph, const Assignment& assignment) {
+  const Dataset dataset = dataset_on(graph, 1, 2, false, 0);
+  std::vector<Shard> shards;
+  for (Count part = 0; part < assignment.parts; ++part)
+    shards.push_back(shard_of(dataset, assignment, part));
+  return shards;
+}
+
+PartitionReport report_for(const Graph& graph, const Assignment& assignment) {
+  PartitionReport report;
+  for (const Shard& shard : all_shards(graph, assignment)) report.parts.push_back(report_on(shard));
+  return report;
+}
+
+// The dataset rows of what a part holds, found as the exchange finds them: from the owners' lists.
+std::vector<GlobalId> rows_held(const std::vector<Shard>& shards, Count part,
+                                Replicas ShardTopology::*kind) {
+  std::vector<GlobalId> rows;
+  for (const Shard& owner : shards) {
+    EXPECT_EQ((shards[part].topology.*kind).held_offsets[owner.header.part], std::ssize(rows));
+    for (const LocalId vertex : (owner.topology.*kind).lent[part])
+      rows.push_back(owner.topology.dataset_rows[vertex]);
+  }
+  EXPECT_EQ((shards[part].topology.*kind).held(), std::ssize(rows));
+  return rows;
+}
+
+void expect_conserved(const Graph& graph, const std::vector<Shard>& shards) {
+  std::vector<Edge> edges;
+  std::vector<int> owner_counts(graph.rows());
+  for (const auto& [header, topology, nodes] : shards) {
+    const std::vector<GlobalId>& owned = topology.dataset_rows;
+    const auto copies = rows_held(shards, header.part, &ShardTopology::copies);
+    const auto partials = rows_held(shards, header.part, &ShardTopology::partials);
+    const auto collect = [&](const Csr& block, const auto& sources, const auto& destinations) {
+      block.for_each([&](Count to, LocalId from) {
+        edges.emplace_back(sources.at(from), destinations.at(to));
+      });
+    };
+    collect(topology.edges.owned_to_owned, owned, owned);
+    collect(topology.edges.owned_to_partial, owned, partials);
+    collect(topology.edges.copy_to_owned, copies, owned);
+    collect(topology.edges.copy_to_partial, copies, partials);
+    for (Count vertex = 0; vertex < topology.owned(); ++vertex) {
+      ++owner_counts[owned[vertex]];
+      EXPECT_EQ(topology.in_degrees[vertex], graph.degree(owned[vertex]));
+      EXPECT_EQ(text_at(nodes.names, vertex), fmt::format("node {}", owned[vertex]));
+    }
+  }
+  EXPECT_THAT(owner_counts, testing::Each(1));
+  EXPECT_EQ(graph_of(graph.rows(), edges), graph);
+}
+
+TEST(Partition, ConservesNodesAndEdgesOfAwkwardGraphs) {
+  std::vector<NamedGraph> graphs = awkward_graphs();
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+    graphs.push_back(
+        {fmt::format("seed {}", seed), tangled_graph(40 + 60 * narrow<Count>(seed), 700, seed)});
+  }
+  for (const auto& [name, graph] : graphs) {
+    for (const std::string method : {"cover", "libra", "random"}) {
+      for (const Count parts : {1, 2, 3, 8}) {
+        SCOPED_TRACE(fmt::format("{}, {}, {} parts", name, method, parts));
+        expect_conserved(graph, all_shards(graph, assignment_by(method, graph, parts)));
+      }
+    }
+  }
+}
+
+TEST(Partition, LibraHandlesMorePartsThanOneWordOfBits) {
+  const Graph graph = tangled_graph(200, 2000, 1);
+  expect_conserved(graph, all_shards(graph, assign(graph, {70, "libra"})));
+}
+
+TEST(Partition, IsBalancedAndFollowsTheSeed) {
+  const Graph graph = generate_dataset({.nodes = 3000, .edges = 40'000, .features = 1}, 0).graph;
+  for (const std::string& method : partition_methods()) {
+    const Assignment assignment = assign(graph, {7, method, 1});
+    const PartitionReport report = report_for(graph, assignment);
+    EXPECT_LE(report.imbalance(&PartReport::owned), 1.05) << method;
+    EXPECT_LE(report.imbalance(&PartReport::edges), 1.15) << method;
+    EXPECT_EQ(assign(graph, {7, method, 1}).edge_homes, assignment.edge_homes);
+    EXPECT_NE(assign(graph, {7, method, 2}).edge_homes, assignment.edge_homes);
+  }
+}
+
+TEST(Cover, CutsTwoCliquesAtTheirBridge) {
+  std::vector<Edge> edges{{0, 20}};
+  for (GlobalId from = 0; from < 40; ++from) {
+    for (GlobalId to = from / 20 * 20; to < from; ++to) edges.emplace_back(from, to);
+  }
+  const Graph graph = graph_of(40, edges);
+  EXPECT_EQ(report_for(graph, assign(graph, {2, "cover"})).rows_per_exchange(), 1);
+}
+
+TEST(Cover, ServesAStarWithOneRowEachWayAndNoSecondRound) {
+  const Graph graph = star_graph(300);
+  const Assignment assignment = assign(graph, {3, "cover"});
+  EXPECT_LE(report_for(graph, assignment).imbalance(&PartReport::owned), 1.05);
+  EXPECT_EQ(report_for(graph, assignment).rows_per_exchange(), 2 * 2);
+  for (const Shard& shard : all_shards(graph, assignment))
+    EXPECT_EQ(shard.topology.edges.copy_to_partial.size(), 0);
+}
+
+TEST(Cover, PaysRowsForBalance) {
+  // With the hub alone in its part, the minimum cover puts every edge in the other.
+  std::vector<PartId> owners(101, 1);
+  owners[0] = 0;
+  const Graph graph = star_graph(101);
+  const CoverPlacement placement = place_by_cover(graph, 2, owners);
+  const PartitionReport report = report_for(graph, placement.assignment);
+  EXPECT_LE(report.imbalance(&PartReport::edges), 1.15);
+  EXPECT_EQ(report.rows_per_exchange(), placement.rows);
+}
+
+}  // namespace
+}  // namespace halognn

@@ -1,0 +1,163 @@
+#include "tests/support/dense_model.h"
+
+#include <cmath>
+
+namespace halognn {
+namespace {
+
+Table times_each(Table left, const Table& right) {
+  for (std::size_t at = 0; at < left.cells.size(); ++at) left.cells[at] *= right.cells[at];
+  return left;
+}
+
+Table normalised_adjacency(const Graph& graph, const std::string& model) {
+  const Count nodes = graph.rows();
+  Table matrix{nodes, nodes};
+  graph.for_each([&](GlobalId destination, GlobalId source) { matrix(destination, source) += 1; });
+  std::vector<double> degrees(nodes);
+  for (Count row = 0; row < nodes; ++row) {
+    if (model == "gcn") matrix(row, row) = 1;
+    if (model == "sage-gcn") matrix(row, row) += 1;
+    for (Count column = 0; column < nodes; ++column) degrees[row] += matrix(row, column);
+  }
+  for (Count row = 0; row < nodes; ++row) {
+    for (Count column = 0; column < nodes; ++column) {
+      if (matrix(row, column) == 0) continue;
+      matrix(row, column) /=
+          model == "gcn" ? std::sqrt(degrees[row] * degrees[column]) : degrees[row];
+    }
+  }
+  return matrix;
+}
+
+Table feature_table(const NodeData& nodes) {
+  Table table{nodes.size(), width_of(nodes.features)};
+  if (const auto* dense = std::get_if<DenseMatrix>(&nodes.features)) {
+    table.cells.assign(dense->values.begin(), dense->values.end());
+    return table;
+  }
+  const auto& sparse = std::get<SparseMatrix>(nodes.features);
+  for (Count row = 0; row < table.rows; ++row) {
+    for (Count at = sparse.offsets[row]; at < sparse.offsets[row + 1]; ++at) {
+      table(row, sparse.indices[at]) = sparse.values[at];
+    }
+  }
+  return table;
+}
+
+struct LayerState {
+  Table neighbours;
+  Table bias;
+  Table root;  // Zero for a model without one.
+  Table input;
+  Table slope;  // Of the input, with respect to the previous layer's output.
+};
+
+}  // namespace
+
+Table operator*(const Table& left, const Table& right) {
+  Table product{left.rows, right.columns};
+  for (Count row = 0; row < left.rows; ++row) {
+    for (Count inner = 0; inner < left.columns; ++inner) {
+      if (left(row, inner) == 0) continue;
+      for (Count column = 0; column < right.columns; ++column) {
+        product(row, column) += left(row, inner) * right(inner, column);
+      }
+    }
+  }
+  return product;
+}
+
+Table operator+(Table left, const Table& right) {
+  for (std::size_t at = 0; at < left.cells.size(); ++at) left.cells[at] += right.cells[at];
+  return left;
+}
+
+Table transpose(const Table& table) {
+  Table flipped{table.columns, table.rows};
+  for (Count i = 0; i < table.rows; ++i) {
+    for (Count j = 0; j < table.columns; ++j) flipped(j, i) = table(i, j);
+  }
+  return flipped;
+}
+
+DenseModel::DenseModel(const Dataset& dataset, const Architecture& architecture,
+                       const Regularisation& regularisation)
+    : dataset_(dataset),
+      architecture_(architecture),
+      regularisation_(regularisation),
+      adjacency_(normalised_adjacency(dataset.graph, architecture.model)) {}
+
+Table DenseModel::dropout_factors(Count site, Count epoch, Count columns) const {
+  const Dropout dropout{site == 0 ? regularisation_.input_dropout : regularisation_.dropout,
+                        derive_key(regularisation_.seed, SeedUse::dropout, epoch, site)};
+  Table factors{adjacency_.rows, columns};
+  for (Count row = 0; row < factors.rows; ++row) {
+    for (Count column = 0; column < columns; ++column) {
+      factors(row, column) =
+          dropout.keeps(dropout.row_key(row), column) ? 1 / (1.0 - dropout.rate) : 0;
+    }
+  }
+  return factors;
+}
+
+double DenseModel::loss_of(Table& logits) const {
+  const NodeData& nodes = dataset_.nodes;
+  double loss = 0;
+  for (Count row = 0; row < logits.rows; ++row) {
+    const double share =
+        nodes.is_in(Split::train, row) ? ratio(1, nodes.count_in(Split::train)) : 0;
+    double total = 0;
+    for (Count column = 0; column < logits.columns; ++column)
+      total += std::exp(logits(row, column));
+    loss += share * (std::log(total) - logits(row, nodes.labels[row]));
+    for (Count column = 0; column < logits.columns; ++column) {
+      const double wanted = column == nodes.labels[row] ? 1 : 0;
+      logits(row, column) = share * (std::exp(logits(row, column)) / total - wanted);
+    }
+  }
+  return loss;
+}
+
+DenseResult DenseModel::run_epoch(const std::vector<float>& weights, Count epoch) {
+  const bool has_root = architecture_.model == "sage";
+  const Table ones{adjacency_.rows, 1, std::vector<double>(adjacency_.rows, 1)};
+  auto next_weight = weights.begin();
+  const auto take = [&](Count rows, Count columns) {
+    next_weight += rows * columns;
+    return Table{rows, columns, {next_weight - rows * columns, next_weight}};
+  };
+
+  std::vector<LayerState> layers(architecture_.layers);
+  Table values = feature_table(dataset_.nodes);
+  for (Count index = 0; index < architecture_.layers; ++index) {
+    LayerState& layer = layers[index];
+    const Count outputs = architecture_.outputs_of(index);
+    layer.neighbours = take(outputs, values.columns);
+    layer.bias = take(1, outputs);
+    layer.root = has_root ? take(outputs, values.columns) : Table{outputs, values.columns};
+    layer.slope = dropout_factors(index, epoch, values.columns);
+    for (std::size_t at = 0; index > 0 && at < values.cells.size(); ++at) {
+      if (values.cells[at] <= 0) layer.slope.cells[at] = 0;
+    }
+    layer.input = times_each(values, layer.slope);
+    values = aggregate(index, epoch, layer.input * transpose(layer.neighbours)) +
+             layer.input * transpose(layer.root) + ones * layer.bias;
+  }
+
+  DenseResult result{.loss = loss_of(values)};
+  const auto prepend = [&](const Table& table) {
+    result.gradients.insert(result.gradients.begin(), table.cells.begin(), table.cells.end());
+  };
+  for (Count index = architecture_.layers - 1; index >= 0; --index) {
+    const LayerState& layer = layers[index];
+    const Table spread = aggregate_back(index, epoch, values);
+    if (has_root) prepend(transpose(values) * layer.input);
+    prepend(transpose(ones) * values);
+    prepend(transpose(spread) * layer.input);
+    values = times_each(spread * layer.neighbours + values * layer.root, layer.slope);
+  }
+  return result;
+}
+
+}  // namespace halognn

@@ -1,0 +1,59 @@
+// The models as textbook formulas: whole graph, dense matrices, double precision, one thread.
+// It shares only the dropout bits and the order of the parameters with the product.
+#pragma once
+
+#include <vector>
+
+#include "graph/dataset.h"
+#include "model/network.h"
+
+namespace halognn {
+
+struct Table {
+  Count rows = 0;
+  Count columns = 0;
+  std::vector<double> cells = std::vector<double>(rows * columns);
+
+  double& operator()(Count row, Count column) { return cells[row * columns + column]; }
+  double operator()(Count row, Count column) const { return cells[row * columns + column]; }
+};
+
+Table operator*(const Table& left, const Table& right);
+Table operator+(Table left, const Table& right);
+Table transpose(const Table& table);
+
+struct DenseResult {
+  double loss = 0;
+  std::vector<double> gradients;
+};
+
+class DenseModel {
+ public:
+  DenseModel(const Dataset& dataset, const Architecture& architecture,
+             const Regularisation& regularisation);
+  virtual ~DenseModel() = default;
+
+  DenseResult run_epoch(const std::vector<float>& weights, Count epoch);
+
+ protected:
+  // The normalised adjacency matrix, with the model's loops.
+  [[nodiscard]] const Table& adjacency() const { return adjacency_; }
+  virtual Table aggregate(Count /*layer*/, Count /*epoch*/, const Table& values) {
+    return adjacency_ * values;
+  }
+  virtual Table aggregate_back(Count /*layer*/, Count /*epoch*/, const Table& gradient) {
+    return transpose(adjacency_) * gradient;
+  }
+
+ private:
+  [[nodiscard]] Table dropout_factors(Count site, Count epoch, Count columns) const;
+  // Replaces the logits by the loss's gradient.
+  double loss_of(Table& logits) const;
+
+  const Dataset& dataset_;
+  Architecture architecture_;
+  Regularisation regularisation_;
+  Table adjacency_;
+};
+
+}  // namespace halognn

@@ -1,0 +1,87 @@
+#include "tests/support/graphs.h"
+
+#include <fmt/format.h>
+
+#include "base/random.h"
+#include "partition/shard_builder.h"
+
+namespace halognn {
+
+Graph graph_of(Count nodes, const std::vector<Edge>& edges) {
+  Graph graph = group_by_row<GlobalId>(nodes, [&](auto emit) {
+    for (const auto& [source, destination] : edges) emit(destination, source);
+  });
+  graph.sort_rows();
+  return graph;
+}
+
+Graph tangled_graph(Count nodes, Count edges, std::uint64_t seed) {
+  Random random(seed);
+  std::vector<Edge> list;
+  while (std::ssize(list) < edges) {
+    const GlobalId source = random.below(nodes - 2);
+    const GlobalId destination = random.below(1 + random.below(nodes - 4));
+    list.emplace_back(random.below(20) == 0 ? destination : source, destination);
+    if (random.below(10) == 0) list.push_back(list.back());
+  }
+  return graph_of(nodes, list);
+}
+
+Graph star_graph(Count nodes) {
+  std::vector<Edge> edges;
+  for (GlobalId leaf = 1; leaf < nodes; ++leaf) edges.insert(edges.end(), {{0, leaf}, {leaf, 0}});
+  return graph_of(nodes, edges);
+}
+
+std::vector<NamedGraph> awkward_graphs() {
+  return {{"one node", graph_of(1, {})},  {"three nodes", graph_of(3, {{0, 1}, {1, 2}})},
+          {"edgeless", graph_of(70, {})}, {"loops only", graph_of(70, {{0, 0}, {0, 0}, {69, 69}})},
+          {"star", star_graph(90)},       {"tangled", tangled_graph(100, 500, 1)}};
+}
+
+Dataset dataset_on(Graph graph, Count features, Count classes, bool sparse, std::uint64_t seed) {
+  Random random(seed);
+  NodeData nodes = NodeData::blank(graph.rows());
+  DenseMatrix dense{features, {}};
+  SparseMatrix scattered{.columns = features};
+  for (Count row = 0; row < graph.rows(); ++row) {
+    for (std::int32_t column = 0; column < features; ++column) {
+      dense.values.push_back(static_cast<float>(random.normal()));
+      if (random.below(4) != 0) continue;
+      scattered.indices.push_back(column);
+      scattered.values.push_back(dense.values.back());
+    }
+    scattered.offsets.push_back(std::ssize(scattered.values));
+    nodes.labels[row] = narrow<std::int32_t>(random.below(classes));
+    nodes.add_to(row == 0 || random.below(2) == 0 ? Split::train : Split::valid, row);
+    append_text(nodes.names, fmt::format("node {}", row));
+  }
+  nodes.features = sparse ? Features(scattered) : Features(dense);
+  return {std::move(graph), std::move(nodes), numbered_classes(classes)};
+}
+
+Assignment random_assignment(const Graph& graph, Count parts, std::uint64_t seed) {
+  Random random(seed);
+  const auto any_part = [&] { return narrow<PartId>(random.below(parts)); };
+  Assignment assignment{.parts = parts, .owners = std::vector<PartId>(graph.rows())};
+  std::generate(assignment.owners.begin(), assignment.owners.end(), any_part);
+  graph.for_each([&](GlobalId destination, GlobalId source) {
+    const PartId owner = assignment.owners[source];
+    assignment.edge_homes.push_back(owner == assignment.owners[destination] ? owner : any_part());
+  });
+  return assignment;
+}
+
+Assignment assignment_by(const std::string& method, const Graph& graph, Count parts) {
+  return method == "random" ? random_assignment(graph, parts, 3) : assign(graph, {parts, method});
+}
+
+Shard shard_of(const Dataset& dataset, const Assignment& assignment, Count part) {
+  Shard shard{header_for(summarise(dataset), assignment, "test"),
+              ShardBuilder(dataset.graph, assignment).build(narrow<PartId>(part))};
+  shard.header.part = part;
+  shard.nodes = dataset.nodes.select(shard.topology.dataset_rows);
+  return shard;
+}
+
+}  // namespace halognn

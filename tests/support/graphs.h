@@ -1,0 +1,36 @@
+// Graphs of awkward shapes, and datasets and shards made from them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "graph/dataset.h"
+#include "graph/shard.h"
+#include "partition/partition.h"
+
+namespace halognn {
+
+using Edge = std::pair<GlobalId, GlobalId>;  // Source, destination.
+
+Graph graph_of(Count nodes, const std::vector<Edge>& edges);
+// Directed and skewed, with loops, repeats, and isolated and source-only nodes.
+Graph tangled_graph(Count nodes, Count edges, std::uint64_t seed);
+Graph star_graph(Count nodes);
+
+struct NamedGraph {
+  std::string name;
+  Graph graph;
+};
+
+std::vector<NamedGraph> awkward_graphs();
+
+// Random features and labels. Node 0 and about half of the others are training nodes.
+Dataset dataset_on(Graph graph, Count features, Count classes, bool sparse, std::uint64_t seed);
+
+// Scatters owners and edges at random, which fills all four edge blocks.
+Assignment random_assignment(const Graph& graph, Count parts, std::uint64_t seed);
+// `method` may also be "random".
+Assignment assignment_by(const std::string& method, const Graph& graph, Count parts);
+Shard shard_of(const Dataset& dataset, const Assignment& assignment, Count part);
+
+}  // namespace halognn

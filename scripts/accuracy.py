@@ -1,0 +1,35 @@
+#!/usr/bin/env python3
+"""Prints GCN test accuracy over several seeds on public graphs."""
+
+import argparse
+import statistics
+from pathlib import Path
+
+from product import Argument, imported, print_header, print_row, train
+
+SETTINGS: dict[str, list[Argument]] = {
+    "cora-planetoid": ["--hidden", 16, "--weight-decay", 5e-4],
+    "pubmed-planetoid": ["--hidden", 16, "--weight-decay", 5e-4],
+    "amazon-photo": ["--hidden", 64],
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help=f"holds {'.npz, '.join(SETTINGS)}.npz")
+    parser.add_argument("--seeds", type=int, default=5)
+    options = parser.parse_args()
+    print_header("Graph", "Mean", "Lowest", "Highest")
+    for name, flags in SETTINGS.items():
+        dataset = imported(options.folder / f"{name}.npz")
+        scores = [
+            100 * train(dataset, "--model", "gcn", *flags, "--seed", seed)["test"]
+            for seed in range(options.seeds)
+        ]
+        print_row(
+            name, *(f"{score:.1f}" for score in [statistics.mean(scores), min(scores), max(scores)])
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,70 @@
+"""Runs build/halognn for the measuring scripts, and prints their tables."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[1]
+WORK = ROOT / "build/measure"
+
+Argument = str | int | float | Path
+
+
+def capture(command: Sequence[Argument], **environment: str) -> str:
+    words = [str(word) for word in command]
+    result = subprocess.run(
+        words, env=os.environ | environment, capture_output=True, text=True, check=False
+    )
+    if result.returncode != 0:
+        sys.exit(f"{' '.join(words)} failed:\n{result.stderr}")
+    return result.stdout
+
+
+def mpirun(ranks: int) -> list[Argument]:
+    as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
+    return ["mpirun", "-np", ranks, "--oversubscribe", "--bind-to", "none", *as_root]
+
+
+def halognn(*arguments: Argument, launcher: Sequence[Argument] = ()) -> str:
+    return capture([*launcher, ROOT / "build/halognn", *arguments])
+
+
+def made_once(name: str, *command: Argument) -> Path:
+    """Keeps datasets and shards between runs of a script."""
+    path = WORK / name
+    if not path.exists():
+        halognn(*command, "-o", path)
+    return path
+
+
+def stand_in(name: str, scale: float) -> Path:
+    return made_once(f"{name}-{scale}.h5", "generate", "--like", name, "--scale", scale)
+
+
+def imported(source: Path) -> Path:
+    return made_once(f"{source.name}.h5", "import", source, "--undirected")
+
+
+def shards(dataset: Path, parts: int, method: str = "cover") -> Path:
+    name = f"{dataset.stem}-{method}-{parts}"
+    return made_once(name, "partition", dataset, "--parts", parts, "--method", method)
+
+
+def train(source: Path, *flags: Argument, launcher: Sequence[Argument] = ()) -> dict[str, Any]:
+    """Returns the run's summary."""
+    halognn("train", source, "-o", WORK / "run", "--force", *flags, launcher=launcher)
+    summary: dict[str, Any] = json.loads((WORK / "run/summary.json").read_text())
+    return summary
+
+
+def print_row(*cells: Argument) -> None:
+    print("| " + " | ".join(str(cell) for cell in cells) + " |", flush=True)
+
+
+def print_header(*names: str) -> None:
+    print_row(*names)
+    print("|" + "---|" * len(names))

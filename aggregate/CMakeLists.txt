@@ -1,7 +1,7 @@
 halognn_library(aggregate
-  SOURCES cpu/simd.cpp kernels.cpp reference.cpp
-  PUBLIC halognn_graph
-  PRIVATE halognn_simd)
+  SOURCES kernels.cpp reference.cpp
+  SIMD_SOURCES cpu/simd.cpp
+  PUBLIC halognn_graph)
 
 if(HALOGNN_XSMM AND XSMM_USABLE)
   target_sources(halognn_aggregate PRIVATE cpu/xsmm.cpp)

@@ -18,8 +18,13 @@ if(HALOGNN_SANITIZE)
 endif()
 
 function(halognn_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
-  add_library(halognn_${name} STATIC ${arg_SOURCES})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;SIMD_SOURCES;PUBLIC;PRIVATE")
+  add_library(halognn_${name} STATIC ${arg_SOURCES} ${arg_SIMD_SOURCES})
+  if(arg_SIMD_SOURCES)
+    # Highway includes each of these in itself, once for each instruction set.
+    set_source_files_properties(${arg_SIMD_SOURCES} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    target_link_libraries(halognn_${name} PRIVATE halognn_simd)
+  endif()
   target_link_libraries(halognn_${name} PUBLIC halognn_options ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
 

@@ -1,4 +1,5 @@
 halognn_library(dense
-  SOURCES adam.cpp cpu/classification.cpp cpu/elementwise.cpp cpu/linear.cpp reference.cpp
+  SOURCES adam.cpp cpu/classification.cpp cpu/linear.cpp reference.cpp
+  SIMD_SOURCES cpu/elementwise.cpp
   PUBLIC halognn_base
-  PRIVATE DNNL::dnnl halognn_simd)
+  PRIVATE DNNL::dnnl)

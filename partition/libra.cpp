@@ -9,7 +9,7 @@ namespace halognn {
 namespace {
 
 // Without a limit, a connected edge order never leaves the first part.
-constexpr double edge_imbalance_limit = 1.03;
+constexpr double libra_edge_imbalance = 1.03;
 
 // For each vertex, the parts that hold one of its edges.
 class Holders {
@@ -54,7 +54,7 @@ PartId lightest_of_all(const std::vector<Count>& loads) {
 std::vector<PartId> place_edges(const Graph& graph, Count parts, std::uint64_t seed,
                                 Holders& holders) {
   const std::vector<Count> degrees = total_degrees(graph);
-  const Count capacity = part_capacity(graph.size(), parts, edge_imbalance_limit);
+  const Count capacity = part_capacity(graph.size(), parts, libra_edge_imbalance);
   std::vector<Count> loads(parts);
   std::vector<PartId> homes(graph.size());
   for (const Count edge : Random(seed).permutation(graph.size())) {

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Checks format, includes and types, and runs the static analysers. Needs scripts/test.sh run first.
+# Checks format, includes and types, and runs the static analysers.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scripts/packages.sh lint
+scripts/packages.sh test lint
 tools=build/lint-tools
 [[ -x $tools/bin/mypy ]] || {
   /usr/bin/python3 -m venv "$tools"
@@ -18,6 +18,10 @@ files '*.sh' .ci/run | xargs -0 shellcheck
 "$tools/bin/ruff" format --check --quiet
 "$tools/bin/ruff" check --quiet
 "$tools/bin/mypy" scripts
-files '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-14 -p build --quiet 2>&1 |
+
+# This preset joins each folder's sources, so library headers are parsed once and not for each file.
+cmake --preset sanitize --log-level=WARNING >/dev/null
+sed -n 's/^ *"file": "\(.*\)".*/\1/p' build-sanitize/compile_commands.json |
+  xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy-14 -p build-sanitize --quiet 2>&1 |
   { grep -v 'warnings\? generated' || true; }
 echo "lint: clean"

@@ -5,8 +5,7 @@ find_program(TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 add_library(test_support STATIC support/dense_model.cpp support/graphs.cpp support/shared_data.cpp)
 target_link_libraries(test_support PUBLIC halognn_train GTest::gmock)
-set_source_files_properties(support/shared_data.cpp PROPERTIES
-  COMPILE_DEFINITIONS HALOGNN_SHARED="${PROJECT_SOURCE_DIR}/../shared")
+target_compile_definitions(test_support PRIVATE HALOGNN_SHARED="${PROJECT_SOURCE_DIR}/../shared")
 
 add_executable(unit_tests
   aggregate/kernels_test.cpp

@@ -20,9 +20,7 @@ std::string refusal_of(std::string_view text) {
 TEST(EdgeList, ReadsTheSameHoweverItWasSaved) {
   for (const std::string_view text :
        {"0 1\n2 1\n1 0\n", "0\t1\r\n2\t1\r\n1\t0", "0,1\r2,1\r1,0\r",
-        "\xEF\xBB\xBF"
-        "0;1\n\n2;1\n;\n1;0\n\n",
-        "# Nodes: 3\n% more\n0 1 # first\n  2   1  \n1|0\n",
+        "\uFEFF0;1\n\n2;1\n;\n1;0\n\n", "# Nodes: 3\n% more\n0 1 # first\n  2   1  \n1|0\n",
         "Citations of 2024, by paper\n\nSource,Target\n\"0\",\"1\"\n2.0,1.0\n1,0,\n",
         "TARGET,SOURCE\n1,0\n1,2\n0,1\n"}) {
     EXPECT_EQ(read_text(text).graph, graph_of(3, {{0, 1}, {2, 1}, {1, 0}})) << text;

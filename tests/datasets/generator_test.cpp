@@ -24,7 +24,7 @@ TEST(Generator, MakesASimpleSkewedGraphWhoseEdgesFollowTheLabels) {
   EXPECT_EQ(graph.rows(), shape.nodes);
   EXPECT_NEAR(ratio(graph.size(), shape.edges), 1, 0.002);
   EXPECT_EQ(count_one_way_edges(graph) + count_repeated_edges(graph), 0);
-  EXPECT_GT(std::ranges::max(total_degrees(graph)), 10 * 2 * graph.size() / graph.rows());
+  EXPECT_GT(std::ranges::max(total_degrees(graph)), 20 * graph.size() / graph.rows());
   Count alike = 0;
   graph.for_each([&](GlobalId to, GlobalId from) {
     alike += dataset.nodes.labels[to] == dataset.nodes.labels[from] ? 1 : 0;

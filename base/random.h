@@ -27,6 +27,22 @@ constexpr std::uint64_t derive_key(std::uint64_t key, Path... path) {
   return key;
 }
 
+// A cheaper hash for the columns of a row, 32-bit so that it vectorises. Its multipliers are
+// Wellons's "lowbias32".
+inline constexpr std::uint32_t column_step = 0x9e3779b9U;
+inline constexpr std::uint32_t first_column_multiplier = 0x7feb352dU;
+inline constexpr std::uint32_t second_column_multiplier = 0x846ca68bU;
+
+// 24 random bits.
+constexpr std::int32_t column_draw(std::uint64_t row_key, Count column) {
+  std::uint32_t bits =
+      static_cast<std::uint32_t>(row_key) + static_cast<std::uint32_t>(column) * column_step;
+  bits = (bits ^ (bits >> 16U)) * first_column_multiplier;
+  bits ^= static_cast<std::uint32_t>(row_key >> 32U);
+  bits = (bits ^ (bits >> 15U)) * second_column_multiplier;
+  return static_cast<std::int32_t>(bits >> 8U);
+}
+
 // The standard distributions differ between libraries, so a seed would not be portable with them.
 class Random {
  public:

@@ -1,6 +1,6 @@
 add_executable(halognn
   command.cpp console.cpp generate.cpp import.cpp info.cpp main.cpp partition.cpp predict.cpp
-  progress.cpp reports.cpp train.cpp)
+  progress.cpp reports.cpp run_report.cpp train.cpp)
 target_link_libraries(halognn PRIVATE halognn_train CLI11::CLI11)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS HALOGNN_VERSION="${PROJECT_VERSION}")
 set_target_properties(halognn PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

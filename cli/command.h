@@ -29,6 +29,21 @@ void add_output(CLI::App& parser, std::filesystem::path& output, bool& replace,
 void add_seed(CLI::App& parser, std::uint64_t& seed, const std::string& help);
 void add_compute(CLI::App& parser, ComputeOptions& options);
 
+// The first choice is the default.
+template <class Enum>
+void add_choice(CLI::App& parser, const std::string& flag, Enum& value,
+                const std::vector<std::pair<std::string, Enum>>& choices, const std::string& help) {
+  std::vector<std::string> names;
+  names.reserve(choices.size());
+  for (const auto& choice : choices) names.push_back(choice.first);
+  const auto set = [&value, choices](const std::string& name) {
+    value = std::ranges::find(choices, name, &std::pair<std::string, Enum>::first)->second;
+  };
+  parser.add_option_function<std::string>(flag, set, help)
+      ->transform(CLI::IsMember(names, CLI::ignore_case))
+      ->default_str(names.front());
+}
+
 // Unlike CLI::Range, these refuse NaN, and say what they accept.
 CLI::Validator whole_number(Count lowest, Count highest);
 CLI::Validator number_that(const std::string& description,

@@ -3,8 +3,11 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "cli/command.h"
 #include "cli/progress.h"
+#include "cli/run_report.h"
 #include "train/run_folder.h"
 
 namespace halognn {
@@ -14,25 +17,11 @@ constexpr Count max_layers = 256;
 constexpr Count max_hidden = 1 << 16;
 constexpr Count max_epochs = 1'000'000'000;
 
-std::string to_text(const RunSummary& summary, const TrainOptions& options) {
-  std::string text = fmt::format("{} epoch {} of {}: ", summary.scores.valid ? "best" : "last",
-                                 summary.best_epoch, summary.epochs);
-  if (summary.scores.valid)
-    text += fmt::format("valid accuracy {:.2f}%, ", 100 * *summary.scores.valid);
-  if (summary.scores.test)
-    text += fmt::format("test accuracy {:.2f}%, ", 100 * *summary.scores.test);
-  text += fmt::format("final loss {:.4g}\n{} an epoch, {} of setup, peak memory {} a rank\n",
-                      summary.final_loss, format_seconds(summary.epoch_seconds),
-                      format_seconds(summary.setup_seconds),
-                      format_bytes(static_cast<double>(summary.peak_rss_bytes)));
-  return text + fmt::format("saved {}\n", model_path(options.run).string());
-}
-
 void run(const TrainOptions& options, Console& console, Communicator& ranks) {
   Progress progress(console, options.epochs);
   const RunSummary summary = train(ranks, options, console.notifier(),
                                    [&](const EpochRecord& record) { progress.show(record); });
-  console.result(to_text(summary, options));
+  console.result(to_text(summary) + fmt::format("saved {}\n", model_path(options.run).string()));
 }
 
 void add_model(CLI::App& parser, TrainOptions& options) {
@@ -79,6 +68,31 @@ void add_schedule(CLI::App& parser, TrainOptions& options) {
   add_seed(parser, options.regularisation.seed, "Fixes initial weights and dropout");
 }
 
+void add_exchange(CLI::App& parser, ExchangeOptions& options) {
+  add_choice(parser, "--exchange", options.mode,
+             {{"exact", ExchangeMode::exact},
+              {"delayed", ExchangeMode::delayed},
+              {"none", ExchangeMode::none}},
+             "How ranks share rows in training");
+  const std::array only_when_delayed{
+      parser
+          .add_option("--delay", options.delay, "Epochs in which every delayed column is renewed")
+          ->transform(whole_number(1, max_hidden))
+          ->capture_default_str(),
+      parser.add_flag("--delay-output", options.delay_output, "Delay the last layer too")};
+  add_choice(parser, "--wire", options.wire,
+             {{"fp32", Wire::fp32}, {"bf16", Wire::bf16}, {"int8", Wire::int8}},
+             "The encoding of those rows");
+  parser.callback([only_when_delayed, &options] {
+    for (const CLI::Option* option : only_when_delayed) {
+      if (option->count() > 0 && options.mode != ExchangeMode::delayed) {
+        throw CLI::ValidationError(option->get_name() +
+                                   " has no effect without --exchange delayed");
+      }
+    }
+  });
+}
+
 }  // namespace
 
 Command train_command(CLI::App& app) {
@@ -88,6 +102,7 @@ Command train_command(CLI::App& app) {
   add_output(parser, options->run, options->replace, "The folder for the model and its metrics");
   add_model(parser, *options);
   add_schedule(parser, *options);
+  add_exchange(parser, options->exchange);
   add_compute(parser, options->compute);
   return {.parser = &parser, .run_on_ranks = [options](Console& console, Communicator& ranks) {
             run(*options, console, ranks);

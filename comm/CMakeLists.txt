@@ -1,5 +1,6 @@
 halognn_library(comm
-  SOURCES communicator.cpp distributed_graph.cpp exact_exchange.cpp halo_channel.cpp mpi_session.cpp
-          progress_engine.cpp propagation.cpp route.cpp thread_count.cpp
+  SOURCES communicator.cpp distributed_graph.cpp exchange.cpp graph_plan.cpp halo_channel.cpp
+          mpi_session.cpp progress_engine.cpp propagation.cpp propagator.cpp route.cpp
+          route_plan.cpp thread_count.cpp wire.cpp
   PUBLIC halognn_device
   PRIVATE MPI::MPI_CXX PkgConfig::hwloc)

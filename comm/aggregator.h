@@ -22,6 +22,7 @@ class Aggregator {
 
 struct AggregatorUse {
   Count width = 0;
+  bool trains = false;  // Otherwise it never sees a training pass.
   bool needs_backward = false;
   // In training, the last layer's output matters at the training vertices alone.
   bool last_layer = false;

@@ -22,6 +22,16 @@ void in_pieces(std::span<T> values, Count limit_bytes, Post post) {
 
 }  // namespace
 
+std::vector<Message> messages_by_peer(std::span<std::byte> rows, const std::vector<Count>& offsets,
+                                      Count row_bytes) {
+  std::vector<Message> messages;
+  for (Count peer = 0; peer + 1 < std::ssize(offsets); ++peer) {
+    messages.push_back({peer, rows.subspan(offsets[peer] * row_bytes,
+                                           (offsets[peer + 1] - offsets[peer]) * row_bytes)});
+  }
+  return messages;
+}
+
 Communicator::Communicator(int mpi_handle)
     : handle_(mpi_handle), engine_(std::make_unique<ProgressEngine>()) {
   int value = 0;
@@ -33,11 +43,20 @@ Communicator::Communicator(int mpi_handle)
 
 Communicator::~Communicator() = default;
 
+Count Communicator::open_transfers() const { return engine_->open_batches(); }
+
+int Communicator::new_tag() {
+  // All that MPI promises. A run uses a few for each layer, so one that comes round is long free.
+  constexpr int highest_tag = 32767;
+  return last_tag_ = last_tag_ % highest_tag + 1;
+}
+
 Transfer Communicator::transfer_for(Count ticket) {
   Transfer transfer;
   transfer.finisher_ = {this, [this, ticket](void* /*communicator*/) {
                           // A rank that is failing alone would wait for ever.
-                          if (std::uncaught_exceptions() > 0) return engine_->abandon();
+                          if (std::uncaught_exceptions() > 0 && !failing_together_)
+                            return engine_->abandon();
                           const Stopwatch waited;
                           engine_->wait(ticket);
                           wait_seconds_ += waited.seconds();
@@ -116,7 +135,8 @@ void Communicator::together(const std::function<void()>& step) {
   }
   const std::vector<Outcome> outcomes = all_gather(outcome);
   for (Count peer = 0; peer < size_; ++peer) {
-    if (outcomes[peer] != Outcome::done) {
+    failing_together_ = outcomes[peer] != Outcome::done;
+    if (failing_together_) {
       throw SharedError(broadcast(message, peer), outcomes[peer] == Outcome::bad_input);
     }
   }

@@ -15,7 +15,8 @@ namespace halognn {
 
 class ProgressEngine;
 
-// Thrown on every rank at once, so that one can report it and all can end in good order.
+// Thrown by Communicator::together on every rank at once, so that one can report it and all can end
+// in good order.
 class SharedError : public std::runtime_error {
  public:
   SharedError(const std::string& message, bool from_input)
@@ -30,6 +31,10 @@ struct Message {
   Count peer;
   std::span<std::byte> bytes;
 };
+
+// Gives peer p rows [offsets[p], offsets[p + 1]) of `rows`.
+std::vector<Message> messages_by_peer(std::span<std::byte> rows, const std::vector<Count>& offsets,
+                                      Count row_bytes);
 
 // Messages on their way. Their buffers must outlive this, which waits for them when it goes.
 class Transfer {
@@ -56,8 +61,14 @@ class Communicator {
   // All the time spent waiting for other ranks.
   [[nodiscard]] double wait_seconds() const { return wait_seconds_; }
 
+  // Transfers that have started and not yet ended.
+  [[nodiscard]] Count open_transfers() const;
+
   // MPI counts are ints, so longer messages go in pieces. Every rank must set the same limit.
   void limit_message_bytes(Count bytes) { message_limit_ = bytes; }
+
+  // A tag of its own for a stream of messages. Ranks agree if they ask in the same order.
+  int new_tag();
 
   // Messages with one peer and tag arrive in order. Empty ones are skipped on both sides.
   [[nodiscard]] Transfer send(const std::vector<Message>& messages, int tag);
@@ -104,9 +115,6 @@ class Communicator {
   void together(const std::function<void()>& step);
   void on_root(const std::function<void()>& step);
 
-  // Tags below this one are the communicator's own.
-  static constexpr int first_free_tag = 1;
-
  private:
   static constexpr int gather_tag = 0;
 
@@ -119,6 +127,8 @@ class Communicator {
   Count size_ = 1;
   Count message_limit_ = Count{1} << 30;
   double wait_seconds_ = 0;
+  int last_tag_ = gather_tag;
+  bool failing_together_ = false;
   std::unique_ptr<ProgressEngine> engine_;
 };
 

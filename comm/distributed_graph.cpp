@@ -1,75 +1,106 @@
 #include "comm/distributed_graph.h"
 
 namespace halognn {
+namespace {
 
-class DistributedGraph::ExactAggregator final : public Aggregator {
+// Trains in the chosen mode and wire. Everything else is exact, in float32.
+class ModalAggregator final : public Aggregator {
  public:
-  ExactAggregator(DistributedGraph& graph, const AggregatorUse& use)
-      : graph_(graph),
-        training_route_(use.last_layer ? graph.forward_to_training_ : graph.forward_),
-        forward_(graph.exchange(graph.forward_, use.width, false)) {
-    if (!use.needs_backward) return;
-    backward_route_ = &graph.backward_route(use.last_layer);
-    backward_ = graph.exchange(*backward_route_, use.width, true);
-  }
+  ModalAggregator(std::shared_ptr<Exchange> exact, std::unique_ptr<Propagator> forward,
+                  std::unique_ptr<Propagator> backward, Encoding encoding)
+      : exact_(std::move(exact)),
+        forward_(std::move(forward)),
+        backward_(std::move(backward)),
+        encoding_(encoding) {}
 
   void forward(const Pass& pass, MatrixId input, MatrixId output, bool accumulate) override {
-    const Count bytes =
-        forward_->run(pass.training ? training_route_ : graph_.forward_, input, output, accumulate);
-    if (pass.training) graph_.halo_bytes_ += bytes;
+    if (!pass.training) return exact_->run({}, input, output, accumulate);
+    epoch_ = pass.epoch;
+    forward_->run({epoch_, encoding_of_pass(0), input, output, accumulate});
   }
 
   void backward(MatrixId output_gradient, MatrixId input_gradient, bool accumulate) override {
-    graph_.halo_bytes_ +=
-        backward_->run(*backward_route_, output_gradient, input_gradient, accumulate);
+    backward_->run({epoch_, encoding_of_pass(1), output_gradient, input_gradient, accumulate});
   }
 
  private:
-  DistributedGraph& graph_;
-  const Route& training_route_;
-  const Route* backward_route_ = nullptr;
-  std::shared_ptr<ExactExchange> forward_;
-  std::shared_ptr<ExactExchange> backward_;
+  [[nodiscard]] Encoding encoding_of_pass(int pass) const {
+    return {encoding_.wire, derive_key(encoding_.key, epoch_, pass)};
+  }
+
+  std::shared_ptr<Exchange> exact_;
+  std::unique_ptr<Propagator> forward_;
+  std::unique_ptr<Propagator> backward_;
+  Encoding encoding_;
+  Count epoch_ = 0;
 };
 
-DistributedGraph::DistributedGraph(Device& device, Communicator& ranks, ShardTopology topology,
-                                   Propagation propagation, std::vector<bool> is_training_vertex)
-    : device_(device), ranks_(ranks), is_training_vertex_(std::move(is_training_vertex)) {
-  apply_loop_rule(propagation.loops, topology.edges.owned_to_owned, topology.in_degrees);
-  std::vector<float> scales = degree_scales(propagation.scaling, topology.in_degrees);
-  plan_ = {.edges = std::make_shared<EdgeBlocks>(std::move(topology.edges)),
-           .copies = std::move(topology.copies),
-           .partials = std::move(topology.partials),
-           .destination_scale = device.floats(scales)};
-  if (propagation.scaling == Propagation::Scaling::symmetric)
-    plan_.source_scale = plan_.destination_scale;
-  forward_ = make_route(device, plan_);
+}  // namespace
 
-  for (std::size_t vertex = 0; vertex < scales.size(); ++vertex) {
-    if (!is_training_vertex_[vertex]) scales[vertex] = 0;
-  }
-  forward_to_training_ = forward_;
-  forward_to_training_.destination_scale = device.floats(std::move(scales));
+DistributedGraph::DistributedGraph(Device& device, Communicator& ranks, GraphPlan plan,
+                                   const ExchangeOptions& options, std::uint64_t rounding_key)
+    : link_{device, ranks}, plan_(std::move(plan)), options_(options), rounding_key_(rounding_key) {
+  // With no edge cut, every mode is exact, and this is the cheapest.
+  if (plan_.cut_share == 0) options_.mode = ExchangeMode::exact;
 }
 
 std::unique_ptr<Aggregator> DistributedGraph::aggregator(const AggregatorUse& use) {
-  return std::make_unique<ExactAggregator>(*this, use);
+  auto exact = exchange(Reach::everywhere, Direction::forward, use.width);
+  auto forward = use.trains ? propagator(use, Direction::forward) : nullptr;
+  auto backward = use.needs_backward ? propagator(use, Direction::backward) : nullptr;
+  return std::make_unique<ModalAggregator>(
+      std::move(exact), std::move(forward), std::move(backward),
+      Encoding{options_.wire, derive_key(rounding_key_, link_.ranks.rank(), ++aggregators_made_)});
 }
 
-const Route& DistributedGraph::backward_route(bool last_layer) {
-  if (!backward_routes_.contains(last_layer)) {
-    const std::vector<bool> all(is_training_vertex_.size(), true);
-    backward_routes_[last_layer] =
-        make_route(device_, transposed(plan_, last_layer ? is_training_vertex_ : all));
+std::unique_ptr<Propagator> DistributedGraph::propagator(const AggregatorUse& use,
+                                                         Direction direction) {
+  const Reach reach = use.last_layer ? Reach::training : Reach::everywhere;
+  const bool delayed = options_.mode == ExchangeMode::delayed;
+  if (options_.mode == ExchangeMode::exact ||
+      (delayed && use.last_layer && !options_.delay_output)) {
+    return exact_propagator(exchange(reach, direction, use.width));
   }
-  return backward_routes_[last_layer];
+
+  Route local = route(reach, direction);
+  if (direction == Direction::backward) {
+    local.source_scale = gained_scale(reach, 1, 0);
+    return local_propagator(link_.device, local,
+                            delayed ? exchange(reach, direction, use.width) : nullptr);
+  }
+  local.interior_scale = gained_scale(reach, 1, 0);
+  if (!delayed) return local_propagator(link_.device, local, nullptr);
+  Route correction = route(reach, direction);
+  correction.interior_scale = gained_scale(reach, -1, 1);
+  return delayed_propagator(
+      link_, {local, correction, plan_.everywhere.owned(), use.width, options_.delay});
 }
 
-std::shared_ptr<ExactExchange> DistributedGraph::exchange(const Route& layout, Count width,
-                                                          bool backward) {
-  std::weak_ptr<ExactExchange>& known = exchanges_[{width, backward}];
-  std::shared_ptr<ExactExchange> shared = known.lock();
-  if (!shared) known = shared = std::make_shared<ExactExchange>(device_, ranks_, layout, width);
+const RoutePlan& DistributedGraph::plan_for(Reach reach) const {
+  return reach == Reach::training ? plan_.to_training : plan_.everywhere;
+}
+
+const Route& DistributedGraph::route(Reach reach, Direction direction) {
+  if (!routes_.contains({reach, direction})) {
+    const RoutePlan& plan = plan_for(reach);
+    routes_[{reach, direction}] =
+        make_route(link_.device, direction == Direction::forward ? plan : transposed(plan));
+  }
+  return routes_[{reach, direction}];
+}
+
+Floats DistributedGraph::gained_scale(Reach reach, float gain_weight, float constant) {
+  std::vector<float> scales = plan_for(reach).destination_scale;
+  for (std::size_t row = 0; row < scales.size(); ++row)
+    scales[row] *= gain_weight * plan_.interior_gain[row] + constant;
+  return link_.device.floats(std::move(scales));
+}
+
+std::shared_ptr<Exchange> DistributedGraph::exchange(Reach reach, Direction direction,
+                                                     Count width) {
+  std::weak_ptr<Exchange>& known = exchanges_[{reach, direction, width}];
+  std::shared_ptr<Exchange> shared = known.lock();
+  if (!shared) known = shared = std::make_shared<Exchange>(link_, route(reach, direction), width);
   return shared;
 }
 

@@ -3,39 +3,44 @@
 
 #include <map>
 #include <memory>
+#include <tuple>
 
 #include "comm/aggregator.h"
-#include "comm/exact_exchange.h"
-#include "comm/propagation.h"
+#include "comm/graph_plan.h"
+#include "comm/propagator.h"
 
 namespace halognn {
 
 // It must outlive its aggregators. Making it, or one of them, sends no message.
 class DistributedGraph final : public AggregatorSource {
  public:
-  DistributedGraph(Device& device, Communicator& ranks, ShardTopology topology,
-                   Propagation propagation, std::vector<bool> is_training_vertex);
+  // `rounding_key` seeds the wire's rounding.
+  DistributedGraph(Device& device, Communicator& ranks, GraphPlan plan,
+                   const ExchangeOptions& options, std::uint64_t rounding_key);
 
   std::unique_ptr<Aggregator> aggregator(const AggregatorUse& use) override;
 
-  // What this rank has sent in training passes.
-  [[nodiscard]] Count halo_bytes() const { return halo_bytes_; }
+  [[nodiscard]] const HaloLink& link() const { return link_; }
+  [[nodiscard]] double cut_share() const { return plan_.cut_share; }
 
  private:
-  class ExactAggregator;
+  enum class Reach { everywhere, training };
+  enum class Direction { forward, backward };
 
-  const Route& backward_route(bool last_layer);
-  std::shared_ptr<ExactExchange> exchange(const Route& layout, Count width, bool backward);
+  [[nodiscard]] const RoutePlan& plan_for(Reach reach) const;
+  const Route& route(Reach reach, Direction direction);
+  // The destination scale times (gain_weight * interior gain + constant).
+  Floats gained_scale(Reach reach, float gain_weight, float constant);
+  std::shared_ptr<Exchange> exchange(Reach reach, Direction direction, Count width);
+  std::unique_ptr<Propagator> propagator(const AggregatorUse& use, Direction direction);
 
-  Device& device_;
-  Communicator& ranks_;
-  std::vector<bool> is_training_vertex_;
-  RoutePlan plan_;
-  Route forward_;
-  Route forward_to_training_;
-  std::map<bool, Route> backward_routes_;
-  std::map<std::pair<Count, bool>, std::weak_ptr<ExactExchange>> exchanges_;
-  Count halo_bytes_ = 0;
+  HaloLink link_;
+  GraphPlan plan_;
+  ExchangeOptions options_;
+  std::uint64_t rounding_key_;
+  Count aggregators_made_ = 0;
+  std::map<std::pair<Reach, Direction>, Route> routes_;
+  std::map<std::tuple<Reach, Direction, Count>, std::weak_ptr<Exchange>> exchanges_;
 };
 
 }  // namespace halognn

@@ -1,43 +1,51 @@
 #include "comm/halo_channel.h"
 
+#include "base/stopwatch.h"
+
 namespace halognn {
 
-HaloChannel::HaloChannel(Device& device, Communicator& ranks, Traffic traffic, Count width, int tag)
-    : device_(device),
-      ranks_(ranks),
+std::span<std::byte> HaloChannel::HostRows::message(Wire wire, Count width) {
+  if (wire == Wire::fp32) return std::as_writable_bytes(std::span(values));
+  encoded.resize(std::ssize(values) / width * encoded_row_bytes(wire, width));
+  return encoded;
+}
+
+HaloChannel::HaloChannel(HaloLink& link, Traffic traffic, Count width)
+    : link_(link),
       traffic_(std::move(traffic)),
       width_(width),
-      tag_(tag),
-      outgoing_(device.zero_matrix(traffic_.sent_offsets.back(), width)),
-      incoming_(device.zero_matrix(traffic_.received_offsets.back(), width)),
-      sent_rows_(traffic_.sent_offsets.back() * width),
-      received_rows_(traffic_.received_offsets.back() * width) {}
+      tag_(link.ranks.new_tag()),
+      outgoing_(link.device.zero_matrix(traffic_.sent_offsets.back(), width)),
+      incoming_(link.device.zero_matrix(traffic_.received_offsets.back(), width)),
+      sent_{std::vector<float>(traffic_.sent_offsets.back() * width)},
+      received_{std::vector<float>(traffic_.received_offsets.back() * width)} {}
 
-std::vector<Message> HaloChannel::by_peer(std::vector<float>& rows,
-                                          const std::vector<Count>& offsets) const {
-  std::vector<Message> messages;
-  for (Count peer = 0; peer < ranks_.size(); ++peer) {
-    const auto part = std::span(rows).subspan(offsets[peer] * width_,
-                                              (offsets[peer + 1] - offsets[peer]) * width_);
-    messages.push_back({peer, std::as_writable_bytes(part)});
-  }
-  return messages;
-}
-
-void HaloChannel::start_receiving() {
-  receiving_ = ranks_.receive(by_peer(received_rows_, traffic_.received_offsets), tag_);
-}
-
-Count HaloChannel::send() {
+void HaloChannel::start(const Encoding& encoding) {
+  wire_ = encoding.wire;
+  const Count row_bytes = encoded_row_bytes(wire_, width_);
+  receiving_ = link_.ranks.receive(
+      messages_by_peer(received_.message(wire_, width_), traffic_.received_offsets, row_bytes),
+      tag_);
   sending_.wait();
-  device_.download(outgoing_, sent_rows_);
-  sending_ = ranks_.send(by_peer(sent_rows_, traffic_.sent_offsets), tag_);
-  return std::ssize(sent_rows_) * Count{sizeof(float)};
+  link_.device.download(outgoing_, sent_.values);
+  const std::span<std::byte> message = sent_.message(wire_, width_);
+  if (wire_ != Wire::fp32) {
+    const Stopwatch clock;
+    encode_rows(encoding, width_, sent_.values, message);
+    link_.encoding_seconds += clock.seconds();
+  }
+  sending_ = link_.ranks.send(messages_by_peer(message, traffic_.sent_offsets, row_bytes), tag_);
+  link_.bytes_sent += std::ssize(message);
 }
 
 MatrixId HaloChannel::received() {
   receiving_.wait();
-  device_.upload(incoming_, received_rows_);
+  if (wire_ != Wire::fp32) {
+    const Stopwatch clock;
+    decode_rows(wire_, width_, received_.encoded, received_.values);
+    link_.encoding_seconds += clock.seconds();
+  }
+  link_.device.upload(incoming_, received_.values);
   return incoming_;
 }
 

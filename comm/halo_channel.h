@@ -5,36 +5,49 @@
 
 #include "comm/communicator.h"
 #include "comm/route.h"
+#include "comm/wire.h"
 
 namespace halognn {
 
+// What all of a rank's exchanges share.
+struct HaloLink {
+  Device& device;
+  Communicator& ranks;
+  Count bytes_sent = 0;
+  double encoding_seconds = 0;
+};
+
+// Every rank must make its channels in the same order, since each takes the next tag.
 class HaloChannel {
  public:
-  HaloChannel(Device& device, Communicator& ranks, Traffic traffic, Count width, int tag);
+  HaloChannel(HaloLink& link, Traffic traffic, Count width);
 
   // Where the caller puts the rows to send.
   [[nodiscard]] MatrixId outgoing() const { return outgoing_; }
 
-  void start_receiving();
-  // Returns the bytes sent.
-  Count send();
+  // Starts sending the outgoing rows and receiving the peers'.
+  void start(const Encoding& encoding);
   // Waits for the peers' rows.
   MatrixId received();
-  void finish_sending() { sending_.wait(); }
 
  private:
-  [[nodiscard]] std::vector<Message> by_peer(std::vector<float>& rows,
-                                             const std::vector<Count>& offsets) const;
+  // Rows on the host. Float32 rows travel as they are; others need a second buffer.
+  struct HostRows {
+    std::vector<float> values;
+    std::vector<std::byte> encoded;
 
-  Device& device_;
-  Communicator& ranks_;
+    std::span<std::byte> message(Wire wire, Count width);
+  };
+
+  HaloLink& link_;
   Traffic traffic_;
   Count width_;
   int tag_;
+  Wire wire_ = Wire::fp32;
   Matrix outgoing_;
   Matrix incoming_;
-  std::vector<float> sent_rows_;
-  std::vector<float> received_rows_;
+  HostRows sent_;
+  HostRows received_;
   Transfer sending_;
   Transfer receiving_;
 };

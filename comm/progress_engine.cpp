@@ -46,6 +46,11 @@ void ProgressEngine::wait(Count ticket) {
   }
 }
 
+Count ProgressEngine::open_batches() {
+  const std::lock_guard lock(mutex_);
+  return std::ssize(open_);
+}
+
 void ProgressEngine::abandon() {
   const std::lock_guard lock(mutex_);
   stopped_ = true;

@@ -27,6 +27,7 @@ class ProgressEngine {
   // Runs `post`, which starts non-blocking calls, and returns a ticket for all of them.
   Count start(const std::function<void(Requests&)>& post);
   void wait(Count ticket);
+  [[nodiscard]] Count open_batches();
   // After a failure: stops calling MPI, since the buffers of open requests may soon be gone.
   void abandon();
 

@@ -1,12 +1,10 @@
-// One direction of a shard's aggregation, on the device. The backward route is the forward one
-// transposed, with copies and partials in each other's place, so one exchange serves both.
+// A route plan placed on a device.
 #pragma once
 
-#include <memory>
 #include <vector>
 
+#include "comm/route_plan.h"
 #include "device/device.h"
-#include "graph/shard.h"
 
 namespace halognn {
 
@@ -16,6 +14,7 @@ struct Traffic {
   std::vector<Count> received_offsets;
 };
 
+// Copying one is cheap: the copy shares its buffers.
 struct Route {
   Adjacency pack_copies;  // Picks the owned rows that peers copy.
   Adjacency owned_to_partial;
@@ -25,23 +24,16 @@ struct Route {
   Adjacency add_partials;  // Adds each owned row's received partial sums, in rank order.
   Floats source_scale;
   Floats destination_scale;
+  Floats interior_scale;  // Takes the destination scale's place in the interior block.
   Traffic copies;
   Traffic partials;
-  bool partials_need_copies = false;  // Then they leave in a second round.
-};
+  bool two_rounds = false;
 
-// What routes are made from. The CPU device shares these edges and does not copy them.
-struct RoutePlan {
-  std::shared_ptr<const EdgeBlocks> edges;
-  Replicas copies;
-  Replicas partials;
-  Floats source_scale;
-  Floats destination_scale;
+  [[nodiscard]] op::Aggregate interior(MatrixId input, MatrixId output, bool accumulate) const {
+    return {owned_to_owned, input, output, source_scale, interior_scale, accumulate};
+  }
 };
 
 Route make_route(Device& device, const RoutePlan& plan);
-
-// Leaves out the edges into owned vertices for which `has_gradient` is false.
-RoutePlan transposed(const RoutePlan& plan, const std::vector<bool>& has_gradient);
 
 }  // namespace halognn

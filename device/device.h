@@ -55,10 +55,12 @@ class Device {
   virtual void upload(MatrixId matrix, std::span<const float> values) = 0;
   virtual void upload(FloatsId buffer, std::span<const float> values) = 0;
   virtual void download(MatrixId matrix, std::span<float> values) = 0;
-  virtual void download(FloatsId buffer, std::span<float> values) = 0;
+  virtual void download(const FloatRange& range, std::span<float> values) = 0;
   virtual void download(IntegersId buffer, std::span<std::int64_t> values) = 0;
 
   virtual void submit(const Op& operation) = 0;
+  // All the time so far, once every operation has ended. Copies of matrices count as packing.
+  virtual double seconds_in(Phase phase) = 0;
 
  private:
   template <class Id>

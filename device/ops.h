@@ -30,6 +30,9 @@ struct FloatRange {
   Count size = 0;
 };
 
+// Where an operation's time is counted.
+enum class Phase { aggregation, dense, packing };
+
 namespace op {
 
 // See aggregate/aggregation.h.
@@ -39,6 +42,16 @@ struct Aggregate {
   MatrixId output;
   FloatsId source_scale;
   FloatsId destination_scale;
+  bool accumulate = false;
+  Phase phase = Phase::aggregation;
+};
+
+struct CopyColumns {
+  MatrixId input;
+  Count input_column = 0;
+  MatrixId output;
+  Count output_column = 0;
+  Count width = 0;
   bool accumulate = false;
 };
 
@@ -116,8 +129,13 @@ struct AdamStep {
 
 }  // namespace op
 
-using Op =
-    std::variant<op::Aggregate, op::Linear, op::LinearGradient, op::Activate, op::ActivateGradient,
-                 op::SumColumns, op::CrossEntropy, op::Classify, op::AdamStep>;
+using Op = std::variant<op::Aggregate, op::CopyColumns, op::Linear, op::LinearGradient,
+                        op::Activate, op::ActivateGradient, op::SumColumns, op::CrossEntropy,
+                        op::Classify, op::AdamStep>;
+
+inline Phase phase_of(const Op& operation) {
+  if (const auto* aggregate = std::get_if<op::Aggregate>(&operation)) return aggregate->phase;
+  return std::holds_alternative<op::CopyColumns>(operation) ? Phase::packing : Phase::dense;
+}
 
 }  // namespace halognn

@@ -42,6 +42,6 @@ Count weight_count(const Architecture& architecture);
 std::vector<float> initial_weights(const Architecture& architecture, std::uint64_t seed);
 
 // Keeps the uses of a run's seed apart.
-enum class SeedUse { initial_weights, dropout };
+enum class SeedUse { initial_weights, dropout, wire_rounding };
 
 }  // namespace halognn

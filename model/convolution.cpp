@@ -17,7 +17,8 @@ class MultiplyFirst final : public Layer {
         input_(context.input),
         output_(context.output),
         messages_(context.scratch(context.outputs)),
-        aggregator_(context.graph.aggregator({context.outputs, context.trains, context.last})) {}
+        aggregator_(context.graph.aggregator(
+            {context.outputs, context.trains, context.trains, context.last})) {}
 
   void forward(const Pass& pass, op::Epilogue epilogue) override {
     device_.submit(op::Linear{{{input_, weights_.neighbours.values}}, messages_});
@@ -60,8 +61,8 @@ class AggregateFirst final : public Layer {
         output_(context.output),
         aggregated_(device_.zero_matrix(context.rows, context.inputs)),
         input_gradient_(wants_input_gradient_ ? context.scratch(context.inputs) : Matrix{}),
-        aggregator_(
-            context.graph.aggregator({context.inputs, wants_input_gradient_, context.last})) {}
+        aggregator_(context.graph.aggregator({context.inputs, context.trains && !constant_input_,
+                                              wants_input_gradient_, context.last})) {}
 
   void prepare() override {
     if (!constant_input_) return;

@@ -83,7 +83,8 @@ Model read_model(const std::filesystem::path& path) {
       throw InputError("{} has format version {} and needs a newer halognn (this one reads {})",
                        path.string(), version, model_version);
     }
-    Model model{.class_names = description.at("class_names")};
+    Model model;
+    description.at("class_names").get_to(model.class_names);
     model.architecture = {description.at("model"), description.at("layers"),
                           description.at("hidden"), description.at("features"),
                           std::ssize(model.class_names)};

@@ -36,6 +36,7 @@ Network::Network(Device& device, AggregatorSource& graph, const Architecture& ar
   for (const Parameter& parameter : parameters_of(architecture)) {
     parameters[parameter.name] = {{weights_, parameter.offset, parameter.size()},
                                   {gradients_, parameter.offset, parameter.size()}};
+    if (parameter.name.starts_with(layer_prefix(0))) first_layer_weights_ += parameter.size();
   }
   std::map<Count, Matrix> scratch;
   for (Count layer = 0; layer < architecture.layers; ++layer) {
@@ -91,10 +92,12 @@ void Network::forward(const Pass& pass) {
   }
 }
 
-void Network::backward() {
+void Network::backward(const std::function<void(const FloatRange&)>& later_layers_done) {
   const float active_scale = Dropout{regularisation_.dropout}.kept_scale();
-  for (auto layer = layers_.rbegin(); layer != layers_.rend(); ++layer)
-    (*layer)->backward(active_scale);
+  for (Count layer = std::ssize(layers_) - 1; layer > 0; --layer)
+    layers_[layer]->backward(active_scale);
+  later_layers_done({gradients_, first_layer_weights_, weight_count_ + 1 - first_layer_weights_});
+  layers_.front()->backward(active_scale);
 }
 
 }  // namespace halognn

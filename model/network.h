@@ -25,10 +25,11 @@ class Network {
   void prepare();
   void forward(const Pass& pass);
   // Starts from the gradient in the place of the logits, and sets this rank's share of gradients().
-  void backward();
+  // Just before the first layer's turn, `later_layers_done` gets the range that is already final.
+  void backward(const std::function<void(const FloatRange&)>& later_layers_done);
 
   [[nodiscard]] MatrixId logits() const { return logits_; }
-  [[nodiscard]] FloatsId weights() const { return weights_; }
+  [[nodiscard]] FloatRange weights() const { return {weights_, 0, weight_count_}; }
   // One longer than the weights: the loss rides at the end, so one message sums both.
   [[nodiscard]] FloatsId gradients() const { return gradients_; }
   [[nodiscard]] FloatRange loss() const { return {gradients_, weight_count_, 1}; }
@@ -40,6 +41,7 @@ class Network {
   Device& device_;
   Regularisation regularisation_;
   Count weight_count_;
+  Count first_layer_weights_ = 0;
   Floats weights_;
   Floats gradients_;
   Integers dataset_rows_;

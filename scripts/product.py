@@ -61,6 +61,11 @@ def train(source: Path, *flags: Argument, launcher: Sequence[Argument] = ()) -> 
     return summary
 
 
+def latest_epochs() -> list[dict[str, Any]]:
+    """The metrics of the last call to train()."""
+    return [json.loads(line) for line in (WORK / "run/metrics.jsonl").read_text().splitlines()]
+
+
 def print_row(*cells: Argument) -> None:
     print("| " + " | ".join(str(cell) for cell in cells) + " |", flush=True)
 

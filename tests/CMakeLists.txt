@@ -10,6 +10,7 @@ target_compile_definitions(test_support PRIVATE HALOGNN_SHARED="${PROJECT_SOURCE
 add_executable(unit_tests
   aggregate/kernels_test.cpp
   base/base_test.cpp
+  comm/wire_test.cpp
   datasets/edge_list_test.cpp
   datasets/generator_test.cpp
   datasets/npy_test.cpp
@@ -17,16 +18,18 @@ add_executable(unit_tests
   graph/graph_test.cpp
   model/model_file_test.cpp
   partition/partition_test.cpp
-  partition/vertex_cover_test.cpp)
+  partition/vertex_cover_test.cpp
+  train/costs_test.cpp)
 target_link_libraries(unit_tests PRIVATE test_support halognn_simd GTest::gtest_main)
 gtest_discover_tests(unit_tests DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit TIMEOUT 300)
 
 add_executable(mpi_tests
   comm/communicator_test.cpp
   support/mpi_main.cpp
+  train/exchange_modes_test.cpp
   train/gradient_test.cpp
   train/parity_test.cpp)
-target_link_libraries(mpi_tests PRIVATE test_support)
+target_link_libraries(mpi_tests PRIVATE test_support MPI::MPI_CXX)
 if(NOT HALOGNN_SANITIZE)
   target_compile_options(unit_tests PRIVATE -O0)
   target_compile_options(mpi_tests PRIVATE -O0)

@@ -2,28 +2,19 @@
 
 #include <cmath>
 
-#include "base/stopwatch.h"
-
 namespace halognn {
 
 std::optional<EpochRecord> EpochLoop::run(Count epoch) {
-  struct Cost {
-    double seconds;
-    double wait_seconds;
-    Count halo_bytes;
-  };
-  const Stopwatch clock;
-  const Cost before{0, ranks_.wait_seconds(), trainer_.model().graph().halo_bytes()};
+  const Costs before = trainer_.costs();
   EpochRecord record{.epoch = epoch, .loss = trainer_.find_gradients(epoch)};
   if (!std::isfinite(record.loss)) return std::nullopt;
   trainer_.step(epoch);
-  const Cost mine{clock.seconds(), ranks_.wait_seconds() - before.wait_seconds,
-                  trainer_.model().graph().halo_bytes() - before.halo_bytes};
-  for (const Cost& cost : ranks_.all_gather(mine)) {
-    record.seconds = std::max(record.seconds, cost.seconds);
-    record.wait_seconds += cost.wait_seconds / static_cast<double>(ranks_.size());
-    record.halo_bytes += cost.halo_bytes;
-  }
+  const std::vector<Costs> costs = ranks_.all_gather(trainer_.costs().since(before));
+  const Costs total = total_of(costs);
+  record.seconds = std::ranges::max(costs, {}, &Costs::seconds).seconds;
+  record.wait_seconds = total.wait_seconds / static_cast<double>(ranks_.size());
+  record.halo_bytes = total.halo_bytes;
+  for (Count rank = 0; rank < ranks_.size(); ++rank) per_rank_[rank] += costs[rank];
   if (eval_every_ > 0 && (epoch % eval_every_ == 0 || epoch == epochs_)) {
     record.scores = trainer_.evaluate();
   }
@@ -45,7 +36,8 @@ RunSummary EpochLoop::summary() const {
   RunSummary summary{.epochs = std::ssize(history_),
                      .best_epoch = best_.epoch,
                      .scores = best_.scores,
-                     .final_loss = history_.back().loss};
+                     .final_loss = history_.back().loss,
+                     .per_rank = per_rank_};
   std::vector<double> seconds;
   Count later_bytes = 0;
   for (const EpochRecord& record : history_) {

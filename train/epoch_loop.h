@@ -8,7 +8,11 @@ namespace halognn {
 class EpochLoop {
  public:
   EpochLoop(Communicator& ranks, Trainer& trainer, Count epochs, Count eval_every)
-      : ranks_(ranks), trainer_(trainer), epochs_(epochs), eval_every_(eval_every) {}
+      : ranks_(ranks),
+        trainer_(trainer),
+        epochs_(epochs),
+        eval_every_(eval_every),
+        per_rank_(ranks.size()) {}
 
   // Collective. Returns nothing if the loss is not finite.
   std::optional<EpochRecord> run(Count epoch);
@@ -25,6 +29,7 @@ class EpochLoop {
   Trainer& trainer_;
   Count epochs_;
   Count eval_every_;
+  std::vector<Costs> per_rank_;
   std::vector<EpochRecord> history_;
   EpochRecord best_;
   std::vector<float> best_weights_;

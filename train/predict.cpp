@@ -122,21 +122,17 @@ Count predict(Communicator& ranks, const PredictOptions& options, const Notify& 
   Shard shard = load_shard(ranks, options.source, scratch ? scratch->path() / "parts" : "", notify);
   scratch.reset();
 
-  std::optional<ShardedModel> placed;
-  ranks.together([&] {
-    placed.emplace(*compute.device, ranks, std::move(shard), model.architecture, std::nullopt);
-    compute.device->upload(placed->network().weights(), model.weights);
-  });
-  placed->network().prepare();
-  write_classes(ranks, classes.file(), *placed, model);
+  ShardedModel placed(*compute.device, ranks, std::move(shard), model.architecture, std::nullopt);
+  compute.device->upload(placed.network().weights().buffer, model.weights);
+  write_classes(ranks, classes.file(), placed, model);
   if (!options.logits.empty()) {
-    write_logits(ranks, logits.file(), *placed, *compute.device, model.architecture.classes);
+    write_logits(ranks, logits.file(), placed, *compute.device, model.architecture.classes);
   }
   ranks.on_root([&] {
     logits.commit();
     classes.commit();
   });
-  return placed->dataset().nodes;
+  return placed.dataset().nodes;
 }
 
 }  // namespace halognn

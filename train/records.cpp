@@ -9,6 +9,15 @@ nlohmann::ordered_json or_null(const std::optional<double>& score) {
   return score ? nlohmann::ordered_json(*score) : nullptr;
 }
 
+nlohmann::ordered_json to_json(const Costs& costs) {
+  return {{"seconds", costs.seconds},
+          {"aggregation_seconds", costs.aggregation_seconds},
+          {"dense_seconds", costs.dense_seconds},
+          {"packing_seconds", costs.packing_seconds},
+          {"wait_seconds", costs.wait_seconds},
+          {"halo_bytes", costs.halo_bytes}};
+}
+
 }  // namespace
 
 std::string to_json_line(const EpochRecord& record) {
@@ -23,19 +32,22 @@ std::string to_json_line(const EpochRecord& record) {
 }
 
 std::string to_json_text(const RunSummary& summary) {
-  const nlohmann::ordered_json json{{"metric", "accuracy"},
-                                    {"best_epoch", summary.best_epoch},
-                                    {"valid", or_null(summary.scores.valid)},
-                                    {"test", or_null(summary.scores.test)},
-                                    {"epochs", summary.epochs},
-                                    {"final_loss", summary.final_loss},
-                                    {"epoch_seconds", summary.epoch_seconds},
-                                    {"setup_seconds", summary.setup_seconds},
-                                    {"peak_rss_bytes", summary.peak_rss_bytes},
-                                    {"halo_bytes_per_epoch", summary.halo_bytes_per_epoch},
-                                    {"ranks", summary.ranks},
-                                    {"threads", summary.threads},
-                                    {"device", summary.device}};
+  nlohmann::ordered_json json{{"metric", "accuracy"},
+                              {"best_epoch", summary.best_epoch},
+                              {"valid", or_null(summary.scores.valid)},
+                              {"test", or_null(summary.scores.test)},
+                              {"epochs", summary.epochs},
+                              {"final_loss", summary.final_loss},
+                              {"epoch_seconds", summary.epoch_seconds},
+                              {"setup_seconds", summary.setup_seconds},
+                              {"peak_rss_bytes", summary.peak_rss_bytes},
+                              {"halo_bytes_per_epoch", summary.halo_bytes_per_epoch},
+                              {"ranks", summary.ranks},
+                              {"threads", summary.threads},
+                              {"device", summary.device},
+                              {"bottleneck", bottleneck_of(summary.per_rank)},
+                              {"total", to_json(total_of(summary.per_rank))}};
+  for (const Costs& costs : summary.per_rank) json["per_rank"].push_back(to_json(costs));
   return json.dump(2) + '\n';
 }
 

@@ -29,6 +29,7 @@ struct RunSummary {
   Count ranks = 1;
   int threads = 1;  // Of the root.
   std::string device;
+  std::vector<Costs> per_rank;  // Over all epochs, without evaluation.
 };
 
 std::string to_json_line(const EpochRecord& record);

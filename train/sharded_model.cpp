@@ -13,7 +13,7 @@ std::vector<bool> training_vertices(const NodeData& nodes) {
 }
 
 // Memory is claimed lazily, so without this check the kernel would end the run with no message.
-const Architecture& checked_to_fit(const Architecture& architecture, Count rows) {
+void require_memory(const Architecture& architecture, Count rows) {
   constexpr double copies_of_weights = 6;  // With gradients, two moments, and two on the host.
   double floats = copies_of_weights * static_cast<double>(weight_count(architecture));
   for (Count layer = 0; layer < architecture.layers; ++layer) {
@@ -27,32 +27,40 @@ const Architecture& checked_to_fit(const Architecture& architecture, Count rows)
         architecture.layers, architecture.hidden, rows, bytes / gibibyte,
         physical_memory_bytes() / gibibyte);
   }
-  return architecture;
 }
 
 }  // namespace
 
 ShardedModel::ShardedModel(Device& device, Communicator& ranks, Shard shard,
                            const Architecture& architecture,
-                           const std::optional<Regularisation>& training)
+                           const std::optional<Regularisation>& training,
+                           const ExchangeOptions& exchange)
     : device_(device),
       dataset_(std::move(shard.header.dataset)),
       nodes_(std::move(shard.nodes)),
-      dataset_rows_(shard.topology.dataset_rows),
-      graph_(device, ranks, std::move(shard.topology),
-             find_layer_type(architecture.model).propagation, training_vertices(nodes_)),
-      network_(device, graph_, checked_to_fit(architecture, nodes_.size()),
-               std::exchange(nodes_.features, {}), dataset_rows_, training),
-      classes_(device.integers(std::vector<std::int64_t>(nodes_.size()))),
-      probabilities_(device.floats(std::vector<float>(nodes_.size()))) {}
+      dataset_rows_(shard.topology.dataset_rows) {
+  GraphPlan plan =
+      plan_graph(ranks, std::move(shard.topology), find_layer_type(architecture.model).propagation,
+                 training_vertices(nodes_));
+  ranks.together([&] {
+    require_memory(architecture, nodes_.size());
+    graph_.emplace(device, ranks, std::move(plan), exchange,
+                   derive_key(training ? training->seed : 0, SeedUse::wire_rounding));
+    network_.emplace(device, *graph_, architecture, std::exchange(nodes_.features, {}),
+                     dataset_rows_, training);
+    classes_ = device.integers(std::vector<std::int64_t>(nodes_.size()));
+    probabilities_ = device.floats(std::vector<float>(nodes_.size()));
+  });
+  network_->prepare();
+}
 
 Classification ShardedModel::classify() {
-  network_.forward(Pass{});
-  device_.submit(op::Classify{network_.logits(), classes_, probabilities_});
+  network_->forward(Pass{});
+  device_.submit(op::Classify{network_->logits(), classes_, probabilities_});
   Classification result{std::vector<std::int64_t>(nodes_.size()),
                         std::vector<float>(nodes_.size())};
   device_.download(classes_, result.classes);
-  device_.download(probabilities_, result.probabilities);
+  device_.download(FloatRange{probabilities_, 0, nodes_.size()}, result.probabilities);
   return result;
 }
 

@@ -15,12 +15,12 @@ struct Classification {
 
 class ShardedModel {
  public:
-  // Sends no message. Call network().prepare() before a pass.
+  // Collective. Without `training` it can only predict.
   ShardedModel(Device& device, Communicator& ranks, Shard shard, const Architecture& architecture,
-               const std::optional<Regularisation>& training);
+               const std::optional<Regularisation>& training, const ExchangeOptions& exchange = {});
 
-  [[nodiscard]] Network& network() { return network_; }
-  [[nodiscard]] const DistributedGraph& graph() const { return graph_; }
+  [[nodiscard]] Network& network() { return *network_; }
+  [[nodiscard]] const DistributedGraph& graph() const { return *graph_; }
   [[nodiscard]] const DatasetSummary& dataset() const { return dataset_; }
   // Without features, which have moved to the device.
   [[nodiscard]] const NodeData& nodes() const { return nodes_; }
@@ -34,8 +34,8 @@ class ShardedModel {
   DatasetSummary dataset_;
   NodeData nodes_;
   std::vector<GlobalId> dataset_rows_;
-  DistributedGraph graph_;
-  Network network_;
+  std::optional<DistributedGraph> graph_;
+  std::optional<Network> network_;
   Integers classes_;
   Floats probabilities_;
 };

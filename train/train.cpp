@@ -30,11 +30,19 @@ Architecture architecture_for(const TrainOptions& options, const DatasetSummary&
 
 void require_same_weights(Communicator& ranks, const std::vector<float>& weights) {
   const auto hashes = ranks.all_gather(Fingerprint().add(weights).value());
-  if (std::ranges::count(hashes, hashes[0]) != ranks.size()) {
-    throw SharedError(
-        "the ranks ended with different weights; run one build, with the same flags, on all",
-        false);
-  }
+  ranks.together([&] {
+    if (hashes[ranks.rank()] == hashes[0]) return;
+    throw std::runtime_error(
+        "the ranks ended with different weights; run one build, with the same flags, on all");
+  });
+}
+
+void warn_of_a_wide_cut(const ExchangeOptions& exchange, double cut_share, const Notify& notify) {
+  if (exchange.mode != ExchangeMode::delayed || cut_share <= 0.5) return;
+  notify(fmt::format(
+      "warning: {:.0f}% of the edges join different owners, and delayed exchange can then "
+      "diverge; watch the loss, or use fewer parts, --method cover or --exchange exact",
+      100 * cut_share));
 }
 
 }  // namespace
@@ -55,17 +63,15 @@ RunSummary train(Communicator& ranks, const TrainOptions& options, const Notify&
   Shard shard = load_shard(ranks, options.source, folder ? folder->parts_folder() : "", notify);
 
   Model model{architecture_for(options, shard.header.dataset), shard.header.dataset.class_names};
-  std::optional<Trainer> trainer;
-  ranks.together([&] {
-    trainer.emplace(*compute.device, ranks, std::move(shard), model.architecture,
-                    options.regularisation, options.optimiser);
-    if (ranks.is_root() && weights.empty())
-      weights = initial_weights(model.architecture, options.regularisation.seed);
-  });
-  trainer->start(ranks.broadcast(std::move(weights)));
+  Trainer trainer(*compute.device, ranks, std::move(shard), model.architecture,
+                  options.regularisation, options.optimiser, options.exchange);
+  weights = ranks.broadcast(std::move(weights));
+  trainer.set_weights(
+      weights.empty() ? initial_weights(model.architecture, options.regularisation.seed) : weights);
+  warn_of_a_wide_cut(options.exchange, trainer.model().graph().cut_share(), notify);
   const double setup_seconds = std::ranges::max(ranks.all_gather(clock.seconds()));
 
-  EpochLoop loop(ranks, *trainer, options.epochs, options.eval_every);
+  EpochLoop loop(ranks, trainer, options.epochs, options.eval_every);
   Count epoch = 1;
   for (; epoch <= options.epochs; ++epoch) {
     const auto record = loop.run(epoch);
@@ -80,7 +86,9 @@ RunSummary train(Communicator& ranks, const TrainOptions& options, const Notify&
       "training diverged: the loss is not finite at epoch {}; lower --lr, or scale the features "
       "down",
       epoch);
-  if (model.weights.empty()) throw SharedError(divergence, false);
+  ranks.together([&] {
+    if (model.weights.empty()) throw std::runtime_error(divergence);
+  });
   require_same_weights(ranks, model.weights);
 
   RunSummary summary = loop.summary();

@@ -17,6 +17,7 @@ struct TrainOptions {
   Architecture architecture;  // The data decides its features and classes.
   Regularisation regularisation;
   OptimiserOptions optimiser;
+  ExchangeOptions exchange;
   ComputeOptions compute;
   Count epochs = 200;
   Count eval_every = 5;  // The last epoch is evaluated too, unless this is 0.

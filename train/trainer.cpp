@@ -20,19 +20,19 @@ std::optional<double> accuracy(Count correct, Count total) {
 }  // namespace
 
 Trainer::Trainer(Device& device, Communicator& ranks, Shard shard, const Architecture& architecture,
-                 const Regularisation& regularisation, const OptimiserOptions& optimiser)
+                 const Regularisation& regularisation, const OptimiserOptions& optimiser,
+                 const ExchangeOptions& exchange)
     : device_(device),
       ranks_(ranks),
       optimiser_(optimiser),
-      model_(device, ranks, std::move(shard), architecture, regularisation),
+      model_(device, ranks, std::move(shard), architecture, regularisation, exchange),
       gradients_and_loss_(weight_count(architecture) + 1),
       training_labels_(device.integers(training_labels(model_.nodes()))),
       first_moments_(device.floats(std::vector<float>(gradients().size()))),
       second_moments_(device.floats(std::vector<float>(gradients().size()))) {}
 
-void Trainer::start(const std::vector<float>& weights) {
-  device_.upload(model_.network().weights(), weights);
-  model_.network().prepare();
+void Trainer::set_weights(const std::vector<float>& weights) {
+  device_.upload(model_.network().weights().buffer, weights);
 }
 
 double Trainer::find_gradients(Count epoch) {
@@ -40,12 +40,28 @@ double Trainer::find_gradients(Count epoch) {
   network.forward({.training = true, .epoch = epoch});
   const auto share = static_cast<float>(ratio(1, model_.dataset().train));
   device_.submit(op::CrossEntropy{network.logits(), training_labels_, share, network.loss()});
-  network.backward();
-  device_.download(network.gradients(), gradients_and_loss_);
-  if (ranks_.size() > 1) {
-    ranks_.start_sum(gradients_and_loss_).wait();
-    device_.upload(network.gradients(), gradients_and_loss_);
+  if (ranks_.size() == 1) {
+    network.backward([](const FloatRange& /*later_layers*/) {});
+    device_.download(FloatRange{network.gradients(), 0, std::ssize(gradients_and_loss_)},
+                     gradients_and_loss_);
+    return gradients_and_loss_.back();
   }
+
+  // The later layers' sum travels while the first layer's gradient is computed.
+  const auto start_sum = [&](const FloatRange& range) {
+    const auto values = std::span(gradients_and_loss_).subspan(range.offset, range.size);
+    device_.download(range, values);
+    return ranks_.start_sum(values);
+  };
+  Transfer later_sum;
+  FloatRange first_layer{network.gradients()};
+  network.backward([&](const FloatRange& later_layers) {
+    later_sum = start_sum(later_layers);
+    first_layer.size = later_layers.offset;
+  });
+  start_sum(first_layer).wait();
+  later_sum.wait();
+  device_.upload(network.gradients(), gradients_and_loss_);
   return gradients_and_loss_.back();
 }
 
@@ -53,7 +69,7 @@ void Trainer::step(Count epoch) {
   const Network& network = model_.network();
   device_.submit(op::AdamStep{
       AdamCoefficients::for_step(epoch, optimiser_.learning_rate, optimiser_.weight_decay),
-      network.gradients(), first_moments_, second_moments_, network.weights()});
+      network.gradients(), first_moments_, second_moments_, network.weights().buffer});
 }
 
 Scores Trainer::evaluate() {
@@ -68,6 +84,17 @@ Scores Trainer::evaluate() {
   ranks_.sum(correct);
   return {accuracy(correct[0], model_.dataset().valid),
           accuracy(correct[1], model_.dataset().test)};
+}
+
+Costs Trainer::costs() const {
+  const HaloLink& link = model_.graph().link();
+  Costs costs{.aggregation_seconds = device_.seconds_in(Phase::aggregation),
+              .dense_seconds = device_.seconds_in(Phase::dense),
+              .packing_seconds = device_.seconds_in(Phase::packing) + link.encoding_seconds,
+              .wait_seconds = ranks_.wait_seconds(),
+              .halo_bytes = link.bytes_sent};
+  costs.seconds = clock_.seconds();  // Last, since the device may have had work to finish.
+  return costs;
 }
 
 std::vector<float> Trainer::weights() {

@@ -3,6 +3,8 @@
 
 #include <optional>
 
+#include "base/stopwatch.h"
+#include "train/costs.h"
 #include "train/sharded_model.h"
 
 namespace halognn {
@@ -20,12 +22,12 @@ struct Scores {
 
 class Trainer {
  public:
-  // Sends no message.
+  // Collective, as are find_gradients() and evaluate().
   Trainer(Device& device, Communicator& ranks, Shard shard, const Architecture& architecture,
-          const Regularisation& regularisation, const OptimiserOptions& optimiser);
+          const Regularisation& regularisation, const OptimiserOptions& optimiser,
+          const ExchangeOptions& exchange = {});
 
-  // The next three are collective.
-  void start(const std::vector<float>& weights);
+  void set_weights(const std::vector<float>& weights);
   // Returns the mean loss of the training vertices. Epochs count from 1.
   double find_gradients(Count epoch);
   Scores evaluate();
@@ -37,9 +39,12 @@ class Trainer {
     return std::span(gradients_and_loss_).first(gradients_and_loss_.size() - 1);
   }
   [[nodiscard]] std::vector<float> weights();
+  // Since the trainer was made.
+  [[nodiscard]] Costs costs() const;
   [[nodiscard]] ShardedModel& model() { return model_; }
 
  private:
+  Stopwatch clock_;
   Device& device_;
   Communicator& ranks_;
   OptimiserOptions optimiser_;

@@ -20,11 +20,11 @@ constexpr Count lanes = hn::MaxLanes(Floats());
 HWY_INLINE hn::Mask<Floats> dropped(std::uint64_t row_key, Count column, std::int32_t threshold) {
   const auto set = [](std::uint64_t value)
                        HWY_ATTR { return hn::Set(Bits(), static_cast<std::uint32_t>(value)); };
-  auto bits = hn::Add(set(row_key + column * Dropout::column_step),
-                      hn::Mul(hn::Iota(Bits(), 0), set(Dropout::column_step)));
-  bits = hn::Mul(hn::Xor(bits, hn::ShiftRight<16>(bits)), set(Dropout::first_multiplier));
+  auto bits =
+      hn::Add(set(row_key + column * column_step), hn::Mul(hn::Iota(Bits(), 0), set(column_step)));
+  bits = hn::Mul(hn::Xor(bits, hn::ShiftRight<16>(bits)), set(first_column_multiplier));
   bits = hn::Xor(bits, set(row_key >> 32U));
-  bits = hn::Mul(hn::Xor(bits, hn::ShiftRight<15>(bits)), set(Dropout::second_multiplier));
+  bits = hn::Mul(hn::Xor(bits, hn::ShiftRight<15>(bits)), set(second_column_multiplier));
   const auto draws = hn::BitCast(Ints(), hn::ShiftRight<8>(bits));
   return hn::RebindMask(Floats(), hn::Lt(draws, hn::Set(Ints(), threshold)));
 }
@@ -128,6 +128,28 @@ void apply_epilogue(const SlabMatrix& input, const SlabMatrix& output, const Epi
 void mask_gradient(const SlabMatrix& gradient, const SlabMatrix& activations, float scale) {
   for_each_block(gradient, activations,
                  [&](const SlabBlock& block) { store_masked(block, block.slab, scale); });
+}
+
+void copy_columns(const SlabMatrix& from, Count from_column, const SlabMatrix& to, Count to_column,
+                  Count width, bool accumulate) {
+#pragma omp parallel for schedule(static) if (to.rows > block_rows)
+  for (Count first = 0; first < to.rows; first += block_rows) {
+    for (Count done = 0; done < width;) {
+      const Slab source = from.slab((from_column + done) / slab_columns);
+      const Slab target = to.slab((to_column + done) / slab_columns);
+      const Count source_start = from_column + done - source.first_column;
+      const Count target_start = to_column + done - target.first_column;
+      const Count run =
+          std::min({width - done, source.width - source_start, target.width - target_start});
+      for (Count row = first; row < std::min(first + block_rows, to.rows); ++row) {
+        const float* values = source.row(row) + source_start;
+        float* place = target.row(row) + target_start;
+        accumulate ? std::transform(values, values + run, place, place, std::plus())
+                   : std::copy_n(values, run, place);
+      }
+      done += run;
+    }
+  }
 }
 
 void sum_columns(const SlabMatrix& matrix, std::span<float> sums) {

@@ -6,6 +6,7 @@
 
 #include "aggregate/kernels.h"
 #include "base/owned_matrix.h"
+#include "base/stopwatch.h"
 #include "dense/cpu/classification.h"
 #include "dense/cpu/elementwise.h"
 #include "dense/cpu/linear.h"
@@ -43,24 +44,27 @@ class CpuDevice final : public Device {
   }
 
   void upload(MatrixId matrix, std::span<const float> values) override {
-    view(matrix).write_rows(0, values);
+    timed(Phase::packing, [&] { view(matrix).write_rows(0, values); });
   }
   void upload(FloatsId buffer, std::span<const float> values) override {
     copy(values, view(buffer));
   }
   void download(MatrixId matrix, std::span<float> values) override {
-    view(matrix).read_rows(0, values);
+    timed(Phase::packing, [&] { view(matrix).read_rows(0, values); });
   }
-  void download(FloatsId buffer, std::span<float> values) override {
-    copy<float>(view(buffer), values);
+  void download(const FloatRange& range, std::span<float> values) override {
+    copy<float>(view(range), values);
   }
   void download(IntegersId buffer, std::span<std::int64_t> values) override {
     copy<std::int64_t>(view(buffer), values);
   }
 
   void submit(const Op& operation) override {
-    std::visit([this](const auto& alternative) { this->run(alternative); }, operation);
+    timed(phase_of(operation), [&] {
+      std::visit([this](const auto& alternative) { this->run(alternative); }, operation);
+    });
   }
+  double seconds_in(Phase phase) override { return seconds_[phase]; }
 
  private:
   using Buffer = std::variant<OwnedMatrix, SparseInput, std::vector<float>,
@@ -71,6 +75,13 @@ class CpuDevice final : public Device {
     return last_id_;
   }
   void release(std::uint32_t id) noexcept override { buffers_.erase(id); }
+
+  template <class Work>
+  void timed(Phase phase, Work work) {
+    const Stopwatch clock;
+    work();
+    seconds_[phase] += clock.seconds();
+  }
 
   template <class T>
   static void copy(std::span<const T> from, std::span<T> to) {
@@ -106,6 +117,11 @@ class CpuDevice final : public Device {
          .source_scale = view(op.source_scale),
          .destination_scale = view(op.destination_scale),
          .accumulate = op.accumulate});
+  }
+
+  void run(const op::CopyColumns& op) {
+    copy_columns(view(op.input), op.input_column, view(op.output), op.output_column, op.width,
+                 op.accumulate);
   }
 
   void run(const op::Linear& op) {
@@ -163,6 +179,7 @@ class CpuDevice final : public Device {
   void (*linear_gradient_)(const LinearGradientJob&);
   std::unordered_map<std::uint32_t, Buffer> buffers_;
   std::uint32_t last_id_ = 0;
+  std::unordered_map<Phase, double> seconds_;
 };
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "tests/support/expect.h"
 #include "tests/support/mpi_test.h"
 
@@ -21,6 +23,20 @@ TEST(Communicator, GathersUnequalAndEmptyLists) {
   EXPECT_EQ(std::ssize(all), world().is_root() ? world().size() : 0);
   for (Count rank = 0; rank < std::ssize(all); ++rank)
     EXPECT_EQ(all[rank], std::vector<Count>(rank * 1000, rank));
+}
+
+TEST(Communicator, MessagesTravelWhileNobodyWaits) {
+  // Far past the size that MPI sends without a handshake.
+  std::vector<Count> sent(1 << 20, world().rank());
+  std::vector<Count> received(sent.size(), -1);
+  const Count previous = (world().rank() + world().size() - 1) % world().size();
+  const int tag = world().new_tag();
+  const Transfer receiving =
+      world().receive({{previous, std::as_writable_bytes(std::span(received))}}, tag);
+  const Transfer sending = world().send(
+      {{(world().rank() + 1) % world().size(), std::as_writable_bytes(std::span(sent))}}, tag);
+  while (world().open_transfers() > 0) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  EXPECT_EQ(received.back(), previous);
 }
 
 TEST(Communicator, SumsPast32Bits) {

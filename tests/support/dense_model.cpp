@@ -50,6 +50,7 @@ struct LayerState {
   Table bias;
   Table root;  // Zero for a model without one.
   Table input;
+  Table aggregated_input;
   Table slope;  // Of the input, with respect to the previous layer's output.
 };
 
@@ -119,6 +120,17 @@ double DenseModel::loss_of(Table& logits) const {
   return loss;
 }
 
+bool DenseModel::caches_input() const {
+  return std::holds_alternative<DenseMatrix>(dataset_.nodes.features) &&
+         regularisation_.input_dropout == 0;
+}
+
+bool DenseModel::aggregates_first(Count layer) const {
+  if (layer == 0 && std::holds_alternative<SparseMatrix>(dataset_.nodes.features)) return false;
+  return (layer == 0 && caches_input()) ||
+         architecture_.inputs_of(layer) < architecture_.outputs_of(layer);
+}
+
 DenseResult DenseModel::run_epoch(const std::vector<float>& weights, Count epoch) {
   const bool has_root = architecture_.model == "sage";
   const Table ones{adjacency_.rows, 1, std::vector<double>(adjacency_.rows, 1)};
@@ -141,8 +153,15 @@ DenseResult DenseModel::run_epoch(const std::vector<float>& weights, Count epoch
       if (values.cells[at] <= 0) layer.slope.cells[at] = 0;
     }
     layer.input = times_each(values, layer.slope);
-    values = aggregate(index, epoch, layer.input * transpose(layer.neighbours)) +
-             layer.input * transpose(layer.root) + ones * layer.bias;
+    if (aggregates_first(index)) {
+      const bool cached = index == 0 && caches_input();
+      layer.aggregated_input =
+          cached ? adjacency_ * layer.input : aggregate(index, epoch, layer.input);
+      values = layer.aggregated_input * transpose(layer.neighbours);
+    } else {
+      values = aggregate(index, epoch, layer.input * transpose(layer.neighbours));
+    }
+    values = values + layer.input * transpose(layer.root) + ones * layer.bias;
   }
 
   DenseResult result{.loss = loss_of(values)};
@@ -154,7 +173,8 @@ DenseResult DenseModel::run_epoch(const std::vector<float>& weights, Count epoch
     const Table spread = aggregate_back(index, epoch, values);
     if (has_root) prepend(transpose(values) * layer.input);
     prepend(transpose(ones) * values);
-    prepend(transpose(spread) * layer.input);
+    prepend(aggregates_first(index) ? transpose(values) * layer.aggregated_input
+                                    : transpose(spread) * layer.input);
     values = times_each(spread * layer.neighbours + values * layer.root, layer.slope);
   }
   return result;

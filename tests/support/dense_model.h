@@ -1,5 +1,6 @@
 // The models as textbook formulas: whole graph, dense matrices, double precision, one thread.
-// It shares only the dropout bits and the order of the parameters with the product.
+// It shares only the dropout bits and the order of the parameters with the product. It aggregates
+// on the same side of each weight matrix, since that matters once an exchange is approximate.
 #pragma once
 
 #include <vector>
@@ -47,6 +48,8 @@ class DenseModel {
 
  private:
   [[nodiscard]] Table dropout_factors(Count site, Count epoch, Count columns) const;
+  [[nodiscard]] bool caches_input() const;
+  [[nodiscard]] bool aggregates_first(Count layer) const;
   // Replaces the logits by the loss's gradient.
   double loss_of(Table& logits) const;
 

@@ -17,7 +17,7 @@ std::vector<float> expect_like_dense_model(const Dataset& dataset, const Assignm
   const auto device = make_cpu_device("auto");
   Trainer trainer(*device, world(), shard_of(dataset, assignment, world().rank()), architecture,
                   regularisation, {});
-  trainer.start(initial_weights(architecture, 7));
+  trainer.set_weights(initial_weights(architecture, 7));
   DenseModel dense(dataset, architecture, regularisation);
   for (Count epoch = 1; epoch <= 2; ++epoch) {
     const DenseResult expected = dense.run_epoch(trainer.weights(), epoch);
@@ -102,8 +102,7 @@ TEST(Layers, MatchAHandCalculationWithLoopsRepeatsAndUnreachedNodes) {
         architecture, std::nullopt);
     std::vector<float> weights(weight_count(architecture), 1);
     weights[1] = 0;  // The bias.
-    device->upload(model.network().weights(), weights);
-    model.network().prepare();
+    device->upload(model.network().weights().buffer, weights);
     model.classify();
     std::vector<float> logits(model.nodes().size());
     device->download(model.network().logits(), logits);

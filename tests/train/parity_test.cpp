@@ -29,7 +29,7 @@ TEST_P(Parity, GradientsAndTenLossesMatch) {
       *device, world(),
       shard_of(dataset, assignment_by(method, dataset.graph, world().size()), world().rank()),
       architecture, {.dropout = 0}, {0.01, 0.0005});
-  trainer.start(read_weights(folder / "init.safetensors", architecture));
+  trainer.set_weights(read_weights(folder / "init.safetensors", architecture));
   for (Count epoch = 1; epoch <= 10; ++epoch) {
     const double loss = expected["losses"].at(epoch - 1);
     EXPECT_NEAR(trainer.find_gradients(epoch), loss, 1e-4 * loss) << "epoch " << epoch;

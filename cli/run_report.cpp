@@ -1,0 +1,59 @@
+#include "cli/run_report.h"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "cli/console.h"
+
+namespace halognn {
+namespace {
+
+// A larger job's ranks are in summary.json alone.
+constexpr Count most_ranks_listed = 16;
+
+std::string cost_table(const std::vector<Costs>& per_rank) {
+  constexpr const char* row = "{:>5} {:>12} {:>10} {:>10} {:>10} {:>11}\n";
+  const auto line = [&](const std::string& name, const Costs& costs) {
+    return fmt::format(row, name, format_seconds(costs.aggregation_seconds),
+                       format_seconds(costs.dense_seconds), format_seconds(costs.packing_seconds),
+                       format_seconds(costs.wait_seconds),
+                       format_bytes(static_cast<double>(costs.halo_bytes)));
+  };
+  std::string text = fmt::format(row, "rank", "aggregation", "dense", "packing", "waiting", "sent");
+  const Count ranks = std::ssize(per_rank);
+  for (Count rank = 0; ranks > 1 && ranks <= most_ranks_listed && rank < ranks; ++rank) {
+    text += line(std::to_string(rank), per_rank[rank]);
+  }
+  return text + line("all", total_of(per_rank));
+}
+
+std::string explained(const std::string& bottleneck) {
+  static const std::map<std::string, std::string> explanations{
+      {"aggregation", "aggregation; more ranks or a lower --hidden would help"},
+      {"dense", "dense work; more cores or a lower --hidden would help"},
+      {"packing", "packing messages; fewer ranks with more threads each would help"},
+      {"network",
+       "the network, or ranks that share cores; --exchange delayed and --wire send less"},
+      {"imbalance", "imbalance; most ranks wait for the busiest"}};
+  return explanations.at(bottleneck);
+}
+
+}  // namespace
+
+std::string to_text(const RunSummary& summary) {
+  std::string text = cost_table(summary.per_rank);
+  text += fmt::format("bottleneck: {}\n", explained(bottleneck_of(summary.per_rank)));
+  text += fmt::format("{} an epoch, {} of setup, peak memory {} a rank\n",
+                      format_seconds(summary.epoch_seconds), format_seconds(summary.setup_seconds),
+                      format_bytes(static_cast<double>(summary.peak_rss_bytes)));
+  text += fmt::format("{} epoch {} of {}: ", summary.scores.valid ? "best" : "last",
+                      summary.best_epoch, summary.epochs);
+  if (summary.scores.valid)
+    text += fmt::format("valid accuracy {:.2f}%, ", 100 * *summary.scores.valid);
+  if (summary.scores.test)
+    text += fmt::format("test accuracy {:.2f}%, ", 100 * *summary.scores.test);
+  return text + fmt::format("final loss {:.4g}\n", summary.final_loss);
+}
+
+}  // namespace halognn

@@ -1,0 +1,160 @@
+#include "comm/graph_plan.h"
+
+#include <array>
+
+namespace halognn {
+namespace {
+
+using Values = std::vector<double>;  // One a vertex. As flags, zero means no.
+
+class ValueExchange {
+ public:
+  explicit ValueExchange(Communicator& ranks) : ranks_(ranks), tag_(ranks.new_tag()) {}
+
+  // Gives each replica held here its owner's value.
+  Values from_owners(const Replicas& replicas, const Values& owned) {
+    Values lent;
+    for (const LocalId vertex : replicas.lent.entries) lent.push_back(owned[vertex]);
+    return swap(std::move(lent), replicas.lent.offsets, replicas.held_offsets);
+  }
+
+  // Returns a value for each entry of `replicas.lent`.
+  Values to_owners(const Replicas& replicas, Values held) {
+    return swap(std::move(held), replicas.held_offsets, replicas.lent.offsets);
+  }
+
+ private:
+  Values swap(Values sent, const std::vector<Count>& sent_offsets,
+              const std::vector<Count>& received_offsets) {
+    Values received(received_offsets.back());
+    const auto split = [](Values& values, const std::vector<Count>& offsets) {
+      return messages_by_peer(std::as_writable_bytes(std::span(values)), offsets, sizeof(double));
+    };
+    Transfer receiving = ranks_.receive(split(received, received_offsets), tag_);
+    ranks_.send(split(sent, sent_offsets), tag_).wait();
+    receiving.wait();
+    return received;
+  }
+
+  Communicator& ranks_;
+  int tag_;
+};
+
+void add_sums(const Csr& block, const Values& sources, Values& sums) {
+  block.for_each([&](Count row, LocalId source) { sums[row] += sources[source]; });
+}
+
+std::vector<float> interior_gains(ValueExchange& exchange, const RoutePlan& plan) {
+  Values weights(plan.source_scale.begin(), plan.source_scale.end());
+  weights.resize(plan.owned(), 1);
+  const Values copies = exchange.from_owners(plan.copies, weights);
+  Values partials(plan.partials.held());
+  add_sums(*plan.owned_to_partial, weights, partials);
+  add_sums(*plan.copy_to_partial, copies, partials);
+  const Values received = exchange.to_owners(plan.partials, std::move(partials));
+
+  Values remote(plan.owned());
+  add_sums(*plan.copy_to_owned, copies, remote);
+  for (std::size_t at = 0; at < received.size(); ++at)
+    remote[plan.partials.lent.entries[at]] += received[at];
+  std::vector<float> gains(plan.owned(), 1);
+  for (Count row = 0; row < plan.owned(); ++row) {
+    if (remote[row] == 0) continue;
+    double interior = 0;
+    for (const LocalId source : (*plan.owned_to_owned)[row]) interior += weights[source];
+    if (interior > 0) gains[row] = static_cast<float>(1 + remote[row] / interior);
+  }
+  return gains;
+}
+
+// For each place, how many wanted ones precede it: the new number of one that stays.
+std::vector<Count> ranks_among(const Values& wanted) {
+  std::vector<Count> before{0};
+  for (const double flag : wanted) before.push_back(before.back() + (flag != 0 ? 1 : 0));
+  return before;
+}
+
+Replicas kept_replicas(const Replicas& all, const Values& held_wanted, const Values& lent_wanted) {
+  Replicas kept{all.held_offsets, {all.lent.offsets, {}}};
+  const std::vector<Count> held_before = ranks_among(held_wanted);
+  const std::vector<Count> lent_before = ranks_among(lent_wanted);
+  for (Count& offset : kept.held_offsets) offset = held_before[offset];
+  for (Count& offset : kept.lent.offsets) offset = lent_before[offset];
+  for (Count at = 0; at < all.lent.size(); ++at) {
+    if (lent_wanted[at] != 0) kept.lent.entries.push_back(all.lent.entries[at]);
+  }
+  return kept;
+}
+
+enum class Unwanted { removed, emptied };
+
+std::shared_ptr<Csr> kept_rows(const Csr& block, const Values& wanted, Unwanted unwanted) {
+  auto kept = std::make_shared<Csr>();
+  for (Count row = 0; row < block.rows(); ++row) {
+    if (wanted[row] != 0)
+      kept->entries.insert(kept->entries.end(), block[row].begin(), block[row].end());
+    if (wanted[row] != 0 || unwanted == Unwanted::emptied) kept->end_row();
+  }
+  return kept;
+}
+
+RoutePlan restricted(ValueExchange& exchange, const RoutePlan& all, const Values& wanted) {
+  const Values partial_wanted = exchange.from_owners(all.partials, wanted);
+  const auto copy_to_owned = kept_rows(*all.copy_to_owned, wanted, Unwanted::emptied);
+  const auto copy_to_partial = kept_rows(*all.copy_to_partial, partial_wanted, Unwanted::removed);
+  Values copy_wanted(all.copies.held());
+  for (const auto& block : {copy_to_owned, copy_to_partial}) {
+    for (const LocalId copy : block->entries) copy_wanted[copy] = 1;
+  }
+  const std::vector<Count> copy_numbers = ranks_among(copy_wanted);
+  for (const auto& block : {copy_to_owned, copy_to_partial}) {
+    for (LocalId& copy : block->entries) copy = narrow<LocalId>(copy_numbers[copy]);
+  }
+
+  RoutePlan plan = all;
+  plan.owned_to_partial = kept_rows(*all.owned_to_partial, partial_wanted, Unwanted::removed);
+  plan.copy_to_owned = copy_to_owned;
+  plan.copy_to_partial = copy_to_partial;
+  plan.copies = kept_replicas(all.copies, copy_wanted, exchange.to_owners(all.copies, copy_wanted));
+  plan.partials =
+      kept_replicas(all.partials, partial_wanted, exchange.to_owners(all.partials, partial_wanted));
+  // The interior block is large, so it is shared, and its unwanted rows are skipped by their scale.
+  for (Count row = 0; row < all.owned(); ++row) {
+    if (wanted[row] == 0) plan.destination_scale[row] = 0;
+  }
+  return plan;
+}
+
+}  // namespace
+
+GraphPlan plan_graph(Communicator& ranks, ShardTopology topology, Propagation propagation,
+                     const std::vector<bool>& is_training_vertex) {
+  EdgeBlocks& edges = topology.edges;
+  std::array<Count, 3> counts{edges.size(), edges.owned_to_owned.size(),
+                              edges.copy_to_partial.size()};
+  ranks.sum(counts);
+  const auto [all_edges, interior_edges, relayed_edges] = counts;
+
+  apply_loop_rule(propagation.loops, edges.owned_to_owned, topology.in_degrees);
+  const auto shared = [](Csr& block) { return std::make_shared<Csr>(std::move(block)); };
+  RoutePlan everywhere{.owned_to_owned = shared(edges.owned_to_owned),
+                       .owned_to_partial = shared(edges.owned_to_partial),
+                       .copy_to_owned = shared(edges.copy_to_owned),
+                       .copy_to_partial = shared(edges.copy_to_partial),
+                       .copies = std::move(topology.copies),
+                       .partials = std::move(topology.partials),
+                       .destination_scale = degree_scales(propagation.scaling, topology.in_degrees),
+                       .two_rounds = relayed_edges > 0};
+  if (propagation.scaling == Propagation::Scaling::symmetric)
+    everywhere.source_scale = everywhere.destination_scale;
+
+  ValueExchange exchange(ranks);
+  GraphPlan plan{.cut_share = ratio(all_edges - interior_edges, all_edges)};
+  plan.to_training =
+      restricted(exchange, everywhere, {is_training_vertex.begin(), is_training_vertex.end()});
+  plan.interior_gain = interior_gains(exchange, everywhere);
+  plan.everywhere = std::move(everywhere);
+  return plan;
+}
+
+}  // namespace halognn

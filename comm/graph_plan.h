@@ -1,0 +1,23 @@
+// What the ranks work out together, on the host, before anything goes to a device.
+#pragma once
+
+#include "comm/communicator.h"
+#include "comm/propagation.h"
+#include "comm/route_plan.h"
+
+namespace halognn {
+
+struct GraphPlan {
+  RoutePlan everywhere;
+  // Reaches the training vertices alone, and sends only the rows that they need.
+  RoutePlan to_training;
+  // By how much each row of the interior block must grow to have the sum of its whole row.
+  std::vector<float> interior_gain;
+  double cut_share = 0;  // Of all edges, those whose ends have different owners.
+};
+
+// Collective.
+GraphPlan plan_graph(Communicator& ranks, ShardTopology topology, Propagation propagation,
+                     const std::vector<bool>& is_training_vertex);
+
+}  // namespace halognn

@@ -1,0 +1,137 @@
+#include "comm/propagator.h"
+
+#include <deque>
+#include <map>
+
+namespace halognn {
+namespace {
+
+class ExactPropagator final : public Propagator {
+ public:
+  explicit ExactPropagator(std::shared_ptr<Exchange> exchange) : exchange_(std::move(exchange)) {}
+
+  void run(const PropagationStep& step) override {
+    exchange_->run(step.encoding, step.input, step.output, step.accumulate);
+  }
+
+ private:
+  std::shared_ptr<Exchange> exchange_;
+};
+
+class LocalPropagator final : public Propagator {
+ public:
+  LocalPropagator(Device& device, Route local, std::shared_ptr<Exchange> first_epoch)
+      : device_(device), local_(std::move(local)), first_epoch_(std::move(first_epoch)) {}
+
+  void run(const PropagationStep& step) override {
+    if (first_epoch_ && step.epoch == 1)
+      return first_epoch_->run(step.encoding, step.input, step.output, step.accumulate);
+    first_epoch_.reset();
+    device_.submit(local_.interior(step.input, step.output, step.accumulate));
+  }
+
+ private:
+  Device& device_;
+  Route local_;
+  std::shared_ptr<Exchange> first_epoch_;
+};
+
+class DelayedPropagator final : public Propagator {
+ public:
+  DelayedPropagator(HaloLink& link, const DelayedSetup& setup)
+      : device_(link.device),
+        local_(setup.local),
+        width_(setup.width),
+        delay_(setup.delay),
+        lag_(setup.correction.two_rounds ? 2 : 1),
+        correction_(device_.zero_matrix(setup.rows, width_)),
+        first_epoch_(std::make_unique<Exchange>(link, setup.correction, width_)) {
+    // Slices have at most two widths, and `lag_` of them are on their way at once.
+    for (const Count width : {width_ / delay_, divide_up(width_, delay_)}) {
+      if (width == 0 || slice_inputs_.contains(width)) continue;
+      slice_inputs_[width] = device_.zero_matrix(setup.rows, width);
+      for (Count turn = 0; turn < lag_; ++turn) {
+        carriers_.try_emplace({width, turn}, link, setup.correction, setup.rows, width);
+      }
+    }
+  }
+
+  void run(const PropagationStep& step) override {
+    if (step.epoch == 1) {
+      first_epoch_->run(step.encoding, step.input, correction_, false);
+    } else {
+      first_epoch_.reset();
+      advance_slices(step.epoch);
+      send_slice(step);
+    }
+    device_.submit(op::CopyColumns{correction_, 0, step.output, 0, width_, step.accumulate});
+    device_.submit(local_.interior(step.input, step.output, true));
+  }
+
+ private:
+  struct Carrier {
+    Carrier(HaloLink& link, const Route& route, Count rows, Count width)
+        : exchange(link, route, width), sums(link.device.zero_matrix(rows, width)) {}
+
+    Exchange exchange;
+    Matrix sums;
+  };
+
+  struct Slice {
+    Count first_column;
+    Count width;
+    Count due_epoch;
+    Carrier* carrier;
+  };
+
+  // A slice takes effect in a fixed epoch, however early its rows came, so that runs repeat.
+  void advance_slices(Count epoch) {
+    if (!travelling_.empty() && travelling_.front().due_epoch == epoch) {
+      const Slice& slice = travelling_.front();
+      slice.carrier->exchange.finish();
+      device_.submit(
+          op::CopyColumns{slice.carrier->sums, 0, correction_, slice.first_column, slice.width});
+      travelling_.pop_front();
+    }
+    for (const Slice& slice : travelling_) slice.carrier->exchange.relay();
+  }
+
+  void send_slice(const PropagationStep& step) {
+    const Count index = step.epoch % delay_;
+    const Count first = index * width_ / delay_;
+    const Count width = (index + 1) * width_ / delay_ - first;
+    if (width == 0) return;
+    Carrier& carrier = carriers_.at({width, step.epoch % lag_});
+    device_.submit(op::CopyColumns{step.input, first, slice_inputs_.at(width), 0, width});
+    carrier.exchange.start(step.encoding, slice_inputs_.at(width), carrier.sums, false);
+    travelling_.push_back({first, width, step.epoch + lag_, &carrier});
+  }
+
+  Device& device_;
+  Route local_;
+  Count width_;
+  Count delay_;
+  Count lag_;  // Epochs from sending a slice to using it: one for each round of messages.
+  Matrix correction_;
+  std::unique_ptr<Exchange> first_epoch_;
+  std::map<Count, Matrix> slice_inputs_;
+  std::map<std::pair<Count, Count>, Carrier> carriers_;
+  std::deque<Slice> travelling_;
+};
+
+}  // namespace
+
+std::unique_ptr<Propagator> exact_propagator(std::shared_ptr<Exchange> exchange) {
+  return std::make_unique<ExactPropagator>(std::move(exchange));
+}
+
+std::unique_ptr<Propagator> local_propagator(Device& device, Route local,
+                                             std::shared_ptr<Exchange> first_epoch) {
+  return std::make_unique<LocalPropagator>(device, std::move(local), std::move(first_epoch));
+}
+
+std::unique_ptr<Propagator> delayed_propagator(HaloLink& link, const DelayedSetup& setup) {
+  return std::make_unique<DelayedPropagator>(link, setup);
+}
+
+}  // namespace halognn

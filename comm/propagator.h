@@ -1,0 +1,41 @@
+// One direction of one layer's aggregation in training, in each of the exchange modes.
+#pragma once
+
+#include <memory>
+
+#include "comm/exchange.h"
+
+namespace halognn {
+
+struct PropagationStep {
+  Count epoch;  // From 1, rising by one.
+  Encoding encoding;
+  MatrixId input;
+  MatrixId output;
+  bool accumulate;
+};
+
+class Propagator {
+ public:
+  virtual ~Propagator() = default;
+  virtual void run(const PropagationStep& step) = 0;
+};
+
+std::unique_ptr<Propagator> exact_propagator(std::shared_ptr<Exchange> exchange);
+
+// Sums the interior edges of `local` and sends nothing. With `first_epoch`, epoch 1 uses that.
+std::unique_ptr<Propagator> local_propagator(Device& device, Route local,
+                                             std::shared_ptr<Exchange> first_epoch);
+
+struct DelayedSetup {
+  Route local;       // L, the rescaled interior block.
+  Route correction;  // A - L.
+  Count rows;
+  Count width;
+  Count delay;
+};
+
+// y = L z + C, where each epoch renews one of `delay` slices of C's columns.
+std::unique_ptr<Propagator> delayed_propagator(HaloLink& link, const DelayedSetup& setup);
+
+}  // namespace halognn

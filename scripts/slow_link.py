@@ -1,0 +1,76 @@
+#!/usr/bin/env python3
+"""Times the exchange modes on two ranks, over shared memory and over a rate-limited TCP link.
+
+The link is the loopback device of a network namespace of the run's own, so the machine's network is
+untouched. It needs unshare, ip and tc. Run nothing beside it.
+"""
+
+import argparse
+import os
+from pathlib import Path
+from typing import Any
+
+from product import (
+    Argument,
+    latest_epochs,
+    mpirun,
+    print_header,
+    print_row,
+    shards,
+    stand_in,
+    train,
+)
+
+MODEL = "--model sage-gcn --layers 3 --hidden 256 --eval-every 0"
+MODES = [
+    "--exchange exact",
+    "--wire int8",
+    "--exchange delayed",
+    "--exchange delayed --delay-output",
+    "--exchange delayed --wire int8",
+    "--exchange none",
+]
+OVER_TCP = "--mca btl tcp,self --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo"
+
+
+def through_link(megabits: int) -> list[Argument]:
+    shape = f"tc qdisc add dev lo root tbf rate {megabits}mbit burst 256kb latency 100ms"
+    unshare = ["unshare", "--net"] + (["--map-root-user"] if os.geteuid() != 0 else [])
+    enter = [*unshare, "sh", "-c", f'ip link set lo up && {shape} && exec "$@"', "sh"]
+    return [*enter, *mpirun(2), "--allow-run-as-root", *OVER_TCP.split()]
+
+
+def measure(name: str, source: Path, flags: str, launcher: list[Argument]) -> dict[str, Any]:
+    run = train(source, *f"{MODEL} {flags}".split(), launcher=launcher)
+    # The first epoch is left out, because a delayed run's is exact.
+    later = latest_epochs()[1:]
+    seconds = sum(epoch["seconds"] for epoch in later)
+    waiting = sum(epoch["wait_seconds"] for epoch in later) / seconds
+    megabytes = run["halo_bytes_per_epoch"] / 1e6
+    print_row(name, f"{seconds / len(later):.2f} s", f"{waiting:.1%}", f"{megabytes:.1f} MB")
+    return run
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scale", type=float, default=0.25, help="of the products stand-in")
+    parser.add_argument("--epochs", type=int, default=11)
+    parser.add_argument("--megabits", type=int, help="default: so that exact waits about half")
+    options = parser.parse_args()
+    dataset = stand_in("products", options.scale)
+    parts = shards(dataset, 2)
+    common = f"--epochs {options.epochs} --threads"
+
+    print_header("Run", "Epoch", "Waiting", "Sent")
+    measure("1 rank x 2 threads", dataset, f"{common} 2", [])
+    fast = measure("2 ranks, shared memory", parts, f"{common} 1", mpirun(2))
+    # Sending takes one epoch of compute, beyond the interior work that hides part of it.
+    hidden = fast["total"]["aggregation_seconds"] / fast["total"]["seconds"]
+    sending_seconds = fast["epoch_seconds"] * (1 + hidden * 0.7)
+    megabits = options.megabits or round(fast["halo_bytes_per_epoch"] * 8e-6 / sending_seconds)
+    for mode in MODES:
+        measure(f"{megabits} Mbit/s, `{mode}`", parts, f"{common} 1 {mode}", through_link(megabits))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,46 @@
+#include "train/costs.h"
+
+#include <algorithm>
+
+namespace halognn {
+
+Costs& Costs::operator+=(const Costs& other) {
+  seconds += other.seconds;
+  aggregation_seconds += other.aggregation_seconds;
+  dense_seconds += other.dense_seconds;
+  packing_seconds += other.packing_seconds;
+  wait_seconds += other.wait_seconds;
+  halo_bytes += other.halo_bytes;
+  return *this;
+}
+
+Costs Costs::since(const Costs& earlier) const {
+  return {seconds - earlier.seconds,
+          aggregation_seconds - earlier.aggregation_seconds,
+          dense_seconds - earlier.dense_seconds,
+          packing_seconds - earlier.packing_seconds,
+          wait_seconds - earlier.wait_seconds,
+          halo_bytes - earlier.halo_bytes};
+}
+
+Costs total_of(const std::vector<Costs>& per_rank) {
+  Costs total;
+  for (const Costs& rank : per_rank) total += rank;
+  return total;
+}
+
+std::string bottleneck_of(const std::vector<Costs>& per_rank) {
+  const Costs total = total_of(per_rank);
+  const double shared_wait = std::ranges::min(per_rank, {}, &Costs::wait_seconds).wait_seconds *
+                             static_cast<double>(per_rank.size());
+  using Share = std::pair<double, const char*>;
+  const Share waiting{total.wait_seconds,
+                      2 * shared_wait >= total.wait_seconds ? "network" : "imbalance"};
+  return std::ranges::max(
+             {Share{total.aggregation_seconds, "aggregation"}, Share{total.dense_seconds, "dense"},
+              Share{total.packing_seconds, "packing"}, waiting},
+             {}, &Share::first)
+      .second;
+}
+
+}  // namespace halognn

@@ -19,4 +19,14 @@ class OwnedMatrix {
   SlabMatrix view_;
 };
 
+// Turns a row-major [outputs, inputs] weight matrix into one with a row for each input.
+inline OwnedMatrix transposed_weight(std::span<const float> weight, Count inputs) {
+  OwnedMatrix transpose(inputs, std::ssize(weight) / inputs);
+  const SlabMatrix& view = transpose.view();
+  for (Count in = 0; in < inputs; ++in) {
+    for (Count out = 0; out < view.columns; ++out) view.at(in, out) = weight[out * inputs + in];
+  }
+  return transpose;
+}
+
 }  // namespace halognn

@@ -9,7 +9,7 @@
 #include "base/stopwatch.h"
 #include "dense/cpu/classification.h"
 #include "dense/cpu/elementwise.h"
-#include "dense/cpu/linear.h"
+#include "dense/cpu/products.h"
 #include "dense/reference.h"
 #include "device/cpu/sparse_input.h"
 
@@ -21,9 +21,8 @@ class CpuDevice final : public Device {
   explicit CpuDevice(const std::string& kernel)
       : kernel_name_(resolve_kernel_name(kernel)),
         aggregate_(find_kernel(kernel)),
-        linear_(kernel == "reference" ? linear_reference : linear_onednn),
-        linear_gradient_(kernel == "reference" ? linear_gradient_reference
-                                               : linear_gradient_onednn) {}
+        linear_(kernel == "reference" ? linear_reference : linear_cpu),
+        linear_gradient_(kernel == "reference" ? linear_gradient_reference : linear_gradient_cpu) {}
 
   [[nodiscard]] std::string description() const override {
     return fmt::format("cpu, {} kernel", kernel_name_);

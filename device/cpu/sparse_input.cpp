@@ -11,12 +11,7 @@ SparseInput::SparseInput(SparseMatrix matrix)
 
 void SparseInput::multiply(AggregationKernel aggregate, std::span<const float> weight,
                            const SlabMatrix& output) const {
-  const OwnedMatrix transpose(columns_, output.columns);
-  for (Count in = 0; in < columns_; ++in) {
-    for (Count out = 0; out < output.columns; ++out) {
-      transpose.view().at(in, out) = weight[out * columns_ + in];
-    }
-  }
+  const OwnedMatrix transpose = transposed_weight(weight, columns_);
   aggregate({.adjacency = &by_row_,
              .input = transpose.view(),
              .output = output,

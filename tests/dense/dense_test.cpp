@@ -3,7 +3,9 @@
 #include "dense/adam.h"
 #include "dense/cpu/classification.h"
 #include "dense/cpu/elementwise.h"
-#include "dense/cpu/linear.h"
+#include "dense/cpu/onednn.h"
+#include "dense/cpu/products.h"
+#include "dense/cpu/zero_skipping.h"
 #include "dense/reference.h"
 #include "tests/support/expect.h"
 #include "tests/support/instruction_sets.h"
@@ -26,9 +28,20 @@ constexpr std::array<Shape, 7> shapes{{{0, 5, 3},
                                        {33, 17, 200},
                                        {1300, 20, 16}}};
 
+// About a quarter non-zeros, with some rows empty and some full.
+OwnedMatrix patchy_matrix(Count rows, Count columns, Random random) {
+  OwnedMatrix matrix = random_matrix(rows, columns, random);
+  for (Count row = 0; row < rows; ++row) {
+    for (Count column = 0; column < columns && row % 11 != 0; ++column) {
+      if (row % 11 == 1 || random.below(5) != 0) matrix.view().at(row, column) = 0;
+    }
+  }
+  return matrix;
+}
+
 OwnedMatrix forward(void (*linear)(const LinearJob&), Shape shape, bool activated) {
   Random random(4);
-  const OwnedMatrix first = random_matrix(shape.rows, shape.inputs, Random(1));
+  const OwnedMatrix first = patchy_matrix(shape.rows, shape.inputs, Random(1));
   const OwnedMatrix second = random_matrix(shape.rows, shape.inputs + 1, Random(2));
   const auto first_weight = random_floats(shape.outputs * shape.inputs, random);
   const auto second_weight = random_floats(shape.outputs * (shape.inputs + 1), random);
@@ -44,18 +57,14 @@ OwnedMatrix forward(void (*linear)(const LinearJob&), Shape shape, bool activate
   return output;
 }
 
-// Both weight gradients, then the input gradient, which is written over the input.
+enum class InputGradient { none, plain, masked };
+
+// Both weight gradients, then the input's place, which its gradient overwrites.
 std::vector<float> backward(void (*linear_gradient)(const LinearGradientJob&), Shape shape,
-                            float active_scale) {
+                            InputGradient wanted) {
   Random random(4);
-  const OwnedMatrix input = random_matrix(shape.rows, shape.inputs, Random(1));
-  for (Count row = 0; active_scale != 0 && row < shape.rows; ++row) {
-    for (Count column = 0; column < shape.inputs; ++column) {
-      float& value = input.view().at(row, column);
-      if (value < 0.6F) value = 0;
-    }
-  }
-  const OwnedMatrix first = random_matrix(shape.rows, shape.outputs, Random(2));
+  const OwnedMatrix input = patchy_matrix(shape.rows, shape.inputs, Random(1));
+  const OwnedMatrix first = patchy_matrix(shape.rows, shape.outputs, Random(2));
   const OwnedMatrix second = random_matrix(shape.rows, shape.outputs, Random(3));
   const Count size = shape.outputs * shape.inputs;
   const std::array weights{random_floats(size, random), random_floats(size, random)};
@@ -63,28 +72,56 @@ std::vector<float> backward(void (*linear_gradient)(const LinearGradientJob&), S
   linear_gradient({input.view(),
                    {{first.view(), weights[0], std::span(results).first(size)},
                     {second.view(), weights[1], std::span(results).last(size)}},
-                   input.view(),
-                   active_scale});
+                   wanted == InputGradient::none ? SlabMatrix{} : input.view(),
+                   wanted == InputGradient::masked ? 2.0F : 0.0F});
   results.insert(results.end(), storage(input).begin(), storage(input).end());
   return results;
 }
 
-TEST(Linear, MatchesTheReference) {
+template <class Check>
+void on_each_shape(Check check) {
   omp_set_num_threads(3);
-  on_each_instruction_set([] {
+  on_each_instruction_set([&] {
     for (const Shape shape : shapes) {
       SCOPED_TRACE(fmt::format("{} x {} -> {}", shape.rows, shape.inputs, shape.outputs));
-      for (const bool activated : {false, true}) {
-        EXPECT_LT(relative_error(storage(forward(linear_onednn, shape, activated)),
-                                 storage(forward(linear_reference, shape, activated))),
-                  1e-5);
-        const float scale = activated ? 2 : 0;
-        EXPECT_LT(relative_error(backward(linear_gradient_onednn, shape, scale),
-                                 backward(linear_gradient_reference, shape, scale)),
+      check(shape);
+    }
+  });
+}
+
+TEST(Linear, EveryForwardPathMatchesTheReference) {
+  on_each_shape([](Shape shape) {
+    for (const bool activated : {false, true}) {
+      const OwnedMatrix expected = forward(linear_reference, shape, activated);
+      for (const auto path : {linear_onednn, linear_skipping_zeros, linear_cpu}) {
+        EXPECT_LT(relative_error(storage(forward(path, shape, activated)), storage(expected)),
                   1e-5);
       }
     }
   });
+}
+
+TEST(Linear, EveryBackwardPathMatchesTheReference) {
+  on_each_shape([](Shape shape) {
+    for (const InputGradient wanted :
+         {InputGradient::none, InputGradient::plain, InputGradient::masked}) {
+      std::vector paths{linear_gradient_onednn, linear_gradient_cpu};
+      if (wanted != InputGradient::plain) paths.push_back(linear_gradient_skipping_input_zeros);
+      if (wanted == InputGradient::none) paths.push_back(linear_gradient_skipping_gradient_zeros);
+      const std::vector<float> expected = backward(linear_gradient_reference, shape, wanted);
+      for (const auto path : paths)
+        EXPECT_LT(relative_error(backward(path, shape, wanted), expected), 1e-5);
+    }
+  });
+}
+
+TEST(Linear, SkippingZerosDoesNotSkipNan) {
+  const OwnedMatrix input(1, 3);
+  const OwnedMatrix output(1, 1);
+  input.view().at(0, 1) = NAN;
+  const std::vector<float> weight(3, 1);
+  linear_skipping_zeros({{{input.view(), weight}}, output.view()});
+  EXPECT_TRUE(std::isnan(output.view().at(0, 0)));
 }
 
 TEST(Elementwise, SumsColumnsAcrossBlocksAndSlabs) {

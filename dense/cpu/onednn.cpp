@@ -1,4 +1,4 @@
-#include "dense/cpu/linear.h"
+#include "dense/cpu/onednn.h"
 
 #include <omp.h>
 #include <oneapi/dnnl/dnnl.h>

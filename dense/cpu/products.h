@@ -1,0 +1,11 @@
+// The CPU's dense products. They choose a kernel by the share of zeros in the operands.
+#pragma once
+
+#include "dense/linear.h"
+
+namespace halognn {
+
+void linear_cpu(const LinearJob& job);
+void linear_gradient_cpu(const LinearGradientJob& job);
+
+}  // namespace halognn

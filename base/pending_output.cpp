@@ -1,6 +1,8 @@
 #include "base/pending_output.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -15,6 +17,13 @@ namespace halognn {
 namespace fs = std::filesystem;
 namespace {
 
+bool is_mount_point(const fs::path& folder) {
+  struct stat own {};
+  struct stat parent {};
+  return stat(folder.c_str(), &own) == 0 && stat(folder.parent_path().c_str(), &parent) == 0 &&
+         own.st_dev != parent.st_dev;
+}
+
 // Returns the target with links and a trailing slash resolved, so that it has a parent and a name.
 fs::path checked_target(const fs::path& given, PendingOutput::Kind kind, bool replace) {
   if (given.empty()) throw InputError("the output's name is empty; give a path");
@@ -26,6 +35,10 @@ fs::path checked_target(const fs::path& given, PendingOutput::Kind kind, bool re
   if (folder ? !fs::is_directory(target) : !fs::is_regular_file(target)) {
     throw InputError("{} exists and is not a {}; choose another output name", given.string(),
                      folder ? "folder" : "regular file");
+  }
+  if (folder && (target == fs::current_path() || is_mount_point(target))) {
+    throw InputError("{} is the working folder or a mount point; name a new folder inside it",
+                     given.string());
   }
   if (!replace && !(folder && fs::is_empty(target))) {
     throw InputError("{} already exists; choose another name, or pass --force to replace it",
@@ -63,9 +76,21 @@ ScratchFolder::~ScratchFolder() {
   fs::remove_all(path_, ignored);
 }
 
+FolderLock::FolderLock(const fs::path& folder)
+    : descriptor_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
+  if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    close(descriptor_);
+    throw InputError("another job is writing to {}; wait for it, or choose another folder",
+                     folder.string());
+  }
+}
+
+FolderLock::~FolderLock() { close(descriptor_); }
+
 PendingOutput::PendingOutput(const fs::path& target, Kind kind, bool replace)
     : target_(checked_target(target, kind, replace)),
       kind_(kind),
+      replace_(replace),
       scratch_(target_.parent_path()),
       path_(scratch_.path() / target_.filename()) {
   if (kind_ == Kind::folder) fs::create_directory(path_);
@@ -76,6 +101,7 @@ void PendingOutput::commit() {
     for (const auto& entry : fs::directory_iterator(path_)) flush_to_disk(entry.path());
   }
   flush_to_disk(path_);
+  checked_target(target_, kind_, replace_);  // Something may have taken the name since.
   // A folder cannot be renamed over a full one, so the old one steps aside first.
   const fs::path previous = path_.string() + ".previous";
   const bool stepped_aside = kind_ == Kind::folder && fs::exists(target_);

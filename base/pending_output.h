@@ -21,6 +21,18 @@ class ScratchFolder {
   std::filesystem::path path_;
 };
 
+// Keeps other jobs out of a folder for as long as this one lives, where the file system has locks.
+class FolderLock {
+ public:
+  explicit FolderLock(const std::filesystem::path& folder);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
+
+ private:
+  int descriptor_;
+};
+
 // A file or folder in the making. Create it before the work, so that a bad target fails early.
 class PendingOutput {
  public:
@@ -36,6 +48,7 @@ class PendingOutput {
  private:
   std::filesystem::path target_;
   Kind kind_;
+  bool replace_;
   ScratchFolder scratch_;
   std::filesystem::path path_;
 };

@@ -23,6 +23,10 @@ void run(const InfoArguments& arguments, Console& console) {
     return console.result(arguments.json ? to_json(dataset).dump(2) + '\n' : to_text(dataset));
   }
   const ShardHeader header = read_shard_header(is_shard_name(path) ? path : shard_path(path, 0));
+  for (Count part = 0; part < header.parts && !is_shard_name(path); ++part) {
+    require_same_partition(path, part, read_shard_header(shard_path(path, part)),
+                           header.partition_fingerprint, header.parts);
+  }
   nlohmann::ordered_json json = to_json(header.dataset);
   json["parts"] = header.parts;
   json["method"] = header.method;

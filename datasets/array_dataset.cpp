@@ -18,7 +18,7 @@ void require_one_per_node(const NpyArray& array, Count nodes, std::string_view w
 }
 
 // Returns the number of classes.
-Count read_labels(const NpyArray& array, NodeData& nodes) {
+Count read_labels(const NpyArray& array, NodeData& nodes, const Notify& notify) {
   require_one_per_node(array, nodes.size(), "class number");
   const std::vector<std::int64_t> labels = array.integers(true);
   Count classes = 0;
@@ -29,6 +29,16 @@ Count read_labels(const NpyArray& array, NodeData& nodes) {
     }
     nodes.labels[row] = narrow<std::int32_t>(labels[row]);
     classes = std::max(classes, labels[row] + 1);
+  }
+  std::vector<bool> occurs(classes);
+  for (const std::int32_t label : nodes.labels) {
+    if (label != unlabelled) occurs[label] = true;
+  }
+  if (const Count used = std::count(occurs.begin(), occurs.end(), true); 2 * used < classes) {
+    notify(
+        fmt::format("warning: {} goes up to class {}, but only {} occur; if that means no label, "
+                    "use -1 in a signed type",
+                    array.origin(), classes - 1, used));
   }
   return classes;
 }
@@ -145,7 +155,7 @@ Dataset read_array_dataset(const std::filesystem::path& source, const Notify& no
   }
   dataset.nodes = NodeData::blank(dataset.graph.rows());
   if (features) dataset.nodes.features = std::move(features->features);
-  if (labels) dataset.class_names = numbered_classes(read_labels(*labels, dataset.nodes));
+  if (labels) dataset.class_names = numbered_classes(read_labels(*labels, dataset.nodes, notify));
   take_splits(arrays, dataset.nodes, notify);
   take_names(arrays, dataset, notify);
   if (const auto unused = arrays.untaken(); !unused.empty()) {

@@ -1,5 +1,7 @@
 #include "datasets/array_matrices.h"
 
+#include <fmt/ranges.h>
+
 #include <cmath>
 #include <map>
 
@@ -155,9 +157,10 @@ Graph from_edge_index(const NpyArray& array, const std::optional<NodeCount>& giv
   const NodeCount count = given ? *given : count_from_ids(array, ids);
   for (Count at = 0; at < array.size(); ++at) {
     if (ids[at] >= 0 && ids[at] < count.nodes) continue;
-    throw InputError("{}, edge {}: there is no node {}, as {} has {} rows; number nodes from 0",
-                     array.origin(), edge_per_column ? at % edges : at / 2, ids[at], count.witness,
-                     count.nodes);
+    throw InputError(
+        "{}, edge {}: there is no node {}, as {} has {} rows; number nodes from 0, and give each a "
+        "row",
+        array.origin(), edge_per_column ? at % edges : at / 2, ids[at], count.witness, count.nodes);
   }
   Graph graph = group_by_row<GlobalId>(count.nodes, [&](auto emit) {
     for (Count edge = 0; edge < edges; ++edge) {
@@ -185,7 +188,9 @@ Graph take_graph(ArraySet& arrays, const std::optional<NodeCount>& count, const 
   if (const auto edges = arrays.take({"edge_index", "edges"}))
     return from_edge_index(*edges, count);
   if (const auto saved = take_csr(arrays, "adj")) return from_adjacency(*saved, count, notify);
-  throw InputError("{} holds no edges; add edge_index.npy, of shape (2, edges)", arrays.origin());
+  throw InputError(
+      "{} holds no edges, and its other arrays are {}; add edge_index.npy, of shape (2, edges)",
+      arrays.origin(), arrays.untaken());
 }
 
 }  // namespace halognn

@@ -20,6 +20,8 @@ static_assert(std::endian::native == std::endian::little);
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t longest_header = 10000;  // NumPy's own limit.
 
+constexpr int half_digits = 11;
+
 struct Half {
   std::uint16_t bits;
 };
@@ -149,7 +151,8 @@ std::vector<std::int64_t> NpyArray::integers(bool nan_is_missing) const {
     } else {
       if (nan_is_missing && std::isnan(value)) return -1;
       // Past this bound the type has gaps, and neighbouring ids may already have merged.
-      constexpr auto exact_limit = static_cast<T>(1ULL << std::numeric_limits<T>::digits);
+      const auto exact_limit =
+          static_cast<T>(1ULL << (item_size_ == 2 ? half_digits : std::numeric_limits<T>::digits));
       if (std::abs(value) < exact_limit && value == std::trunc(value)) {
         return static_cast<std::int64_t>(value);
       }
@@ -161,6 +164,9 @@ std::vector<std::int64_t> NpyArray::integers(bool nan_is_missing) const {
 
 std::vector<std::string> NpyArray::texts() const {
   std::vector<std::string> texts;
+  if (kind_ == 'S') {
+    throw InputError("{} holds bytes of no known encoding; save it with astype(str)", origin_);
+  }
   if (kind_ != 'U') {
     for (const std::int64_t number : integers()) texts.push_back(std::to_string(number));
     return texts;

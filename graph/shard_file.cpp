@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fnmatch.h>
 
+#include "base/error.h"
 #include "graph/stored_parts.h"
 
 namespace halognn {
@@ -83,6 +84,18 @@ void write_shard(const std::filesystem::path& path, const Shard& shard) {
 
 ShardHeader read_shard_header(const std::filesystem::path& path) {
   return header_of(Hdf5Reader(path, remedy));
+}
+
+void require_same_partition(const std::filesystem::path& folder, Count part,
+                            const ShardHeader& header, std::uint64_t first_fingerprint,
+                            Count first_parts) {
+  const std::string path = shard_path(folder, part);
+  if (header.partition_fingerprint != first_fingerprint || header.parts != first_parts) {
+    throw InputError("{} and {} come from different partitions; copy all shards from one",
+                     shard_path(folder, 0).string(), path);
+  }
+  if (header.part != part)
+    throw InputError("{} holds part {}; give each shard its original name", path, header.part);
 }
 
 Shard read_shard(const std::filesystem::path& path) {

@@ -12,6 +12,10 @@ bool is_shard_name(const std::filesystem::path& path);
 
 void write_shard(const std::filesystem::path& path, const Shard& shard);
 ShardHeader read_shard_header(const std::filesystem::path& path);
+// Rejects the header of `part` in `folder` unless it belongs with that of part 0.
+void require_same_partition(const std::filesystem::path& folder, Count part,
+                            const ShardHeader& header, std::uint64_t first_fingerprint,
+                            Count first_parts);
 // Checks every index, so that no kernel needs to.
 Shard read_shard(const std::filesystem::path& path);
 

@@ -8,7 +8,8 @@
 
 namespace halognn {
 
-inline constexpr Count max_parts = 16384;
+// Each shard has a few numbers for every peer, so their total grows with the square of this.
+inline constexpr Count max_parts = 4096;
 
 // An edge whose ends have one owner must be at home there.
 struct Assignment {

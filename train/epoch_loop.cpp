@@ -14,10 +14,13 @@ std::optional<EpochRecord> EpochLoop::run(Count epoch) {
   record.seconds = std::ranges::max(costs, {}, &Costs::seconds).seconds;
   record.wait_seconds = total.wait_seconds / static_cast<double>(ranks_.size());
   record.halo_bytes = total.halo_bytes;
-  for (Count rank = 0; rank < ranks_.size(); ++rank) per_rank_[rank] += costs[rank];
+
   if (eval_every_ > 0 && (epoch % eval_every_ == 0 || epoch == epochs_)) {
-    record.scores = trainer_.evaluate();
+    const std::optional<Scores> scores = trainer_.evaluate();
+    if (!scores) return std::nullopt;
+    record.scores = *scores;
   }
+  for (Count rank = 0; rank < ranks_.size(); ++rank) per_rank_[rank] += costs[rank];
   keep_if_best(record);
   history_.push_back(record);
   return record;

@@ -14,7 +14,7 @@ class EpochLoop {
         eval_every_(eval_every),
         per_rank_(ranks.size()) {}
 
-  // Collective. Returns nothing if the loss is not finite.
+  // Collective. Returns nothing if the loss, or an evaluated output, is not finite.
   std::optional<EpochRecord> run(Count epoch);
 
   // Those of the earliest best validation score, or else of the last epoch. Empty until then.

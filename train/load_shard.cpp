@@ -1,7 +1,5 @@
 #include "train/load_shard.h"
 
-#include <array>
-
 #include "base/error.h"
 #include "graph/shard_file.h"
 #include "partition/partition.h"
@@ -25,17 +23,9 @@ Shard read_own_shard(Communicator& ranks, const fs::path& folder) {
     shard = read_shard(path);
     if (ranks.is_root()) require_rank_count(folder, shard.header.parts, ranks.size());
   });
-  const auto identity = ranks.all_gather(std::array<std::uint64_t, 2>{
-      shard.header.partition_fingerprint, narrow<std::uint64_t>(shard.header.parts)});
+  const std::uint64_t first_fingerprint = ranks.all_gather(shard.header.partition_fingerprint)[0];
   ranks.together([&] {
-    if (identity[ranks.rank()] != identity[0]) {
-      throw InputError("{} and {} come from different partitions; copy all shards from one",
-                       shard_path(folder, 0).string(), path.string());
-    }
-    if (shard.header.part != ranks.rank()) {
-      throw InputError("{} holds part {}; give each shard its original name", path.string(),
-                       shard.header.part);
-    }
+    require_same_partition(folder, ranks.rank(), shard.header, first_fingerprint, ranks.size());
   });
   return shard;
 }
@@ -50,7 +40,7 @@ DatasetSummary peek_summary(const fs::path& source, Count rank_count) {
 }
 
 Shard load_shard(Communicator& ranks, const fs::path& source, const fs::path& parts_folder,
-                 const Notify& notify) {
+                 bool replace, const Notify& notify) {
   // The root decides, since the other ranks may see other disks.
   std::error_code unreadable;
   if (ranks.all_gather(Count{fs::is_directory(source, unreadable) ? 1 : 0})[0] == 1) {
@@ -62,7 +52,7 @@ Shard load_shard(Communicator& ranks, const fs::path& source, const fs::path& pa
     return shard;
   }
   ranks.on_root([&] {
-    write_partition(DatasetFile(source), {.parts = ranks.size()}, parts_folder, true, notify);
+    write_partition(DatasetFile(source), {.parts = ranks.size()}, parts_folder, replace, notify);
   });
   return read_own_shard(ranks, ranks.broadcast(parts_folder.string()));
 }

@@ -15,6 +15,6 @@ DatasetSummary peek_summary(const std::filesystem::path& source, Count rank_coun
 // Collective. With several ranks, a dataset is first partitioned into `parts_folder`, which every
 // rank must be able to read. Only the root's value of it counts.
 Shard load_shard(Communicator& ranks, const std::filesystem::path& source,
-                 const std::filesystem::path& parts_folder, const Notify& notify);
+                 const std::filesystem::path& parts_folder, bool replace, const Notify& notify);
 
 }  // namespace halognn

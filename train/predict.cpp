@@ -1,8 +1,11 @@
 #include "train/predict.h"
 
+#include <cmath>
+
 #include "base/csv.h"
 #include "base/error.h"
 #include "datasets/npy.h"
+#include "graph/shard_file.h"
 #include "train/load_shard.h"
 #include "train/ordered_output.h"
 #include "train/run_folder.h"
@@ -25,12 +28,16 @@ void require_distinct_files(const PredictOptions& options) {
       throw InputError("{} is named twice in this command; give each output a file of its own",
                        output.string());
     }
+    if (is_shard_name(output)) {
+      throw InputError("{} is the name of a shard; choose another output name", output.string());
+    }
     taken.push_back(resolved(output));
   }
 }
 
-Model model_for(const PredictOptions& options, const DatasetSummary& dataset) {
+Model model_for(const PredictOptions& options, Count rank_count) {
   Model model = read_model(model_path(options.run));
+  const DatasetSummary dataset = peek_summary(options.source, rank_count);
   if (model.architecture.features != dataset.features) {
     throw InputError(
         "{} has {} features, but the model in {} takes {}; give data with the same columns",
@@ -60,13 +67,23 @@ void write_classes(Communicator& ranks, OutputFile* file, ShardedModel& placed,
                    const Model& model) {
   const Classification result = placed.classify();
   const TextColumn& names = placed.nodes().names;
-  ranks.on_root([&] { file->write("id,prediction,probability\n"); });
+  const auto id_of = [&](Count vertex) {
+    return names.rows() > 0 ? csv_cell(text_at(names, vertex))
+                            : std::to_string(placed.dataset_rows()[vertex]);
+  };
+  ranks.together([&] {
+    for (Count vertex = 0; vertex < placed.nodes().size(); ++vertex) {
+      if (!std::isnan(result.probabilities[vertex])) continue;
+      throw InputError(
+          "the output for node {} is not finite; check that the features are on the scale of the "
+          "training data, and that training did not diverge",
+          id_of(vertex));
+    }
+    if (ranks.is_root()) file->write("id,prediction,probability\n");
+  });
   write_in_dataset_order(ranks, file, placed.dataset_rows(), placed.dataset().nodes,
                          lines_per_round, [&](LocalId vertex) {
-                           const std::string id =
-                               names.rows() > 0 ? csv_cell(text_at(names, vertex))
-                                                : std::to_string(placed.dataset_rows()[vertex]);
-                           return fmt::format("{},{},{:.6f}\n", id,
+                           return fmt::format("{},{},{:.6f}\n", id_of(vertex),
                                               csv_cell(model.class_names[result.classes[vertex]]),
                                               result.probabilities[vertex]);
                          });
@@ -111,7 +128,7 @@ Count predict(Communicator& ranks, const PredictOptions& options, const Notify& 
   RootOutput logits;
   std::optional<ScratchFolder> scratch;
   ranks.on_root([&] {
-    model = model_for(options, peek_summary(options.source, ranks.size()));
+    model = model_for(options, ranks.size());
     require_distinct_files(options);
     classes.open(options.output, options.replace);
     if (!options.logits.empty()) logits.open(options.logits, options.replace);
@@ -119,7 +136,8 @@ Count predict(Communicator& ranks, const PredictOptions& options, const Notify& 
   });
   model = shared_with_all(ranks, model);
   const Compute compute = start_compute(ranks, options.compute, notify);
-  Shard shard = load_shard(ranks, options.source, scratch ? scratch->path() / "parts" : "", notify);
+  Shard shard =
+      load_shard(ranks, options.source, scratch ? scratch->path() / "parts" : "", false, notify);
   scratch.reset();
 
   ShardedModel placed(*compute.device, ranks, std::move(shard), model.architecture, std::nullopt);

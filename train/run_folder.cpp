@@ -18,6 +18,8 @@ RunFolder::RunFolder(fs::path path, bool replace) : path_(std::move(path)) {
   if (path_.empty() || (fs::exists(path_) && !fs::is_directory(path_))) {
     throw InputError("{:?} is not a folder; choose another name for the run", path_.string());
   }
+  const ScratchFolder can_write(path_);
+  lock_.emplace(path_);
   for (const char* name : {model_name, metrics_name, summary_name}) {
     if (!replace && fs::exists(path_ / name)) {
       throw InputError(
@@ -26,7 +28,6 @@ RunFolder::RunFolder(fs::path path, bool replace) : path_(std::move(path)) {
     }
   }
   replaces_a_model_ = fs::exists(path_ / model_name);
-  const ScratchFolder can_write(path_);
 }
 
 void RunFolder::log(const EpochRecord& record) {

@@ -26,6 +26,7 @@ class RunFolder {
 
  private:
   std::filesystem::path path_;
+  std::optional<FolderLock> lock_;
   bool replaces_a_model_ = false;
   std::optional<PendingOutput> pending_metrics_;
   std::optional<OutputFile> metrics_;

@@ -10,7 +10,7 @@ namespace halognn {
 
 struct Classification {
   std::vector<std::int64_t> classes;
-  std::vector<float> probabilities;
+  std::vector<float> probabilities;  // NaN where the logits overflowed.
 };
 
 class ShardedModel {

@@ -60,7 +60,8 @@ RunSummary train(Communicator& ranks, const TrainOptions& options, const Notify&
     folder.emplace(options.run, options.replace);
   });
   const Compute compute = start_compute(ranks, options.compute, notify);
-  Shard shard = load_shard(ranks, options.source, folder ? folder->parts_folder() : "", notify);
+  Shard shard = load_shard(ranks, options.source, folder ? folder->parts_folder() : "",
+                           options.replace, notify);
 
   Model model{architecture_for(options, shard.header.dataset), shard.header.dataset.class_names};
   Trainer trainer(*compute.device, ranks, std::move(shard), model.architecture,
@@ -83,9 +84,9 @@ RunSummary train(Communicator& ranks, const TrainOptions& options, const Notify&
   model.weights = loop.best_weights();
   const bool diverged = epoch <= options.epochs || model.weights.empty();
   const std::string divergence = fmt::format(
-      "training diverged: the loss is not finite at epoch {}; lower --lr, or scale the features "
+      "training diverged: values are not finite at epoch {}; lower --lr, or scale the features "
       "down",
-      epoch);
+      std::min(epoch, options.epochs));
   ranks.together([&] {
     if (model.weights.empty()) throw std::runtime_error(divergence);
   });

@@ -1,6 +1,7 @@
 #include "train/trainer.h"
 
 #include <array>
+#include <cmath>
 
 namespace halognn {
 namespace {
@@ -72,18 +73,21 @@ void Trainer::step(Count epoch) {
       network.gradients(), first_moments_, second_moments_, network.weights().buffer});
 }
 
-Scores Trainer::evaluate() {
-  const std::vector<std::int64_t> predicted = model_.classify().classes;
+std::optional<Scores> Trainer::evaluate() {
+  const Classification predicted = model_.classify();
   const NodeData& nodes = model_.nodes();
-  std::array<Count, 2> correct{};
+  std::array<Count, 3> counts{};
+  auto& [valid_correct, test_correct, not_finite] = counts;
   for (Count row = 0; row < nodes.size(); ++row) {
-    if (predicted[row] != nodes.labels[row]) continue;
-    if (nodes.is_in(Split::valid, row)) ++correct[0];
-    if (nodes.is_in(Split::test, row)) ++correct[1];
+    if (std::isnan(predicted.probabilities[row])) ++not_finite;
+    if (predicted.classes[row] != nodes.labels[row]) continue;
+    if (nodes.is_in(Split::valid, row)) ++valid_correct;
+    if (nodes.is_in(Split::test, row)) ++test_correct;
   }
-  ranks_.sum(correct);
-  return {accuracy(correct[0], model_.dataset().valid),
-          accuracy(correct[1], model_.dataset().test)};
+  ranks_.sum(counts);
+  if (not_finite > 0) return std::nullopt;
+  return Scores{accuracy(valid_correct, model_.dataset().valid),
+                accuracy(test_correct, model_.dataset().test)};
 }
 
 Costs Trainer::costs() const {

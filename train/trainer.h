@@ -30,7 +30,8 @@ class Trainer {
   void set_weights(const std::vector<float>& weights);
   // Returns the mean loss of the training vertices. Epochs count from 1.
   double find_gradients(Count epoch);
-  Scores evaluate();
+  // Nothing if a node's output is not finite.
+  std::optional<Scores> evaluate();
 
   void step(Count epoch);
 

@@ -65,6 +65,23 @@ TEST(PendingOutput, NeverPutsAFileInThePlaceOfAFolder) {
               HasSubstr("not a regular file"));
 }
 
+TEST(PendingOutput, SparesAFileThatAppearedMeanwhile) {
+  const TestFolder folder;
+  PendingOutput output(folder / "out", Kind::file, false);
+  OutputFile(output.path()).write("ours");
+  const fs::path theirs = folder.write("out", "theirs");
+  EXPECT_THROW(output.commit(), InputError);
+  EXPECT_EQ(content_of(theirs), "theirs");
+}
+
+TEST(FolderLock, AdmitsOneHolderAtATime) {
+  const TestFolder folder;
+  std::optional<FolderLock> first(folder.path());
+  EXPECT_THAT(refusal([&] { FolderLock{folder.path()}; }), HasSubstr("another job"));
+  first.reset();
+  EXPECT_NO_THROW(FolderLock{folder.path()});
+}
+
 TEST(OutputFile, ReportsAFullDisk) {
   EXPECT_THROW(OutputFile("/dev/full").write("x"), std::system_error);
 }

@@ -60,6 +60,7 @@ def test_adjacency_rows_are_sources_and_sparse_features_have_one_form():
         ({"edge_index": np.array([[0, -1, 2], [1, 2, 3]])}, ["edge 1", "node -1"]),
         ({"edge_index": np.zeros((3, 5))}, ["(3, 5)"]),
         ({"edge_index": np.full((2, 3), 0.5)}, ["0.5"]),
+        ({"edge_index": np.full((2, 3), 2051, np.float16)}, ["not an exact"]),
         ({"edge_index": None}, ["no edges"]),
         ({"x": np.where(np.arange(120).reshape(40, 3) == 7, np.nan, 1)}, ["row 2, column 1"]),
         ({"x": np.full((40, 3), 1e300)}, ["inf"]),
@@ -86,6 +87,11 @@ def test_overlapping_splits_and_unused_arrays_are_reported():
     notes = run("import data -o data.h5").stderr
     assert "2 nodes are in more than one split" in notes
     assert "extra.npy" in notes
+
+
+def test_a_missing_label_that_wrapped_round_is_reported():
+    save_folder("data", small_arrays(y=(np.arange(40) % 3 - 1).astype(np.uint8)))
+    assert "class 255" in run("import data -o data.h5").stderr
 
 
 def test_undirected_adds_reverses_and_merges_repeats():

@@ -30,6 +30,7 @@ def test_a_truncated_shard(parts):
 def test_a_missing_shard(parts):
     (parts / "part-3.h5").unlink()
     refused("train parts -o run", "part-3.h5", "No such file", ranks=4)
+    refused("info parts", "part-3.h5")
 
 
 def test_a_shard_of_another_partition(parts):
@@ -87,3 +88,10 @@ def test_a_rank_pinned_to_one_core_is_told_the_flag():
     advised = ["mpirun", "--timeout", "60", "-np", "1", "--map-by", f"slot:PE={cores}"]
     assert "warning" not in run("train data.h5 -o run --epochs 1 --force", prefix=advised).stderr
     assert summary()["threads"] == cores
+
+
+def test_train_spares_shards_in_its_folder():
+    small_dataset()
+    run("partition data.h5 --parts 3 -o run/parts")
+    refused("train data.h5 -o run", "run/parts", "--force", ranks=2)
+    run("train run/parts -o run --epochs 1", ranks=3)

@@ -28,6 +28,7 @@ def test_force_replaces_shards_and_nothing_else():
     refused("partition data.h5 --parts 2 -o parts", "--force")
     run("partition data.h5 --parts 2 -o parts/ --force")
     assert sorted(contents("parts")) == ["part-0.h5", "part-1.h5"]
+    refused("partition ../data.h5 --parts 2 -o . --force", "working folder", cwd="parts")
     Path("parts/notes.txt").write_text("mine")
     refused("partition data.h5 --parts 2 -o parts --force", "notes.txt")
 

@@ -66,6 +66,9 @@ def test_refusals_leave_files_alone():
     refused("predict run wide.h5 -o out.csv", "4 features", "takes 3", ranks=2)
     refused("predict nowhere data.h5 -o out.csv", "nowhere")
     refused("predict run data.h5 -o data.h5 --force", "named twice")
+    refused("predict run data.h5 -o part-0.h5 --force", "shard")
+    small_dataset("huge", x=np.full((40, 3), 3e38))
+    refused("predict run huge.h5 -o out.csv", "not finite", ranks=2)
     Path("out.csv").write_text("mine")
     refused("predict run data.h5 -o out.csv", "--force")
     assert Path("out.csv").read_text() == "mine"

@@ -72,10 +72,16 @@ def test_an_earlier_run_and_other_files_are_kept():
     assert Path("run/notes.txt").exists()
 
 
-def test_divergence_saves_the_best_model_so_far():
+def test_divergence_saves_the_best_sound_model_and_no_other():
     small_dataset()
-    refused("train data.h5 -o run --lr 1e30 --eval-every 1", "is saved", ranks=2, code=1)
-    assert summary()["best_epoch"] == 1
+    refused("train data.h5 -o run --lr 1e30 --epochs 1", "diverged", code=1)
+    assert not Path("run/model.safetensors").exists()
+    # One step leaves the logits just short of overflow, and later steps take them past it.
+    slow_burst = "--layers 1 --lr 3e36 --eval-every 1"
+    small_dataset("wide", x=np.full((40, 3), 8.0))
+    refused(f"train wide.h5 -o run {slow_burst}", "is saved", ranks=2, code=1)
+    assert summary()["valid"] == max(line["valid"] for line in metrics())
+    assert Path("run/model.safetensors").exists()
 
 
 @pytest.mark.parametrize(

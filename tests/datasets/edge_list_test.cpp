@@ -22,7 +22,8 @@ TEST(EdgeList, ReadsTheSameHoweverItWasSaved) {
        {"0 1\n2 1\n1 0\n", "0\t1\r\n2\t1\r\n1\t0", "0,1\r2,1\r1,0\r",
         "\uFEFF0;1\n\n2;1\n;\n1;0\n\n", "# Nodes: 3\n% more\n0 1 # first\n  2   1  \n1|0\n",
         "Citations of 2024, by paper\n\nSource,Target\n\"0\",\"1\"\n2.0,1.0\n1,0,\n",
-        "TARGET,SOURCE\n1,0\n1,2\n0,1\n"}) {
+        "TARGET,SOURCE\nint,int\n1,0\n1,2\n0,1\n", "Target ID\tSource ID\n1\t0\n1\t2\n0\t1\n",
+        "Tokyo subway\ntopic,user\n0, 1\n2 ,1\n1.000000000000000000e+00,0\n"}) {
     EXPECT_EQ(read_text(text).graph, graph_of(3, {{0, 1}, {2, 1}, {1, 0}})) << text;
   }
 }
@@ -47,6 +48,10 @@ TEST(EdgeList, NamesWhatItCannotRead) {
   EXPECT_THAT(refusal_of("0 1\n1.5 2\n"), HasSubstr("\"1.5\""));
   EXPECT_THAT(refusal_of("0 1\n1.2E+11 2\n"), HasSubstr("1.2E+11"));
   EXPECT_THAT(refusal_of("0 1\n99999999999999999999 2\n"), HasSubstr("2^63"));
+  EXPECT_THAT(refusal_of("0,1\n#N/A,2\n"), HasSubstr("#N/A"));
+  EXPECT_THAT(refusal_of("0,1\n#DIV/0!,2\n"), HasSubstr("#DIV/0!"));
+  EXPECT_THAT(refusal_of("0,,5\n"), HasSubstr("3 columns"));
+  EXPECT_THAT(refusal_of("0,1\n,1,7\n"), HasSubstr("line 2"));
   EXPECT_THAT(refusal_of("0 1 0.5\n"), HasSubstr("3 columns"));
   EXPECT_THAT(refusal_of("0 1\n2\n"), HasSubstr("line 2"));
   EXPECT_THAT(refusal_of("# nothing\n"), HasSubstr("no edges"));

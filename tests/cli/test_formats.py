@@ -1,0 +1,30 @@
+"""Files of every released format version still give the predictions that they gave then.
+
+The folders under tests/formats hold tiny synthetic graphs, and are never regenerated.
+"""
+
+from pathlib import Path
+
+import pytest
+from commands import run, table
+
+VERSIONS = sorted((Path(__file__).resolve().parents[1] / "formats").iterdir())
+
+
+@pytest.mark.parametrize("stored", VERSIONS, ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    ("source", "ranks", "expected"),
+    [
+        ("dense.h5", None, "dense.csv"),
+        ("sparse.h5", None, "sparse.csv"),
+        ("parts", 3, "sparse.csv"),
+    ],
+)
+def test_stored_files_predict_as_before(stored, source, ranks, expected):
+    Path("stored").symlink_to(stored)
+    run(f"predict stored/model.safetensors stored/{source} -o out.csv", ranks)
+    for now, then in zip(table("out.csv"), table(stored / expected), strict=True):
+        assert float(now.pop("probability")) == pytest.approx(
+            float(then.pop("probability")), abs=1e-5
+        )
+        assert now == then

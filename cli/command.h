@@ -29,19 +29,17 @@ void add_output(CLI::App& parser, std::filesystem::path& output, bool& replace,
 void add_seed(CLI::App& parser, std::uint64_t& seed, const std::string& help);
 void add_compute(CLI::App& parser, ComputeOptions& options);
 
-// The first choice is the default.
+// `names` are in the order of the enumeration's values.
 template <class Enum>
 void add_choice(CLI::App& parser, const std::string& flag, Enum& value,
-                const std::vector<std::pair<std::string, Enum>>& choices, const std::string& help) {
-  std::vector<std::string> names;
-  names.reserve(choices.size());
-  for (const auto& choice : choices) names.push_back(choice.first);
+                std::span<const char* const> names, const std::string& help) {
+  const std::vector<std::string> choices(names.begin(), names.end());
   const auto set = [&value, choices](const std::string& name) {
-    value = std::ranges::find(choices, name, &std::pair<std::string, Enum>::first)->second;
+    value = static_cast<Enum>(std::ranges::find(choices, name) - choices.begin());
   };
   parser.add_option_function<std::string>(flag, set, help)
-      ->transform(CLI::IsMember(names, CLI::ignore_case))
-      ->default_str(names.front());
+      ->transform(CLI::IsMember(choices, CLI::ignore_case))
+      ->default_str(name_of(value));
 }
 
 // Unlike CLI::Range, these refuse NaN, and say what they accept.

@@ -24,6 +24,22 @@ void run_command(const Command& command, Console& console, std::optional<MpiSess
   }
 }
 
+// Returns the help or version text, if that is what was asked for.
+std::optional<std::string> parse_arguments(CLI::App& app, int argc, char** argv) {
+  try {
+    app.parse(argc, argv);
+    return std::nullopt;
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text);
+    return text.str();
+  } catch (const CLI::ParseError& error) {
+    const auto chosen = app.get_subcommands();
+    throw InputError("{}; see 'halognn {}--help'", error.what(),
+                     chosen.empty() ? "" : chosen[0]->get_name() + ' ');
+  }
+}
+
 int parse_and_run(int argc, char** argv, Console& console, std::optional<MpiSession>& mpi) {
   CLI::App app("Trains graph neural networks on the whole graph, across MPI ranks.", "halognn");
   app.set_version_flag("--version", "halognn " HALOGNN_VERSION);
@@ -32,18 +48,12 @@ int parse_and_run(int argc, char** argv, Console& console, std::optional<MpiSess
   const std::vector<Command> commands{import_command(app), generate_command(app),
                                       info_command(app),   partition_command(app),
                                       train_command(app),  predict_command(app)};
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::Success& request) {
-    std::ostringstream text;
-    app.exit(request, text);
-    console.result(text.str());
+  std::optional<std::string> help;
+  const auto parse = [&] { help = parse_arguments(app, argc, argv); };
+  mpi ? mpi->world().together(parse) : parse();
+  if (help) {
+    console.result(*help);
     return 0;
-  } catch (const CLI::ParseError& error) {
-    const auto chosen = app.get_subcommands();
-    console.error(fmt::format("{}; see 'halognn {}--help'", error.what(),
-                              chosen.empty() ? "" : chosen[0]->get_name() + ' '));
-    return exit_bad_input;
   }
   for (const Command& command : commands) {
     if (!command.parser->parsed()) continue;

@@ -69,10 +69,7 @@ void add_schedule(CLI::App& parser, TrainOptions& options) {
 }
 
 void add_exchange(CLI::App& parser, ExchangeOptions& options) {
-  add_choice(parser, "--exchange", options.mode,
-             {{"exact", ExchangeMode::exact},
-              {"delayed", ExchangeMode::delayed},
-              {"none", ExchangeMode::none}},
+  add_choice(parser, "--exchange", options.mode, exchange_mode_names,
              "How ranks share rows in training");
   const std::array only_when_delayed{
       parser
@@ -80,9 +77,7 @@ void add_exchange(CLI::App& parser, ExchangeOptions& options) {
           ->transform(whole_number(1, max_hidden))
           ->capture_default_str(),
       parser.add_flag("--delay-output", options.delay_output, "Delay the last layer too")};
-  add_choice(parser, "--wire", options.wire,
-             {{"fp32", Wire::fp32}, {"bf16", Wire::bf16}, {"int8", Wire::int8}},
-             "The encoding of those rows");
+  add_choice(parser, "--wire", options.wire, wire_names, "The encoding of those rows");
   parser.callback([only_when_delayed, &options] {
     for (const CLI::Option* option : only_when_delayed) {
       if (option->count() > 0 && options.mode != ExchangeMode::delayed) {

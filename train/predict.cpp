@@ -143,7 +143,7 @@ Count predict(Communicator& ranks, const PredictOptions& options, const Notify& 
   ShardedModel placed(*compute.device, ranks, std::move(shard), model.architecture, std::nullopt);
   compute.device->upload(placed.network().weights().buffer, model.weights);
   write_classes(ranks, classes.file(), placed, model);
-  if (!options.logits.empty()) {
+  if (ranks.all_gather(options.logits.native().size())[0] > 0) {  // The root's flag decides.
     write_logits(ranks, logits.file(), placed, *compute.device, model.architecture.classes);
   }
   ranks.on_root([&] {

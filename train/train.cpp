@@ -4,6 +4,7 @@
 #include "base/fingerprint.h"
 #include "base/machine.h"
 #include "base/stopwatch.h"
+#include "train/agreement.h"
 #include "train/epoch_loop.h"
 #include "train/load_shard.h"
 #include "train/run_folder.h"
@@ -50,6 +51,7 @@ void warn_of_a_wide_cut(const ExchangeOptions& exchange, double cut_share, const
 RunSummary train(Communicator& ranks, const TrainOptions& options, const Notify& notify,
                  const EpochObserver& observe) {
   const Stopwatch clock;
+  require_agreement(ranks, options);
   std::optional<RunFolder> folder;
   std::vector<float> weights;
   ranks.on_root([&] {

@@ -95,3 +95,13 @@ def test_train_spares_shards_in_its_folder():
     run("partition data.h5 --parts 3 -o run/parts")
     refused("train data.h5 -o run", "run/parts", "--force", ranks=2)
     run("train run/parts -o run --epochs 1", ranks=3)
+
+
+@pytest.mark.parametrize(
+    ("flags", "phrase"),
+    [("--wire int8", "--wire is fp32 on rank 0 but int8 on rank 1"), ("--typo", "--typo")],
+)
+def test_a_flag_on_one_rank_alone_ends_all(flags, phrase):
+    small_dataset()
+    command = "train data.h5 -o run"
+    refused(f"{command} : -np 1 {HALOGNN} {command} {flags}", phrase, ranks=1)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints the test accuracy of each exchange mode, and its highest final loss, over several seeds."""
+"""Prints each exchange mode's test accuracy and highest final loss, over several seeds."""
 
 import argparse
 import statistics

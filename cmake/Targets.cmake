@@ -14,6 +14,8 @@ target_compile_options(halognn_options INTERFACE
 if(HALOGNN_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_compile_options(halognn_options INTERFACE ${sanitizers} -D_GLIBCXX_ASSERTIONS)
+  # Under the sanitizers, GCC reports false uses of uninitialised memory inside <regex>.
+  target_compile_options(halognn_options INTERFACE -Wno-uninitialized)
   target_link_options(halognn_options INTERFACE ${sanitizers})
 endif()
 

@@ -1,6 +1,7 @@
 #include "train/costs.h"
 
 #include <algorithm>
+#include <array>
 
 namespace halognn {
 
@@ -36,11 +37,10 @@ std::string bottleneck_of(const std::vector<Costs>& per_rank) {
   using Share = std::pair<double, const char*>;
   const Share waiting{total.wait_seconds,
                       2 * shared_wait >= total.wait_seconds ? "network" : "imbalance"};
-  return std::ranges::max(
-             {Share{total.aggregation_seconds, "aggregation"}, Share{total.dense_seconds, "dense"},
-              Share{total.packing_seconds, "packing"}, waiting},
-             {}, &Share::first)
-      .second;
+  const std::array shares{Share{total.aggregation_seconds, "aggregation"},
+                          Share{total.dense_seconds, "dense"},
+                          Share{total.packing_seconds, "packing"}, waiting};
+  return std::ranges::max(shares, {}, &Share::first).second;
 }
 
 }  // namespace halognn

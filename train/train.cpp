@@ -46,6 +46,25 @@ void warn_of_a_wide_cut(const ExchangeOptions& exchange, double cut_share, const
       100 * cut_share));
 }
 
+std::string divergence_message(Count epoch) {
+  return fmt::format(
+      "training diverged: values are not finite at epoch {}; lower --lr, or scale the features "
+      "down",
+      epoch);
+}
+
+// A run that diverged fails, but saves what it has unless that would cost an earlier model.
+void save(RunFolder& folder, const Model& model, const RunSummary& summary,
+          const std::string& divergence) {
+  if (!divergence.empty() && folder.replaces_a_model()) {
+    throw std::runtime_error(divergence + " (the earlier run is kept)");
+  }
+  folder.finish(model, summary);
+  if (divergence.empty()) return;
+  throw std::runtime_error(
+      fmt::format("{} (the model of epoch {} is saved)", divergence, summary.best_epoch));
+}
+
 }  // namespace
 
 RunSummary train(Communicator& ranks, const TrainOptions& options, const Notify& notify,
@@ -85,10 +104,8 @@ RunSummary train(Communicator& ranks, const TrainOptions& options, const Notify&
 
   model.weights = loop.best_weights();
   const bool diverged = epoch <= options.epochs || model.weights.empty();
-  const std::string divergence = fmt::format(
-      "training diverged: values are not finite at epoch {}; lower --lr, or scale the features "
-      "down",
-      std::min(epoch, options.epochs));
+  const std::string divergence =
+      diverged ? divergence_message(std::min(epoch, options.epochs)) : "";
   ranks.together([&] {
     if (model.weights.empty()) throw std::runtime_error(divergence);
   });
@@ -100,15 +117,7 @@ RunSummary train(Communicator& ranks, const TrainOptions& options, const Notify&
   summary.ranks = ranks.size();
   summary.threads = compute.threads;
   summary.device = compute.device->description();
-  ranks.on_root([&] {
-    if (diverged && folder->replaces_a_model())
-      throw std::runtime_error(divergence + " (the earlier run is kept)");
-    folder->finish(model, summary);
-    if (diverged) {
-      throw std::runtime_error(
-          fmt::format("{} (the model of epoch {} is saved)", divergence, summary.best_epoch));
-    }
-  });
+  ranks.on_root([&] { save(*folder, model, summary, divergence); });
   return summary;
 }
 

@@ -1,3 +1,7 @@
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 #include "datasets/generator.h"
 #include "graph/dataset_file.h"
 #include "graph/direction.h"
@@ -63,6 +67,10 @@ TEST(Files, DatasetsAndShardsComeBackWhole) {
 }
 
 TEST(Files, NoFlippedByteIsMisread) {
+#ifdef __SANITIZE_ADDRESS__
+  // HDF5 leaks each object header that fails its checksum.
+  const __lsan::ScopedDisabler ignore_leaks;
+#endif
   const TestFolder folder;
   const Dataset dataset = dataset_on(tangled_graph(30, 90, 1), 4, 3, true, 1);
   write_dataset(folder / "data.h5", dataset);

@@ -140,6 +140,7 @@ DenseResult DenseModel::run_epoch(const std::vector<float>& weights, Count epoch
     return Table{rows, columns, {next_weight - rows * columns, next_weight}};
   };
 
+  bool on_a_kink = false;
   std::vector<LayerState> layers(architecture_.layers);
   Table values = feature_table(dataset_.nodes);
   for (Count index = 0; index < architecture_.layers; ++index) {
@@ -150,6 +151,7 @@ DenseResult DenseModel::run_epoch(const std::vector<float>& weights, Count epoch
     layer.root = has_root ? take(outputs, values.columns) : Table{outputs, values.columns};
     layer.slope = dropout_factors(index, epoch, values.columns);
     for (std::size_t at = 0; index > 0 && at < values.cells.size(); ++at) {
+      on_a_kink |= values.cells[at] != 0 && std::abs(values.cells[at]) < 3e-7;
       if (values.cells[at] <= 0) layer.slope.cells[at] = 0;
     }
     layer.input = times_each(values, layer.slope);
@@ -164,7 +166,7 @@ DenseResult DenseModel::run_epoch(const std::vector<float>& weights, Count epoch
     values = values + layer.input * transpose(layer.root) + ones * layer.bias;
   }
 
-  DenseResult result{.loss = loss_of(values)};
+  DenseResult result{.loss = loss_of(values), .on_a_kink = on_a_kink};
   const auto prepend = [&](const Table& table) {
     result.gradients.insert(result.gradients.begin(), table.cells.begin(), table.cells.end());
   };

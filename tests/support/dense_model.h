@@ -26,6 +26,8 @@ Table transpose(const Table& table);
 struct DenseResult {
   double loss = 0;
   std::vector<double> gradients;
+  // A ReLU's input is within float32 rounding of zero, so either of its slopes is right.
+  bool on_a_kink = false;
 };
 
 class DenseModel {

@@ -117,8 +117,10 @@ struct Job {
       if (world().is_root()) {
         const DenseResult expected = formula.run_epoch(trainer.weights(), epoch);
         EXPECT_NEAR(loss, expected.loss, 1e-5 * std::max(expected.loss, 1.0)) << "epoch " << epoch;
-        EXPECT_LT(relative_error(trainer.gradients(), expected.gradients), 1e-4)
-            << "epoch " << epoch;
+        if (!expected.on_a_kink) {
+          EXPECT_LT(relative_error(trainer.gradients(), expected.gradients), 1e-4)
+              << "epoch " << epoch;
+        }
       }
       if (epoch % 3 == 0) trainer.evaluate();  // Must leave the travelling slices alone.
     });

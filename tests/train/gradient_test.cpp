@@ -22,7 +22,9 @@ std::vector<float> expect_like_dense_model(const Dataset& dataset, const Assignm
   for (Count epoch = 1; epoch <= 2; ++epoch) {
     const DenseResult expected = dense.run_epoch(trainer.weights(), epoch);
     EXPECT_NEAR(trainer.find_gradients(epoch), expected.loss, 1e-5 * std::max(expected.loss, 1.0));
-    EXPECT_LT(relative_error(trainer.gradients(), expected.gradients), 1e-4);
+    if (!expected.on_a_kink) {
+      EXPECT_LT(relative_error(trainer.gradients(), expected.gradients), 1e-4);
+    }
     trainer.step(epoch);
     trainer.evaluate();
   }

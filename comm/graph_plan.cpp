@@ -128,7 +128,7 @@ RoutePlan restricted(ValueExchange& exchange, const RoutePlan& all, const Values
 }  // namespace
 
 GraphPlan plan_graph(Communicator& ranks, ShardTopology topology, Propagation propagation,
-                     const std::vector<bool>& is_training_vertex) {
+                     const std::vector<bool>& is_training_vertex, ExchangeMode mode) {
   EdgeBlocks& edges = topology.edges;
   std::array<Count, 3> counts{edges.size(), edges.owned_to_owned.size(),
                               edges.copy_to_partial.size()};
@@ -152,7 +152,7 @@ GraphPlan plan_graph(Communicator& ranks, ShardTopology topology, Propagation pr
   GraphPlan plan{.cut_share = ratio(all_edges - interior_edges, all_edges)};
   plan.to_training =
       restricted(exchange, everywhere, {is_training_vertex.begin(), is_training_vertex.end()});
-  plan.interior_gain = interior_gains(exchange, everywhere);
+  if (mode != ExchangeMode::exact) plan.interior_gain = interior_gains(exchange, everywhere);
   plan.everywhere = std::move(everywhere);
   return plan;
 }

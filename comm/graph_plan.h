@@ -2,6 +2,7 @@
 #pragma once
 
 #include "comm/communicator.h"
+#include "comm/exchange_options.h"
 #include "comm/propagation.h"
 #include "comm/route_plan.h"
 
@@ -12,12 +13,13 @@ struct GraphPlan {
   // Reaches the training vertices alone, and sends only the rows that they need.
   RoutePlan to_training;
   // By how much each row of the interior block must grow to have the sum of its whole row.
+  // Empty for exact exchange, which has no use for it.
   std::vector<float> interior_gain;
   double cut_share = 0;  // Of all edges, those whose ends have different owners.
 };
 
 // Collective.
 GraphPlan plan_graph(Communicator& ranks, ShardTopology topology, Propagation propagation,
-                     const std::vector<bool>& is_training_vertex);
+                     const std::vector<bool>& is_training_vertex, ExchangeMode mode);
 
 }  // namespace halognn

@@ -27,6 +27,10 @@ inline std::vector<Count> part_loads(const std::vector<PartId>& homes, Count par
   return loads;
 }
 
+inline PartId lightest_of_all(const std::vector<Count>& loads) {
+  return narrow<PartId>(std::ranges::min_element(loads) - loads.begin());
+}
+
 // The most that a part may hold if none is to exceed `imbalance` times the mean.
 inline Count part_capacity(Count total, Count parts, double imbalance) {
   return std::max(divide_up(total, parts), static_cast<Count>(imbalance * ratio(total, parts)));

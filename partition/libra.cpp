@@ -47,10 +47,6 @@ class Holders {
   std::vector<std::uint64_t> bits_;
 };
 
-PartId lightest_of_all(const std::vector<Count>& loads) {
-  return narrow<PartId>(std::min_element(loads.begin(), loads.end()) - loads.begin());
-}
-
 std::vector<PartId> place_edges(const Graph& graph, Count parts, std::uint64_t seed,
                                 Holders& holders) {
   const std::vector<Count> degrees = total_degrees(graph);

@@ -121,7 +121,7 @@ void enforce_balance(const MetisGraph& simple, Count parts, std::vector<PartId>&
   const auto best_move = [&](GlobalId vertex) {  // The edges that it cuts, and the new owner.
     std::map<PartId, Count> links;
     for (const idx_t neighbour : simple[vertex]) ++links[owners[neighbour]];
-    auto target = narrow<PartId>(std::ranges::min_element(loads) - loads.begin());
+    PartId target = lightest_of_all(loads);
     Count target_links = 0;
     for (const auto& [part, count] : links) {
       if (loads[part] < capacity && count > target_links)

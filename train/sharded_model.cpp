@@ -41,7 +41,7 @@ ShardedModel::ShardedModel(Device& device, Communicator& ranks, Shard shard,
       dataset_rows_(shard.topology.dataset_rows) {
   GraphPlan plan =
       plan_graph(ranks, std::move(shard.topology), find_layer_type(architecture.model).propagation,
-                 training_vertices(nodes_));
+                 training_vertices(nodes_), exchange.mode);
   ranks.together([&] {
     require_memory(architecture, nodes_.size());
     graph_.emplace(device, ranks, std::move(plan), exchange,

@@ -9,6 +9,10 @@
 
 namespace halognn {
 
+inline float scale_at(std::span<const float> factors, Count vertex) {
+  return factors.empty() ? 1 : factors[vertex];
+}
+
 // A factor for each vertex, shared between the blocks that use it. None stands for ones.
 class Scales {
  public:
@@ -19,7 +23,7 @@ class Scales {
   [[nodiscard]] std::span<const float> span() const {
     return factors_ ? *factors_ : std::span<const float>();
   }
-  float operator[](Count vertex) const { return span().empty() ? 1 : span()[vertex]; }
+  float operator[](Count vertex) const { return scale_at(span(), vertex); }
 
  private:
   std::shared_ptr<const std::vector<float>> factors_;

@@ -60,15 +60,11 @@ class CostLine {
 Count opening_piece(Count task) { return 2 * task + 1; }
 Count later_piece(Count task) { return 2 * task; }
 
-float scale_of(const Aggregation& job, Count row) {
-  return job.destination_scale.empty() ? 1 : job.destination_scale[row];
-}
-
 void add_up_hubs(const Aggregation& job, const CostLine& line, const SlabMatrix& pieces) {
   share_tasks(1, line.tasks(), [&](Count /*round*/, Count task) {
     const Count hub = line.first_row(task + 1) - 1;
     if (hub < line.first_row(task) || !line.is_hub(hub)) return;
-    const float scale = scale_of(job, hub);
+    const float scale = scale_at(job.destination_scale, hub);
     for (Count column = 0; column < job.output.padded_columns(); ++column) {
       double sum = 0;
       for (Count at = task; at <= line.last_task(hub) && scale != 0; ++at) {
@@ -90,7 +86,7 @@ void run_row_tasks(const Aggregation& job, RowKernel run) {
   const auto run_task = [&](Count slab, Count block, Count task) {
     const auto sum_piece = [&](Count hub, Count place) {
       has_hubs.store(true, std::memory_order_relaxed);
-      if (block > 0 || scale_of(job, hub) == 0) return;
+      if (block > 0 || scale_at(job.destination_scale, hub) == 0) return;
       run(job, {job.input.slab(slab),
                 pieces.view().slab(slab).from_row(place),
                 line.piece(hub, task).data(),

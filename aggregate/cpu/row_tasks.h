@@ -2,6 +2,7 @@
 #pragma once
 
 #include "aggregate/aggregation.h"
+#include "aggregate/scaled_edges.h"
 
 namespace halognn {
 
@@ -17,9 +18,7 @@ struct RowTask {
   bool accumulate;
   bool bypass_cache = false;
 
-  [[nodiscard]] float scale_of(Count row) const {
-    return destination_scale.empty() ? 1 : destination_scale[row];
-  }
+  [[nodiscard]] float scale_of(Count row) const { return scale_at(destination_scale, row); }
 };
 
 using RowKernel = void (*)(const Aggregation&, const RowTask&);

@@ -1,24 +1,31 @@
 // Writes users' text as a CSV cell that stays text.
 #pragma once
 
+#include <charconv>
 #include <string>
 #include <string_view>
 
+#include "base/text.h"
+
 namespace halognn {
 
-// Quotes as RFC 4180 does. An apostrophe goes before text that a spreadsheet would run as a
-// formula.
-inline std::string csv_cell(std::string_view text) {
-  const bool negative_number = text.size() > 1 && text[0] == '-' &&
-                               text.find_first_not_of("0123456789.", 1) == std::string_view::npos;
-  const bool formula = text.find_first_of("=+-@\t\r") == 0 && !negative_number;
-  const bool quoted = text.find_first_of(",\"\r\n") != std::string_view::npos;
-  std::string cell;
-  if (quoted) cell += '"';
-  if (formula) cell += '\'';
+// Quotes as RFC 4180 does, and also where a reader might trim the text or split it at a semicolon.
+inline std::string raw_csv_cell(std::string_view text) {
+  if (text.find_first_of(",;\"\t\r\n") == std::string_view::npos && trimmed(text) == text)
+    return std::string(text);
+  std::string cell = "\"";
   for (const char byte : text) cell.append(byte == '"' ? 2 : 1, byte);
-  if (quoted) cell += '"';
-  return cell;
+  return cell + '"';
+}
+
+// An apostrophe goes before text that a spreadsheet would run as a formula.
+inline std::string csv_cell(std::string_view text) {
+  const std::string_view start = trimmed(text, "\t\r\n");
+  if (start.find_first_of("=+-@") != 0) return raw_csv_cell(text);
+  double value = 0;
+  const bool number = start.find_first_of("+-") == 0 && start.find_first_of("0123456789.") == 1 &&
+                      std::from_chars(start.begin() + 1, start.end(), value).ptr == start.end();
+  return raw_csv_cell(number ? std::string(text) : '\'' + std::string(text));
 }
 
 }  // namespace halognn

@@ -18,6 +18,12 @@ class InputError : public std::runtime_error {
       : std::runtime_error(fmt::format(message, std::forward<Args>(args)...)) {}
 };
 
+// A user's text as a message shows it: in quotes, escaped, and cut if it is long.
+inline std::string quote(std::string_view text) {
+  constexpr std::size_t longest = 60;
+  return fmt::format("{:?}{}", text.substr(0, longest), text.size() > longest ? "..." : "");
+}
+
 inline bool is_input_error(const std::exception& error) {
   return dynamic_cast<const InputError*>(&error) != nullptr;
 }

@@ -6,6 +6,8 @@
 
 #include <array>
 
+#include "base/byte_size.h"
+#include "base/error.h"
 #include "base/ids.h"
 
 namespace halognn {
@@ -22,6 +24,15 @@ inline HostName host_name() {
 
 inline double physical_memory_bytes() {
   return static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+}
+
+// Memory is claimed lazily, so without this check the kernel would end the process with no message.
+inline void require_memory(Count rows, Count row_bytes, const std::string& what,
+                           const char* remedy) {
+  const double bytes = static_cast<double>(rows) * static_cast<double>(row_bytes);
+  if (bytes <= physical_memory_bytes()) return;
+  throw InputError("{} would take {}, and the machine has {}; {}", what, format_bytes(bytes),
+                   format_bytes(physical_memory_bytes()), remedy);
 }
 
 inline Count peak_resident_bytes() {

@@ -7,7 +7,7 @@
 #include "bench/metered_device.h"
 #include "datasets/generator.h"
 #include "partition/partition.h"
-#include "train/train.h"
+#include "train/preconditions.h"
 
 namespace halognn {
 namespace {

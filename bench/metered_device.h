@@ -79,6 +79,7 @@ class MeteredDevice final : public Device {
   Measurement work_of(const op::ActivateGradient& op) { return pass("mask", op.activations, 3); }
   Measurement work_of(const op::SumColumns& op) { return pass("bias gradient", op.input, 1); }
   Measurement work_of(const op::CrossEntropy& op) { return pass("loss", op.logits, 1); }
+  Measurement work_of(const op::BinaryCrossEntropy& op) { return pass("loss", op.logits, 2); }
   Measurement work_of(const op::Classify& op) { return pass("classify", op.logits, 1); }
 
   Device& inner_;

@@ -44,6 +44,17 @@ CLI::Validator number_that(const std::string& description,
           ""};
 }
 
+std::vector<double> parse_numbers(const std::string& list, const std::string& flag,
+                                  const std::function<bool(double)>& accepts) {
+  std::vector<double> numbers;
+  for (const std::string& text : CLI::detail::split(list, ',')) {
+    double& value = numbers.emplace_back();
+    if (!parses_as(CLI::detail::trim_copy(text), value) || !std::isfinite(value) || !accepts(value))
+      throw CLI::ValidationError(flag, fmt::format("{:?} is not a number that it takes", text));
+  }
+  return numbers;
+}
+
 void add_output(CLI::App& parser, std::filesystem::path& output, bool& replace,
                 const std::string& help) {
   parser.add_option("-o,--output", output, help)->required();

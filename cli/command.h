@@ -21,6 +21,7 @@ struct Command {
 };
 
 Command import_command(CLI::App& app);
+Command fetch_command(CLI::App& app);
 Command generate_command(CLI::App& app);
 Command info_command(CLI::App& app);
 Command partition_command(CLI::App& app);
@@ -46,6 +47,10 @@ CLI::Option* add_choice(CLI::App& parser, const std::string& flag, Enum& value,
       ->transform(CLI::IsMember(choices, CLI::ignore_case))
       ->default_str(name_of(value));
 }
+
+// The finite numbers of a flag's comma-separated list, which must each pass `accepts`.
+std::vector<double> parse_numbers(const std::string& list, const std::string& flag,
+                                  const std::function<bool(double)>& accepts);
 
 // Unlike CLI::Range, these refuse NaN, and say what they accept.
 CLI::Validator whole_number(Count lowest, Count highest);

@@ -2,46 +2,95 @@
 #include "datasets/import.h"
 
 #include "base/error.h"
-#include "base/pending_output.h"
 #include "cli/command.h"
-#include "cli/reports.h"
-#include "graph/dataset_file.h"
+#include "cli/dataset_output.h"
 
 namespace halognn {
 namespace {
 
 struct ImportArguments {
-  std::filesystem::path source;
-  std::filesystem::path output;
-  bool undirected = false;
-  bool replace = false;
+  ImportOptions options;
+  DatasetOutput output;
 };
 
-void run(const ImportArguments& arguments, Console& console) {
-  std::error_code absent;
-  if (std::filesystem::equivalent(arguments.source, arguments.output, absent)) {
-    throw InputError("{} is the input; choose another output name", arguments.output.string());
+void run(ImportArguments& arguments, Console& console) {
+  ImportOptions& options = arguments.options;
+  const TableOptions& tables = options.tables;
+  if (options.source.empty() && tables.edges.empty())
+    throw InputError(
+        "give a SOURCE, or tables with --edges and --nodes; see 'halognn import --help'");
+  std::vector<std::filesystem::path> inputs{options.source, tables.features};
+  inputs.insert(inputs.end(), tables.edges.begin(), tables.edges.end());
+  inputs.insert(inputs.end(), tables.nodes.begin(), tables.nodes.end());
+  for (const std::filesystem::path& input : inputs) {
+    if (std::error_code absent; std::filesystem::equivalent(input, arguments.output.path, absent))
+      throw InputError("{} is the input; choose another output name", input.string());
   }
-  PendingOutput output(arguments.output, PendingOutput::Kind::file, arguments.replace);
-  const DatasetSummary summary = write_dataset(
-      output.path(), import_dataset(arguments.source, arguments.undirected, console.notifier()));
-  output.commit();
-  console.result(to_text(summary));
+  arguments.output.write(console, [&](const std::filesystem::path& scratch) {
+    options.scratch_parent = scratch;
+    return import_dataset(options, console.notifier());
+  });
+}
+
+void add_tables(CLI::App& parser, CLI::Option* source, TableOptions& tables) {
+  const auto add = [&](const char* flag, auto& value, const char* help) {
+    return parser.add_option(flag, value, help)->group("Tables");
+  };
+  const auto add_list = [&](const char* flag, std::vector<std::string>& names, const char* help) {
+    return add(flag, names, help)->take_all()->delimiter(',')->allow_extra_args(false);
+  };
+  CLI::Option* edges = add("--edges", tables.edges, "The edge table: files, or a folder of shards")
+                           ->take_all()
+                           ->excludes(source);
+  CLI::Option* nodes =
+      add("--nodes", tables.nodes, "The node table, likewise")->take_all()->needs(edges);
+  CLI::Option* features =
+      add("--features", tables.features, "A .npy or SciPy .npz file, a row a node")->needs(edges);
+  add("--source-column", tables.source_column, "Default: source, src, from")->needs(edges);
+  add("--target-column", tables.target_column, "Default: target, dst, dest, to")->needs(edges);
+  add("--weight-column", tables.weight_column, "Default: weight")->needs(edges);
+  add("--type-column", tables.type_column, "Default: type, edge_type, relation")->needs(edges);
+  add("--id-column", tables.id_column, "Default: id, node_id, node")->needs(nodes);
+  add_list("--label-column", tables.label_columns,
+           "Default: label, class. Several hold 0 or 1 each")
+      ->needs(nodes);
+  add("--label-separator", tables.label_separator, "Makes a cell such as a;b several labels")
+      ->needs(nodes);
+  add("--unlabelled", tables.unlabelled, "The label that means none, besides an empty cell")
+      ->needs(nodes);
+  add("--split-column", tables.split_column, "Default: split")->needs(nodes);
+  add_list("--feature-columns", tables.feature_columns, "A,B or 'f*'. Default: the numeric ones")
+      ->needs(nodes)
+      ->excludes(features);
+  add_list("--ignore-columns", tables.ignored_columns, "Columns of either table to leave out")
+      ->needs(edges);
+  parser.add_flag("--no-header", tables.no_header, "The first row is data; columns are 1, 2, ...")
+      ->group("Tables")
+      ->needs(edges);
 }
 
 }  // namespace
 
 Command import_command(CLI::App& app) {
   const auto arguments = std::make_shared<ImportArguments>();
+  ImportOptions& options = arguments->options;
   CLI::App& parser = *app.add_subcommand("import", "Turn your graph into a dataset file");
+  parser.footer(
+      "Example:\n  halognn import --nodes users.csv --edges follows.csv --label-column country "
+      "--split 0.6,0.2,0.2 -o data.h5");
+  CLI::Option* source = parser.add_option(
+      "source", options.source,
+      "NumPy arrays, an edge list, or OGB, Reddit, GraphSAINT, LINQS, .mtx or .graph data");
+  arguments->output.add_flags(parser, options);
+  parser.add_flag("--drop-dangling", options.drop_dangling, "Leave out edges to unknown nodes");
+  parser.add_flag("--drop-weights", options.drop_weights, "Leave out the edges' weights");
   parser
-      .add_option("source", arguments->source,
-                  "A folder of .npy files, an .npz file, or an edge list (plain or .gz)")
-      ->required();
-  add_output(parser, arguments->output, arguments->replace,
-             "The dataset to write, such as data.h5");
-  parser.add_flag("--undirected", arguments->undirected,
-                  "Add each edge's reverse and merge repeats");
+      .add_option("--split-index", options.split_index, "Which of a file's several splits, from 0")
+      ->transform(whole_number(0, max_classes))
+      ->needs(source);
+  parser.add_option("--random-features", options.random_features, "Give each node this many")
+      ->transform(whole_number(1, max_features));
+  add_tables(parser, source, options.tables);
   return {.parser = &parser,
           .run_alone = [arguments](Console& console) { run(*arguments, console); }};
 }

@@ -20,7 +20,10 @@ void run(const InfoArguments& arguments, Console& console) {
   const std::filesystem::path& path = arguments.path;
   if (!std::filesystem::is_directory(path) && !is_shard_name(path)) {
     const DatasetSummary dataset = DatasetFile(path).summary();
-    return console.result(arguments.json ? to_json(dataset).dump(2) + '\n' : to_text(dataset));
+    if (arguments.json) return console.result(to_json(dataset).dump(2) + '\n');
+    console.result(to_text(dataset));
+    for (const std::string& advice : advice_on(dataset)) console.note(advice);
+    return;
   }
   const ShardHeader header = read_shard_header(is_shard_name(path) ? path : shard_path(path, 0));
   for (Count part = 0; part < header.parts && !is_shard_name(path); ++part) {

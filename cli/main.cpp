@@ -1,4 +1,5 @@
 // Parses the command line, runs a command, and turns its errors into one message and an exit code.
+#include <clocale>
 #include <csignal>
 #include <optional>
 #include <sstream>
@@ -48,8 +49,8 @@ int parse_and_run(int argc, char** argv, Console& console, std::optional<MpiSess
   app.require_subcommand(0, 1);
   app.option_defaults()->take_last();
   const std::vector<Command> commands{
-      import_command(app), generate_command(app), info_command(app), partition_command(app),
-      train_command(app),  predict_command(app),  bench_command(app)};
+      import_command(app),    fetch_command(app), generate_command(app), info_command(app),
+      partition_command(app), train_command(app), predict_command(app),  bench_command(app)};
   std::optional<std::string> help;
   const auto parse = [&] { help = parse_arguments(app, argc, argv); };
   mpi ? mpi->world().together(parse) : parse();
@@ -70,6 +71,7 @@ int run(int argc, char** argv) {
   // A closed pipe or a file size limit is then an error that cleans up, and not a sudden end.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  std::setlocale(LC_CTYPE, "C.UTF-8");  // libarchive needs it for members' names.
   std::optional<MpiSession> mpi;
   Console console(false);
   try {

@@ -15,6 +15,10 @@ Command predict_command(CLI::App& app) {
   parser.add_option("data", options->source, "A dataset or a folder of shards")->required();
   add_output(parser, options->output, options->replace, "The CSV file to write");
   parser.add_option("--logits", options->logits, "Also write all logits to this .npy file");
+  parser.add_option("--embeddings", options->embeddings,
+                    "Also write the last hidden layer to this .npy file");
+  parser.add_flag("--raw-ids", options->raw_ids,
+                  "Put no apostrophe before text that starts with = + - or @");
   add_compute(parser, options->compute);
   return {.parser = &parser, .run_on_ranks = [options](Console& console, Communicator& ranks) {
             const Count nodes = predict(ranks, *options, console.notifier());

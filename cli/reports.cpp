@@ -4,21 +4,98 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/error.h"
+
 namespace halognn {
 
+namespace {
+
+nlohmann::ordered_json counts_of(const DatasetSummary& dataset) {
+  nlohmann::ordered_json counts{{"nodes", dataset.nodes},       {"edges", dataset.edges},
+                                {"features", dataset.features}, {"classes", dataset.classes()},
+                                {"train", dataset.train},       {"valid", dataset.valid},
+                                {"test", dataset.test}};
+  if (const auto& profile = dataset.profile) {
+    counts.update({{"unlabelled", profile->unlabelled},
+                   {"isolated", profile->isolated},
+                   {"loops", profile->loops},
+                   {"repeats", profile->repeats},
+                   {"one_way", profile->one_way}});
+  }
+  return counts;
+}
+
+std::string split_table(const DatasetSummary& dataset, const ClassCounts& counts) {
+  constexpr const char* row = "{:>10} {:>10} {:>10}  {}\n";
+  std::string text = fmt::format(row, "train", "valid", "test",
+                                 dataset.multi_label ? "label (a node may have several)" : "class");
+  const Count listed = std::min(dataset.classes(), most_classes_listed);
+  for (Count at = 0; at < listed; ++at)
+    text += fmt::format(row, counts.train.at(at), counts.valid.at(at), counts.test.at(at),
+                        shown_name(dataset.class_names[at]));
+  if (listed < dataset.classes())
+    text += fmt::format("'halognn info --json' lists all {}\n", dataset.classes());
+  return text;
+}
+
+}  // namespace
+
+std::string shown_name(const std::string& name) {
+  const std::string quoted = quote(name);
+  return !name.empty() && quoted == '"' + name + '"' ? name : quoted;
+}
+
 nlohmann::ordered_json to_json(const DatasetSummary& dataset) {
-  return {{"nodes", dataset.nodes},       {"edges", dataset.edges}, {"features", dataset.features},
-          {"classes", dataset.classes()}, {"train", dataset.train}, {"valid", dataset.valid},
-          {"test", dataset.test}};
+  nlohmann::ordered_json json = counts_of(dataset);
+  json.update({{"multi_label", dataset.multi_label},
+               {"weighted", dataset.weighted},
+               {"edge_types", dataset.edge_type_names},
+               {"feature_names", dataset.feature_names},
+               {"class_names", dataset.class_names}});
+  if (const auto& profile = dataset.profile) {
+    json["class_counts"] = {{"train", profile->classes.train},
+                            {"valid", profile->classes.valid},
+                            {"test", profile->classes.test}};
+  }
+  return json;
 }
 
 std::string to_text(const DatasetSummary& dataset) {
-  const nlohmann::ordered_json counts = to_json(dataset);
+  const nlohmann::ordered_json counts = counts_of(dataset);
   std::string text;
-  for (const auto& count : counts.items()) {
-    text += fmt::format("{:<9}{:>12}\n", count.key(), count.value().get<Count>());
-  }
+  for (const auto& count : counts.items())
+    text += fmt::format("{:<10}{:>11}\n", count.key(), count.value().get<Count>());
+  if (dataset.weighted) text += "the edges have weights\n";
+  if (!dataset.edge_type_names.empty())
+    text += fmt::format("the edges have {} type(s)\n", dataset.edge_type_names.size());
+  if (dataset.profile && dataset.classes() > 0)
+    text += split_table(dataset, dataset.profile->classes);
   return text;
+}
+
+std::vector<std::string> advice_on(const DatasetSummary& dataset) {
+  std::vector<std::string> advice;
+  if (dataset.features == 0)
+    advice.emplace_back("training needs features; import --random-features 128 makes some");
+  if (dataset.classes() > 0 && dataset.train == 0)
+    advice.emplace_back("training needs a split; import --split 0.6,0.2,0.2 draws one");
+  if (!dataset.profile) return advice;
+  const Profile& profile = *dataset.profile;
+  if (profile.repeats > 0)
+    advice.push_back(fmt::format("{} edges repeat another; each counts again", profile.repeats));
+  if (profile.one_way > 0) {
+    advice.push_back(fmt::format(
+        "{} of {} edges ({:.1f}%) run one way only; import --undirected adds their reverses",
+        profile.one_way, dataset.edges, 100 * ratio(profile.one_way, dataset.edges)));
+  }
+  const ClassCounts& counts = profile.classes;
+  for (Count at = 0; at < dataset.classes() && dataset.train > 0; ++at) {
+    if (counts.train.at(at) > 0 || counts.valid.at(at) + counts.test.at(at) == 0) continue;
+    advice.push_back(fmt::format("warning: no training node has the class {}, which is scored",
+                                 quote(dataset.class_names[at])));
+    break;
+  }
+  return advice;
 }
 
 std::string to_text(const PartitionReport& report) {

@@ -11,6 +11,13 @@ namespace halognn {
 
 nlohmann::ordered_json to_json(const DatasetSummary& dataset);
 std::string to_text(const DatasetSummary& dataset);
+// What a user may want to do about it.
+std::vector<std::string> advice_on(const DatasetSummary& dataset);
+
+inline constexpr Count most_classes_listed = 20;
+// A class's name, in quotes and escaped if it could upset a terminal.
+std::string shown_name(const std::string& name);
+
 std::string to_text(const PartitionReport& report);
 
 }  // namespace halognn

@@ -6,6 +6,7 @@
 
 #include "base/byte_size.h"
 #include "cli/console.h"
+#include "cli/score_report.h"
 
 namespace halognn {
 namespace {
@@ -55,12 +56,14 @@ std::string to_text(const RunSummary& summary) {
   text += fmt::format("{} an epoch, {} of setup, peak memory {} a rank\n",
                       format_seconds(summary.epoch_seconds), format_seconds(summary.setup_seconds),
                       format_bytes(static_cast<double>(summary.peak_rss_bytes)));
+  text += score_tables(summary);
+  if (summary.stopped_early) text += "stopped early, as the validation score no longer rose\n";
   text += fmt::format("{} epoch {} of {}: ", summary.scores.valid ? "best" : "last",
                       summary.best_epoch, summary.epochs);
   if (summary.scores.valid)
-    text += fmt::format("valid accuracy {:.2f}%, ", 100 * *summary.scores.valid);
+    text += fmt::format("valid {} {:.2f}%, ", name_of(summary.metric), 100 * *summary.scores.valid);
   if (summary.scores.test)
-    text += fmt::format("test accuracy {:.2f}%, ", 100 * *summary.scores.test);
+    text += fmt::format("test {} {:.2f}%, ", name_of(summary.metric), 100 * *summary.scores.test);
   return text + fmt::format("final loss {:.4g}\n", summary.final_loss);
 }
 

@@ -5,9 +5,11 @@
 
 #include <array>
 
+#include "base/text.h"
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/run_report.h"
+#include "cli/score_report.h"
 #include "train/run_folder.h"
 
 namespace halognn {
@@ -16,10 +18,37 @@ namespace {
 constexpr Count max_epochs = 1'000'000'000;
 
 void run(const TrainOptions& options, Console& console, Communicator& ranks) {
-  Progress progress(console, options.epochs);
+  Progress progress(console, options.schedule.epochs);
   const RunSummary summary = train(ranks, options, console.notifier(),
                                    [&](const EpochRecord& record) { progress.show(record); });
   console.result(to_text(summary) + fmt::format("saved {}\n", model_path(options.run).string()));
+  if (const std::string warning = one_class_warning(summary); !warning.empty())
+    console.note(warning);
+}
+
+void add_task(CLI::App& parser, TrainOptions& options) {
+  add_choice(parser, "--normalize", options.normalise, normalise_names,
+             "Scale each row to sum to 1, or each column to mean 0 and deviation 1");
+  const std::vector<std::string> metrics(metric_names.begin(), metric_names.end());
+  const auto set_metric = [&options](const std::string& name) {
+    options.metric =
+        static_cast<Metric>(std::ranges::find(metric_names, name) - metric_names.begin());
+  };
+  parser
+      .add_option_function<std::string>(
+          "--metric", set_metric,
+          "Picks the best epoch (default: accuracy, or f1-micro if multi-label)")
+      ->transform(CLI::IsMember(metrics, CLI::ignore_case));
+  const auto set_weights = [&options](const std::string& text) {
+    ClassWeights& weights = options.class_weights;
+    weights.balanced = lower_case(text) == "balanced";
+    if (weights.balanced || lower_case(text) == "none") return;
+    const auto is_weight = [](double value) { return value >= 1e-20 && value <= 1e20; };
+    for (const double weight : parse_numbers(text, "--class-weights", is_weight))
+      weights.listed.push_back(static_cast<float>(weight));
+  };
+  parser.add_option_function<std::string>("--class-weights", set_weights,
+                                          "balanced, or a positive weight for each class: 1,20");
 }
 
 void add_schedule(CLI::App& parser, TrainOptions& options) {
@@ -32,12 +61,18 @@ void add_schedule(CLI::App& parser, TrainOptions& options) {
                   "L2 penalty, as in torch.optim.Adam")
       ->check(not_negative)
       ->capture_default_str();
-  parser.add_option("--epochs", options.epochs, "Passes over the whole graph")
+  parser.add_option("--epochs", options.schedule.epochs, "Passes over the whole graph")
       ->transform(whole_number(1, max_epochs))
       ->capture_default_str();
-  parser.add_option("--eval-every", options.eval_every, "Epochs between evaluations; 0 for none")
+  parser
+      .add_option("--eval-every", options.schedule.eval_every,
+                  "Epochs between evaluations; 0 for none")
       ->transform(whole_number(0, max_epochs))
       ->capture_default_str();
+  parser
+      .add_option("--patience", options.schedule.patience,
+                  "Stop after this many epochs without a better validation score")
+      ->transform(whole_number(0, max_epochs));
   add_seed(parser, options.regularisation.seed, "Fixes initial weights and dropout");
 }
 
@@ -70,6 +105,7 @@ Command train_command(CLI::App& app) {
   add_output(parser, options->run, options->replace, "The folder for the model and its metrics");
   add_model(parser, options->architecture, options->regularisation);
   parser.add_option("--init-weights", options->initial_weights, "Start from this safetensors file");
+  add_task(parser, *options);
   add_schedule(parser, *options);
   add_exchange(parser, options->exchange);
   add_compute(parser, options->compute);

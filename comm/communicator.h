@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <numeric>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -96,10 +97,36 @@ class Communicator {
     for (Count peer = 0; is_root() && peer < size_; ++peer) {
       messages.push_back({peer, std::as_writable_bytes(std::span(all.emplace_back(sizes[peer])))});
     }
-    Transfer receiving = receive(messages, gather_tag);
-    send({{0, std::as_writable_bytes(std::span(mine))}}, gather_tag).wait();
+    Transfer receiving = receive(messages, collective_tag);
+    send({{0, std::as_writable_bytes(std::span(mine))}}, collective_tag).wait();
     receiving.wait();
     return all;
+  }
+
+  // Peer p gets values [offsets[p], offsets[p + 1]). Returns what all sent here, in rank order.
+  template <class T>
+  std::vector<T> all_to_all(std::vector<T> values, const std::vector<Count>& offsets) {
+    std::vector<Count> sizes(size_);
+    for (Count peer = 0; peer < size_; ++peer) sizes[peer] = offsets[peer + 1] - offsets[peer];
+    std::vector<Count> each(size_ + 1);
+    std::iota(each.begin(), each.end(), 0);
+    sizes = swap_rows(std::move(sizes), each, each);
+    std::partial_sum(sizes.begin(), sizes.end(), each.begin() + 1);
+    return swap_rows(std::move(values), offsets, each);
+  }
+
+  // The same, when each rank knows how much will come from each.
+  template <class T>
+  std::vector<T> swap_rows(std::vector<T> sent, const std::vector<Count>& sent_offsets,
+                           const std::vector<Count>& received_offsets) {
+    std::vector<T> received(received_offsets.back());
+    const auto split = [](std::vector<T>& values, const std::vector<Count>& offsets) {
+      return messages_by_peer(std::as_writable_bytes(std::span(values)), offsets, sizeof(T));
+    };
+    Transfer receiving = receive(split(received, received_offsets), collective_tag);
+    send(split(sent, sent_offsets), collective_tag).wait();
+    receiving.wait();
+    return received;
   }
 
   // For a string or a vector.
@@ -116,7 +143,7 @@ class Communicator {
   void on_root(const std::function<void()>& step);
 
  private:
-  static constexpr int gather_tag = 0;
+  static constexpr int collective_tag = 0;
 
   Transfer transfer_for(Count ticket);
   void broadcast_bytes(std::span<std::byte> bytes, Count from);
@@ -127,7 +154,7 @@ class Communicator {
   Count size_ = 1;
   Count message_limit_ = Count{1} << 30;
   double wait_seconds_ = 0;
-  int last_tag_ = gather_tag;
+  int last_tag_ = collective_tag;
   bool failing_together_ = false;
   std::unique_ptr<ProgressEngine> engine_;
 };

@@ -7,51 +7,30 @@ namespace {
 
 using Values = std::vector<double>;  // One a vertex. As flags, zero means no.
 
-class ValueExchange {
- public:
-  explicit ValueExchange(Communicator& ranks) : ranks_(ranks), tag_(ranks.new_tag()) {}
+// Gives each replica held here its owner's value.
+Values from_owners(Communicator& ranks, const Replicas& replicas, const Values& owned) {
+  Values lent;
+  for (const LocalId vertex : replicas.lent.entries) lent.push_back(owned[vertex]);
+  return ranks.swap_rows(std::move(lent), replicas.lent.offsets, replicas.held_offsets);
+}
 
-  // Gives each replica held here its owner's value.
-  Values from_owners(const Replicas& replicas, const Values& owned) {
-    Values lent;
-    for (const LocalId vertex : replicas.lent.entries) lent.push_back(owned[vertex]);
-    return swap(std::move(lent), replicas.lent.offsets, replicas.held_offsets);
-  }
-
-  // Returns a value for each entry of `replicas.lent`.
-  Values to_owners(const Replicas& replicas, Values held) {
-    return swap(std::move(held), replicas.held_offsets, replicas.lent.offsets);
-  }
-
- private:
-  Values swap(Values sent, const std::vector<Count>& sent_offsets,
-              const std::vector<Count>& received_offsets) {
-    Values received(received_offsets.back());
-    const auto split = [](Values& values, const std::vector<Count>& offsets) {
-      return messages_by_peer(std::as_writable_bytes(std::span(values)), offsets, sizeof(double));
-    };
-    Transfer receiving = ranks_.receive(split(received, received_offsets), tag_);
-    ranks_.send(split(sent, sent_offsets), tag_).wait();
-    receiving.wait();
-    return received;
-  }
-
-  Communicator& ranks_;
-  int tag_;
-};
+// Returns a value for each entry of `replicas.lent`.
+Values to_owners(Communicator& ranks, const Replicas& replicas, Values held) {
+  return ranks.swap_rows(std::move(held), replicas.held_offsets, replicas.lent.offsets);
+}
 
 void add_sums(const Csr& block, const Values& sources, Values& sums) {
   block.for_each([&](Count row, LocalId source) { sums[row] += sources[source]; });
 }
 
-std::vector<float> interior_gains(ValueExchange& exchange, const RoutePlan& plan) {
+std::vector<float> interior_gains(Communicator& ranks, const RoutePlan& plan) {
   Values weights(plan.source_scale.span().begin(), plan.source_scale.span().end());
   weights.resize(plan.owned(), 1);
-  const Values copies = exchange.from_owners(plan.copies, weights);
+  const Values copies = from_owners(ranks, plan.copies, weights);
   Values partials(plan.partials.held());
   add_sums(*plan.owned_to_partial, weights, partials);
   add_sums(*plan.copy_to_partial, copies, partials);
-  const Values received = exchange.to_owners(plan.partials, std::move(partials));
+  const Values received = to_owners(ranks, plan.partials, std::move(partials));
 
   Values remote(plan.owned());
   add_sums(*plan.copy_to_owned, copies, remote);
@@ -98,8 +77,8 @@ std::shared_ptr<Csr> kept_rows(const Csr& block, const Values& wanted, Unwanted 
   return kept;
 }
 
-RoutePlan restricted(ValueExchange& exchange, const RoutePlan& all, const Values& wanted) {
-  const Values partial_wanted = exchange.from_owners(all.partials, wanted);
+RoutePlan restricted(Communicator& ranks, const RoutePlan& all, const Values& wanted) {
+  const Values partial_wanted = from_owners(ranks, all.partials, wanted);
   const auto copy_to_owned = kept_rows(*all.copy_to_owned, wanted, Unwanted::emptied);
   const auto copy_to_partial = kept_rows(*all.copy_to_partial, partial_wanted, Unwanted::removed);
   Values copy_wanted(all.copies.held());
@@ -115,9 +94,9 @@ RoutePlan restricted(ValueExchange& exchange, const RoutePlan& all, const Values
   plan.owned_to_partial = kept_rows(*all.owned_to_partial, partial_wanted, Unwanted::removed);
   plan.copy_to_owned = copy_to_owned;
   plan.copy_to_partial = copy_to_partial;
-  plan.copies = kept_replicas(all.copies, copy_wanted, exchange.to_owners(all.copies, copy_wanted));
+  plan.copies = kept_replicas(all.copies, copy_wanted, to_owners(ranks, all.copies, copy_wanted));
   plan.partials =
-      kept_replicas(all.partials, partial_wanted, exchange.to_owners(all.partials, partial_wanted));
+      kept_replicas(all.partials, partial_wanted, to_owners(ranks, all.partials, partial_wanted));
   // The interior block is large, so it is shared, and its unwanted rows are skipped by their scale.
   std::vector<float> scales(all.owned());
   for (Count row = 0; row < all.owned(); ++row) {
@@ -151,11 +130,10 @@ GraphPlan plan_graph(Communicator& ranks, ShardTopology topology, Propagation pr
   if (propagation.scaling == Propagation::Scaling::symmetric)
     everywhere.source_scale = everywhere.destination_scale;
 
-  ValueExchange exchange(ranks);
   GraphPlan plan{.cut_share = ratio(all_edges - interior_edges, all_edges)};
   plan.to_training =
-      restricted(exchange, everywhere, {is_training_vertex.begin(), is_training_vertex.end()});
-  if (mode != ExchangeMode::exact) plan.interior_gain = interior_gains(exchange, everywhere);
+      restricted(ranks, everywhere, {is_training_vertex.begin(), is_training_vertex.end()});
+  if (mode != ExchangeMode::exact) plan.interior_gain = interior_gains(ranks, everywhere);
   plan.everywhere = std::move(everywhere);
   return plan;
 }

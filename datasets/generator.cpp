@@ -196,7 +196,7 @@ Dataset generate_dataset(const GraphShape& shape, std::uint64_t seed) {
   check_shape(shape);
   const Layout layout = lay_out(shape, Random(derive_key(seed, Stream::layout)));
   Graph graph = undirected(draw_pairs(shape, layout, derive_key(seed, Stream::edges)));
-  return {std::move(graph), draw_nodes(shape, layout, seed), numbered_classes(shape.classes)};
+  return {std::move(graph), draw_nodes(shape, layout, seed), numbered_names(shape.classes)};
 }
 
 }  // namespace halognn

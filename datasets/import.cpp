@@ -1,52 +1,88 @@
 #include "datasets/import.h"
 
+#include <nlohmann/json.hpp>
+
 #include "base/error.h"
-#include "base/text.h"
-#include "datasets/array_dataset.h"
-#include "datasets/edge_list.h"
-#include "graph/direction.h"
+#include "datasets/features.h"
+#include "datasets/formats/format.h"
+#include "datasets/graph_builder.h"
+#include "datasets/id_index.h"
+#include "datasets/splits.h"
+#include "datasets/tables/tables.h"
 
 namespace halognn {
 namespace {
 
-Dataset read_source(const std::filesystem::path& source, const Notify& notify) {
-  if (!std::filesystem::exists(source)) {
-    throw InputError("{} does not exist; give a folder of .npy files, an .npz file or an edge list",
-                     source.string());
+// These names go into JSON. Node ids do not, and may be any bytes.
+void require_utf8(const std::vector<std::string>& names, const std::string& origin) {
+  for (const std::string& name : names) {
+    try {
+      nlohmann::json(name).dump();
+    } catch (const nlohmann::json::type_error&) {
+      throw InputError("{}: {} is not UTF-8; save the file in that encoding", origin, quote(name));
+    }
   }
-  const std::string extension = lower_case(source.extension().string());
-  if (std::filesystem::is_directory(source) || extension == ".npz" || extension == ".zip") {
-    return read_array_dataset(source, notify);
+}
+
+void require_within_limits(const Dataset& dataset, const std::string& origin) {
+  if (dataset.nodes.size() == 0)
+    throw InputError("{} holds no nodes; check that it was saved whole", origin);
+  if (std::ssize(dataset.class_names) > max_classes) {
+    throw InputError("{} has {} classes, over the limit of {}; merge some", origin,
+                     dataset.class_names.size(), max_classes);
   }
-  if (extension == ".npy") {
-    throw InputError("{} is a single array; import the folder that holds it", source.string());
-  }
-  if (extension == ".h5") {
-    throw InputError("{} is an HDF5 file; if halognn wrote it, train or partition it as it is",
-                     source.string());
-  }
-  return read_edge_list(source, notify);
+  require_feature_width(width_of(dataset.nodes.features), origin);
+}
+
+void settle_split(Dataset& dataset, const ImportOptions& options, const Notify& notify) {
+  NodeData& nodes = dataset.nodes;
+  drop_unlabelled_from_splits(nodes, notify);
+  if (options.split.empty()) return;
+  if (dataset.class_names.empty())
+    return notify("warning: no node has a label, so --split has nothing to divide");
+  if (std::ranges::count(nodes.splits, 0) < nodes.size())
+    notify(
+        "warning: --split replaces the data's own split, so scores will not compare with published "
+        "ones");
+  draw_split(dataset, options.split, options.seed);
 }
 
 }  // namespace
 
-Dataset import_dataset(const std::filesystem::path& source, bool make_undirected,
-                       const Notify& notify) {
-  Dataset dataset = read_source(source, notify);
-  const Count given = dataset.graph.size();
-  const Count repeats = count_repeated_edges(dataset.graph);
-  if (make_undirected) {
-    dataset.graph = undirected(dataset.graph);
-    notify(fmt::format("read {} edges, merged {} repeats and added {} reverses", given, repeats,
-                       dataset.graph.size() - (given - repeats)));
-    return dataset;
+RawDataset read_raw_dataset(const ImportOptions& options, const Notify& notify) {
+  const TableOptions& tables = options.tables;
+  RawDataset raw;
+  std::string origin;
+  if (options.source.empty()) {
+    origin = (tables.nodes.empty() ? tables.edges : tables.nodes).at(0);
+    raw = read_tables(options, notify);
+  } else {
+    Source source({options.source}, options.scratch_parent);
+    origin = source.name();
+    const Format& format = format_of(source);
+    if (options.split_index > 0 && &format != &arrays_format)
+      throw InputError("{} is {}, which has one split at most; leave out --split-index", origin,
+                       format.name);
+    raw = format.read(source, options, notify);
   }
-  if (repeats > 0) notify(fmt::format("{} edges repeat another; each counts again", repeats));
-  if (const Count one_way = count_one_way_edges(dataset.graph); one_way > 0) {
-    notify(
-        fmt::format("{} of {} edges ({:.1f}%) run one way only; --undirected adds their reverses",
-                    one_way, given, 100 * ratio(one_way, given)));
+  require_within_limits(raw.dataset, origin);
+  require_utf8(raw.dataset.class_names, origin);
+  require_utf8(raw.dataset.feature_names, origin);
+  require_utf8(raw.dataset.edge_type_names,
+               options.source.empty() ? tables.edges[0].string() : origin);
+  return raw;
+}
+
+Dataset finish_dataset(RawDataset raw, const ImportOptions& options, const Notify& notify) {
+  Dataset dataset = std::move(raw.dataset);
+  drop_row_numbers(dataset.nodes.names);
+  if (options.random_features > 0) {
+    if (const Count width = width_of(dataset.nodes.features); width > 0)
+      notify(fmt::format("warning: --random-features replaces the data's own {} features", width));
+    set_random_features(dataset, options.random_features, options.seed);
   }
+  settle_split(dataset, options, notify);
+  set_edges(dataset, std::move(raw.edges), options.undirected || raw.undirected, notify);
   return dataset;
 }
 

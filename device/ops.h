@@ -117,10 +117,19 @@ struct SumColumns {
   FloatRange sums;
 };
 
-// See dense/cpu/classification.h for this and the next.
+// See dense/cpu/classification.h for this and the next two.
 struct CrossEntropy {
   MatrixId logits;
   IntegersId labels;
+  FloatsId class_weights;
+  float scale = 1;
+  FloatRange loss;
+};
+
+struct BinaryCrossEntropy {
+  MatrixId logits;
+  MatrixId answers;
+  FloatsId yes_weights;
   float scale = 1;
   FloatRange loss;
 };
@@ -143,7 +152,7 @@ struct AdamStep {
 
 using Op = std::variant<op::Aggregate, op::CopyColumns, op::EncodeRows, op::DecodeRows, op::Linear,
                         op::LinearGradient, op::Activate, op::ActivateGradient, op::SumColumns,
-                        op::CrossEntropy, op::Classify, op::AdamStep>;
+                        op::CrossEntropy, op::BinaryCrossEntropy, op::Classify, op::AdamStep>;
 
 inline Phase phase_of(const Op& operation) {
   if (const auto* aggregate = std::get_if<op::Aggregate>(&operation)) return aggregate->phase;

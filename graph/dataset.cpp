@@ -1,5 +1,6 @@
 #include "graph/dataset.h"
 
+#include "base/error.h"
 #include "base/fingerprint.h"
 
 namespace halognn {
@@ -15,7 +16,21 @@ std::uint64_t fingerprint_of(const Dataset& dataset) {
     hash.add(sparse->offsets).add(sparse->indices);
   }
   for (const std::string& name : dataset.class_names) hash.add(name);
+  if (nodes.tasks > 0) hash.add(nodes.answers);
+  if (dataset.edges != EdgeData{}) hash.add(dataset.edges.weights).add(dataset.edges.types);
   return hash.value();
+}
+
+std::string first_negative_edge(const Dataset& dataset) {
+  const std::vector<float>& weights = dataset.edges.weights;
+  const auto weight = std::ranges::find_if(weights, [](float value) { return value < 0; });
+  if (weight == weights.end()) return {};
+  const Count edge = weight - weights.begin();
+  const std::vector<Count>& offsets = dataset.graph.offsets;
+  const GlobalId destination = std::ranges::upper_bound(offsets, edge) - offsets.begin() - 1;
+  const auto id = [&](GlobalId row) { return quote(dataset.nodes.id_of(row, row)); };
+  return fmt::format("the edge from {} to {} weighs {}", id(dataset.graph.entries[edge]),
+                     id(destination), *weight);
 }
 
 }  // namespace
@@ -28,10 +43,17 @@ DatasetSummary summarise(const Dataset& dataset) {
           .valid = dataset.nodes.count_in(Split::valid),
           .test = dataset.nodes.count_in(Split::test),
           .class_names = dataset.class_names,
-          .fingerprint = fingerprint_of(dataset)};
+          .fingerprint = fingerprint_of(dataset),
+          .multi_label = dataset.nodes.tasks > 0,
+          .weighted = !dataset.edges.weights.empty(),
+          .negative_edge = first_negative_edge(dataset),
+          .feature_names = dataset.feature_names,
+          .edge_type_names = dataset.edge_type_names,
+          .profile = profile_of(dataset.graph, dataset.edges.types, dataset.nodes,
+                                std::ssize(dataset.class_names))};
 }
 
-std::vector<std::string> numbered_classes(Count count) {
+std::vector<std::string> numbered_names(Count count) {
   std::vector<std::string> names(count);
   for (Count index = 0; index < count; ++index) names[index] = std::to_string(index);
   return names;

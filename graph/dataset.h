@@ -2,21 +2,35 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "graph/csr.h"
 #include "graph/node_data.h"
+#include "graph/profile.h"
 
 namespace halognn {
 
 inline constexpr Count max_classes = 1 << 16;
+inline constexpr Count max_edge_types = 1 << 16;
 inline constexpr Count max_features = 1 << 24;
+
+// Each is empty, or has a value for every edge.
+struct EdgeData {
+  std::vector<float> weights;
+  std::vector<std::int32_t> types;
+
+  bool operator==(const EdgeData&) const = default;
+};
 
 struct Dataset {
   Graph graph;
   NodeData nodes;
-  std::vector<std::string> class_names;  // One for each class.
+  std::vector<std::string> class_names;    // One for each class.
+  std::vector<std::string> feature_names;  // Of the table columns that gave the features, if any.
+  EdgeData edges;                          // In the graph's order.
+  std::vector<std::string> edge_type_names;
 
   bool operator==(const Dataset&) const = default;
 };
@@ -30,6 +44,12 @@ struct DatasetSummary {
   Count test = 0;
   std::vector<std::string> class_names;
   std::uint64_t fingerprint = 0;
+  bool multi_label = false;
+  bool weighted = false;
+  std::string negative_edge;  // The first with a negative weight, in the user's terms.
+  std::vector<std::string> feature_names;
+  std::vector<std::string> edge_type_names;
+  std::optional<Profile> profile;  // Files of version 1 have none.
 
   [[nodiscard]] Count classes() const { return std::ssize(class_names); }
   bool operator==(const DatasetSummary&) const = default;
@@ -37,7 +57,7 @@ struct DatasetSummary {
 
 DatasetSummary summarise(const Dataset& dataset);
 
-// "0", "1", ...: the names of classes that have no others.
-std::vector<std::string> numbered_classes(Count count);
+// "0", "1", ...: the names of classes, or of edge types, that have no others.
+std::vector<std::string> numbered_names(Count count);
 
 }  // namespace halognn

@@ -5,7 +5,7 @@
 namespace halognn {
 namespace {
 
-constexpr StoredFormat dataset_format{"halognn dataset", 1};
+constexpr StoredFormat dataset_format{"halognn dataset", 2};
 
 }  // namespace
 
@@ -15,6 +15,8 @@ DatasetSummary write_dataset(const std::filesystem::path& path, const Dataset& d
   write_header(file, dataset_format, summary, {});
   write_csr(file, "sources", dataset.graph,
             std::in_range<std::int32_t>(summary.nodes) ? Element::int32 : Element::int64);
+  if (summary.weighted) file.write("edge_weights", dataset.edges.weights);
+  if (!dataset.edges.types.empty()) file.write("edge_types", dataset.edges.types);
   write_nodes(file, dataset.nodes);
   file.close();
   return summary;

@@ -30,12 +30,13 @@ Count count_one_way_edges(const Graph& graph) {
   return one_way;
 }
 
-Count count_repeated_edges(const Graph& graph) {
+Count count_repeated_edges(const Graph& graph, std::span<const std::int32_t> types) {
   Count repeats = 0;
   for (GlobalId vertex = 0; vertex < graph.rows(); ++vertex) {
-    const auto sources = graph[vertex];
-    for (std::size_t at = 1; at < sources.size(); ++at) {
-      if (sources[at] == sources[at - 1]) ++repeats;
+    for (Count at = graph.offsets[vertex] + 1; at < graph.offsets[vertex + 1]; ++at) {
+      if (graph.entries[at] == graph.entries[at - 1] &&
+          (types.empty() || types[at] == types[at - 1]))
+        ++repeats;
     }
   }
   return repeats;

@@ -31,6 +31,15 @@ Count width_of(const Features& features) {
   return std::visit([](const auto& matrix) { return matrix.columns; }, features);
 }
 
+DenseMatrix densified(const SparseMatrix& sparse) {
+  DenseMatrix dense{sparse.columns, std::vector<float>(sparse.rows() * sparse.columns)};
+  for (Count row = 0; row < sparse.rows(); ++row) {
+    for (Count at = sparse.offsets[row]; at < sparse.offsets[row + 1]; ++at)
+      dense.values[row * dense.columns + sparse.indices[at]] = sparse.values[at];
+  }
+  return dense;
+}
+
 void append_text(TextColumn& column, std::string_view text) {
   column.entries.insert(column.entries.end(), text.begin(), text.end());
   column.end_row();
@@ -52,11 +61,12 @@ Count NodeData::count_in(Split split) const {
 }
 
 NodeData NodeData::select(std::span<const GlobalId> rows) const {
-  NodeData chosen;
+  NodeData chosen{.tasks = tasks};
   chosen.features = std::visit([&](const auto& all) { return select_rows(all, rows); }, features);
   for (const GlobalId row : rows) {
     chosen.labels.push_back(labels[row]);
     chosen.splits.push_back(splits[row]);
+    std::copy_n(answers.begin() + row * tasks, tasks, std::back_inserter(chosen.answers));
     if (names.rows() > 0) append_text(chosen.names, text_at(names, row));
   }
   return chosen;

@@ -24,11 +24,15 @@ struct DenseMatrix {
 using Features = std::variant<DenseMatrix, SparseMatrix>;
 
 Count width_of(const Features& features);
+DenseMatrix densified(const SparseMatrix& sparse);
 
-// Bits, since a vertex may be in several splits.
+// Bits, since in a file of version 1 a vertex may be in several splits.
 enum class Split : std::uint8_t { train = 1, valid = 2, test = 4 };
 
 inline constexpr std::int32_t unlabelled = -1;
+
+// Whether a vertex has one of the labels of a multi-label dataset.
+enum class Answer : std::uint8_t { no, yes, unknown };
 
 // Many strings in two arrays.
 using TextColumn = BasicCsr<char>;
@@ -42,6 +46,11 @@ struct NodeData {
   std::vector<std::uint8_t> splits;
   TextColumn names;  // The input's ids. No rows if they are the row numbers.
 
+  // A multi-label dataset has an Answer for each vertex and task, and `labels` is 0 if any is
+  // known.
+  Count tasks = 0;
+  std::vector<std::uint8_t> answers;
+
   // `count` vertices about which nothing is known.
   static NodeData blank(Count count);
 
@@ -50,6 +59,17 @@ struct NodeData {
     return (splits[row] & static_cast<std::uint8_t>(split)) != 0;
   }
   void add_to(Split split, Count row) { splits[row] |= static_cast<std::uint8_t>(split); }
+  [[nodiscard]] Answer answer(Count row, Count task) const {
+    return static_cast<Answer>(answers[row * tasks + task]);
+  }
+  void set_answer(Count row, Count task, bool yes) {
+    answers[row * tasks + task] = static_cast<std::uint8_t>(yes ? Answer::yes : Answer::no);
+    labels[row] = 0;
+  }
+  // What the user calls a vertex.
+  [[nodiscard]] std::string id_of(Count row, GlobalId dataset_row) const {
+    return names.rows() > 0 ? std::string(text_at(names, row)) : std::to_string(dataset_row);
+  }
   [[nodiscard]] Count count_in(Split split) const;
   [[nodiscard]] NodeData select(std::span<const GlobalId> rows) const;
   bool operator==(const NodeData&) const = default;

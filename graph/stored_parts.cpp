@@ -3,6 +3,10 @@
 #include <fmt/format.h>
 
 namespace halognn {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClassCounts, train, valid, test)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, isolated, unlabelled, loops, repeats, one_way, classes)
+
 namespace {
 
 Features read_features(const Hdf5Reader& file, Count rows, Count columns) {
@@ -30,7 +34,13 @@ void write_header(Hdf5Writer& file, StoredFormat format, const DatasetSummary& s
                        {"valid", summary.valid},
                        {"test", summary.test},
                        {"class_names", summary.class_names},
-                       {"fingerprint", summary.fingerprint}};
+                       {"fingerprint", summary.fingerprint},
+                       {"multi_label", summary.multi_label},
+                       {"weighted", summary.weighted},
+                       {"negative_edge", summary.negative_edge},
+                       {"feature_names", summary.feature_names},
+                       {"edge_type_names", summary.edge_type_names}};
+  if (summary.profile) header["dataset"]["profile"] = *summary.profile;
   const std::string text = header.dump();
   file.write("header", std::vector<char>(text.begin(), text.end()));
 }
@@ -52,14 +62,22 @@ nlohmann::json read_header(const Hdf5Reader& file, StoredFormat format) {
 
 DatasetSummary summary_in(const nlohmann::json& header) {
   const nlohmann::json& dataset = header.at("dataset");
-  return {.nodes = dataset.at("nodes"),
-          .edges = dataset.at("edges"),
-          .features = dataset.at("features"),
-          .train = dataset.at("train"),
-          .valid = dataset.at("valid"),
-          .test = dataset.at("test"),
-          .class_names = dataset.at("class_names"),
-          .fingerprint = dataset.at("fingerprint")};
+  DatasetSummary summary{.nodes = dataset.at("nodes"),
+                         .edges = dataset.at("edges"),
+                         .features = dataset.at("features"),
+                         .train = dataset.at("train"),
+                         .valid = dataset.at("valid"),
+                         .test = dataset.at("test"),
+                         .class_names = dataset.at("class_names"),
+                         .fingerprint = dataset.at("fingerprint")};
+  if (header.at("version") == 1) return summary;
+  dataset.at("multi_label").get_to(summary.multi_label);
+  dataset.at("weighted").get_to(summary.weighted);
+  dataset.at("negative_edge").get_to(summary.negative_edge);
+  dataset.at("feature_names").get_to(summary.feature_names);
+  dataset.at("edge_type_names").get_to(summary.edge_type_names);
+  if (dataset.contains("profile")) summary.profile = dataset.at("profile").get<Profile>();
+  return summary;
 }
 
 void write_nodes(Hdf5Writer& file, const NodeData& nodes) {
@@ -69,6 +87,7 @@ void write_nodes(Hdf5Writer& file, const NodeData& nodes) {
     file.write("feature_columns", sparse->indices);
   }
   file.write("labels", nodes.labels);
+  if (nodes.tasks > 0) file.write("answers", nodes.answers);
   file.write("splits", nodes.splits);
   if (nodes.names.rows() > 0) write_csr(file, "names", nodes.names);
 }
@@ -82,6 +101,11 @@ NodeData read_nodes(const Hdf5Reader& file, Count rows, const DatasetSummary& su
   };
   file.require(nodes.size() == rows && std::ranges::all_of(nodes.labels, is_label), "labels");
   file.require(std::ssize(nodes.splits) == rows, "splits");
+  if (summary.multi_label) {
+    nodes.tasks = summary.classes();
+    nodes.answers = file.read<std::uint8_t>("answers");
+    file.require(std::ssize(nodes.answers) == rows * nodes.tasks, "answers");
+  }
   if (file.has("names")) {
     nodes.names = {file.read<Count>("names_offsets"), file.read<char>("names")};
     file.require(are_offsets(nodes.names.offsets, rows, std::ssize(nodes.names.entries)), "names");

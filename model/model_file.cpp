@@ -7,12 +7,13 @@
 
 #include "base/error.h"
 #include "base/fingerprint.h"
+#include "graph/dataset.h"
 #include "model/safetensors.h"
 
 namespace halognn {
 namespace {
 
-constexpr int model_version = 1;
+constexpr int model_version = 2;
 // One key holds all of ours, as JSON, because metadata values can only be strings.
 constexpr const char* description_key = "halognn";
 
@@ -45,23 +46,67 @@ std::vector<float> weights_in(TensorFile file, const Architecture& architecture,
   return weights;
 }
 
-std::string checksum_of(const std::vector<float>& weights) {
-  return fmt::format("{:016x}", Fingerprint().add(weights).value());
+std::string checksum_of(const Model& model) {
+  Fingerprint hash;
+  hash.add(model.weights);
+  const Normalisation& normalisation = model.normalisation;
+  if (normalisation.kind != Normalise::none)
+    hash.add(normalisation.means).add(normalisation.deviations);
+  return fmt::format("{:016x}", hash.value());
+}
+
+bool is_consistent(const Model& model, Count tensors) {
+  const Architecture& architecture = model.architecture;
+  const Normalisation& normalisation = model.normalisation;
+  const Count statistics = normalisation.kind == Normalise::standard ? architecture.features : 0;
+  const auto is_width = [](Count width) { return width >= 1 && width <= max_features; };
+  return architecture.layers >= 1 && architecture.layers <= tensors &&
+         is_width(architecture.hidden) && is_width(architecture.features) &&
+         is_width(architecture.classes) &&
+         static_cast<std::size_t>(normalisation.kind) < normalise_names.size() &&
+         std::ssize(normalisation.means) == statistics &&
+         std::ssize(normalisation.deviations) == statistics;
 }
 
 }  // namespace
 
-std::string encode_model(const Model& model) {
+std::string describe_model(const Model& model) {
   const Architecture& architecture = model.architecture;
-  const nlohmann::json description{{"version", model_version},
-                                   {"model", architecture.model},
-                                   {"layers", architecture.layers},
-                                   {"hidden", architecture.hidden},
-                                   {"features", architecture.features},
-                                   {"class_names", model.class_names},
-                                   {"checksum", checksum_of(model.weights)}};
-  TensorFile file{.metadata = {{"format", "pt"}, {description_key, description.dump()}}};
-  for (const Parameter& parameter : parameters_of(architecture)) {
+  return nlohmann::json{{"version", model_version},
+                        {"model", architecture.model},
+                        {"layers", architecture.layers},
+                        {"hidden", architecture.hidden},
+                        {"features", architecture.features},
+                        {"class_names", model.class_names},
+                        {"multi_label", model.multi_label},
+                        {"normalize", name_of(model.normalisation.kind)},
+                        {"feature_means", model.normalisation.means},
+                        {"feature_deviations", model.normalisation.deviations},
+                        {"feature_names", model.feature_names},
+                        {"checksum", checksum_of(model)}}
+      .dump();
+}
+
+Model described_model(const std::string& description) {
+  const auto json = nlohmann::json::parse(description);
+  Model model;
+  json.at("class_names").get_to(model.class_names);
+  model.architecture = {json.at("model"), json.at("layers"), json.at("hidden"), json.at("features"),
+                        std::ssize(model.class_names)};
+  if (json.at("version") == 1) return model;
+  json.at("multi_label").get_to(model.multi_label);
+  model.normalisation.kind = static_cast<Normalise>(
+      std::ranges::find(normalise_names, json.at("normalize").get<std::string>()) -
+      normalise_names.begin());
+  json.at("feature_means").get_to(model.normalisation.means);
+  json.at("feature_deviations").get_to(model.normalisation.deviations);
+  json.at("feature_names").get_to(model.feature_names);
+  return model;
+}
+
+std::string encode_model(const Model& model) {
+  TensorFile file{.metadata = {{"format", "pt"}, {description_key, describe_model(model)}}};
+  for (const Parameter& parameter : parameters_of(model.architecture)) {
     const auto start = model.weights.begin() + parameter.offset;
     file.tensors[parameter.name] = {parameter.shape, {start, start + parameter.size()}};
   }
@@ -83,14 +128,10 @@ Model read_model(const std::filesystem::path& path) {
       throw InputError("{} has format version {} and needs a newer halognn (this one reads {})",
                        path.string(), version, model_version);
     }
-    Model model;
-    description.at("class_names").get_to(model.class_names);
-    model.architecture = {description.at("model"), description.at("layers"),
-                          description.at("hidden"), description.at("features"),
-                          std::ssize(model.class_names)};
-    if (model.architecture.layers > std::ssize(file.tensors)) throw damaged();
+    Model model = described_model(file.metadata[description_key]);
+    if (!is_consistent(model, std::ssize(file.tensors))) throw damaged();
     model.weights = weights_in(std::move(file), model.architecture, path);
-    if (description.at("checksum") != checksum_of(model.weights)) throw damaged();
+    if (description.at("checksum") != checksum_of(model)) throw damaged();
     return model;
   } catch (const nlohmann::json::exception&) {
     throw damaged();

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "model/architecture.h"
+#include "model/normalisation.h"
 
 namespace halognn {
 
@@ -11,9 +12,16 @@ struct Model {
   Architecture architecture;
   std::vector<std::string> class_names;
   std::vector<float> weights;
+  bool multi_label = false;
+  Normalisation normalisation;
+  std::vector<std::string> feature_names;  // As the training data had them.
 
   bool operator==(const Model&) const = default;
 };
+
+// Everything but the weights, as JSON.
+std::string describe_model(const Model& model);
+Model described_model(const std::string& description);
 
 std::string encode_model(const Model& model);
 Model read_model(const std::filesystem::path& path);

@@ -66,7 +66,7 @@ void Network::add_layer(const Matrix& input, bool sparse_input) {
                                 .constant_input = layer == 0 && !features_.id(),
                                 .parameter = parameter,
                                 .scratch = scratch}));
-  logits_ = output;
+  embeddings_ = std::exchange(logits_, output);
 }
 
 void Network::prepare() { layers_.front()->prepare(); }

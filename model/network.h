@@ -33,6 +33,8 @@ class Network {
   void backward(const std::function<void(const FloatRange&)>& later_layers_done);
 
   [[nodiscard]] MatrixId logits() const { return logits_; }
+  // The last layer's input, after a pass that does not train. None if there is one layer.
+  [[nodiscard]] MatrixId embeddings() const { return embeddings_; }
   [[nodiscard]] FloatRange weights() const { return {weights_, 0, weight_count_}; }
   // One longer than the weights: the loss rides at the end, so one message sums both.
   [[nodiscard]] FloatsId gradients() const { return gradients_; }
@@ -58,6 +60,7 @@ class Network {
   Matrix dropped_features_;
   std::map<std::string, BoundParameter> parameters_;
   std::map<Count, Matrix> scratch_;
+  Matrix embeddings_;
   Matrix logits_;
   std::vector<std::unique_ptr<Layer>> layers_;
 };

@@ -1,23 +1,26 @@
 #!/usr/bin/env bash
-# Installs the Debian or Ubuntu packages that are missing. Usage: packages.sh [test] [lint] [bundle]
+# Installs the Debian or Ubuntu packages that are missing. Usage: packages.sh [GROUP...]
 set -euo pipefail
 
 packages=(
   g++ cmake ninja-build pkg-config openmpi-bin libopenmpi-dev libhwloc-dev libdnnl-dev
   ocl-icd-opencl-dev # oneDNN's CMake package asks for OpenCL, even on CPUs.
   libhwy-dev libmetis-dev libhdf5-dev libarchive-dev zlib1g-dev libxxhash-dev libcli11-dev
-  libfmt-dev nlohmann-json3-dev
+  libfmt-dev nlohmann-json3-dev libcsv-dev libfast-float-dev libcurl4-openssl-dev ca-certificates
 )
 if [[ $(uname -m) == x86_64 ]]; then
   packages+=(libxsmm-dev)
 fi
 for group in "$@"; do
   case $group in
-    test) packages+=(libgtest-dev libgmock-dev python3-numpy python3-pytest procps) ;;
+    test)
+      packages+=(libgtest-dev libgmock-dev procps python3-{h5py,matplotlib,numpy,pytest,scipy,sklearn})
+      ;;
+    fuzz) packages+=(clang-14 libclang-rt-14-dev libomp-14-dev python3-numpy python3-scipy) ;;
     lint) packages+=(git clang-format-14 clang-tidy-14 libomp-14-dev shellcheck python3-venv) ;;
     bundle) packages+=(xz-utils) ;;
     *)
-      echo "packages.sh: unknown group '$group'; use test, lint or bundle" >&2
+      echo "packages.sh: unknown group '$group'; use test, fuzz, lint or bundle" >&2
       exit 2
       ;;
   esac

@@ -10,6 +10,7 @@ target_compile_definitions(test_support PRIVATE HALOGNN_SHARED="${PROJECT_SOURCE
 add_executable(unit_tests
   aggregate/kernels_test.cpp
   base/base_test.cpp
+  datasets/csv_test.cpp
   datasets/edge_list_test.cpp
   datasets/generator_test.cpp
   datasets/npy_test.cpp
@@ -36,6 +37,7 @@ add_executable(mpi_tests
   support/mpi_main.cpp
   train/exchange_modes_test.cpp
   train/gradient_test.cpp
+  train/ranking_test.cpp
   train/parity_test.cpp)
 target_link_libraries(mpi_tests PRIVATE test_support halognn_simd MPI::MPI_CXX)
 if(NOT HALOGNN_SANITIZE)

@@ -1,5 +1,7 @@
 #include "train/agreement.h"
 
+#include <fmt/ranges.h>
+
 #include "base/error.h"
 
 namespace halognn {
@@ -15,8 +17,13 @@ void require_agreement(Communicator& ranks, const TrainOptions& options) {
       {"--seed", text(options.regularisation.seed)},
       {"--lr", text(options.optimiser.learning_rate)},
       {"--weight-decay", text(options.optimiser.weight_decay)},
-      {"--epochs", text(options.epochs)},
-      {"--eval-every", text(options.eval_every)},
+      {"--epochs", text(options.schedule.epochs)},
+      {"--eval-every", text(options.schedule.eval_every)},
+      {"--patience", text(options.schedule.patience)},
+      {"--metric", options.metric ? name_of(*options.metric) : "not given"},
+      {"--class-weights",
+       options.class_weights.balanced ? "balanced" : text(options.class_weights.listed)},
+      {"--normalize", name_of(options.normalise)},
       {"--exchange", name_of(options.exchange.mode)},
       {"--delay", text(options.exchange.delay)},
       {"--delay-output", text(options.exchange.delay_output)},

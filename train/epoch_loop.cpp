@@ -15,10 +15,11 @@ std::optional<EpochRecord> EpochLoop::run(Count epoch) {
   record.wait_seconds = total.wait_seconds / static_cast<double>(ranks_.size());
   record.halo_bytes = total.halo_bytes;
 
-  if (eval_every_ > 0 && (epoch % eval_every_ == 0 || epoch == epochs_)) {
-    const std::optional<Scores> scores = trainer_.evaluate();
-    if (!scores) return std::nullopt;
-    record.scores = *scores;
+  if (schedule_.eval_every > 0 &&
+      (epoch % schedule_.eval_every == 0 || epoch == schedule_.epochs)) {
+    const std::optional<Evaluation> evaluation = trainer_.evaluate(needs_ranking(metric_));
+    if (!evaluation) return std::nullopt;
+    record.scores = {evaluation->valid.value(metric_), evaluation->test.value(metric_)};
   }
   for (Count rank = 0; rank < ranks_.size(); ++rank) per_rank_[rank] += costs[rank];
   busy_seconds_.push_back(costs[ranks_.rank()].busy_seconds());
@@ -28,7 +29,7 @@ std::optional<EpochRecord> EpochLoop::run(Count epoch) {
 }
 
 void EpochLoop::keep_if_best(const EpochRecord& record) {
-  const bool never_validated = record.epoch == epochs_ && !best_.scores.valid;
+  const bool never_validated = record.epoch == schedule_.epochs && !best_.scores.valid;
   if (record.scores.valid <= best_.scores.valid && !never_validated) return;
   std::vector<float> weights = trainer_.weights();
   if (!std::ranges::all_of(weights, [](float weight) { return std::isfinite(weight); })) return;
@@ -36,12 +37,20 @@ void EpochLoop::keep_if_best(const EpochRecord& record) {
   best_weights_ = std::move(weights);
 }
 
+bool EpochLoop::is_out_of_patience() const {
+  return schedule_.patience > 0 && !history_.empty() && history_.back().scores.valid &&
+         history_.back().epoch - best_.epoch >= schedule_.patience;
+}
+
 RunSummary EpochLoop::summary() const {
-  RunSummary summary{.epochs = std::ssize(history_),
-                     .best_epoch = best_.epoch,
-                     .scores = best_.scores,
-                     .final_loss = history_.back().loss,
-                     .per_rank = per_rank_};
+  RunSummary summary{
+      .metric = metric_,
+      .stopped_early = is_out_of_patience() && std::ssize(history_) < schedule_.epochs,
+      .epochs = std::ssize(history_),
+      .best_epoch = best_.epoch,
+      .scores = best_.scores,
+      .final_loss = history_.back().loss,
+      .per_rank = per_rank_};
   std::vector<double> seconds;
   Count later_bytes = 0;
   for (const EpochRecord& record : history_) {

@@ -11,7 +11,9 @@ struct PredictOptions {
   std::filesystem::path run;     // A run's folder or its model file.
   std::filesystem::path source;  // A dataset or a folder of shards.
   std::filesystem::path output;
-  std::filesystem::path logits;  // Empty for none.
+  std::filesystem::path logits;  // These two are empty for none.
+  std::filesystem::path embeddings;
+  bool raw_ids = false;
   bool replace = false;
   ComputeOptions compute;
 };

@@ -18,6 +18,24 @@ nlohmann::ordered_json to_json(const Costs& costs) {
           {"halo_bytes", costs.halo_bytes}};
 }
 
+nlohmann::ordered_json to_json(const SplitScores& scores, const std::vector<std::string>& names) {
+  if (scores.nodes == 0) return nullptr;
+  nlohmann::ordered_json json{{"nodes", scores.nodes}};
+  for (std::size_t at = 0; at < metric_names.size(); ++at)
+    json[metric_names[at]] = or_null(scores.value(static_cast<Metric>(at)));
+  if (scores.ranked) json["classes_without_auc"] = scores.classes_without_areas();
+  if (scores.positive) json["positive_class"] = names[*scores.positive];
+  for (std::size_t at = 0; at < names.size(); ++at) {
+    const ClassScores& own = scores.classes[at];
+    nlohmann::ordered_json entry{{"class", names[at]},         {"nodes", own.nodes},
+                                 {"predicted", own.predicted}, {"precision", own.precision()},
+                                 {"recall", own.recall()},     {"f1", own.f1()}};
+    if (own.areas) entry.update({{"roc-auc", own.areas->roc}, {"pr-auc", own.areas->pr}});
+    json["per_class"].push_back(entry);
+  }
+  return json;
+}
+
 }  // namespace
 
 std::string to_json_line(const EpochRecord& record) {
@@ -32,11 +50,12 @@ std::string to_json_line(const EpochRecord& record) {
 }
 
 std::string to_json_text(const RunSummary& summary) {
-  nlohmann::ordered_json json{{"metric", "accuracy"},
+  nlohmann::ordered_json json{{"metric", name_of(summary.metric)},
                               {"best_epoch", summary.best_epoch},
                               {"valid", or_null(summary.scores.valid)},
                               {"test", or_null(summary.scores.test)},
                               {"epochs", summary.epochs},
+                              {"stopped_early", summary.stopped_early},
                               {"final_loss", summary.final_loss},
                               {"epoch_seconds", summary.epoch_seconds},
                               {"setup_seconds", summary.setup_seconds},
@@ -53,6 +72,10 @@ std::string to_json_text(const RunSummary& summary) {
     entry["device"] = summary.setups[rank].device;
     entry["threads"] = summary.setups[rank].threads;
     json["per_rank"].push_back(entry);
+  }
+  if (summary.evaluation) {
+    json["scores"] = {{"valid", to_json(summary.evaluation->valid, summary.class_names)},
+                      {"test", to_json(summary.evaluation->test, summary.class_names)}};
   }
   return json.dump(2) + '\n';
 }

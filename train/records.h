@@ -9,6 +9,12 @@
 
 namespace halognn {
 
+// By the run's metric; nothing for an empty split.
+struct Scores {
+  std::optional<double> valid;
+  std::optional<double> test;
+};
+
 struct EpochRecord {
   Count epoch = 0;
   double loss = 0;          // Before the epoch's step.
@@ -19,9 +25,13 @@ struct EpochRecord {
 };
 
 struct RunSummary {
+  Metric metric = Metric::accuracy;
+  bool stopped_early = false;
   Count epochs = 0;
-  Count best_epoch = 0;  // The epoch whose weights were saved.
-  Scores scores;         // At that epoch.
+  Count best_epoch = 0;                  // The epoch whose weights were saved.
+  Scores scores;                         // At that epoch.
+  std::optional<Evaluation> evaluation;  // Of those weights, unless the run never evaluates.
+  std::vector<std::string> class_names;
   double final_loss = 0;
   double epoch_seconds = 0;  // The median.
   double setup_seconds = 0;

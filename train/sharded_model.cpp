@@ -13,7 +13,7 @@ std::vector<bool> training_vertices(const NodeData& nodes) {
 }
 
 // Memory is claimed lazily, so without this check the kernel would end the run with no message.
-void require_memory(const Device& device, const Architecture& architecture, Count rows) {
+void require_room(const Device& device, const Architecture& architecture, Count rows) {
   constexpr double copies_of_weights = 6;  // With gradients, two moments, and two on the host.
   double bytes =
       copies_of_weights * sizeof(float) * static_cast<double>(weight_count(architecture));
@@ -44,7 +44,7 @@ ShardedModel::ShardedModel(Device& device, Communicator& ranks, Shard shard,
       plan_graph(ranks, std::move(shard.topology), find_layer_type(architecture.model).propagation,
                  training_vertices(nodes_), exchange.mode);
   ranks.together([&] {
-    require_memory(device, architecture, nodes_.size());
+    require_room(device, architecture, nodes_.size());
     graph_.emplace(device, ranks, std::move(plan), exchange,
                    derive_key(training ? training->seed : 0, SeedUse::wire_rounding));
     network_.emplace(device, *graph_, architecture, std::exchange(nodes_.features, {}),
@@ -58,6 +58,12 @@ ShardedModel::ShardedModel(Device& device, Communicator& ranks, Shard shard,
     probabilities_ = device.floats(std::vector<float>(nodes_.size()));
     device.wait();
   });
+}
+
+std::vector<float> ShardedModel::download(MatrixId matrix, Count columns) const {
+  std::vector<float> values(nodes_.size() * columns);
+  device_.download(matrix, values);
+  return values;
 }
 
 Classification ShardedModel::classify() {

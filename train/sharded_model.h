@@ -28,6 +28,8 @@ class ShardedModel {
 
   // Collective. Runs an exact pass without dropout, and leaves its logits in the network.
   Classification classify();
+  // Rows of this rank's vertices, from that pass.
+  [[nodiscard]] std::vector<float> download(MatrixId matrix, Count columns) const;
 
  private:
   Device& device_;

@@ -5,8 +5,9 @@
 #include "base/machine.h"
 #include "base/stopwatch.h"
 #include "train/agreement.h"
-#include "train/epoch_loop.h"
+#include "train/feature_statistics.h"
 #include "train/load_shard.h"
+#include "train/preconditions.h"
 #include "train/run_folder.h"
 
 namespace halognn {
@@ -48,24 +49,27 @@ void save(RunFolder& folder, const Model& model, const RunSummary& summary,
       fmt::format("{} (the model of epoch {} is saved)", divergence, summary.best_epoch));
 }
 
-}  // namespace
-
-Architecture fitted_architecture(Architecture architecture, const DatasetSummary& dataset,
-                                 const std::filesystem::path& source) {
-  if (dataset.features == 0) {
-    throw InputError(
-        "{} has no node features, so it can be partitioned but not trained on; import it with "
-        "x.npy",
-        source.string());
-  }
-  if (dataset.train == 0) {
-    throw InputError("{} has no training nodes; import it with y.npy and train_idx.npy",
-                     source.string());
-  }
-  architecture.features = dataset.features;
-  architecture.classes = dataset.classes();
-  return architecture;
+// Collective. Everything but the weights. It normalises the shard's features.
+Model model_for(Communicator& ranks, const TrainOptions& options, Shard& shard) {
+  const DatasetSummary& dataset = shard.header.dataset;
+  Model model{.architecture = fitted_architecture(options.architecture, dataset, options.source),
+              .class_names = dataset.class_names,
+              .multi_label = dataset.multi_label,
+              .normalisation =
+                  fit_normalisation(ranks, options.normalise, shard.nodes.features, dataset.nodes),
+              .feature_names = dataset.feature_names};
+  ranks.together([&] { normalise(shard.nodes.features, model.normalisation); });
+  return model;
 }
+
+// Collective. Ranking many classes is slow on a large graph, so it is done only on request.
+std::optional<Evaluation> evaluate_in_full(Trainer& trainer, const Model& model, Metric metric) {
+  trainer.set_weights(model.weights);
+  return trainer.evaluate(needs_ranking(metric) || model.multi_label ||
+                          model.architecture.classes == 2);
+}
+
+}  // namespace
 
 RunSummary train(Communicator& ranks, const TrainOptions& options, const Notify& notify,
                  const EpochObserver& observe) {
@@ -74,8 +78,10 @@ RunSummary train(Communicator& ranks, const TrainOptions& options, const Notify&
   std::optional<RunFolder> folder;
   std::vector<float> weights;
   ranks.on_root([&] {
-    const Architecture architecture = fitted_architecture(
-        options.architecture, peek_summary(options.source, ranks.size()), options.source);
+    const DatasetSummary dataset = peek_summary(options.source, ranks.size());
+    const Architecture architecture =
+        fitted_architecture(options.architecture, dataset, options.source);
+    check_options(options, dataset, notify);
     if (!options.initial_weights.empty())
       weights = read_weights(options.initial_weights, architecture);
     folder.emplace(options.run, options.replace);
@@ -84,19 +90,21 @@ RunSummary train(Communicator& ranks, const TrainOptions& options, const Notify&
   Shard shard = load_shard(ranks, options.source, folder ? folder->parts_folder() : "",
                            options.replace, notify);
 
-  Model model{fitted_architecture(options.architecture, shard.header.dataset, options.source),
-              shard.header.dataset.class_names};
+  const Metric metric = metric_for(options, shard.header.dataset);
+  require_scorable(ranks, shard, metric);
+  Model model = model_for(ranks, options, shard);
   Trainer trainer(*compute.device, ranks, std::move(shard), model.architecture,
-                  options.regularisation, options.optimiser, options.exchange);
+                  options.regularisation, options.optimiser, options.exchange,
+                  options.class_weights);
   weights = ranks.broadcast(std::move(weights));
   trainer.set_weights(
       weights.empty() ? initial_weights(model.architecture, options.regularisation.seed) : weights);
   warn_of_a_wide_cut(options.exchange, trainer.model().graph().cut_share(), notify);
   const double setup_seconds = std::ranges::max(ranks.all_gather(clock.seconds()));
 
-  EpochLoop loop(ranks, trainer, options.epochs, options.eval_every);
+  EpochLoop loop(ranks, trainer, options.schedule, metric);
   Count epoch = 1;
-  for (; epoch <= options.epochs; ++epoch) {
+  for (; !loop.is_over(); ++epoch) {
     const auto record = loop.run(epoch);
     if (!record) break;
     ranks.on_root([&] { folder->log(*record); });
@@ -104,15 +112,18 @@ RunSummary train(Communicator& ranks, const TrainOptions& options, const Notify&
   }
 
   model.weights = loop.best_weights();
-  const bool diverged = epoch <= options.epochs || model.weights.empty();
+  const bool diverged = !loop.is_over() || model.weights.empty();
   const std::string divergence =
-      diverged ? divergence_message(std::min(epoch, options.epochs)) : "";
+      diverged ? divergence_message(std::min(epoch, options.schedule.epochs)) : "";
   ranks.together([&] {
     if (model.weights.empty()) throw std::runtime_error(divergence);
   });
   require_same_weights(ranks, model.weights);
 
   RunSummary summary = loop.summary();
+  if (options.schedule.eval_every > 0)
+    summary.evaluation = evaluate_in_full(trainer, model, metric);
+  summary.class_names = model.class_names;
   summary.setup_seconds = setup_seconds;
   summary.peak_rss_bytes = std::ranges::max(ranks.all_gather(peak_resident_bytes()));
   summary.ranks = ranks.size();

@@ -4,8 +4,9 @@
 #include <filesystem>
 #include <functional>
 
+#include "model/normalisation.h"
 #include "train/compute.h"
-#include "train/records.h"
+#include "train/epoch_loop.h"
 
 namespace halognn {
 
@@ -19,13 +20,16 @@ struct TrainOptions {
   OptimiserOptions optimiser;
   ExchangeOptions exchange;
   ComputeOptions compute;
-  Count epochs = 200;
-  Count eval_every = 5;  // The last epoch is evaluated too, unless this is 0.
+  Schedule schedule;
+  std::optional<Metric> metric;
+  ClassWeights class_weights;
+  Normalise normalise = Normalise::none;
 };
 
-// Sets the features and classes, or refuses data that cannot be trained on.
-Architecture fitted_architecture(Architecture architecture, const DatasetSummary& dataset,
-                                 const std::filesystem::path& source);
+// Unless the user chooses, it is accuracy, or micro F1 for multi-label data.
+inline Metric metric_for(const TrainOptions& options, const DatasetSummary& dataset) {
+  return options.metric.value_or(dataset.multi_label ? Metric::f1_micro : Metric::accuracy);
+}
 
 using EpochObserver = std::function<void(const EpochRecord&)>;
 

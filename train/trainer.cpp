@@ -3,33 +3,35 @@
 #include <array>
 #include <cmath>
 
+#include "base/text.h"
+#include "train/evaluation.h"
+
 namespace halognn {
 namespace {
 
-std::vector<std::int64_t> training_labels(const NodeData& nodes) {
-  std::vector<std::int64_t> labels(nodes.size(), unlabelled);
-  for (Count row = 0; row < nodes.size(); ++row) {
-    if (nodes.is_in(Split::train, row)) labels[row] = nodes.labels[row];
-  }
-  return labels;
-}
-
-std::optional<double> accuracy(Count correct, Count total) {
-  return total == 0 ? std::nullopt : std::optional(ratio(correct, total));
+// Of two classes it is the one named 1 or true, or else the rarer in training.
+std::optional<Count> positive_class(const DatasetSummary& dataset, const ClassBalance& training) {
+  if (dataset.multi_label || dataset.classes() != 2) return std::nullopt;
+  const std::string second = lower_case(dataset.class_names[1]);
+  return second == "1" || second == "true" || training.with[1] <= training.with[0] ? 1 : 0;
 }
 
 }  // namespace
 
 Trainer::Trainer(Device& device, Communicator& ranks, Shard shard, const Architecture& architecture,
                  const Regularisation& regularisation, const OptimiserOptions& optimiser,
-                 const ExchangeOptions& exchange)
+                 const ExchangeOptions& exchange, const ClassWeights& class_weights)
     : device_(device),
       ranks_(ranks),
       optimiser_(optimiser),
       model_(device, ranks, std::move(shard), architecture, regularisation, exchange),
       gradients_and_loss_(weight_count(architecture) + 1) {
+  const ClassBalance training =
+      balance_of(ranks, model_.nodes(), Split::train, architecture.classes);
+  positive_class_ = positive_class(model_.dataset(), training);
   ranks.together([&] {
-    training_labels_ = device.integers(training_labels(model_.nodes()));
+    objective_.emplace(device, model_.nodes(), training,
+                       resolve_weights(class_weights, training, model_.dataset().multi_label));
     first_moments_ = device.floats(std::vector<float>(gradients().size()));
     second_moments_ = device.floats(std::vector<float>(gradients().size()));
     device.wait();
@@ -43,8 +45,7 @@ void Trainer::set_weights(const std::vector<float>& weights) {
 double Trainer::find_gradients(Count epoch) {
   Network& network = model_.network();
   network.forward({.training = true, .epoch = epoch});
-  const auto share = static_cast<float>(ratio(1, model_.dataset().train));
-  device_.submit(op::CrossEntropy{network.logits(), training_labels_, share, network.loss()});
+  objective_->submit(network.logits(), network.loss());
   if (ranks_.size() == 1) {
     network.backward([](const FloatRange& /*later_layers*/) {});
     device_.download(FloatRange{network.gradients(), 0, std::ssize(gradients_and_loss_)},
@@ -77,21 +78,24 @@ void Trainer::step(Count epoch) {
       network.gradients(), first_moments_, second_moments_, network.weights().buffer});
 }
 
-std::optional<Scores> Trainer::evaluate() {
+std::optional<Evaluation> Trainer::evaluate(bool ranked) {
   const Classification predicted = model_.classify();
-  const NodeData& nodes = model_.nodes();
-  std::array<Count, 3> counts{};
-  auto& [valid_correct, test_correct, not_finite] = counts;
-  for (Count row = 0; row < nodes.size(); ++row) {
-    if (std::isnan(predicted.probabilities[row])) ++not_finite;
-    if (predicted.classes[row] != nodes.labels[row]) continue;
-    if (nodes.is_in(Split::valid, row)) ++valid_correct;
-    if (nodes.is_in(Split::test, row)) ++test_correct;
-  }
-  ranks_.sum(counts);
-  if (not_finite > 0) return std::nullopt;
-  return Scores{accuracy(valid_correct, model_.dataset().valid),
-                accuracy(test_correct, model_.dataset().test)};
+  std::array<Count, 1> not_finite{std::ranges::count_if(
+      predicted.probabilities, [](float value) { return std::isnan(value); })};
+  ranks_.sum(not_finite);
+  if (not_finite[0] > 0) return std::nullopt;
+
+  const Count classes = model_.dataset().classes();
+  std::vector<float> logits;
+  if (ranked || model_.dataset().multi_label)
+    logits = model_.download(model_.network().logits(), classes);
+  const auto score = [&](Split split) {
+    SplitScores scores =
+        score_split(ranks_, model_.nodes(), split, {classes, predicted.classes, logits}, ranked);
+    scores.positive = positive_class_;
+    return scores;
+  };
+  return Evaluation{score(Split::valid), score(Split::test)};
 }
 
 Costs Trainer::costs() const {

@@ -5,6 +5,8 @@
 
 #include "base/stopwatch.h"
 #include "train/costs.h"
+#include "train/objective.h"
+#include "train/scores.h"
 #include "train/sharded_model.h"
 
 namespace halognn {
@@ -14,24 +16,18 @@ struct OptimiserOptions {
   double weight_decay = 0;
 };
 
-// Accuracy over the whole graph; nothing for an empty split.
-struct Scores {
-  std::optional<double> valid;
-  std::optional<double> test;
-};
-
 class Trainer {
  public:
   // Collective, as are find_gradients() and evaluate().
   Trainer(Device& device, Communicator& ranks, Shard shard, const Architecture& architecture,
           const Regularisation& regularisation, const OptimiserOptions& optimiser,
-          const ExchangeOptions& exchange = {});
+          const ExchangeOptions& exchange = {}, const ClassWeights& class_weights = {});
 
   void set_weights(const std::vector<float>& weights);
   // Returns the mean loss of the training vertices. Epochs count from 1.
   double find_gradients(Count epoch);
   // Nothing if a node's output is not finite.
-  std::optional<Scores> evaluate();
+  std::optional<Evaluation> evaluate(bool ranked = false);
 
   void step(Count epoch);
 
@@ -51,7 +47,8 @@ class Trainer {
   OptimiserOptions optimiser_;
   ShardedModel model_;
   std::vector<float> gradients_and_loss_;
-  Integers training_labels_;
+  std::optional<Objective> objective_;
+  std::optional<Count> positive_class_;
   Floats first_moments_;
   Floats second_moments_;
 };

@@ -6,6 +6,7 @@
 
 #include "base/shared_tasks.h"
 #include "base/workspace.h"
+#include "dense/binary_loss.h"
 
 // Highway compiles the rest of this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE
@@ -67,26 +68,50 @@ double row_cross_entropy(const SlabMatrix& logits, Count row, Count label, float
   return double{std::log(total)} + (largest - logit);
 }
 
-}  // namespace
-
-double cross_entropy(const SlabMatrix& logits, std::span<const std::int64_t> labels, float scale) {
+// Sums row_loss(row, room for a row) in an order that does not depend on the threads.
+template <class RowLoss>
+double sum_of_losses(const SlabMatrix& logits, RowLoss row_loss) {
   std::vector<double> subtotals(divide_up(logits.rows, softmax_rows));
   const ThreadMatrices room(1, logits.columns);
   share_rows(logits.rows, softmax_rows, [&](Count first, Count end) {
     float* values = room.my_floats();
     double loss = 0;
-    for (Count row = first; row < end; ++row) {
-      if (labels[row] >= 0) {
-        loss += row_cross_entropy(logits, row, labels[row], scale, values);
-        logits.write_row(row, values);
-      } else {
-        for (Count index = 0; index < logits.slab_count(); ++index)
-          std::ranges::fill(logits.slab(index).bytes(row, row + 1), std::byte{0});
-      }
-    }
+    for (Count row = first; row < end; ++row) loss += row_loss(row, values);
     subtotals[first / softmax_rows] = loss;
   });
-  return scale * std::accumulate(subtotals.begin(), subtotals.end(), 0.0);
+  return std::accumulate(subtotals.begin(), subtotals.end(), 0.0);
+}
+
+}  // namespace
+
+double cross_entropy(const SlabMatrix& logits, std::span<const std::int64_t> labels,
+                     std::span<const float> class_weights, float scale) {
+  return scale * sum_of_losses(logits, [&](Count row, float* values) {
+           if (labels[row] < 0) {
+             for (Count index = 0; index < logits.slab_count(); ++index)
+               std::ranges::fill(logits.slab(index).bytes(row, row + 1), std::byte{0});
+             return 0.0;
+           }
+           const float weight = class_weights[labels[row]];
+           const double loss = row_cross_entropy(logits, row, labels[row], weight * scale, values);
+           logits.write_row(row, values);
+           return weight * loss;
+         });
+}
+
+double binary_cross_entropy(const SlabMatrix& logits, const SlabMatrix& answers,
+                            std::span<const float> yes_weights, float scale) {
+  return scale * sum_of_losses(logits, [&](Count row, float* values) {
+           answers.read_row(row, values);
+           double loss = 0;
+           for (Count task = 0; task < logits.columns; ++task) {
+             const BinaryLoss entry(logits.at(row, task), values[task], yes_weights[task]);
+             loss += entry.loss;
+             values[task] = scale * entry.gradient;
+           }
+           logits.write_row(row, values);
+           return loss;
+         });
 }
 
 void classify(const SlabMatrix& logits, std::span<std::int64_t> classes,

@@ -1,4 +1,4 @@
-// Softmax over each row of logits: the training loss, and predictions.
+// What follows the logits: the training losses, and predictions.
 #pragma once
 
 #include <cstdint>
@@ -8,9 +8,14 @@
 
 namespace halognn {
 
-// Returns `scale` times the summed loss of the rows whose label is not negative, and replaces the
-// logits by its gradient.
-double cross_entropy(const SlabMatrix& logits, std::span<const std::int64_t> labels, float scale);
+// Returns `scale` times the summed softmax loss of the rows whose label is not negative, each times
+// its class's weight, and replaces the logits by its gradient.
+double cross_entropy(const SlabMatrix& logits, std::span<const std::int64_t> labels,
+                     std::span<const float> class_weights, float scale);
+
+// The same for the BinaryLoss of every entry.
+double binary_cross_entropy(const SlabMatrix& logits, const SlabMatrix& answers,
+                            std::span<const float> yes_weights, float scale);
 
 // Each row's most likely class, the first of equals, and its probability.
 void classify(const SlabMatrix& logits, std::span<std::int64_t> classes,

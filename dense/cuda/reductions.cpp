@@ -34,14 +34,29 @@ void sum_columns(Context& context, const MatrixView& matrix, Span<float> sums) {
 }
 
 void cross_entropy(Context& context, const MatrixView& logits, Span<std::int64_t> labels,
-                   float scale, Span<float> loss) {
+                   Span<float> class_weights, float scale, Span<float> loss) {
   const Count rows = logits.rows;
   const Span<float> room = context.scratch(3 * rows + room_to_fold(rows, 1));
-  const RowLosses by_row{logits, labels, room.part(0, rows), room.part(rows, rows),
+  const RowLosses by_row{logits,
+                         labels,
+                         class_weights,
+                         room.part(0, rows),
+                         room.part(rows, rows),
                          room.part(2 * rows, rows)};
   context.launch({rows}, by_row);
   context.launch({rows, logits.columns}, LossGradient{by_row, scale});
   fold_to_one_row(context, unpadded(by_row.losses, 1), room.from(3 * rows), scale, loss);
+}
+
+void binary_cross_entropy(Context& context, const MatrixView& logits, const MatrixView& answers,
+                          Span<float> yes_weights, float scale, Span<float> loss) {
+  const Count size = logits.rows * logits.columns;
+  const Span<float> room = context.scratch(size + room_to_fold(size, 1));
+  const Span<float> losses = room.part(0, size);
+  context.launch(
+      {logits.rows, logits.columns},
+      BinaryLosses{logits, answers, yes_weights, unpadded(losses, logits.columns), scale});
+  fold_to_one_row(context, unpadded(losses, 1), room.from(size), scale, loss);
 }
 
 }  // namespace halognn::gpu

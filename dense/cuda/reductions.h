@@ -11,6 +11,8 @@ void sum_columns(Context& context, const MatrixView& matrix, Span<float> sums);
 
 // See dense/cpu/classification.h.
 void cross_entropy(Context& context, const MatrixView& logits, Span<std::int64_t> labels,
-                   float scale, Span<float> loss);
+                   Span<float> class_weights, float scale, Span<float> loss);
+void binary_cross_entropy(Context& context, const MatrixView& logits, const MatrixView& answers,
+                          Span<float> yes_weights, float scale, Span<float> loss);
 
 }  // namespace halognn::gpu

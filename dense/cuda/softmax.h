@@ -1,10 +1,11 @@
-// Kernel bodies for the softmax of each row of logits. See dense/cpu/classification.h.
+// Kernel bodies for what follows the logits. See dense/cpu/classification.h.
 #pragma once
 
 #include <cmath>
 #include <cstdint>
 
 #include "base/cuda/views.h"
+#include "dense/binary_loss.h"
 
 namespace halognn::gpu {
 
@@ -27,6 +28,7 @@ struct RowSoftmax {
 struct RowLosses {
   MatrixView logits;
   Span<std::int64_t> labels;
+  Span<float> class_weights;
   Span<float> largest;
   Span<float> totals;
   Span<float> losses;
@@ -37,7 +39,8 @@ struct RowLosses {
     const RowSoftmax softmax(logits, row);
     largest[row] = softmax.largest;
     totals[row] = softmax.total;
-    losses[row] = std::log(softmax.total) + (softmax.largest - logits(row, labels[row]));
+    losses[row] = class_weights[labels[row]] *
+                  (std::log(softmax.total) + (softmax.largest - logits(row, labels[row])));
   }
 };
 
@@ -53,8 +56,23 @@ struct LossGradient {
       entry = 0;
       return;
     }
-    entry = std::exp(entry - rows.largest[row]) * (scale / rows.totals[row]);
-    if (column == label) entry -= scale;
+    const float factor = rows.class_weights[label] * scale;
+    entry = std::exp(entry - rows.largest[row]) * (factor / rows.totals[row]);
+    if (column == label) entry -= factor;
+  }
+};
+
+struct BinaryLosses {
+  MatrixView logits;
+  MatrixView answers;
+  Span<float> yes_weights;
+  MatrixView losses;
+  float scale;
+
+  HALOGNN_HOST_DEVICE void operator()(Count row, Count column) const {
+    const BinaryLoss entry(logits(row, column), answers(row, column), yes_weights[column]);
+    losses(row, column) = entry.loss;
+    logits(row, column) = scale * entry.gradient;
   }
 };
 

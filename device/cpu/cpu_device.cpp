@@ -168,8 +168,12 @@ class CpuDevice final : public Device {
   }
   void run(const op::SumColumns& op) { sum_columns(view(op.input), view(op.sums)); }
   void run(const op::CrossEntropy& op) {
-    view(op.loss)[0] =
-        static_cast<float>(cross_entropy(view(op.logits), view(op.labels), op.scale));
+    view(op.loss)[0] = static_cast<float>(
+        cross_entropy(view(op.logits), view(op.labels), view(op.class_weights), op.scale));
+  }
+  void run(const op::BinaryCrossEntropy& op) {
+    view(op.loss)[0] = static_cast<float>(
+        binary_cross_entropy(view(op.logits), view(op.answers), view(op.yes_weights), op.scale));
   }
   void run(const op::Classify& op) {
     classify(view(op.logits), view(op.classes), view(op.probabilities));

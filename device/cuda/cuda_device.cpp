@@ -176,7 +176,12 @@ class CudaDevice final : public Device {
   }
   void run(const op::SumColumns& op) { sum_columns(context_, view(op.input), view(op.sums)); }
   void run(const op::CrossEntropy& op) {
-    cross_entropy(context_, view(op.logits), view(op.labels), op.scale, view(op.loss));
+    cross_entropy(context_, view(op.logits), view(op.labels), view(op.class_weights), op.scale,
+                  view(op.loss));
+  }
+  void run(const op::BinaryCrossEntropy& op) {
+    binary_cross_entropy(context_, view(op.logits), view(op.answers), view(op.yes_weights),
+                         op.scale, view(op.loss));
   }
   void run(const op::Classify& op) {
     context_.launch({view(op.logits).rows},

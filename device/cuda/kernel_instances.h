@@ -10,6 +10,7 @@
 namespace halognn::gpu {
 
 template void launch_blocks(const Stream&, const LaunchShape&, const ApplyEpilogue&);
+template void launch_blocks(const Stream&, const LaunchShape&, const BinaryLosses&);
 template void launch_blocks(const Stream&, const LaunchShape&, const ChooseSteps&);
 template void launch_blocks(const Stream&, const LaunchShape&, const CopyEntries&);
 template void launch_blocks(const Stream&, const LaunchShape&, const DecodeEntries&);

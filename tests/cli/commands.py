@@ -95,3 +95,21 @@ def save_tensors(path, tensors):
         data += raw
     text = json.dumps(header).encode()
     Path(path).write_bytes(struct.pack("<Q", len(text)) + text + data)
+
+
+def load_tensors(path):
+    content = Path(path).read_bytes()
+    start = 8 + struct.unpack("<Q", content[:8])[0]
+    header = json.loads(content[8:start])
+    header.pop("__metadata__")
+    return {
+        name: np.frombuffer(content[start:][slice(*entry["data_offsets"])], "<f4").reshape(
+            entry["shape"]
+        )
+        for name, entry in header.items()
+    }
+
+
+def save_table(path, rows):
+    with open(path, "w", newline="", encoding="utf-8") as file:
+        csv.writer(file, quoting=csv.QUOTE_ALL).writerows(rows)

@@ -2,7 +2,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from commands import refused, run, save_tensors, small_dataset, summary, table
+from commands import (
+    load_tensors,
+    refused,
+    run,
+    save_table,
+    save_tensors,
+    small_dataset,
+    summary,
+    table,
+)
 
 
 def test_rows_carry_the_users_ids_under_any_partition():
@@ -72,3 +81,51 @@ def test_refusals_leave_files_alone():
     Path("out.csv").write_text("mine")
     refused("predict run data.h5 -o out.csv", "--force")
     assert Path("out.csv").read_text() == "mine"
+
+
+def test_ids_come_back_byte_for_byte_unless_a_spreadsheet_would_run_them():
+    kept = ["7", "007", "NA", "a,b", "9007199254740993", "-5", "+1.5e3", " x ", "two\r\nlines"]
+    guarded = ["=1+1", "-x", "+", "@home", "-1+1"]
+    ids = kept + guarded
+    save_table("nodes.csv", [["id", "x", "label"]] + [[id, 1, "=c"] for id in ids])
+    save_table("edges.csv", [["src", "dst"], *zip(ids, ids[1:], strict=False)])
+    run("import --nodes nodes.csv --edges edges.csv --split 1,0,0 -o data.h5")
+    run("train data.h5 -o run --epochs 1")
+    run("predict run data.h5 -o safe.csv", ranks=3)
+    run("predict run data.h5 -o raw.csv --raw-ids", ranks=2)
+    assert [row["id"] for row in table("safe.csv")] == kept + [f"'{id}" for id in guarded]
+    assert [row["id"] for row in table("raw.csv")] == ids
+    assert [table(name)[0]["prediction"] for name in ["safe.csv", "raw.csv"]] == ["'=c", "=c"]
+
+
+@pytest.mark.parametrize("normalize", ["row", "standard"])
+def test_a_newer_graph_keeps_the_old_nodes_outputs(normalize):
+    random = np.random.default_rng(0)
+    rows = [[f"n{n}", *random.normal(50, 9, 2), ["cat", "dog"][n % 2]] for n in range(30)]
+    save_table("old.csv", [["id", "a", "b", "label"], *rows])
+    newer = [["outlier", 1e6, -1e6]] + [row[:3] for row in reversed(rows)]
+    save_table("new.csv", [["ID", "A", "B"], *newer])
+    save_table("edges.csv", [["src", "dst"]] + [[f"n{n}", f"n{n * 7 % 30}"] for n in range(30)])
+    run("import --nodes old.csv --edges edges.csv --split 0.6,0.2,0.2 -o old.h5")
+    run("import --nodes new.csv --edges edges.csv -o new.h5")
+    run(f"train old.h5 -o run --epochs 5 --normalize {normalize}", ranks=2)
+    run("predict run old.h5 -o was.csv --logits was.npy")
+    run("predict run new.h5 -o now.csv --logits now.npy", ranks=3)
+    assert np.load("now.npy")[:0:-1] == pytest.approx(np.load("was.npy"), abs=1e-5)
+    was, now = ([row["prediction"] for row in table(name)] for name in ["was.csv", "now.csv"])
+    assert now[:0:-1] == was
+    run("import --nodes new.csv --edges edges.csv --feature-columns b,a -o swapped.h5")
+    refused("predict run swapped.h5 -o out.csv", '"b"', '"a"', "--feature-columns")
+
+
+def test_embeddings_are_the_last_hidden_layer_and_messages_follow_the_edge():
+    features = np.random.default_rng(0).normal(size=(9, 3)).astype(np.float32)
+    small_dataset(nodes=9, x=features, edge_index=np.array([[0], [1]]))
+    run("train data.h5 -o run --epochs 3 --hidden 70")
+    run("predict run data.h5 -o out.csv --embeddings hidden.npy", ranks=3)
+    weights = load_tensors("run/model.safetensors")
+    expected = features @ weights["convs.0.lin_r.weight"].T + weights["convs.0.lin_l.bias"]
+    expected[1] += weights["convs.0.lin_l.weight"] @ features[0]
+    assert np.load("hidden.npy") == pytest.approx(np.maximum(expected, 0), abs=1e-5)
+    run("train data.h5 -o shallow --epochs 1 --layers 1")
+    refused("predict shallow data.h5 -o more.csv --embeddings more.npy", "one layer")

@@ -1,4 +1,4 @@
-#include "datasets/edge_list.h"
+#include "datasets/import.h"
 
 #include "tests/support/expect.h"
 #include "tests/support/graphs.h"
@@ -10,7 +10,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 
 Dataset read_text(std::string_view text) {
-  return read_edge_list(TestFolder().write("edges.txt", text), ignore_note);
+  return import_dataset({.source = TestFolder().write("edges.txt", text)}, ignore_note);
 }
 
 std::string refusal_of(std::string_view text) {
@@ -60,7 +60,7 @@ TEST(EdgeList, NamesWhatItCannotRead) {
                                      "0\0 \0",
                                      6)),
               HasSubstr("UTF-16"));
-  EXPECT_THAT(refusal_of(std::string(3 << 20, '7')), HasSubstr("longer than"));
+  EXPECT_THAT(refusal_of(std::string(3 << 20, '7')), HasSubstr("7777\"..."));
 }
 
 }  // namespace

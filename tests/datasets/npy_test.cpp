@@ -1,5 +1,5 @@
 // Files that NumPy itself writes are covered in tests/cli/test_import.py.
-#include "datasets/npy.h"
+#include "datasets/input/npy.h"
 
 #include "tests/support/expect.h"
 

@@ -209,7 +209,8 @@ TEST(Classification, SurvivesHugeLogitsAndSkipsUnlabelledRows) {
   EXPECT_THAT(classes, testing::ElementsAre(0, 1, 0));
   EXPECT_LT(relative_error(probabilities, std::array{1.0, 1 / (1 + std::exp(-1.0)), 0.5}), 1e-6);
 
-  EXPECT_NEAR(cross_entropy(logits.view(), std::vector<std::int64_t>{1, -1, 0}, 0.5F),
+  EXPECT_NEAR(cross_entropy(logits.view(), std::vector<std::int64_t>{1, -1, 0},
+                            std::array{1.0F, 1.0F}, 0.5F),
               (2000 + std::log(2)) / 2, 1e-4);
   std::vector<float> gradient(6);
   logits.view().read_rows(0, gradient);
@@ -222,7 +223,8 @@ TEST(Classification, ALogitThatIsNotFiniteShowsInTheLoss) {
       for (const Count column : {0, 9, 69}) {
         const OwnedMatrix logits(1, 70);
         logits.view().set(0, column, value);
-        EXPECT_FALSE(std::isfinite(cross_entropy(logits.view(), std::vector<std::int64_t>{1}, 1)));
+        EXPECT_FALSE(std::isfinite(cross_entropy(logits.view(), std::vector<std::int64_t>{1},
+                                                 std::vector<float>(70, 1), 1)));
       }
     }
   });

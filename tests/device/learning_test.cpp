@@ -22,17 +22,56 @@ TEST_F(Learning, CrossEntropyLeavesItsGradient) {
     for (std::int64_t& label : labels) label = random.below(classes + 1) - 1;
     const Matrix placed = place(logits);
     const FloatRange loss = place_range({NAN});
-    device->submit(op::CrossEntropy{placed, device->integers(labels), 0.25F, loss});
+    const HostMatrix weights =
+        tabulate(1, classes, [&](Count, Count) { return 1 + random.uniform(); });
+    device->submit(op::CrossEntropy{placed, device->integers(labels),
+                                    device->floats(weights.values), 0.25F, loss});
     const double expected_loss = sum_over(rows, [&](Count row) {
-      return labels[row] < 0 ? 0 : -0.25 * std::log(softmax_of(logits, row, labels[row]));
+      return labels[row] < 0
+                 ? 0
+                 : -0.25 * weights(0, labels[row]) * std::log(softmax_of(logits, row, labels[row]));
     });
     const HostMatrix gradient = tabulate(rows, classes, [&](Count row, Count column) {
       return labels[row] < 0
                  ? 0
-                 : 0.25 * (softmax_of(logits, row, column) - (column == labels[row] ? 1 : 0));
+                 : 0.25 * weights(0, labels[row]) *
+                       (softmax_of(logits, row, column) - (column == labels[row] ? 1 : 0));
     });
     EXPECT_NEAR(fetch(loss)[0], expected_loss, 1e-5 * expected_loss);
     EXPECT_LT(error_of(placed, gradient), 1e-5);
+  }
+}
+
+TEST_F(Learning, BinaryCrossEntropySkipsUnknownAnswers) {
+  for (const auto& size : std::vector<std::pair<Count, Count>>{{0, 3}, {40, 70}, {5000, 3}}) {
+    const Count rows = size.first;
+    const Count tasks = size.second;
+    // Some are large enough to overflow a plain sigmoid in float32.
+    const HostMatrix logits = tabulate(
+        rows, tasks, [&](Count row, Count) { return (row % 7 == 0 ? 100 : 2) * random.normal(); });
+    const HostMatrix answers =
+        tabulate(rows, tasks, [&](Count, Count) { return random.below(3) - 1; });
+    const HostMatrix weights =
+        tabulate(1, tasks, [&](Count, Count) { return 1 + random.uniform(); });
+    const auto entry_loss = [&](Count row, Count task, double logit) {
+      if (answers(row, task) < 0) return 0.0;
+      return answers(row, task) == 1 ? 0.25 * weights(0, task) * std::log(1 + std::exp(-logit))
+                                     : 0.25 * std::log(1 + std::exp(logit));
+    };
+    const Matrix placed = place(logits);
+    const FloatRange loss = place_range({NAN});
+    device->submit(op::BinaryCrossEntropy{placed, place(answers), device->floats(weights.values),
+                                          0.25F, loss});
+    const double expected_loss = sum_over(rows * tasks, [&](Count at) {
+      return entry_loss(at / tasks, at % tasks, logits.values[at]);
+    });
+    const HostMatrix slopes = tabulate(rows, tasks, [&](Count row, Count task) {
+      return (entry_loss(row, task, logits(row, task) + 1e-4) -
+              entry_loss(row, task, logits(row, task) - 1e-4)) /
+             2e-4;
+    });
+    EXPECT_NEAR(fetch(loss)[0], expected_loss, 1e-5 * expected_loss);
+    EXPECT_LT(error_of(placed, slopes), 1e-5);
   }
 }
 

@@ -57,7 +57,7 @@ Dataset dataset_on(Graph graph, Count features, Count classes, bool sparse, std:
     append_text(nodes.names, fmt::format("node {}", row));
   }
   nodes.features = sparse ? Features(scattered) : Features(dense);
-  return {std::move(graph), std::move(nodes), numbered_classes(classes)};
+  return {std::move(graph), std::move(nodes), numbered_names(classes)};
 }
 
 Assignment random_assignment(const Graph& graph, Count parts, std::uint64_t seed) {

@@ -27,7 +27,7 @@ class Parity : public testing::TestWithParam<std::tuple<std::string, std::string
     if (!shared) GTEST_SKIP() << "the reference results are absent";
     const auto& [model, method] = GetParam();
     const auto folder = *shared / "parity" / model;
-    const Dataset dataset = import_dataset(*shared / "parity/graph", false, ignore_note);
+    const Dataset dataset = import_dataset({.source = *shared / "parity/graph"}, ignore_note);
     architecture_ = {model, 3, 20, 13, 5};
     shard_ =
         shard_of(dataset, assignment_by(method, dataset.graph, world().size()), world().rank());

@@ -1,0 +1,16 @@
+// The part of a run's report that says how good its model is.
+#pragma once
+
+#include <string>
+
+#include "train/records.h"
+
+namespace halognn {
+
+// Every metric, and each class's precision and recall. Empty if the run was never evaluated.
+std::string score_tables(const RunSummary& summary);
+
+// Empty unless the model gives every scored node the same answer.
+std::string one_class_warning(const RunSummary& summary);
+
+}  // namespace halognn

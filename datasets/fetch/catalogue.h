@@ -1,0 +1,27 @@
+// The public datasets that 'fetch' knows.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "base/ids.h"
+
+namespace halognn {
+
+struct CatalogueEntry {
+  const char* name;
+  std::string_view address;
+  Count nodes;
+  Count edges;  // As the file lists them.
+  // It has neither features nor labels, and gets the random ones of DistGNN's experiments.
+  bool speed_only;
+  bool has_split;
+
+  [[nodiscard]] std::string_view file_name() const {
+    return address.substr(address.rfind('/') + 1);
+  }
+};
+
+std::span<const CatalogueEntry> catalogue();
+
+}  // namespace halognn

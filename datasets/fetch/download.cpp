@@ -1,0 +1,151 @@
+#include "datasets/fetch/download.h"
+
+#include <curl/curl.h>
+#include <fmt/format.h>
+
+#include <array>
+#include <fstream>
+#include <memory>
+#include <system_error>
+
+#include "base/byte_size.h"
+#include "base/pending_output.h"
+
+namespace halognn {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr long connect_seconds = 30;
+constexpr long stall_seconds = 60;
+constexpr long http_range_refused = 416;
+
+// One request for the rest of a file.
+class Attempt {
+ public:
+  Attempt(const fs::path& partial, const DownloadProgress& progress)
+      : partial_(partial),
+        version_file_(partial.string() + ".version"),
+        progress_(progress),
+        file_(partial, std::ios::binary | std::ios::app),
+        start_(file_ ? narrow<Count>(fs::file_size(partial)) : 0) {}
+
+  // False if it is worth asking again.
+  bool run(const std::string& address) {
+    std::string version;
+    std::getline(std::ifstream(version_file_), version);
+    // If the file has changed, the server sends it whole, and libcurl reports a range error.
+    const std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(
+        start_ > 0 && !version.empty()
+            ? curl_slist_append(nullptr, ("If-Range: " + version).c_str())
+            : nullptr,
+        curl_slist_free_all);
+    std::array<char, CURL_ERROR_SIZE> cause{};
+    configure(address);
+    curl_easy_setopt(curl_.get(), CURLOPT_HTTPHEADER, headers.get());
+    curl_easy_setopt(curl_.get(), CURLOPT_ERRORBUFFER, cause.data());
+    const CURLcode result = curl_easy_perform(curl_.get());
+    if (failure_) std::rethrow_exception(failure_);
+    require_written(file_.flush());
+    long status = 0;
+    curl_easy_getinfo(curl_.get(), CURLINFO_RESPONSE_CODE, &status);
+    if (start_ > 0 && (result == CURLE_RANGE_ERROR || status == http_range_refused)) {
+      fs::resize_file(partial_, 0);
+      restarted_ = true;
+      return false;
+    }
+    if (result == CURLE_OK) fs::remove(version_file_);
+    if (result != CURLE_OK) problem_ = cause[0] != 0 ? cause.data() : curl_easy_strerror(result);
+    return result == CURLE_OK;
+  }
+
+  [[nodiscard]] Count start() const { return start_; }
+  [[nodiscard]] Count reached() const { return start_ + received_; }
+  [[nodiscard]] bool restarted() const { return restarted_; }
+  [[nodiscard]] const std::string& problem() const { return problem_; }
+
+ private:
+  void configure(const std::string& address) {
+    CURL* curl = curl_.get();
+    curl_easy_setopt(curl, CURLOPT_URL, address.c_str());
+    curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
+    curl_easy_setopt(curl, CURLOPT_MAXREDIRS, 10L);
+    curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "halognn");
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, connect_seconds);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, stall_seconds);
+    curl_easy_setopt(curl, CURLOPT_RESUME_FROM_LARGE, curl_off_t{start_});
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_bytes);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, this);
+  }
+
+  void require_written(const std::ostream& stream) const {
+    if (!stream)
+      throw std::system_error(errno, std::generic_category(), "cannot write " + partial_.string());
+  }
+
+  void remember_version() {
+    std::string version;
+    for (const char* name : {"Last-Modified", "ETag"}) {
+      curl_header* header = nullptr;
+      const bool found =
+          curl_easy_header(curl_.get(), name, 0, CURLH_HEADER, -1, &header) == CURLHE_OK;
+      if (found && !std::string_view(header->value).starts_with("W/")) version = header->value;
+    }
+    replace_file(version_file_, version);
+  }
+
+  static std::size_t on_bytes(char* bytes, std::size_t /*one*/, std::size_t size,
+                              void* self) noexcept {
+    Attempt& attempt = *static_cast<Attempt*>(self);
+    try {
+      if (attempt.reached() == 0) attempt.remember_version();
+      attempt.require_written(attempt.file_.write(bytes, narrow<std::streamsize>(size)));
+      attempt.received_ += narrow<Count>(size);
+      curl_off_t length = -1;
+      curl_easy_getinfo(attempt.curl_.get(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+      attempt.progress_(attempt.reached(), length < 0 ? 0 : attempt.start_ + length);
+      return size;
+    } catch (...) {
+      attempt.failure_ = std::current_exception();
+      return 0;
+    }
+  }
+
+  fs::path partial_;
+  fs::path version_file_;
+  const DownloadProgress& progress_;
+  std::ofstream file_;
+  Count start_;
+  Count received_ = 0;
+  bool restarted_ = false;
+  std::string problem_;
+  std::exception_ptr failure_;
+  std::unique_ptr<CURL, void (*)(CURL*)> curl_{curl_easy_init(), curl_easy_cleanup};
+};
+
+}  // namespace
+
+void download(const std::string& address, const fs::path& target, const DownloadProgress& progress,
+              const Notify& notify) {
+  const fs::path partial = target.string() + ".part";
+  // It asks again for as long as each attempt gets further than any before.
+  for (Count furthest = 0;;) {
+    Attempt attempt(partial, progress);
+    if (attempt.start() > 0)
+      notify(fmt::format("resuming after {}", format_bytes(static_cast<double>(attempt.start()))));
+    if (attempt.run(address)) break;
+    if (attempt.restarted()) {
+      notify("the server cannot resume, or its file has changed; starting again");
+    } else if (attempt.reached() <= std::max(furthest, attempt.start())) {
+      throw std::runtime_error(
+          fmt::format("cannot download {}: {}; run the command again to resume, use --mirror, or "
+                      "save the file as {}",
+                      address, attempt.problem(), target.string()));
+    }
+    if (!attempt.restarted()) furthest = attempt.reached();
+  }
+  fs::rename(partial, target);
+}
+
+}  // namespace halognn

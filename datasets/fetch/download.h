@@ -1,0 +1,20 @@
+// Downloads one file, going on from where an earlier attempt stopped.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "base/ids.h"
+#include "base/notify.h"
+
+namespace halognn {
+
+// `total` is 0 while it is unknown.
+using DownloadProgress = std::function<void(Count done, Count total)>;
+
+// `target` appears only when whole. Until then the bytes so far lie beside it, in TARGET.part.
+void download(const std::string& address, const std::filesystem::path& target,
+              const DownloadProgress& progress, const Notify& notify);
+
+}  // namespace halognn

@@ -1,0 +1,95 @@
+#include "datasets/fetch/fetch.h"
+
+#include <cstdlib>
+
+#include "base/error.h"
+#include "base/pending_output.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "datasets/fetch/catalogue.h"
+#include "datasets/import.h"
+
+namespace halognn {
+namespace fs = std::filesystem;
+namespace {
+
+fs::path default_cache() {
+  if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache != nullptr && *cache != 0)
+    return fs::path(cache) / "halognn";
+  if (const char* home = std::getenv("HOME"); home != nullptr && *home != 0)
+    return fs::path(home) / ".cache/halognn";
+  throw InputError("HOME is not set, so there is no cache folder; name one with --cache");
+}
+
+void require_size(const CatalogueEntry& entry, const RawDataset& raw, const fs::path& file,
+                  bool any_size, const Notify& notify) {
+  const Count nodes = raw.dataset.nodes.size();
+  if (nodes == entry.nodes && raw.edges.size() == entry.edges) return;
+  const std::string difference =
+      fmt::format("{} has {} nodes and {} edges, but {} should have {} and {}", file.string(),
+                  nodes, raw.edges.size(), entry.name, entry.nodes, entry.edges);
+  if (!any_size)
+    throw InputError("{}; delete it to download it again, or pass --any-size", difference);
+  notify("warning: " + difference);
+}
+
+// The sizes are DistGNN's: 256 classes, and the first nodes for training, test and validation.
+void add_random_task(Dataset& dataset, const CatalogueEntry& entry, std::uint64_t seed) {
+  constexpr Count classes = 256;
+  constexpr std::array<std::pair<Split, Count>, 3> sizes{
+      {{Split::train, 1'000'000}, {Split::test, 500'000}, {Split::valid, 5'000}}};
+  NodeData& nodes = dataset.nodes;
+  Random random(seed);
+  for (std::int32_t& label : nodes.labels) label = narrow<std::int32_t>(random.below(classes));
+  dataset.class_names = numbered_names(classes);
+  Count row = 0;
+  for (const auto& [split, size] : sizes) {
+    const Count end = std::min(row + divide_up(size * nodes.size(), entry.nodes), nodes.size());
+    for (; row < end; ++row) nodes.add_to(split, row);
+  }
+}
+
+}  // namespace
+
+Dataset fetch_dataset(const FetchOptions& options, const DownloadProgress& progress,
+                      const Notify& notify) {
+  constexpr Count speed_only_features = 128;
+  const CatalogueEntry& entry =
+      *std::ranges::find(catalogue(), options.name, &CatalogueEntry::name);
+  const fs::path folder = (options.cache.empty() ? default_cache() : options.cache) / entry.name;
+  ImportOptions import = options.import;
+  import.source = folder / entry.file_name();
+  import.drop_weights = true;
+  if (entry.speed_only) import.random_features = speed_only_features;
+  if (!entry.has_split && import.split.empty()) import.split = {0.6, 0.2, 0.2};
+
+  if (fs::exists(import.source)) {
+    notify(fmt::format("using {}", import.source.string()));
+  } else {
+    const std::string address =
+        options.mirror.empty()
+            ? std::string(entry.address)
+            : fmt::format("{}/{}", trimmed(options.mirror, "/"), entry.file_name());
+    const ScratchFolder can_write(folder);
+    const FolderLock lock(folder);
+    notify(fmt::format("downloading {} to {}", address, folder.string()));
+    download(address, import.source, progress, notify);
+  }
+  RawDataset raw;
+  try {
+    raw = read_raw_dataset(import, notify);
+  } catch (const InputError& error) {
+    throw InputError("{} (delete {} to download it again)", error.what(), import.source.string());
+  }
+  require_size(entry, raw, import.source, options.any_size, notify);
+  if (entry.speed_only) {
+    add_random_task(raw.dataset, entry, import.seed);
+    notify("this graph has no features or labels; it gets random ones, which measure speed alone");
+  }
+  if (!entry.has_split)
+    notify(
+        "the file has no split, so one is drawn; scores on it do not compare with published ones");
+  return finish_dataset(std::move(raw), import, notify);
+}
+
+}  // namespace halognn

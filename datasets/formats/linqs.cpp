@@ -1,0 +1,61 @@
+// The LINQS citation graphs (Sen et al. 2008): NAME.content and NAME.cites.
+#include "base/error.h"
+#include "datasets/features.h"
+#include "datasets/formats/format.h"
+#include "datasets/input/line_reader.h"
+#include "datasets/named_nodes.h"
+
+namespace halognn {
+namespace {
+
+constexpr const char* linqs_name = "a LINQS dataset";
+
+// Each line has an id, the features and a class.
+IdIndex read_content(const InputFile& file, Dataset& dataset) {
+  LineReader lines(file);
+  const Place place = [&] { return lines.place(); };
+  IdIndex ids;
+  IdIndex classes;
+  std::vector<GlobalId> labels;
+  DenseMatrix features;
+  for (Fields fields; lines.next_words(fields, '\0');) {
+    if (labels.empty()) features.columns = std::max<Count>(std::ssize(fields) - 2, 0);
+    if (std::ssize(fields) != features.columns + 2) {
+      throw InputError("{}: it has {} fields; give an id, {} features and a class without spaces",
+                       place(), fields.size(), features.columns);
+    }
+    add_new_node(ids, fields.front(), place);
+    for (Count column = 1; column <= features.columns; ++column)
+      features.values.push_back(parse_feature(fields[column], place));
+    labels.push_back(classes.insert(fields.back()));
+  }
+  set_named_nodes(dataset, ids, classes, labels, std::move(features));
+  return ids;
+}
+
+RawDataset read_linqs(Source& source, const ImportOptions& options, const Notify& notify) {
+  const std::string content = source.require({".content"}, linqs_name);
+  LineReader lines(source.file(source.require({".cites"}, linqs_name)));
+  const Place place = [&] { return lines.place(); };
+  RawDataset raw;
+  const IdIndex ids = read_content(source.file(content), raw.dataset);
+  DanglingEdges dangling(options.drop_dangling, content);
+  for (Fields fields; lines.next_words(fields, '\0');) {
+    if (fields.size() != 2)
+      throw InputError("{}: it has {} fields; give the cited id and the citing one", place(),
+                       fields.size());
+    add_edge_between(ids, fields[1], fields[0], raw.edges, dangling, place);
+  }
+  dangling.settle(raw.edges.size(), notify);
+  return raw;
+}
+
+}  // namespace
+
+const Format linqs_format{linqs_name,
+                          [](const Source& source) {
+                            return source.has({".content", ".cites"});
+                          },
+                          read_linqs};
+
+}  // namespace halognn

@@ -1,0 +1,90 @@
+#include "datasets/graph_builder.h"
+
+#include <fmt/format.h>
+
+#include "graph/direction.h"
+
+namespace halognn {
+namespace {
+
+struct Arc {
+  GlobalId source;
+  std::int32_t type;
+  float weight;
+
+  auto operator<=>(const Arc&) const = default;
+};
+
+BasicCsr<Arc> sorted_arcs(const EdgeList& edges, Count nodes) {
+  const auto& data = edges.data;
+  BasicCsr<Arc> arcs = group_by_row<Arc>(nodes, [&](auto emit) {
+    for (Count edge = 0; edge < edges.size(); ++edge) {
+      emit(edges.destination(edge), {edges.source(edge), data.types.empty() ? 0 : data.types[edge],
+                                     data.weights.empty() ? 1 : data.weights[edge]});
+    }
+  });
+#pragma omp parallel for schedule(dynamic, 256)
+  for (Count row = 0; row < nodes; ++row)
+    std::sort(arcs.entries.begin() + arcs.offsets[row],
+              arcs.entries.begin() + arcs.offsets[row + 1]);
+  return arcs;
+}
+
+// Returns how many merged edges had another weight than the one that stays.
+Count set_edges_with_data(Dataset& dataset, const EdgeList& edges, bool merge) {
+  const BasicCsr<Arc> arcs = sorted_arcs(edges, dataset.nodes.size());
+  dataset.graph = {};
+  dataset.edges = {};
+  Count differing = 0;
+  for (Count row = 0; row < arcs.rows(); ++row) {
+    const auto own = arcs[row];
+    for (auto arc = own.begin(); arc != own.end(); ++arc) {
+      const auto next = arc + 1;
+      if (merge && next != own.end() && next->source == arc->source && next->type == arc->type) {
+        if (next->weight != arc->weight) ++differing;
+        continue;
+      }
+      dataset.graph.entries.push_back(arc->source);
+      if (!edges.data.weights.empty()) dataset.edges.weights.push_back(arc->weight);
+      if (!edges.data.types.empty()) dataset.edges.types.push_back(arc->type);
+    }
+    dataset.graph.end_row();
+  }
+  return differing;
+}
+
+Graph plain_graph(const EdgeList edges, Count nodes) {  // NOLINT(performance-*): frees them.
+  Graph graph = group_by_row<GlobalId>(nodes, [&](auto emit) {
+    for (Count edge = 0; edge < edges.size(); ++edge)
+      emit(edges.destination(edge), edges.source(edge));
+  });
+  graph.sort_rows();
+  return graph;
+}
+
+}  // namespace
+
+void set_edges(Dataset& dataset, EdgeList edges, bool make_undirected, const Notify& notify) {
+  const Count given = edges.size();
+  if (std::ranges::count(edges.data.weights, 1.0F) == given) edges.data.weights = {};
+  const bool plain = edges.data == EdgeData{};
+  if (plain) {
+    dataset.graph = plain_graph(std::exchange(edges, {}), dataset.nodes.size());
+  } else {
+    set_edges_with_data(dataset, edges, false);
+  }
+  if (!make_undirected) return;
+
+  const Count repeats = count_repeated_edges(dataset.graph, dataset.edges.types);
+  if (plain) {
+    dataset.graph = undirected(dataset.graph);
+  } else {
+    for (Count edge = 0; edge < given; ++edge) edges.add_reverse_of(edge);
+    if (set_edges_with_data(dataset, edges, true) > 0)
+      notify("warning: some merged edges differ in weight, and the largest stays");
+  }
+  notify(fmt::format("read {} edges, merged {} repeats and added {} reverses", given, repeats,
+                     dataset.graph.size() - (given - repeats)));
+}
+
+}  // namespace halognn

@@ -1,0 +1,64 @@
+#include "datasets/input/archive.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace halognn {
+
+Archive::Archive(const InputFile& file, Kind kind)
+    : file_(file), reader_(archive_read_new(), archive_read_free) {
+  constexpr std::size_t block_bytes = 1 << 20;
+  for (const auto support : {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
+                             archive_read_support_filter_xz, archive_read_support_filter_zstd}) {
+    support(reader_.get());
+  }
+  if (kind == Kind::members) {
+    archive_read_support_format_zip_seekable(reader_.get());
+    archive_read_support_format_tar(reader_.get());
+  } else {
+    archive_read_support_format_raw(reader_.get());
+    archive_read_support_format_empty(reader_.get());
+  }
+  check(archive_read_open_filename(reader_.get(), file.path.c_str(), block_bytes) == ARCHIVE_OK);
+}
+
+std::optional<std::string> Archive::next() {
+  while (true) {
+    const int status = archive_read_next_header(reader_.get(), &entry_);
+    if (status == ARCHIVE_EOF) return std::nullopt;
+    // A warning here is about a name's encoding.
+    check(status >= ARCHIVE_WARN);
+    const char* name = archive_entry_pathname(entry_);
+    if (name != nullptr && archive_entry_filetype(entry_) == AE_IFREG) return name;
+  }
+}
+
+Count Archive::member_bytes() const {
+  constexpr Count best_deflate_ratio = 1032;
+  const Count claimed = archive_entry_size(entry_);
+  const bool only_deflated = archive_format(reader_.get()) == ARCHIVE_FORMAT_ZIP;
+  const auto held = narrow<Count>(std::filesystem::file_size(file_.path));
+  if (claimed < 0 || (only_deflated && claimed / best_deflate_ratio > held)) {
+    throw InputError("{} has {} bytes, yet claims a member of {}; copy or save it again",
+                     file_.name, held, claimed);
+  }
+  return claimed;
+}
+
+Count Archive::read(std::span<char> room) {
+  const la_ssize_t got = archive_read_data(reader_.get(), room.data(), room.size());
+  check(got >= 0);
+  return got;
+}
+
+void Archive::check(bool fine) const {
+  if (fine) return;
+  const char* cause = archive_error_string(reader_.get());
+  throw InputError("{} is cut short or damaged ({}); copy or save it again", file_.name,
+                   trimmed(cause == nullptr ? "its size is wrong" : cause));
+}
+
+}  // namespace halognn

@@ -1,0 +1,37 @@
+// The regular files of a zip or tar archive, or the content of a compressed file, read in order.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "base/ids.h"
+#include "datasets/input/input_file.h"
+
+struct archive;
+struct archive_entry;
+
+namespace halognn {
+
+class Archive {
+ public:
+  enum class Kind { members, one_stream };
+
+  explicit Archive(const InputFile& file, Kind kind = Kind::members);
+
+  // Moves to the next member and returns its name.
+  std::optional<std::string> next();
+  // What the member's header says. No more than the archive could hold.
+  [[nodiscard]] Count member_bytes() const;
+  // Returns 0 at the member's end, which is also when its checksum is verified.
+  Count read(std::span<char> room);
+  void check(bool fine) const;
+
+ private:
+  InputFile file_;
+  std::unique_ptr<archive, int (*)(archive*)> reader_;
+  archive_entry* entry_ = nullptr;
+};
+
+}  // namespace halognn

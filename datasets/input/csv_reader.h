@@ -1,0 +1,82 @@
+// The rows of a file of separated cells, quoted as in RFC 4180.
+#pragma once
+
+#include <future>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "datasets/input/text_stream.h"
+
+struct csv_parser;
+
+namespace halognn {
+
+// A blank line is a row without cells.
+class Rows {
+ public:
+  [[nodiscard]] Count size() const { return std::ssize(lines_); }
+  [[nodiscard]] Count width(Count row) const { return first_cells_[row + 1] - first_cells_[row]; }
+  // The line on which the row starts.
+  [[nodiscard]] Count line(Count row) const { return lines_[row]; }
+  // Empty past the row's end.
+  [[nodiscard]] std::string_view cell(Count row, Count column) const {
+    if (column >= width(row)) return {};
+    const std::uint32_t* start = &starts_[first_cells_[row] + column];
+    return {bytes_.data() + start[0], start[1] - start[0]};
+  }
+
+ private:
+  friend class CsvParser;
+
+  std::vector<char> bytes_;
+  std::vector<std::uint32_t> starts_{0};
+  std::vector<std::uint32_t> first_cells_{0};
+  std::vector<Count> lines_;
+};
+
+// Spaces around an unquoted cell are not part of it, and a run of spaces separates once.
+class CsvParser {
+ public:
+  // Without a `name` for messages, it takes any quoting.
+  CsvParser(char separator, Count first_line, std::string name);
+
+  // Sets `rows` to those that end in `text`. The empty text ends the last row.
+  void parse(std::string_view text, Rows& rows);
+
+ private:
+  static void end_cell(void* text, std::size_t size, void* self) noexcept;
+  static void end_row(int terminator, void* self) noexcept;
+  void feed(std::string_view text);
+  [[noreturn]] void reject(std::string_view problem) const;
+
+  std::unique_ptr<csv_parser, void (*)(csv_parser*)> parser_;
+  std::string name_;
+  char separator_;
+  Rows open_;  // Its last cells belong to a row that has not ended.
+  Count line_;
+  Count lines_within_row_ = 0;
+  bool has_quotes_ = false;
+  bool after_carriage_return_ = false;
+};
+
+// Parses the next rows on another thread while the caller uses these.
+class CsvReader {
+ public:
+  CsvReader(TextStream text, char separator, Count first_line = 1);
+
+  // Valid until the next call. Null at the end.
+  const Rows* next();
+
+ private:
+  void read_ahead();
+
+  TextStream text_;
+  CsvParser parser_;
+  Rows current_;
+  Rows upcoming_;
+  std::future<bool> has_more_;  // Last, so that its thread ends before the rest goes.
+};
+
+}  // namespace halognn

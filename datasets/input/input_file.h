@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace halognn {
+
+// Messages use the name, since the path may be that of an archive member's unpacked copy.
+struct InputFile {
+  std::filesystem::path path;
+  std::string name = path.string();
+};
+
+}  // namespace halognn

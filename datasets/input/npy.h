@@ -1,0 +1,61 @@
+// NumPy's .npy format: reading arrays of any numeric or text type, and writing a float header.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/ids.h"
+#include "base/mapping.h"
+
+namespace halognn {
+
+// Values come back in row-major order, whatever the order and byte order in the file.
+class NpyArray {
+ public:
+  // `origin` is how messages name the array.
+  NpyArray(std::string origin, Mapping bytes);
+
+  [[nodiscard]] const std::string& origin() const { return origin_; }
+  [[nodiscard]] const std::vector<Count>& shape() const { return shape_; }
+  [[nodiscard]] std::string shape_text() const;
+  [[nodiscard]] Count size() const { return size_; }
+  [[nodiscard]] bool is_boolean() const { return kind_ == 'b'; }
+  [[nodiscard]] bool is_pickled() const { return kind_ == 'O'; }
+  [[nodiscard]] bool is_text() const { return kind_ == 'U'; }
+  // One value a row: shape (N,) or (N, 1).
+  [[nodiscard]] bool is_column() const { return !shape_.empty() && size_ == shape_[0]; }
+
+  [[nodiscard]] std::vector<float> floats() const;
+  [[nodiscard]] std::vector<double> doubles() const;
+  // Floats must be whole.
+  [[nodiscard]] std::vector<std::int64_t> integers() const;
+  // Unicode strings as UTF-8, or whole numbers in decimal.
+  [[nodiscard]] std::vector<std::string> texts() const;
+
+  // An array of one short ASCII string, as bytes or as Unicode.
+  [[nodiscard]] std::string word() const;
+
+ private:
+  void parse_header(const std::string& header);
+  [[nodiscard]] Count stored_index(Count index) const;
+  template <class Stored>
+  [[nodiscard]] Stored load(Count stored_at) const;
+  template <class To, class Convert>
+  [[nodiscard]] std::vector<To> converted(Convert convert) const;
+
+  std::string origin_;
+  Mapping bytes_;
+  const char* data_ = nullptr;
+  std::vector<Count> shape_;
+  Count size_ = 1;
+  char kind_ = 0;
+  Count item_size_ = 0;
+  bool big_endian_ = false;
+  bool column_major_ = false;
+};
+
+// What precedes the values in the .npy file of a row-major float32 matrix.
+std::string npy_float_header(Count rows, Count columns);
+
+}  // namespace halognn

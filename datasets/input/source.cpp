@@ -1,0 +1,139 @@
+#include "datasets/input/source.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "datasets/input/text_stream.h"
+
+namespace halognn {
+namespace fs = std::filesystem;
+namespace {
+
+// The deepest that a format keeps a file is NAME/split/time/train.csv.
+constexpr int deepest_level = 3;
+
+// macOS leaves a "._x.npy" beside each "x.npy", and Spark a "_SUCCESS" beside its shards.
+bool is_hidden(const fs::path& member) {
+  return std::any_of(member.begin(), member.end(), [](const fs::path& part) {
+    return (part.native().starts_with('.') && part != ".") || part == "__MACOSX" ||
+           part == "_SUCCESS";
+  });
+}
+
+bool has_ending(std::string_view member, std::string_view ending) {
+  const std::string path = '/' + plain_name(member);
+  return path.ends_with(ending) &&
+         (ending.starts_with('.') || path[path.size() - ending.size() - 1] == '/');
+}
+
+Archive opened_at(const InputFile& file, const std::string& member) {
+  Archive archive(file);
+  while (archive.next().value() != member) {
+  }
+  return archive;
+}
+
+}  // namespace
+
+Source::Source(InputFile whole, fs::path scratch_parent)
+    : whole_(std::move(whole)), scratch_parent_(std::move(scratch_parent)) {
+  std::error_code unreachable;
+  if (!fs::exists(whole_.path, unreachable))
+    throw InputError("{} does not exist; check the path", name());
+  const std::string file_name = whole_.path.filename();
+  const auto is_named = [&](std::string_view ending) { return has_ending(file_name, ending); };
+  if (fs::is_directory(whole_.path)) {
+    list_folder();
+  } else if (std::ranges::any_of(Endings{".zip", ".npz", ".tar", ".tgz"}, is_named)) {
+    list_archive();
+  } else {
+    members_ = {file_name};
+  }
+  std::ranges::sort(members_);
+  if (const auto twice = std::ranges::adjacent_find(members_); twice != members_.end())
+    throw InputError("{} holds {} twice; pack it again with one", name(), *twice);
+}
+
+void Source::list_folder() {
+  kind_ = Kind::folder;
+  constexpr auto options = fs::directory_options::follow_directory_symlink |
+                           fs::directory_options::skip_permission_denied;
+  for (fs::recursive_directory_iterator entry(whole_.path, options), end; entry != end; ++entry) {
+    const fs::path member = entry->path().lexically_relative(whole_.path);
+    if (is_hidden(member) || entry.depth() == deepest_level) entry.disable_recursion_pending();
+    if (!is_hidden(member) && !entry->is_directory()) members_.push_back(member);
+  }
+}
+
+void Source::list_archive() {
+  kind_ = Kind::archive;
+  Archive archive(whole_);
+  while (const auto member = archive.next()) {
+    if (!is_hidden(*member)) members_.push_back(*member);
+  }
+  if (has_ending(name(), ".tgz") || has_ending(name(), ".tar")) {
+    // A tar file's members have no checksums. That of its compression comes at the very end.
+    std::vector<char> block(TextStream::block_bytes);
+    for (ByteStream all(whole_); all.read(block) > 0;) {
+    }
+  }
+}
+
+std::string Source::name_of(const std::string& member) const {
+  if (kind_ == Kind::file) return name();
+  return kind_ == Kind::folder ? (whole_.path / member).string()
+                               : fmt::format("{} ({})", name(), member);
+}
+
+std::vector<std::string> Source::matching(Endings endings) const {
+  std::vector<std::string> found;
+  for (const std::string& member : members_) {
+    const auto matches = [&](std::string_view ending) { return has_ending(member, ending); };
+    if (std::ranges::any_of(endings, matches)) found.push_back(member);
+  }
+  return found;
+}
+
+std::optional<std::string> Source::find(Endings endings) const {
+  const std::vector<std::string> found = matching(endings);
+  if (found.size() > 1)
+    throw InputError("{} holds both {} and {}; keep one of them", name(), found[0], found[1]);
+  return found.empty() ? std::nullopt : std::optional(found[0]);
+}
+
+std::string Source::require(Endings endings, std::string_view format) const {
+  if (const auto member = find(endings)) return *member;
+  throw InputError("{} looks like {} but lacks {}; import a folder or archive that has it too",
+                   name(), format, fmt::join(endings, " or "));
+}
+
+InputFile Source::file(const std::string& member) {
+  if (kind_ == Kind::file) return whole_;
+  if (kind_ == Kind::folder) return {whole_.path / member};
+  unpacked_.push_back(std::make_unique<ScratchFolder>(scratch_parent_));
+  const fs::path path = unpacked_.back()->path() / fs::path(member).filename();
+  OutputFile copy(path);
+  Archive archive = opened_at(whole_, member);
+  std::vector<char> block(TextStream::block_bytes);
+  while (const Count got = archive.read(block)) copy.write({block.data(), block.data() + got});
+  return {path, name_of(member)};
+}
+
+Mapping Source::bytes(const std::string& member) const {
+  if (kind_ != Kind::archive)
+    return Mapping::of_file(kind_ == Kind::file ? whole_.path : whole_.path / member);
+  Archive archive = opened_at(whole_, member);
+  Mapping content = Mapping::zeroed(archive.member_bytes());
+  for (auto rest = content.as<char>(); !rest.empty();) {
+    const Count got = archive.read(rest);
+    archive.check(got > 0);
+    rest = rest.subspan(got);
+  }
+  char past_end = 0;
+  archive.check(archive.read({&past_end, 1}) == 0);
+  return content;
+}
+
+}  // namespace halognn

@@ -1,0 +1,55 @@
+// What a user names for import: a folder, an archive or a single file, as a set of named members.
+#pragma once
+
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/mapping.h"
+#include "base/pending_output.h"
+#include "datasets/input/input_file.h"
+
+namespace halognn {
+
+class Source {
+ public:
+  enum class Kind { file, folder, archive };
+  using Endings = std::initializer_list<std::string_view>;
+
+  // Members of an archive are unpacked under `scratch_parent`, and go with this object.
+  Source(InputFile whole, std::filesystem::path scratch_parent);
+
+  [[nodiscard]] Kind kind() const { return kind_; }
+  [[nodiscard]] const std::string& name() const { return whole_.name; }
+  // Sorted paths within it, without hidden files.
+  [[nodiscard]] const std::vector<std::string>& members() const { return members_; }
+  [[nodiscard]] std::string name_of(const std::string& member) const;
+
+  // An ending is a lower-case extension such as ".mtx", or the last parts of a path such as
+  // "raw/edge.csv". It matches compressed files too.
+  [[nodiscard]] std::vector<std::string> matching(Endings endings) const;
+  [[nodiscard]] bool has(Endings endings) const { return !matching(endings).empty(); }
+  // Two matches are an error.
+  [[nodiscard]] std::optional<std::string> find(Endings endings) const;
+  // So is none. `format` says what needs the member.
+  [[nodiscard]] std::string require(Endings endings, std::string_view format) const;
+
+  InputFile file(const std::string& member);
+  [[nodiscard]] Mapping bytes(const std::string& member) const;
+  // A member that is an archive itself.
+  Source nested(const std::string& member) { return {file(member), scratch_parent_}; }
+
+ private:
+  void list_folder();
+  void list_archive();
+
+  InputFile whole_;
+  std::filesystem::path scratch_parent_;
+  Kind kind_ = Kind::file;
+  std::vector<std::string> members_;
+  std::vector<std::unique_ptr<ScratchFolder>> unpacked_;
+};
+
+}  // namespace halognn

@@ -1,0 +1,74 @@
+// What a reader makes of its files: the nodes, and the edges as they were listed.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/notify.h"
+#include "graph/dataset.h"
+
+namespace halognn {
+
+// Says where in a file the reader is. Only a message calls it.
+using Place = std::function<std::string()>;
+using PlaceOfRow = std::function<std::string(Count row)>;
+
+struct EdgeList {
+  std::vector<GlobalId> ends;  // Each edge's source and destination, in turn.
+  EdgeData data;
+
+  [[nodiscard]] Count size() const { return std::ssize(ends) / 2; }
+  [[nodiscard]] GlobalId source(Count edge) const { return ends[2 * edge]; }
+  [[nodiscard]] GlobalId destination(Count edge) const { return ends[2 * edge + 1]; }
+  void add(GlobalId source, GlobalId destination) {
+    ends.push_back(source);
+    ends.push_back(destination);
+  }
+  // With the same weight and type. A loop has none.
+  void add_reverse_of(Count edge);
+};
+
+struct RawDataset {
+  Dataset dataset;  // Without its graph and edge data.
+  EdgeList edges;
+  bool undirected = false;  // The format leaves out the reverses of its edges.
+};
+
+// How many nodes there are, and what says so.
+struct NodeCount {
+  Count nodes = 0;
+  std::string witness;
+};
+
+// A count that only a header claims would otherwise be allocated. `entries` are those read.
+void require_plausible_nodes(Count nodes, Count entries, const std::string& place);
+
+// For formats that count nodes from 1: predictions then use the file's numbers.
+NodeData nodes_counted_from_one(Count count);
+
+// These refuse what is not a finite float32.
+float checked_weight(double weight, const Place& place);
+float parse_weight(std::string_view text, const Place& place);
+
+// Refuses, or else drops, the edges with an end that is not a row.
+void settle_dangling(EdgeList& edges, const NodeCount& count, const PlaceOfRow& place_of, bool drop,
+                     const Notify& notify);
+
+// Edges to a node that the node file lacks. They are an error unless the user drops them.
+class DanglingEdges {
+ public:
+  DanglingEdges(bool drop, std::string node_file) : drop_(drop), node_file_(std::move(node_file)) {}
+
+  void add(std::string_view id, const Place& place);
+  // Call it once all edges are read, so that the message can count them.
+  void settle(Count kept, const Notify& notify) const;
+
+ private:
+  bool drop_;
+  std::string node_file_;
+  std::string first_;
+  Count count_ = 0;
+};
+
+}  // namespace halognn

@@ -1,0 +1,205 @@
+#include "datasets/tables/edge_table.h"
+
+#include "base/error.h"
+#include "datasets/input/numbers.h"
+#include "datasets/tables/number_column.h"
+
+namespace halognn {
+namespace {
+
+// Turns a batch's ids into rows.
+class Endpoints {
+ public:
+  Endpoints(IdIndex& ids, const std::string& node_file, bool drop_dangling)
+      : ids_(ids), closed_(!node_file.empty()), dangling_(drop_dangling, node_file) {}
+
+  // Returns the batch's rows that became edges.
+  const std::vector<Count>& read(const Batch& batch, std::array<Count, 2> columns,
+                                 EdgeList& edges) {
+    // Lookups miss the cache, so they are announced this far ahead.
+    constexpr Count lookahead = 32;
+    keys_.clear();
+    for (Count row = 0; row < batch.size(); ++row) {
+      for (const Count column : columns) keys_.push_back(IdIndex::key_of(batch.cell(row, column)));
+    }
+    keys_.resize(keys_.size() + lookahead);
+    kept_.clear();
+    for (Count row = 0; row < batch.size(); ++row) {
+      std::array<GlobalId, 2> ends{};
+      for (const Count side : {0, 1}) {
+        const IdIndex::Key* key = &keys_[2 * row + side];
+        ids_.prefetch(key[lookahead]);
+        ends[side] = ids_.find(*key);
+        if (ends[side] == IdIndex::absent) ends[side] = meet(batch, row, columns[side]);
+      }
+      if (ends[0] == IdIndex::absent || ends[1] == IdIndex::absent) {
+        dangling_.add(batch.cell(row, columns[ends[0] == IdIndex::absent ? 0 : 1]),
+                      [&] { return batch.place(row); });
+        continue;
+      }
+      edges.add(ends[0], ends[1]);
+      kept_.push_back(row);
+    }
+    return kept_;
+  }
+
+  void finish(Count edges, const Notify& notify) const {
+    dangling_.settle(edges, notify);
+    if (!first_suspect_.empty() && words_ == 0 && suspects_ < ids_.size() - suspects_) {
+      throw InputError(
+          "{} is no node number, as the other ids are; correct it, or list the nodes with --nodes",
+          first_suspect_);
+    }
+  }
+
+ private:
+  GlobalId meet(const Batch& batch, Count row, Count column) {
+    const std::string_view id = batch.cell(row, column);
+    if (closed_) return IdIndex::absent;
+    if (id.empty())
+      throw InputError("{}: an end of the edge is empty; give both, or remove the row",
+                       batch.place(row));
+    // A column that once had a gap comes back from pandas as 7.0, beside another column's 7.
+    const std::string twin =
+        id.ends_with(".0") ? std::string(id.substr(0, id.size() - 2)) : fmt::format("{}.0", id);
+    has_floats_ |= id.ends_with(".0");
+    if (has_floats_ && parse_number(id) && ids_.find(twin) != IdIndex::absent) {
+      throw InputError(
+          "{}: {} and {} would be two nodes; write ids one way, or list the nodes with --nodes",
+          batch.place(row), quote(id), quote(twin));
+    }
+    if (is_missing_number(id) || parse_number(id).value_or(0) < 0 || id.starts_with('#')) {
+      if (suspects_++ == 0) first_suspect_ = fmt::format("{}: {}", batch.place(row), quote(id));
+    } else if (!parse_number(id)) {
+      ++words_;
+    }
+    return ids_.insert(id);
+  }
+
+  IdIndex& ids_;
+  bool closed_;
+  DanglingEdges dangling_;
+  std::vector<IdIndex::Key> keys_;
+  std::vector<Count> kept_;
+  std::string first_suspect_;
+  Count suspects_ = 0;
+  Count words_ = 0;
+  bool has_floats_ = false;
+};
+
+struct EdgeColumns {
+  std::array<Count, 2> ends;
+  std::optional<Count> weight;
+  std::optional<Count> type;
+  std::optional<Count> direction;  // Gephi's Type column, which may say Undirected.
+};
+
+EdgeColumns take_edge_columns(const Table& table, ColumnPicker& picker,
+                              const ImportOptions& options) {
+  const TableOptions& flags = options.tables;
+  const bool by_position =
+      !table.has_header() && flags.source_column.empty() && flags.target_column.empty();
+  if (by_position && table.columns().size() > 2 && flags.weight_column.empty() &&
+      flags.type_column.empty()) {
+    throw InputError(
+        "{} has {} columns and no header, so their meaning is unknown; number them from 1 with "
+        "--source-column, --target-column and --weight-column",
+        table.name(), table.columns().size());
+  }
+  ColumnNames chosen{flags.source_column, flags.target_column, flags.weight_column,
+                     flags.type_column};
+  std::erase(chosen, "");
+  picker.reserve(chosen);
+  picker.ignore(flags.ignored_columns);
+  EdgeColumns columns{{picker.require(source_role(by_position ? "1" : flags.source_column)),
+                       picker.require(target_role(by_position ? "2" : flags.target_column))}};
+  if (!options.drop_weights) columns.weight = picker.take(weight_role(flags.weight_column));
+  columns.type = picker.take(type_role(flags.type_column));
+  const bool usual_type =
+      columns.type && flags.type_column.empty() && lower_case(picker.name(*columns.type)) == "type";
+  columns.direction =
+      usual_type ? columns.type : picker.take({"direction", "--ignore-columns", {{"type"}}});
+  return columns;
+}
+
+// What the rows say beyond their ends.
+class EdgeDetails {
+ public:
+  explicit EdgeDetails(const EdgeColumns& columns) : columns_(columns) {}
+
+  void read(const Batch& batch, Count row, Count edge, EdgeData& data) {
+    if (columns_.weight) {
+      const std::string_view cell = trimmed(batch.cell(row, *columns_.weight));
+      const Place place = [&] { return batch.place(row); };
+      const auto value = marks_.parse(cell, batch, row);
+      data.weights.push_back(value ? checked_weight(*value, place) : parse_weight(cell, place));
+    }
+    if (columns_.type) {
+      data.types.push_back(narrow<std::int32_t>(types_.insert(batch.cell(row, *columns_.type))));
+      if (types_.size() > max_edge_types) {
+        throw InputError(
+            "{}: the edge types pass the limit of {}; leave their column out with --ignore-columns",
+            batch.place(row), max_edge_types);
+      }
+    }
+    if (columns_.direction && lower_case(batch.cell(row, *columns_.direction)) == "undirected")
+      two_way_.push_back(edge);
+  }
+
+  void finish(RawDataset& raw, const Notify& notify) {
+    marks_.require_one_reading();
+    SortedTexts sorted = sorted_texts(types_);
+    const auto is_direction = [](const std::string& type) {
+      return lower_case(type) == "directed" || lower_case(type) == "undirected";
+    };
+    std::vector<std::int32_t>& types = raw.edges.data.types;
+    if (std::ranges::all_of(sorted.texts, is_direction)) types = {};
+    for (std::int32_t& type : types) type = sorted.places[type];
+    if (!types.empty()) raw.dataset.edge_type_names = std::move(sorted.texts);
+    for (const Count edge : two_way_) raw.edges.add_reverse_of(edge);
+    if (!two_way_.empty())
+      notify(fmt::format("{} edges are marked Undirected, and run both ways", two_way_.size()));
+  }
+
+ private:
+  EdgeColumns columns_;
+  DecimalMarks marks_;
+  IdIndex types_;
+  std::vector<Count> two_way_;
+};
+
+std::vector<Count> listed(const std::optional<Count>& column) {
+  return column ? std::vector{*column} : std::vector<Count>{};
+}
+
+}  // namespace
+
+void read_edge_table(const ImportOptions& options, const std::string& node_file, IdIndex& ids,
+                     RawDataset& raw, const Notify& notify) {
+  const TableOptions& flags = options.tables;
+  const HeaderTest is_header = [&](const ColumnNames& cells) {
+    return !source_role(flags.source_column).candidates(cells).empty() &&
+           !target_role(flags.target_column).candidates(cells).empty();
+  };
+  Table table({flags.edges, options.scratch_parent, is_header, flags.no_header}, notify);
+  ColumnPicker picker(table.columns(), table.name());
+  const EdgeColumns columns = take_edge_columns(table, picker, options);
+  notify(picker.describe({{"source", {columns.ends[0]}},
+                          {"target", {columns.ends[1]}},
+                          {"weight", listed(columns.weight)},
+                          {"type", listed(columns.type)},
+                          {"not used", picker.untaken()}}));
+  Endpoints endpoints(ids, node_file, options.drop_dangling);
+  EdgeDetails details(columns);
+  const bool has_details = columns.weight || columns.type || columns.direction;
+  table.read([&](const Batch& batch) {
+    Count edge = raw.edges.size();
+    const std::vector<Count>& kept = endpoints.read(batch, columns.ends, raw.edges);
+    for (std::size_t at = 0; has_details && at < kept.size(); ++at)
+      details.read(batch, kept[at], edge++, raw.edges.data);
+  });
+  endpoints.finish(raw.edges.size(), notify);
+  details.finish(raw, notify);
+}
+
+}  // namespace halognn

@@ -1,0 +1,60 @@
+// A column of numbers, or of vectors of them, written with decimal points or decimal commas.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "datasets/input/line_reader.h"
+#include "datasets/tables/table.h"
+
+namespace halognn {
+
+// One table's way with decimals. "1,234" and "1.234" each have two readings, so what its cells show
+// is weighed once all are read.
+class DecimalMarks {
+ public:
+  // Returns nothing if the cell is not one number.
+  std::optional<double> parse(std::string_view cell, const Batch& batch, Count row);
+  void add(const DecimalMarks& other);
+  void require_one_reading() const;
+
+ private:
+  // Each is the first such cell, with its place.
+  std::string point_;
+  std::string comma_;
+  bool comma_is_surely_decimal_ = false;
+};
+
+class NumberColumn {
+ public:
+  NumberColumn(Count index, std::string name) : index_(index), name_(std::move(name)) {}
+
+  void read(const Batch& batch, Count row);
+
+  [[nodiscard]] Count index() const { return index_; }
+  // Most of its cells that are not blank are numbers.
+  [[nodiscard]] bool is_numeric() const { return numbers_ > texts_; }
+  // Refuses the first cell that is not finite numbers, as many as the others.
+  void require_sound(const char* remedy) const;
+  [[nodiscard]] const DecimalMarks& marks() const { return marks_; }
+  [[nodiscard]] Count width() const { return width_; }
+  [[nodiscard]] const std::vector<float>& values() const { return values_; }
+
+ private:
+  bool parse_cell(std::string_view cell, const Batch& batch, Count row);
+  bool parse_vector(std::string_view cell, const Batch& batch, Count row);
+
+  Count index_;
+  std::string name_;
+  DecimalMarks marks_;
+  Count width_ = 0;
+  std::vector<float> values_;
+  Count numbers_ = 0;
+  Count texts_ = 0;
+  std::string first_fault_;
+  std::string first_vector_;
+  bool surely_vectors_ = false;
+  Fields words_;
+};
+
+}  // namespace halognn

@@ -1,0 +1,155 @@
+#include "datasets/tables/table.h"
+
+#include <cstring>
+
+#include <numeric>
+
+#include "base/error.h"
+#include "datasets/input/numbers.h"
+
+namespace halognn {
+namespace {
+
+// Spreadsheets pad a header with empty cells.
+ColumnNames without_padding(ColumnNames cells) {
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+std::vector<std::string> shards_in(const Source& source) {
+  std::vector<std::string> members = source.members();
+  if (source.kind() != Source::Kind::file && source.has({".csv", ".tsv"}))
+    members = source.matching({".csv", ".tsv"});
+  if (members.empty()) throw InputError("{} holds no files; give a table's files", source.name());
+  std::ranges::sort(members, [](const std::string& left, const std::string& right) {
+    return strverscmp(left.c_str(), right.c_str()) < 0;
+  });
+  return members;
+}
+
+}  // namespace
+
+std::string Batch::place(Count row) const { return fmt::format("{}, line {}", file_, line(row)); }
+
+Table::Table(TableRequest request, const Notify& notify)
+    : request_(std::move(request)), notify_(notify) {
+  for (const std::filesystem::path& path : request_.paths) {
+    Source& source = sources_.emplace_back(InputFile{path}, request_.scratch_parent);
+    for (std::string& member : shards_in(source))
+      unopened_.emplace_back(&source, std::move(member));
+  }
+  first_ = open_next();
+  if (!first_) throw InputError("{} holds no rows; give a table with a header", sources_[0].name());
+  name_ = first_->text.name();
+  const Layout& layout = first_->layout;
+  columns_ = without_padding(layout.cells);
+  const auto is_number = [](const std::string& cell) {
+    return parse_number(cell) || parse_number(cell, ',');
+  };
+  has_header_ =
+      layout.recognised || !(request_.no_header || std::ranges::all_of(columns_, is_number));
+  if (has_header_) return;
+  if (!request_.no_header)
+    notify(fmt::format("{}: line {} holds only numbers, so it is a row and not a header", name_,
+                       layout.line));
+  columns_ = layout.cells;
+  for (std::size_t at = 0; at < columns_.size(); ++at) columns_[at] = std::to_string(at + 1);
+}
+
+std::optional<Table::Shard> Table::open_next() {
+  // A row of numbers is no header, even if the user has named a column by its number.
+  const HeaderTest is_header = [&](const ColumnNames& cells) {
+    return !request_.no_header && request_.is_header(cells) &&
+           !std::ranges::all_of(cells,
+                                [](const auto& cell) { return parse_number(cell).has_value(); });
+  };
+  while (!unopened_.empty()) {
+    const auto [source, member] = unopened_.front();
+    unopened_.pop_front();
+    TextStream text(source->file(member));
+    const std::string_view head = text.peek();
+    const bool is_whole =
+        std::ssize(head) < TextStream::block_bytes - 3;  // Less a byte order mark.
+    Layout layout = find_layout(head, is_whole, is_header);
+    if (layout.cells.empty() && !is_whole) {
+      throw InputError(
+          "{}: no row ends within its first {} bytes; check its quotes, or save the features as "
+          ".npy",
+          text.name(), TextStream::block_bytes);
+    }
+    if (layout.cells.empty()) continue;
+    if (!layout.title.empty()) {
+      notify_(fmt::format("{}: skipped what is above line {}, starting with {}", text.name(),
+                          layout.line, quote(layout.title)));
+    }
+    text.skip(layout.offset);
+    return Shard{std::move(text), std::move(layout)};
+  }
+  return std::nullopt;
+}
+
+bool Table::continue_with(const Shard& shard, Batch& batch) const {
+  if (!has_header_) return false;
+  if (!shard.layout.recognised) {
+    notify_(fmt::format("{} has no header, so it takes that of {}", batch.file_, name_));
+    return false;
+  }
+  ColumnNames own = without_padding(shard.layout.cells);
+  for (std::string& name : own) name = lower_case(name);
+  bool same = own.size() == columns_.size();
+  for (std::size_t column = 0; same && column < columns_.size(); ++column) {
+    const auto found = std::ranges::find(own, lower_case(columns_[column]));
+    same = found != own.end();
+    batch.places_[column] = found - own.begin();
+    if (same) *found = std::string(1, '\0');  // No column has this name, so repeats pair in order.
+  }
+  if (!same) {
+    throw InputError("{}, line {}: its columns are not those of {}; give shards of one table",
+                     batch.file_, shard.layout.line, name_);
+  }
+  return true;
+}
+
+void Table::keep_rows(const ColumnNames& header, Count first_row, Batch& batch) const {
+  const Rows& rows = *batch.rows_;
+  const Count columns = std::ssize(columns_);
+  batch.kept_.clear();
+  for (Count row = first_row; row < rows.size(); ++row) {
+    Count filled = rows.width(row);
+    while (filled > 0 && rows.cell(row, filled - 1).empty()) --filled;
+    if (filled == 0) continue;
+    if (filled > columns || rows.width(row) < columns) {
+      throw InputError(
+          "{}, line {}: the row that starts with {} has {} cells for {} columns; give each column "
+          "one, and put a cell that holds {:?} in quotes",
+          batch.file_, rows.line(row), quote(rows.cell(row, 0)), rows.width(row), columns,
+          batch.separator_);
+    }
+    // Files that were joined end to end repeat their header.
+    Count same = 0;
+    while (same < std::ssize(header) && rows.cell(row, same) == header[same]) ++same;
+    if (header.empty() || same < std::ssize(header)) batch.kept_.push_back(row);
+  }
+}
+
+void Table::read(const std::function<void(const Batch&)>& visit) {
+  bool is_first = true;
+  for (auto shard = std::exchange(first_, std::nullopt); shard; shard = open_next()) {
+    Batch batch;
+    batch.file_ = shard->text.name();
+    batch.separator_ = shard->layout.separator;
+    batch.places_.resize(columns_.size());
+    std::iota(batch.places_.begin(), batch.places_.end(), 0);
+    const bool headed = std::exchange(is_first, false) ? has_header_ : continue_with(*shard, batch);
+    const ColumnNames header = headed ? without_padding(shard->layout.cells) : ColumnNames{};
+    CsvReader reader(std::move(shard->text), batch.separator_, shard->layout.line);
+    Count first_row = headed ? 1 : 0;
+    while ((batch.rows_ = reader.next()) != nullptr) {
+      if (batch.rows_->size() == 0) continue;
+      keep_rows(header, std::exchange(first_row, 0), batch);
+      visit(batch);
+    }
+  }
+}
+
+}  // namespace halognn

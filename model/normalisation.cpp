@@ -1,0 +1,47 @@
+#include "model/normalisation.h"
+
+#include <cmath>
+
+#include "base/machine.h"
+
+namespace halognn {
+namespace {
+
+void divide_by_magnitude(std::span<float> row) {
+  double sum = 0;
+  for (const float value : row) sum += std::abs(value);
+  if (sum == 0) return;
+  for (float& value : row) value = static_cast<float>(value / sum);
+}
+
+void standardise(std::span<float> row, const Normalisation& by) {
+  for (std::size_t at = 0; at < row.size(); ++at)
+    row[at] = static_cast<float>((double{row[at]} - by.means[at]) / by.deviations[at]);
+}
+
+}  // namespace
+
+void normalise(Features& features, const Normalisation& normalisation) {
+  if (normalisation.kind == Normalise::none) return;
+  if (auto* sparse = std::get_if<SparseMatrix>(&features)) {
+    if (normalisation.kind == Normalise::row) {
+      const auto start = sparse->values.begin();
+      for (Count row = 0; row < sparse->rows(); ++row)
+        divide_by_magnitude({start + sparse->offsets[row], start + sparse->offsets[row + 1]});
+      return;
+    }
+    // Once on the host, and once on the device.
+    require_memory(sparse->rows(), 2 * sparse->columns * Count{sizeof(float)},
+                   "centring the sparse features", "train with --normalize row");
+    features = densified(*sparse);
+  }
+  auto& dense = std::get<DenseMatrix>(features);
+#pragma omp parallel for schedule(static)
+  for (Count first = 0; first < std::ssize(dense.values); first += dense.columns) {
+    const auto row = std::span(dense.values).subspan(first, dense.columns);
+    normalisation.kind == Normalise::row ? divide_by_magnitude(row)
+                                         : standardise(row, normalisation);
+  }
+}
+
+}  // namespace halognn

@@ -1,0 +1,29 @@
+// How features are scaled before the first layer. A model keeps it, so that prediction repeats it.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "graph/node_data.h"
+
+namespace halognn {
+
+enum class Normalise { none, row, standard };
+
+inline constexpr std::array normalise_names{"none", "row", "standard"};
+
+constexpr const char* name_of(Normalise kind) { return normalise_names[static_cast<int>(kind)]; }
+
+struct Normalisation {
+  Normalise kind = Normalise::none;
+  // Of each column, for `standard`. A constant column has a deviation of 1.
+  std::vector<float> means;
+  std::vector<float> deviations;
+
+  bool operator==(const Normalisation&) const = default;
+};
+
+// `row` divides each row by the sum of its magnitudes. `standard` makes sparse features dense.
+void normalise(Features& features, const Normalisation& normalisation);
+
+}  // namespace halognn

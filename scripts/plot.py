@@ -1,0 +1,117 @@
+#!/usr/bin/env python3
+"""Draws the loss, the score and the time breakdown of one or several runs."""
+
+import argparse
+import json
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+try:
+    import matplotlib
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import MaxNLocator
+except ImportError:
+    sys.exit(f"{sys.executable} lacks Matplotlib; install it, or use a Python that has it.")
+
+PHASES = {"aggregation": "#4c566a", "dense": "#88a0c0", "packing": "#ebcb8b", "wait": "#bf616a"}
+
+
+@dataclass
+class Run:
+    name: str
+    epochs: list[dict[str, Any]]
+    summary: dict[str, Any]  # Empty while the run goes on.
+
+    def series(self, key: str, scale: float = 1) -> tuple[list[int], list[float]]:
+        known = [epoch for epoch in self.epochs if key in epoch]
+        return [epoch["epoch"] for epoch in known], [scale * epoch[key] for epoch in known]
+
+
+def load(folder: Path) -> Run:
+    # What follows the last line end is still being written.
+    lines = (folder / "metrics.jsonl").read_text().split("\n")[:-1]
+    summary = folder / "summary.json"
+    return Run(
+        str(folder),
+        [json.loads(line) for line in lines],
+        json.loads(summary.read_text()) if summary.exists() else {},
+    )
+
+
+def draw_loss(axes: Any, runs: list[Run]) -> None:
+    lines = [axes.plot(*run.series("loss"), marker=".", markersize=2)[0] for run in runs]
+    axes.legend(lines, [run.name for run in runs])
+    axes.set(title="Training loss", xlabel="epoch")
+    axes.set_ylim(bottom=0)
+
+
+def draw_scores(axes: Any, runs: list[Run]) -> None:
+    metrics = sorted({run.summary["metric"] for run in runs if run.summary})
+    for index, run in enumerate(runs):
+        style = {"color": f"C{index}", "marker": ".", "markersize": 3}
+        named = {"label": run.summary["metric"]} if len(metrics) > 1 and run.summary else {}
+        axes.plot(*run.series("valid", 100), **style, **named)
+        axes.plot(*run.series("test", 100), linestyle="--", linewidth=1, **style)
+        if run.summary.get("valid") is not None:
+            axes.plot(run.summary["best_epoch"], 100 * run.summary["valid"], "o", color=f"C{index}")
+    axes.plot([], [], "k-", label="validation")
+    axes.plot([], [], "k--", linewidth=1, label="test")
+    axes.plot([], [], "ko", label="saved epoch")
+    axes.legend()
+    axes.set(title=f"{metrics[0] if len(metrics) == 1 else 'Score'} (%)", xlabel="epoch")
+
+
+def draw_times(axes: Any, runs: list[Run]) -> None:
+    finished = [run.summary for run in runs if run.summary]
+    places = range(len(finished))
+    done = [0.0] * len(finished)
+    for phase, colour in PHASES.items():
+        widths = [
+            1000 * own["total"][f"{phase}_seconds"] / own["epochs"] / own["ranks"]
+            for own in finished
+        ]
+        axes.barh(places, widths, left=done, height=0.6, color=colour, label=phase)
+        done = [before + width for before, width in zip(done, widths, strict=True)]
+    axes.set_yticks(places, [run.name for run in runs if run.summary])
+    axes.set_ylim(len(finished) - 0.5, -1.2)
+    axes.set_xlim(0, 1.05 * max(done, default=1))
+    axes.legend(ncol=2, loc="upper center")
+    axes.set(title="Time of an epoch", xlabel="ms, the mean over ranks")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("runs", nargs="+", type=Path, help="folders that 'halognn train' wrote")
+    parser.add_argument("-o", "--output", type=Path, default="runs.png", help=".png, .svg or .pdf")
+    parser.add_argument("--force", action="store_true", help="replace an earlier picture")
+    options = parser.parse_args()
+    if options.output.exists() and not options.force:
+        parser.error(f"{options.output} exists; choose another name with -o, or pass --force")
+    runs = []
+    for folder in options.runs:
+        try:
+            runs.append(load(folder))
+        except (OSError, ValueError) as error:
+            parser.error(f"{folder} is not a run's folder: {error}")
+
+    # A dollar sign in a run's name is not mathematics.
+    matplotlib.rcParams.update({"text.parse_math": False, "svg.fonttype": "none"})
+    figure = Figure(figsize=(14, 4.2), layout="constrained")
+    loss, scores, times = figure.subplots(1, 3)
+    draw_loss(loss, runs)
+    draw_scores(scores, runs)
+    draw_times(times, runs)
+    for axes in [loss, scores]:
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.grid(alpha=0.3)
+    try:
+        figure.savefig(options.output, dpi=110)
+    except (OSError, ValueError) as error:
+        parser.error(f"cannot write {options.output}: {error}")
+    print(f"wrote {options.output}")
+
+
+if __name__ == "__main__":
+    main()

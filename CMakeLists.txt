@@ -12,6 +12,7 @@ endif()
 
 option(HALOGNN_TESTS "Build the tests" OFF)
 option(HALOGNN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(HALOGNN_FUZZ "Build the parsers for libFuzzer, which needs Clang" OFF)
 option(HALOGNN_XSMM "Build the libxsmm kernel if the library is installed" ON)
 set(HALOGNN_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO if a toolkit is found")
 

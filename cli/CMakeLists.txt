@@ -10,5 +10,5 @@ set_target_properties(halognn PROPERTIES
   INSTALL_RPATH "$ORIGIN;$ORIGIN/../lib/halognn")
 target_link_options(halognn PRIVATE LINKER:--enable-new-dtags)
 install(TARGETS halognn)
-# CLI11 is slow to optimise, and nothing in this folder is hot.
-target_compile_options(halognn PRIVATE -O0)
+# CLI11 is slow to optimise. -O0 will not do: the linker would give the libraries its templates too.
+target_compile_options(halognn PRIVATE -O1)

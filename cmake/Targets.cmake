@@ -23,6 +23,10 @@ if(HALOGNN_SANITIZE)
   target_link_options(halognn_options INTERFACE ${sanitizers})
 endif()
 
+if(HALOGNN_FUZZ)
+  target_compile_options(halognn_options INTERFACE -fsanitize=fuzzer-no-link)
+endif()
+
 function(halognn_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;SIMD_SOURCES;PUBLIC;PRIVATE")
   add_library(halognn_${name} STATIC ${arg_SOURCES} ${arg_SIMD_SOURCES})

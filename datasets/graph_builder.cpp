@@ -1,6 +1,7 @@
 #include "datasets/graph_builder.h"
 
 #include <fmt/format.h>
+#include <omp.h>
 
 #include "graph/direction.h"
 
@@ -53,11 +54,34 @@ Count set_edges_with_data(Dataset& dataset, const EdgeList& edges, bool merge) {
   return differing;
 }
 
-Graph plain_graph(const EdgeList edges, Count nodes) {  // NOLINT(performance-*): frees them.
-  Graph graph = group_by_row<GlobalId>(nodes, [&](auto emit) {
-    for (Count edge = 0; edge < edges.size(); ++edge)
-      emit(edges.destination(edge), edges.source(edge));
-  });
+// Each thread places the edges of its own destinations, since the writes miss the cache.
+Graph plain_graph(const EdgeList& edges, Count nodes) {
+  Graph graph{std::vector<Count>(nodes + 1), std::vector<GlobalId>(edges.size())};
+  for (Count edge = 0; edge < edges.size(); ++edge) ++graph.offsets[edges.destination(edge) + 1];
+  std::partial_sum(graph.offsets.begin(), graph.offsets.end(), graph.offsets.begin());
+  std::vector<Count> next = graph.offsets;
+#pragma omp parallel
+  {
+    const Count share = divide_up(nodes, omp_get_num_threads());
+    const Count first = share * omp_get_thread_num();
+    std::array<Count, 1024> mine;
+    for (Count edge = 0; edge < edges.size();) {
+      std::size_t held = 0;
+      for (; edge < edges.size() && held < mine.size(); ++edge) {
+        mine[held] = edge;
+        held += static_cast<std::size_t>(edges.destination(edge) - first) <
+                        static_cast<std::size_t>(share)
+                    ? 1
+                    : 0;
+      }
+      std::array<Count, mine.size()> places;
+      for (std::size_t at = 0; at < held; ++at) {
+        places[at] = next[edges.destination(mine[at])]++;
+        __builtin_prefetch(&graph.entries[places[at]], 1, 2);
+      }
+      for (std::size_t at = 0; at < held; ++at) graph.entries[places[at]] = edges.source(mine[at]);
+    }
+  }
   graph.sort_rows();
   return graph;
 }

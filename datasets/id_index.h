@@ -26,7 +26,12 @@ class IdIndex {
   [[nodiscard]] Count size() const { return texts_.rows(); }
   [[nodiscard]] const TextColumn& texts() const { return texts_; }
 
-  void prefetch(Key key) const { __builtin_prefetch(&slots_[key.low & (slots_.size() - 1)]); }
+  void prefetch(Key key) const {
+    // A search often goes on into the next cache line.
+    const Slot* slot = &slots_[key.low & (slots_.size() - 1)];
+    __builtin_prefetch(slot);
+    __builtin_prefetch(reinterpret_cast<const char*>(slot) + 64);
+  }
   [[nodiscard]] GlobalId find(Key key) const { return slots_[place_of(key)].row; }
   [[nodiscard]] GlobalId find(std::string_view text) const { return find(key_of(text)); }
   // Returns the text's number, old or new.

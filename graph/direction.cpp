@@ -18,14 +18,21 @@ Graph undirected(const Graph& graph) {
 }
 
 Count count_one_way_edges(const Graph& graph) {
+  constexpr Count lookahead = 16;  // Each edge has two cache misses, one after the other.
   // Destinations ascend, so the search in each source's row only ever moves forward.
-  std::vector<Count> cursor(graph.offsets);
+  std::vector<std::span<const GlobalId>> unseen(graph.rows());
+  for (Count row = 0; row < graph.rows(); ++row) unseen[row] = graph[row];
+  const auto source_after = [&](Count edge) {
+    return graph.entries[std::min(edge, graph.size() - 1)];
+  };
   Count one_way = 0;
+  Count edge = 0;
   graph.for_each([&](GlobalId destination, GlobalId source) {
-    Count& at = cursor[source];
-    const Count end = graph.offsets[source + 1];
-    while (at < end && graph.entries[at] < destination) ++at;
-    if (at == end || graph.entries[at] != destination) ++one_way;
+    __builtin_prefetch(&unseen[source_after(++edge + 2 * lookahead)]);
+    __builtin_prefetch(unseen[source_after(edge + lookahead)].data());
+    std::span<const GlobalId>& rest = unseen[source];
+    while (!rest.empty() && rest.front() < destination) rest = rest.subspan(1);
+    if (rest.empty() || rest.front() != destination) ++one_way;
   });
   return one_way;
 }

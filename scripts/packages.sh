@@ -16,7 +16,7 @@ for group in "$@"; do
     test)
       packages+=(libgtest-dev libgmock-dev procps python3-{h5py,matplotlib,numpy,pytest,scipy,sklearn})
       ;;
-    fuzz) packages+=(clang-14 libclang-rt-14-dev libomp-14-dev python3-numpy python3-scipy) ;;
+    fuzz) packages+=(clang-14 libclang-rt-14-dev libomp-14-dev) ;;
     lint) packages+=(git clang-format-14 clang-tidy-14 libomp-14-dev shellcheck python3-venv) ;;
     bundle) packages+=(xz-utils) ;;
     *)

@@ -42,7 +42,9 @@ def load(folder: Path) -> Run:
 
 def draw_loss(axes: Any, runs: list[Run]) -> None:
     lines = [axes.plot(*run.series("loss"), marker=".", markersize=2)[0] for run in runs]
-    axes.legend(lines, [run.name for run in runs])
+    # The names go in afterwards, since a legend drops those that start with an underscore.
+    for text, run in zip(axes.legend(lines, ["run"] * len(runs)).get_texts(), runs, strict=True):
+        text.set_text(run.name)
     axes.set(title="Training loss", xlabel="epoch")
     axes.set_ylim(bottom=0)
 

@@ -46,6 +46,16 @@ if(NOT HALOGNN_SANITIZE)
   target_compile_options(mpi_tests PRIVATE -O0)
 endif()
 
+# Other builds only compile it, so that the linters see it.
+add_library(fuzz_objects OBJECT fuzz/parsers.cpp)
+target_link_libraries(fuzz_objects PUBLIC halognn_datasets)
+if(HALOGNN_FUZZ)
+  # Linking all of model would build the kernels too.
+  add_executable(fuzz_parsers ../model/safetensors.cpp)
+  target_link_libraries(fuzz_parsers PRIVATE fuzz_objects)
+  target_link_options(fuzz_parsers PRIVATE -fsanitize=fuzzer)
+endif()
+
 # Containers run as root, and tests use more ranks than there are cores. Open MPI leaks by design.
 set(mpi_environment
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1

@@ -99,24 +99,50 @@ void CsvParser::parse(std::string_view text, Rows& rows) {
 }
 
 CsvReader::CsvReader(TextStream text, char separator, Count first_line)
-    : text_(std::move(text)), parser_(separator, first_line, text_.name()) {
-  read_ahead();
+    : text_(std::move(text)),
+      parser_(separator, first_line, text_.name()),
+      worker_([this] { read_ahead(); }) {}
+
+CsvReader::~CsvReader() {
+  {
+    const std::lock_guard lock(mutex_);
+    closing_ = true;
+  }
+  changed_.notify_one();
+  worker_.join();
 }
 
 void CsvReader::read_ahead() {
-  has_more_ = std::async(std::launch::async, [this] {
-    const std::string_view block = text_.take();
-    parser_.parse(block, upcoming_);
-    return !block.empty();
-  });
+  for (bool last = false; !last; changed_.notify_one()) {
+    Slot& slot = slots_[filled_ % depth];
+    {
+      std::unique_lock lock(mutex_);
+      changed_.wait(lock, [&] { return closing_ || filled_ - released_ < depth; });
+      if (closing_) return;
+    }
+    try {
+      const std::string_view block = text_.take();
+      parser_.parse(block, slot.rows);
+      slot.last = block.empty();
+    } catch (...) {
+      slot.failure = std::current_exception();
+    }
+    last = slot.last || slot.failure;
+    const std::lock_guard lock(mutex_);
+    ++filled_;
+  }
 }
 
 const Rows* CsvReader::next() {
-  if (!has_more_.valid()) return nullptr;
-  const bool more = has_more_.get();
-  std::swap(current_, upcoming_);
-  if (more) read_ahead();
-  return &current_;
+  if (ended_) return nullptr;
+  std::unique_lock lock(mutex_);
+  released_ = taken_;
+  changed_.notify_one();
+  changed_.wait(lock, [&] { return filled_ > taken_; });
+  const Slot& slot = slots_[taken_++ % depth];
+  ended_ = slot.last || slot.failure;
+  if (slot.failure) std::rethrow_exception(slot.failure);
+  return &slot.rows;
 }
 
 }  // namespace halognn

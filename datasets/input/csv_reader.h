@@ -1,10 +1,13 @@
 // The rows of a file of separated cells, quoted as in RFC 4180.
 #pragma once
 
-#include <future>
+#include <array>
+#include <condition_variable>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 #include "datasets/input/text_stream.h"
@@ -66,17 +69,35 @@ class CsvReader {
  public:
   CsvReader(TextStream text, char separator, Count first_line = 1);
 
+  CsvReader(const CsvReader&) = delete;
+  CsvReader& operator=(const CsvReader&) = delete;
+  ~CsvReader();
+
   // Valid until the next call. Null at the end.
   const Rows* next();
 
  private:
+  static constexpr int depth = 8;
+
+  struct Slot {
+    Rows rows;
+    bool last = false;
+    std::exception_ptr failure;
+  };
+
   void read_ahead();
 
   TextStream text_;
   CsvParser parser_;
-  Rows current_;
-  Rows upcoming_;
-  std::future<bool> has_more_;  // Last, so that its thread ends before the rest goes.
+  std::array<Slot, depth> slots_;
+  Count taken_ = 0;
+  bool ended_ = false;
+  std::mutex mutex_;  // Guards the next three.
+  Count filled_ = 0;
+  Count released_ = 0;
+  bool closing_ = false;
+  std::condition_variable changed_;
+  std::thread worker_;
 };
 
 }  // namespace halognn

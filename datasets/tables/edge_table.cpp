@@ -24,6 +24,9 @@ class Endpoints {
     }
     keys_.resize(keys_.size() + lookahead);
     kept_.clear();
+    // Room costs nothing until it is used, and growing in long strides saves copies.
+    if (const std::size_t needed = edges.ends.size() + keys_.size(); needed > edges.ends.capacity())
+      edges.ends.reserve(needed + std::clamp<std::size_t>(1 << 27, needed, 15 * needed));
     for (Count row = 0; row < batch.size(); ++row) {
       std::array<GlobalId, 2> ends{};
       for (const Count side : {0, 1}) {

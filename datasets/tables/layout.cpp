@@ -41,6 +41,22 @@ std::vector<SampleRow> sample_of(std::string_view head, bool is_whole, char sepa
   return sample;
 }
 
+// A title such as '"Routes" of 2024' would open a cell that swallows the header. No row starts so.
+std::string with_plain_titles(std::string_view head) {
+  std::string text(head);
+  std::size_t start = 0;
+  for (Count line = 0; line < 2 * most_title_rows && start < text.size(); ++line) {
+    const std::size_t end = std::min(text.find_first_of("\r\n", start), text.size());
+    const std::size_t closing = text.find('"', start + 1);
+    if (text[start] == '"' && closing < end && text.find('"', closing + 1) >= end &&
+        text.find_first_of("\t;,|", closing) > closing + 2 && closing + 1 < end) {
+      text[start] = text[closing] = ' ';
+    }
+    start = end + 1;
+  }
+  return text;
+}
+
 bool is_comment(const SampleRow& row) {
   return row.cells[0].find_first_of("#%") == 0 || row.cells[0].starts_with("sep=");
 }
@@ -85,10 +101,11 @@ void skip_to_line(std::string_view head, Layout& layout) {
 }  // namespace
 
 Layout find_layout(std::string_view head, bool is_whole, const HeaderTest& is_header) {
+  const std::string tamed = with_plain_titles(head);
   Layout best;
   double best_regularity = -1;
   for (const char separator : separators) {
-    std::vector<SampleRow> sample = sample_of(head, is_whole, separator);
+    std::vector<SampleRow> sample = sample_of(tamed, is_whole, separator);
     if (auto found = recognised_layout(sample, separator, is_header)) {
       // Under a one-column header, commas show a stray cell and other separators would hide it.
       const bool better = found->cells.size() > best.cells.size() ||
@@ -101,9 +118,8 @@ Layout find_layout(std::string_view head, bool is_whole, const HeaderTest& is_he
     best_regularity = regularity;
     best = {separator, sample[0].line, 0, std::move(sample[0].cells)};
   }
+  skip_to_line(head, best);
   return best;
 }
-
-}  // namespace
 
 }  // namespace halognn

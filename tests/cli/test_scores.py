@@ -99,7 +99,9 @@ def test_several_labels_with_a_constant_column_and_a_tied_one(ranks):
 
 def test_a_rare_class_is_not_hidden_by_accuracy():
     labels = (np.arange(2000) % 100 == 0).astype(int)
-    small_dataset(nodes=2000, x=np.stack([labels, np.ones(2000)], 1), y=labels)
+    small_dataset(
+        nodes=2000, x=np.stack([labels, np.ones(2000)], 1), y=labels, edge_index=np.zeros((2, 0))
+    )
     flags = "--layers 1 --epochs 100 --eval-every 100"
     warning = run(f"train data.h5 -o plain {flags}").stderr
     assert 'only one class, "0"' in warning

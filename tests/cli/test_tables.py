@@ -260,7 +260,7 @@ def test_other_encodings_are_named():
 
 
 def test_columns_of_unknown_meaning_are_not_guessed():
-    for text, phrase in [("1,2,3\n", "no header"), ("ann,bob\nbob,cy\n", "--no-header")]:
+    for text, phrase in [("1,2,3\n", "no header"), ("s,t\nt,u\nu,v\nv,w\n", "--no-header")]:
         write("edges.csv", text)
         refused("import --edges edges.csv -o data.h5", phrase)
 

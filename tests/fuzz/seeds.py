@@ -1,0 +1,79 @@
+"""Writes valid inputs for each target of parsers.cpp into a folder of its name, in the working one."""
+
+import io
+import sys
+import tempfile
+from contextlib import chdir
+from pathlib import Path
+
+import numpy as np
+
+TESTS = Path(__file__).resolve().parents[1]
+sys.path.append(str(TESTS / "cli"))
+import layouts  # noqa: E402
+
+
+def arrays(*values):
+    buffers = [io.BytesIO() for _ in values]
+    for buffer, value in zip(buffers, values, strict=True):
+        np.save(buffer, value)
+    return [buffer.getvalue() for buffer in buffers]
+
+
+def files(folder, *patterns):
+    return [next(Path(folder).rglob(pattern)).read_bytes() for pattern in patterns]
+
+
+def seeds():
+    edges, features, labels = layouts.EDGES, layouts.FEATURES, layouts.LABELS
+    mask, names = np.arange(6) < 3, np.array(list("abcdé7"))
+    lists = [[0, 1, 3], [1, 0, 1], [2, 2]]
+    nodes = 'Title\nid,a,v,label,l2,split\nx,1.5,"[1, 2]",1,0,train\n"y",2,"3,4",0,1,test\n'
+    return {
+        "arrays": [
+            arrays(edges.T, features, labels, mask, [5], labels[:5], names),
+            arrays(
+                edges,
+                features.T.astype(">f2").T,
+                np.eye(6) + np.eye(6, k=1),
+                [mask, ~mask],
+                [5],
+                names[:5],
+            ),
+        ],
+        "csr": [arrays(*lists, *lists)],
+        "scipy": [
+            arrays(form, [2, 2], [1.0, 2, 3], [0, 1, 1], [1, 0, 1], *lists[:2])
+            for form in [b"coo", b"csc"]
+        ],
+        "archive": [files(".", layouts.gnn_benchmark("graph.npz"))],
+        "edge_list": [["# c\r\nTarget,Source\n0,1\n7.0 1.000000000000000000e+00 # c\n"]],
+        "matrix_market": [
+            files(".", layouts.matrix_market("graph.mtx")),
+            ["%%MatrixMarket matrix coordinate integer skew-symmetric\n2 2 1\n2 1 3\n"],
+        ],
+        "metis": [["% c\n3 1\n3\n\n1\n"], ["2 1 111 2\n1 8 8 2 5\n1 8 8 1 5\n"]],
+        "linqs": [files(layouts.linqs("linqs"), "*.content", "*.cites")],
+        "pubmed": [files(layouts.pubmed("pubmed"), "*.paper.tab", "*.cites.tab")],
+        "ogb": [
+            ["3", "2", "0,1\n1,2", "1,2\n3,4", "0,1\n1,1\nnan,0", "0\n1"],
+            ["2", "1", "0,1", "1", "0\n\n", "0", "1\n2"],
+        ],
+        "graphsaint": [files(layouts.graphsaint("saint"), "role*", "class*", "feats*", "adj*")],
+        "reddit": [files(layouts.reddit("reddit"), "*data.npz", "*graph.npz")],
+        "tables": [
+            ["source,target,weight,type\nx,y,0.5,Undirected\n", nodes, "y,x,1,b\n"],
+            ["src;dst\r\n1;2\r\n", 'ID;x;label;train_mask\r\n1;0,5;"a;b";True\r\n2;1,25;;0\r\n'],
+            ["# c\n1 2\n2 -1\n"],
+        ],
+        "safetensors": [files(TESTS / "formats/v1", "model.safetensors")],
+    }
+
+
+with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+    inputs_of_target = seeds()
+for target, inputs in inputs_of_target.items():
+    Path(target).mkdir(exist_ok=True)
+    for number, parts in enumerate(inputs):
+        content = (part.encode() if isinstance(part, str) else part for part in parts)
+        Path(target, f"seed-{number}").write_bytes(b"\n=====\n".join(content))

@@ -1,6 +1,6 @@
 halognn_library(datasets
-  SOURCES features.cpp generator.cpp graph_builder.cpp id_index.cpp import.cpp labels.cpp
-          named_nodes.cpp raw_dataset.cpp saved_matrix.cpp splits.cpp
+  SOURCES array_splits.cpp features.cpp generator.cpp graph_builder.cpp id_index.cpp import.cpp
+          labels.cpp named_nodes.cpp raw_dataset.cpp saved_matrix.cpp splits.cpp
           fetch/catalogue.cpp fetch/download.cpp fetch/fetch.cpp
           formats/arrays.cpp formats/edge_list.cpp formats/format.cpp formats/graphsaint.cpp
           formats/linqs.cpp formats/matrix_market.cpp formats/metis.cpp formats/ogb.cpp

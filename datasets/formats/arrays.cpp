@@ -3,21 +3,14 @@
 #include <fmt/ranges.h>
 
 #include "base/error.h"
+#include "datasets/array_splits.h"
 #include "datasets/features.h"
 #include "datasets/formats/format.h"
 #include "datasets/id_index.h"
 #include "datasets/labels.h"
-#include "datasets/splits.h"
 
 namespace halognn {
 namespace {
-
-void require_one_each(const NpyArray& array, Count count, const char* what, const char* items) {
-  if (!array.is_column() || array.size() != count) {
-    throw InputError("{} has shape {}; give one {} for each of the {} {}", array.origin(),
-                     array.shape_text(), what, count, items);
-  }
-}
 
 // Names tell rows of the predictions apart, so they must differ.
 IdIndex distinct_names(const NpyArray& array) {
@@ -60,17 +53,11 @@ class ArrayReader {
     if (labels) set_label_array(*labels);
     if (const auto matrix = take_csr(arrays_, "labels")) set_label_matrix(*matrix);
     if (names) {
-      require_one_each(*names, nodes().size(), "name", "nodes");
+      names->require_one_each(nodes().size(), "name", "nodes");
       nodes().names = distinct_names(*names).texts();
     }
     take_class_names();
-    take_split(Split::train, "train", "training");
-    take_split(Split::valid, "valid", "val");
-    take_split(Split::test, "test", "testing");
-    if (options_.split_index > 0 && splits_held_ <= 1) reject_split_index(arrays_.origin(), 1);
-    if (splits_held_ > 1)
-      notify_(fmt::format("took split {} of {}; --split-index picks another", options_.split_index,
-                          splits_held_));
+    take_splits(arrays_, options_.split_index, raw_.dataset, notify_);
     if (const auto unused = arrays_.untaken(); !unused.empty())
       notify_(fmt::format("warning: these arrays are not used: {}", fmt::join(unused, ", ")));
     return std::move(raw_);
@@ -133,13 +120,13 @@ class ArrayReader {
   void take_edge_data() {
     EdgeList& edges = raw_.edges;
     if (const auto weights = arrays_.take({"edge_weight", "edge_weights"})) {
-      require_one_each(*weights, edges.size(), "weight", "edges");
+      weights->require_one_each(edges.size(), "weight", "edges");
       edges.data.weights = weights->floats();
       check_weights(weights->origin());
     }
     const auto types = arrays_.take({"edge_type", "edge_types"});
     if (!types) return;
-    require_one_each(*types, edges.size(), "type", "edges");
+    types->require_one_each(edges.size(), "type", "edges");
     if (types->is_text()) {
       raw_.dataset.edge_type_names = number_texts(*types, edges.data.types);
       return;
@@ -158,7 +145,7 @@ class ArrayReader {
 
   void set_label_array(const NpyArray& labels) {
     if (!labels.is_text()) return set_labels(raw_.dataset, labels, notify_);
-    require_one_each(labels, nodes().size(), "class", "nodes");
+    labels.require_one_each(nodes().size(), "class", "nodes");
     std::vector<std::string>& names = raw_.dataset.class_names;
     names = number_texts(labels, nodes().labels);
     const auto empty = std::ranges::find(names, "");
@@ -211,63 +198,11 @@ class ArrayReader {
     classes = names->texts();
   }
 
-  [[noreturn]] void reject_split_index(const std::string& origin, Count held) const {
-    throw InputError("{} holds {} split(s), counted from 0, so --split-index {} is too high",
-                     origin, held, options_.split_index);
-  }
-
-  // A mask may hold several splits, one in each row or one in each column.
-  std::vector<GlobalId> rows_of_mask(const NpyArray& mask) {
-    const std::vector<Count>& shape = mask.shape();
-    const Count count = nodes().size();
-    const bool split_per_row = shape.size() == 2 && shape[1] == count;
-    if (shape.empty() || shape.size() > 2 || (!split_per_row && shape[0] != count))
-      require_one_each(mask, count, "true or false value", "nodes");
-    const Count held = shape.size() == 1 ? 1 : shape[split_per_row ? 0 : 1];
-    if (options_.split_index >= held) reject_split_index(mask.origin(), held);
-    splits_held_ = std::max(splits_held_, held);
-    const std::vector<std::int64_t> flags = mask.integers();
-    std::vector<GlobalId> rows;
-    for (Count row = 0; row < count; ++row) {
-      const std::int64_t flag = flags[split_per_row ? options_.split_index * count + row
-                                                    : row * held + options_.split_index];
-      if (flag != 0 && flag != 1) {
-        throw InputError("{}, row {}: a mask holds 0 or 1, not {}; name a list of nodes *_idx",
-                         mask.origin(), row, flag);
-      }
-      if (flag == 1) rows.push_back(row);
-    }
-    return rows;
-  }
-
-  void take_split(Split split, const std::string& name, const std::string& other) {
-    const auto list = arrays_.take({name + "_idx", other + "_idx", "idx_" + name, "idx_" + other});
-    const auto mask =
-        arrays_.take({name + "_mask", other + "_mask", name + "_masks", other + "_masks"});
-    if (list && mask)
-      throw InputError("{} and {} give the same split; keep one", list->origin(), mask->origin());
-    if (!list && !mask) return;
-    const NpyArray& array = list ? *list : *mask;
-    const bool is_mask = mask || array.is_boolean();
-    if (!is_mask && !array.is_column()) {
-      throw InputError("{} has shape {}; give a single split, as a one-dimensional array",
-                       array.origin(), array.shape_text());
-    }
-    Count entry = 0;
-    for (const GlobalId row : is_mask ? rows_of_mask(array) : array.integers()) {
-      add_to_split(raw_.dataset, split, row, [&] {
-        return fmt::format("{}, row {}", array.origin(), is_mask ? row : entry);
-      });
-      ++entry;
-    }
-  }
-
   ArraySet arrays_;
   const ImportOptions& options_;
   const Notify& notify_;
   RawDataset raw_;
   std::optional<NodeCount> count_;
-  Count splits_held_ = 0;
 };
 
 }  // namespace

@@ -21,10 +21,7 @@ RawDataset read_reddit(Source& source, const ImportOptions& /*options*/, const N
   set_labels(dataset, data.require({"label"}), notify);
 
   const NpyArray types = data.require({"node_types"});
-  if (types.size() != dataset.nodes.size()) {
-    throw InputError("{} has shape {}; give one for each of the {} nodes", types.origin(),
-                     types.shape_text(), dataset.nodes.size());
-  }
+  types.require_one_each(dataset.nodes.size(), "split", "nodes");
   GlobalId row = 0;
   const Place place = [&] { return fmt::format("{}, row {}", types.origin(), row); };
   for (const std::int64_t type : types.integers()) {

@@ -32,7 +32,7 @@ CsvParser::CsvParser(char separator, Count first_line, std::string name)
       line_(first_line) {
   csv_init(parser_.get(), name_.empty() ? lenient : strict);
   csv_set_delim(parser_.get(), separator);
-  csv_set_blk_size(parser_.get(), TextStream::block_bytes);
+  csv_set_blk_size(parser_.get(), 1 << 14);  // Its buffer grows by this, and does not double.
 }
 
 void CsvParser::end_cell(void* text, std::size_t size, void* self) noexcept {

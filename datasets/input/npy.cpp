@@ -97,6 +97,12 @@ void NpyArray::parse_header(const std::string& header) {
 
 std::string NpyArray::shape_text() const { return fmt::format("({})", fmt::join(shape_, ", ")); }
 
+void NpyArray::require_one_each(Count count, const char* what, const char* items) const {
+  if (is_column() && size_ == count) return;
+  throw InputError("{} has shape {}; give one {} for each of the {} {}", origin_, shape_text(),
+                   what, count, items);
+}
+
 Count NpyArray::stored_index(Count index) const {
   if (!column_major_) return index;
   Count stored = 0;

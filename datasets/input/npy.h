@@ -26,6 +26,9 @@ class NpyArray {
   // One value a row: shape (N,) or (N, 1).
   [[nodiscard]] bool is_column() const { return !shape_.empty() && size_ == shape_[0]; }
 
+  // Refuses any shape but a column of `count`: one `what` for each of the `items`.
+  void require_one_each(Count count, const char* what, const char* items) const;
+
   [[nodiscard]] std::vector<float> floats() const;
   [[nodiscard]] std::vector<double> doubles() const;
   // Floats must be whole.

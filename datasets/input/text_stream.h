@@ -3,8 +3,8 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "base/mapping.h"
 #include "datasets/input/byte_stream.h"
 
 namespace halognn {
@@ -28,7 +28,7 @@ class TextStream {
  private:
   std::string name_;
   ByteStream bytes_;
-  std::vector<char> block_;
+  Mapping block_;  // A small file touches little of it.
   std::string_view waiting_;
 };
 

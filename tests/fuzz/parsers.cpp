@@ -60,7 +60,7 @@ void parse(const std::string& target, std::string_view input) {
     options.tables.edges = {folder.path() / "edges"};
     if (fs::exists(folder.path() / "nodes.csv"))
       options.tables.nodes = {folder.path() / "nodes.csv"};
-    if (flag(3) && flag(4)) options.tables.label_separator = ";";
+    if (flag(3) && flag(4)) options.tables.label_separator.push_back(';');
     if (flag(3) && !flag(4)) options.tables.label_columns = {"l*"};
   } else {
     options.source = names.size() == 1 ? folder.path() / names[0] : folder.path();

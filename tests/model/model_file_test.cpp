@@ -10,7 +10,12 @@ using testing::HasSubstr;
 
 Model small_model() {
   const Architecture architecture{"sage", 2, 4, 3, 2};
-  return {architecture, {"a \"quoted\" class", "naïve"}, initial_weights(architecture, 1)};
+  return {architecture,
+          {"a \"quoted\" class", "naïve"},
+          initial_weights(architecture, 1),
+          true,
+          {Normalise::standard, {0.1F, -2, 1e30F}, {1, 7.25F, 1e-30F}},
+          {"a", "b"}};
 }
 
 TEST(ModelFile, ComesBackWhole) {
@@ -24,6 +29,9 @@ TEST(ModelFile, RefusesEveryTruncationAndAChangedWeight) {
   for (std::size_t size = 0; size < bytes.size(); ++size) {
     EXPECT_THROW(read_model(folder.write("model", bytes.substr(0, size))), InputError) << size;
   }
+  std::string other_deviation = bytes;
+  other_deviation[bytes.find("7.25")] = '8';
+  EXPECT_THROW(read_model(folder.write("model", other_deviation)), InputError);
   bytes[bytes.size() - 3] ^= 1;
   EXPECT_THAT(refusal([&] { read_model(folder.write("model", bytes)); }), HasSubstr("damaged"));
 }

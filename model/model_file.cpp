@@ -83,6 +83,7 @@ std::string describe_model(const Model& model) {
                         {"feature_means", model.normalisation.means},
                         {"feature_deviations", model.normalisation.deviations},
                         {"feature_names", model.feature_names},
+                        {"undirected", model.undirected},
                         {"checksum", checksum_of(model)}}
       .dump();
 }
@@ -101,6 +102,7 @@ Model described_model(const std::string& description) {
   json.at("feature_means").get_to(model.normalisation.means);
   json.at("feature_deviations").get_to(model.normalisation.deviations);
   json.at("feature_names").get_to(model.feature_names);
+  json.at("undirected").get_to(model.undirected);
   return model;
 }
 

@@ -15,6 +15,7 @@ struct Model {
   bool multi_label = false;
   Normalisation normalisation;
   std::vector<std::string> feature_names;  // As the training data had them.
+  bool undirected = false;                 // Every edge of the training graph had its reverse.
 
   bool operator==(const Model&) const = default;
 };

@@ -35,7 +35,7 @@ void require_distinct_files(const PredictOptions& options) {
   }
 }
 
-Model fitting_model(const PredictOptions& options, Count rank_count) {
+Model fitting_model(const PredictOptions& options, Count rank_count, const Notify& notify) {
   Model model = read_model(model_path(options.run));
   const DatasetSummary dataset = peek_summary(options.source, rank_count);
   if (model.architecture.features != dataset.features) {
@@ -50,9 +50,15 @@ Model fitting_model(const PredictOptions& options, Count rank_count) {
     const auto [found, wanted] = std::ranges::mismatch(theirs, ours);
     throw InputError(
         "{} has the feature {} where the model was trained on {}; import it as the training data "
-        "was, with the same --feature-columns in the same order",
+        "was, with the same --feature-columns in the same order, or the same --seed",
         options.source.string(), found == theirs.end() ? "of none" : quote(*found),
         wanted == ours.end() ? "none" : quote(*wanted));
+  }
+  if (model.undirected && dataset.profile && dataset.profile->one_way > 0) {
+    notify(
+        fmt::format("warning: the model learnt on an undirected graph, and {} has one-way edges; "
+                    "import it with --undirected",
+                    options.source.string()));
   }
   if (!options.embeddings.empty() && model.architecture.layers == 1)
     throw InputError("the model in {} has one layer, and so no embeddings; use --logits",
@@ -122,7 +128,7 @@ Count predict(Communicator& ranks, const PredictOptions& options, const Notify& 
   RootOutput embeddings;
   std::optional<ScratchFolder> scratch;
   ranks.on_root([&] {
-    model = fitting_model(options, ranks.size());
+    model = fitting_model(options, ranks.size(), notify);
     require_distinct_files(options);
     classes.open(options.output, options.replace);
     if (!options.logits.empty()) logits.open(options.logits, options.replace);

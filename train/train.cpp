@@ -1,5 +1,7 @@
 #include "train/train.h"
 
+#include <cmath>
+
 #include "base/error.h"
 #include "base/fingerprint.h"
 #include "base/machine.h"
@@ -30,6 +32,17 @@ void warn_of_a_wide_cut(const ExchangeOptions& exchange, double cut_share, const
       100 * cut_share));
 }
 
+// With inputs near 1, a fresh model's loss is near the logarithm of the number of classes.
+void warn_of_large_features(const TrainOptions& options, const Model& model, double first_loss,
+                            const Notify& notify) {
+  const bool fresh = options.initial_weights.empty() && options.normalise == Normalise::none;
+  if (!fresh || model.multi_label || first_loss < 5 * std::log(model.architecture.classes + 1))
+    return;
+  notify(
+      "warning: the first loss is high, so the features are probably large; try --normalize "
+      "standard");
+}
+
 std::string divergence_message(Count epoch) {
   return fmt::format(
       "training diverged: values are not finite at epoch {}; lower --lr, or scale the features "
@@ -57,7 +70,8 @@ Model model_for(Communicator& ranks, const TrainOptions& options, Shard& shard) 
               .multi_label = dataset.multi_label,
               .normalisation =
                   fit_normalisation(ranks, options.normalise, shard.nodes.features, dataset.nodes),
-              .feature_names = dataset.feature_names};
+              .feature_names = dataset.feature_names,
+              .undirected = dataset.profile && dataset.edges > 0 && dataset.profile->one_way == 0};
   ranks.together([&] { normalise(shard.nodes.features, model.normalisation); });
   return model;
 }
@@ -108,6 +122,7 @@ RunSummary train(Communicator& ranks, const TrainOptions& options, const Notify&
     const auto record = loop.run(epoch);
     if (!record) break;
     ranks.on_root([&] { folder->log(*record); });
+    if (epoch == 1) warn_of_large_features(options, model, record->loss, notify);
     observe(*record);
   }
 

@@ -49,6 +49,8 @@ class ArrayReader {
       if (*column && !(*column)->shape().empty())
         count_nodes((*column)->shape()[0], (*column)->size(), (*column)->origin());
     }
+    if (const auto stated = arrays_.take({"num_nodes"}); stated && stated->size() == 1)
+      stated_nodes_ = stated->integers()[0];
     take_edges();
     if (labels) set_label_array(*labels);
     if (const auto matrix = take_csr(arrays_, "labels")) set_label_matrix(*matrix);
@@ -89,8 +91,8 @@ class ArrayReader {
     if (const auto pairs = arrays_.take({"edge_index", "edges"})) {
       edges = edges_of(*pairs);
       const GlobalId largest = edges.ends.empty() ? -1 : std::ranges::max(edges.ends);
-      count_nodes(std::clamp<Count>(largest, -1, INT64_MAX - 1) + 1, pairs->size(),
-                  pairs->origin());
+      count_nodes(stated_nodes_.value_or(std::clamp<Count>(largest, -1, INT64_MAX - 1) + 1),
+                  pairs->size(), pairs->origin());
       take_edge_data();
       settle_dangling(
           edges, *count_,
@@ -203,6 +205,7 @@ class ArrayReader {
   const Notify& notify_;
   RawDataset raw_;
   std::optional<NodeCount> count_;
+  std::optional<Count> stated_nodes_;
 };
 
 }  // namespace

@@ -57,8 +57,10 @@ void CsvParser::end_row(int terminator, void* self) noexcept {
 }
 
 void CsvParser::reject(std::string_view problem) const {
-  throw InputError("{}, line {}: {}; put a cell that holds quotes in quotes, and double its own",
-                   name_, line_ + lines_within_row_, problem);
+  throw InputError(
+      "{}, line {}: {}; put a cell that holds quotes in quotes, and write its own as \"\", not as "
+      "\\\"",
+      name_, line_ + lines_within_row_, problem);
 }
 
 void CsvParser::feed(std::string_view text) {

@@ -43,7 +43,8 @@ inline std::optional<bool> parse_truth(std::string_view text) {
 
 // What programs write where a number is missing. Among text, these are ordinary words.
 inline bool is_missing_number(std::string_view text) {
-  constexpr std::array markers{"", "nan", "na", "n/a", "#n/a", "<na>", "null", "none", "\\n", "?"};
+  constexpr std::array markers{"",     "nan",  "na",   "n/a", "#n/a", "#nv",
+                               "<na>", "null", "none", "\\n", "?"};
   return text.size() <= 4 && std::ranges::count(markers, lower_case(text)) > 0;
 }
 

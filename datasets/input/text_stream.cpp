@@ -6,7 +6,6 @@ namespace halognn {
 
 TextStream::TextStream(const InputFile& file)
     : name_(file.name), bytes_(file), block_(Mapping::zeroed(block_bytes)) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (peek().starts_with(byte_order_mark)) skip(byte_order_mark.size());
 }
 
@@ -15,8 +14,8 @@ std::string_view TextStream::peek() {
   const std::span<char> room = block_.as<char>();
   waiting_ = {room.data(), narrow<std::size_t>(bytes_.read(room))};
   if (waiting_.find('\0') != std::string_view::npos) {
-    throw InputError("{} holds zero bytes, as UTF-16 and binary files do; save it as UTF-8 text",
-                     name_);
+    throw InputError(
+        "{} holds NUL characters, as UTF-16 and binary files do; save it as UTF-8 text", name_);
   }
   return waiting_;
 }

@@ -9,6 +9,7 @@
 
 namespace halognn {
 
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 // No line or row may be longer.
 inline constexpr Count longest_record_bytes = Count{1} << 28;
 

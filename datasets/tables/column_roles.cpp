@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "datasets/input/numbers.h"
 
 namespace halognn {
 namespace {
@@ -56,12 +57,19 @@ std::string plain_column_name(std::string_view name) {
                                  "string", "boolean", "bool",  "char",   "date",  "datetime"};
   std::string plain = lower_case(trimmed(name, "#% "));
   std::erase_if(plain, [](char byte) { return byte == ' ' || byte == '_' || byte == '-'; });
+  if (plain.empty()) return plain_column_name(row_index_name);
   const std::size_t colon = plain.find(':');
   if (colon == std::string::npos) return plain;
   const std::string ending = plain.substr(colon + 1, plain.find_first_of("([{", colon) - colon - 1);
   if (is_among(roles, ending)) return ':' + ending;
   return is_among(types, ending) ? plain.substr(0, colon) : plain;
 }
+
+bool is_row_index(std::string_view name) {
+  return plain_column_name(name) == plain_column_name(row_index_name);
+}
+
+bool is_column_number(std::string_view flag) { return parse_count(flag).value_or(0) > 0; }
 
 bool Role::is_usual(std::string_view name) const {
   const std::string plain = plain_column_name(name);
@@ -152,13 +160,14 @@ void ColumnPicker::claim(Count column, const char* flag) {
 }
 
 std::optional<Count> ColumnPicker::take(const Role& role) {
+  const std::string no_name(1, '\0');  // No text file holds it.
   ColumnNames open = columns_;
   if (role.chosen.empty()) {
     for (std::size_t column = 0; column < open.size(); ++column) {
-      if (taken_[column] != nullptr) open[column].clear();
+      if (taken_[column] != nullptr) open[column] = no_name;
     }
     for (const std::string& chosen : reserved_) {
-      for (const Count column : columns_named(columns_, chosen)) open[column].clear();
+      for (const Count column : columns_named(columns_, chosen)) open[column] = no_name;
     }
   }
   const std::vector<Count> found = role.candidates(open);

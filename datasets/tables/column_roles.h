@@ -15,6 +15,13 @@ using ColumnNames = std::vector<std::string>;
 // Without letter case, spaces, underscores, and the types that Neo4j and Gremlin append.
 std::string plain_column_name(std::string_view name);
 
+// pandas and R save row names in a column without a name, which pandas then calls this.
+inline constexpr std::string_view row_index_name = "Unnamed: 0";
+bool is_row_index(std::string_view name);
+
+// A flag that gives a column's place, from 1, says that its table has no header.
+bool is_column_number(std::string_view flag);
+
 struct Role {
   const char* what;
   const char* flag;

@@ -1,5 +1,7 @@
 #include "datasets/tables/edge_table.h"
 
+#include <cmath>
+
 #include "base/error.h"
 #include "datasets/input/numbers.h"
 #include "datasets/tables/number_column.h"
@@ -48,33 +50,51 @@ class Endpoints {
 
   void finish(Count edges, const Notify& notify) const {
     dangling_.settle(edges, notify);
-    if (!first_suspect_.empty() && words_ == 0 && suspects_ < ids_.size() - suspects_) {
+    const Count numbers = ids_.size() - suspects_.count - words_.count;
+    if (suspects_.count > 0 && words_.count == 0 && suspects_.count < numbers) {
       throw InputError(
           "{} is no node number, as the other ids are; correct it, or list the nodes with --nodes",
-          first_suspect_);
+          suspects_.first);
     }
+    // So few come from a footer or a stray header.
+    if (words_.count > 0 && words_.count <= 2 && words_.count < numbers)
+      notify(fmt::format("warning: {} is a node, though the other ids are numbers", words_.first));
   }
 
  private:
+  struct Oddity {
+    std::string first;
+    Count count = 0;
+  };
+
+  // Numbers that passed through floats come back as 7.0 or 1e+05, beside another column's 7.
+  void refuse_twin(std::string_view id, double number, const Batch& batch, Count row) {
+    const bool is_float = id.find_first_of(".+") != std::string_view::npos && id[0] != '+';
+    has_floats_ |= is_float;
+    if ((!has_floats_ && !closed_) || number != std::trunc(number)) return;
+    const std::string twin = is_float ? fmt::format("{:.0f}", number) : fmt::format("{}.0", id);
+    if (ids_.find(twin) == IdIndex::absent) return;
+    throw InputError(
+        "{}: the id {} is written {} elsewhere, and ids are text; save them as integers throughout",
+        batch.place(row), quote(id), quote(twin));
+  }
+
   GlobalId meet(const Batch& batch, Count row, Count column) {
     const std::string_view id = batch.cell(row, column);
+    const std::optional<double> number = parse_number(id);
+    if (number) refuse_twin(id, *number, batch, row);
     if (closed_) return IdIndex::absent;
     if (id.empty())
       throw InputError("{}: an end of the edge is empty; give both, or remove the row",
                        batch.place(row));
-    // A column that once had a gap comes back from pandas as 7.0, beside another column's 7.
-    const std::string twin =
-        id.ends_with(".0") ? std::string(id.substr(0, id.size() - 2)) : fmt::format("{}.0", id);
-    has_floats_ |= id.ends_with(".0");
-    if (has_floats_ && parse_number(id) && ids_.find(twin) != IdIndex::absent) {
-      throw InputError(
-          "{}: {} and {} would be two nodes; write ids one way, or list the nodes with --nodes",
-          batch.place(row), quote(id), quote(twin));
-    }
-    if (is_missing_number(id) || parse_number(id).value_or(0) < 0 || id.starts_with('#')) {
-      if (suspects_++ == 0) first_suspect_ = fmt::format("{}: {}", batch.place(row), quote(id));
-    } else if (!parse_number(id)) {
-      ++words_;
+    const auto note = [&](Oddity& oddity) {
+      if (oddity.count++ == 0) oddity.first = fmt::format("{}: {}", batch.place(row), quote(id));
+    };
+    const bool lost_digits = number && id.find('+') != std::string_view::npos && id[0] != '+';
+    if (is_missing_number(id) || number.value_or(0) < 0 || id.starts_with('#') || lost_digits) {
+      note(suspects_);
+    } else if (!number) {
+      note(words_);
     }
     return ids_.insert(id);
   }
@@ -84,9 +104,8 @@ class Endpoints {
   DanglingEdges dangling_;
   std::vector<IdIndex::Key> keys_;
   std::vector<Count> kept_;
-  std::string first_suspect_;
-  Count suspects_ = 0;
-  Count words_ = 0;
+  Oddity suspects_;
+  Oddity words_;
   bool has_floats_ = false;
 };
 
@@ -184,7 +203,9 @@ void read_edge_table(const ImportOptions& options, const std::string& node_file,
     return !source_role(flags.source_column).candidates(cells).empty() &&
            !target_role(flags.target_column).candidates(cells).empty();
   };
-  Table table({flags.edges, options.scratch_parent, is_header, flags.no_header}, notify);
+  Table table({flags.edges, options.scratch_parent, is_header, flags.no_header,
+               is_column_number(flags.source_column) && is_column_number(flags.target_column)},
+              notify);
   ColumnPicker picker(table.columns(), table.name());
   const EdgeColumns columns = take_edge_columns(table, picker, options);
   notify(picker.describe({{"source", {columns.ends[0]}},

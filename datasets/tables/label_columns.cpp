@@ -17,6 +17,19 @@ std::optional<double> label_value(std::string_view text) {
   return value && std::abs(*value) < 0x1p53 ? value : std::nullopt;
 }
 
+std::string_view without_brackets(std::string_view list) {
+  for (const std::string_view pair : {"[]", "()", "{}"}) {
+    if (list.starts_with(pair[0]) && list.ends_with(pair[1]))
+      return list.substr(1, list.size() - 2);
+  }
+  return list;
+}
+
+// NA, None and null may be real classes. Markers such as NaN, #N/A and \N never are.
+bool is_never_a_class(std::string_view text) {
+  return is_missing_number(text) && (lower_case(text) == "nan" || text.find_first_of("#<\\") == 0);
+}
+
 }  // namespace
 
 LabelColumns::LabelColumns(ColumnPicker& picker, const TableOptions& options)
@@ -42,7 +55,7 @@ void LabelColumns::read(const Batch& batch, Count row) {
       cells_.entries.push_back(number_of(cell, batch, row));
       continue;
     }
-    split_words(trimmed(cell, "[]"), words_, options_.label_separator);
+    split_words(cell == "set()" ? "" : without_brackets(cell), words_, options_.label_separator);
     for (const std::string_view word : words_) {
       const std::string_view name = trimmed(word, " '\"");
       if (name.empty()) continue;
@@ -106,7 +119,7 @@ void LabelColumns::finish_classes(Dataset& dataset, const Notify& notify) {
   }
   for (Count text = 0; text < texts_.size(); ++text) {
     const std::string_view own = text_at(texts_.texts(), text);
-    const bool none = values.empty() ? lower_case(own) == "nan" : std::isnan(values[text]);
+    const bool none = values.empty() ? is_never_a_class(own) : std::isnan(values[text]);
     names.emplace_back(none             ? ""
                        : values.empty() ? own
                                         : std::to_string(std::llround(values[text])));
@@ -128,6 +141,11 @@ void LabelColumns::finish_classes(Dataset& dataset, const Notify& notify) {
     if (!name.empty()) dataset.nodes.labels[row] = sorted.places[classes.find(name)];
   }
   dataset.class_names = std::move(sorted.texts);
+  for (const std::string& name : dataset.class_names) {
+    if (is_missing_number(name))
+      notify(fmt::format("{0} is taken as a class; if it means none, pass --unlabelled {0}",
+                         quote(name)));
+  }
   for (const std::string& name : dataset.class_names) {
     if (name.find_first_of(";|,[") == std::string::npos) continue;
     return notify(fmt::format(

@@ -1,6 +1,9 @@
 #include "datasets/tables/node_table.h"
 
+#include <cmath>
+
 #include "base/error.h"
+#include "base/text.h"
 #include "datasets/features.h"
 #include "datasets/named_nodes.h"
 #include "datasets/tables/label_columns.h"
@@ -10,8 +13,26 @@
 namespace halognn {
 namespace {
 
-// What pandas and R call the column in which they save row names.
-bool is_row_index(std::string_view name) { return name.empty() || name.starts_with("Unnamed: 0"); }
+// Fewer rows than this may count or differ by chance.
+constexpr Count fewest_telling_rows = 8;
+
+bool counts_rows(const NumberColumn& column) {
+  const std::vector<float>& values = column.values();
+  Count row = 0;
+  return column.width() == 1 && std::ssize(values) >= fewest_telling_rows &&
+         (values[0] == 0 || values[0] == 1) && std::ranges::all_of(values, [&](float value) {
+           return value == static_cast<float>(row++ + (values[0] == 0 ? 0 : 1));
+         });
+}
+
+bool could_be_ids(const NumberColumn& column, const std::string& name) {
+  std::vector<float> values = column.values();
+  std::ranges::sort(values);
+  return column.width() == 1 &&
+         (std::ssize(values) >= fewest_telling_rows || plain_column_name(name).ends_with("id")) &&
+         std::ranges::adjacent_find(values) == values.end() &&
+         std::ranges::all_of(values, [](float value) { return value == std::trunc(value); });
+}
 
 Count take_id_column(const Table& table, ColumnPicker& picker, const std::string& chosen) {
   if (const auto column = picker.take(id_role(chosen))) return *column;
@@ -32,7 +53,8 @@ class FeatureColumns {
       // Another id or another label would leak the answer.
       const std::string& name = picker.name(column);
       const bool barred = is_row_index(name) || id.is_usual(name) || label.is_usual(name) ||
-                          plain_column_name(name) == ":ignore";
+                          plain_column_name(name) == ":ignore" ||
+                          lower_case(name).ends_with(":string");
       (listed_ || given_elsewhere || barred ? unused_ : columns).push_back(column);
     }
     for (const Count column : columns) columns_.emplace_back(column, picker.name(column));
@@ -49,11 +71,12 @@ class FeatureColumns {
     std::vector<Count> used;
     DecimalMarks marks;
     DenseMatrix dense;
-    for (const NumberColumn& column : columns_) {
-      (listed_ || column.is_numeric() ? used : unused_).push_back(column.index());
-    }
-    std::erase_if(columns_,
-                  [&](const NumberColumn& column) { return !listed_ && !column.is_numeric(); });
+    const auto is_unused = [&](const NumberColumn& column) {
+      return !listed_ && (!column.is_numeric() || counts_rows(column));
+    };
+    for (const NumberColumn& column : columns_)
+      (is_unused(column) ? unused_ : used).push_back(column.index());
+    std::erase_if(columns_, is_unused);
     for (const NumberColumn& column : columns_) {
       column.require_sound(listed_ ? "take the column out of --feature-columns"
                                    : "leave the column out with --ignore-columns");
@@ -73,6 +96,18 @@ class FeatureColumns {
     dataset.nodes.features = stored_features(std::move(dense));
     std::ranges::sort(unused_);
     return used;
+  }
+
+  // With row numbers for ids, the edges would join the wrong nodes without a sign.
+  void refuse_rival_ids(const ColumnPicker& picker, const std::string& file) const {
+    for (const NumberColumn& column : columns_) {
+      const std::string& name = picker.name(column.index());
+      if (listed_ || !could_be_ids(column, name)) continue;
+      throw InputError(
+          "{}: the ids may be the unnamed first column or {}; pass --id-column with that name or "
+          "with '{}'",
+          file, quote(name), row_index_name);
+    }
   }
 
   [[nodiscard]] const std::vector<Count>& unused() const { return unused_; }
@@ -96,7 +131,9 @@ IdIndex read_node_table(const ImportOptions& options, Dataset& dataset, const No
                 .candidates(cells)
                 .empty();
   };
-  Table table({flags.nodes, options.scratch_parent, is_header, flags.no_header}, notify);
+  Table table({flags.nodes, options.scratch_parent, is_header, flags.no_header,
+               is_column_number(flags.id_column)},
+              notify);
   ColumnPicker picker(table.columns(), table.name());
   ColumnNames chosen = flags.feature_columns;
   chosen.insert(chosen.end(), flags.label_columns.begin(), flags.label_columns.end());
@@ -123,6 +160,8 @@ IdIndex read_node_table(const ImportOptions& options, Dataset& dataset, const No
   dataset.nodes.names = ids.texts();
   labels.finish(dataset, notify);
   splits.finish(dataset);
+  if (flags.id_column.empty() && is_row_index(picker.name(id_column)))
+    features.refuse_rival_ids(picker, table.name());
   const std::vector<Count> used = features.finish(picker, dataset);
   notify(picker.describe({{"id", {id_column}},
                           {"label", labels.columns()},

@@ -30,7 +30,13 @@ std::string cited(std::string_view cell, const Batch& batch, Count row) {
 
 std::optional<double> DecimalMarks::parse(std::string_view cell, const Batch& batch, Count row) {
   if (const auto value = parse_number(cell)) {
-    if (point_.empty() && has(cell, ".")) point_ = cited(cell, batch, row);
+    if (point_is_surely_decimal_) return value;
+    const bool has_point = has(cell, ".");
+    has_whole_numbers_ |= !has_point;
+    if (has_point && point_.empty()) point_ = cited(cell, batch, row);
+    if (has_point)
+      point_is_surely_decimal_ = batch.separator() != ';' || !has_thousands_marks(cell);
+    if (has_whole_numbers_ && doubtful_point_.empty()) doubtful_point_ = point_;
     return value;
   }
   const auto value = batch.separator() == ',' ? std::nullopt : parse_number(cell, ',');
@@ -46,6 +52,8 @@ void DecimalMarks::add(const DecimalMarks& other) {
   if (point_.empty()) point_ = other.point_;
   if (comma_.empty()) comma_ = other.comma_;
   comma_is_surely_decimal_ |= other.comma_is_surely_decimal_;
+  point_is_surely_decimal_ |= other.point_is_surely_decimal_;
+  if (doubtful_point_.empty()) doubtful_point_ = other.doubtful_point_;
 }
 
 void DecimalMarks::require_one_reading() const {
@@ -53,6 +61,12 @@ void DecimalMarks::require_one_reading() const {
     throw InputError(
         "{} has a comma, and {} a point; use one decimal mark, and none between thousands", comma_,
         point_);
+  }
+  if (!doubtful_point_.empty() && !point_is_surely_decimal_) {
+    throw InputError(
+        "{} may have a decimal point or one between thousands; remove such marks, or separate the "
+        "cells with commas",
+        doubtful_point_);
   }
   if (!comma_.empty() && !comma_is_surely_decimal_) {
     throw InputError(

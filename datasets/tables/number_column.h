@@ -23,6 +23,9 @@ class DecimalMarks {
   std::string point_;
   std::string comma_;
   bool comma_is_surely_decimal_ = false;
+  bool point_is_surely_decimal_ = false;
+  bool has_whole_numbers_ = false;
+  std::string doubtful_point_;  // Of a column such as 1.026 and 364.
 };
 
 class NumberColumn {

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "datasets/input/numbers.h"
+#include "graph/dataset.h"
 
 namespace halognn {
 namespace {
@@ -16,7 +17,58 @@ ColumnNames without_padding(ColumnNames cells) {
   return cells;
 }
 
+bool is_number_row(const ColumnNames& cells) {
+  return std::ranges::all_of(
+      cells, [](const std::string& cell) { return parse_number(cell) || parse_number(cell, ','); });
+}
+
+// A comment, or the dashes that a database prints below a header.
+bool is_decoration(const Rows& rows, Count row) {
+  const std::string_view first = rows.cell(row, 0);
+  if (first.empty() || (first[0] != '#' && first[0] != '-')) return false;
+  const auto is_rule = [](std::string_view cell) {
+    return cell.size() > 1 && trimmed(cell, "-+").empty();
+  };
+  return first == "#" || first.starts_with("# ") ||
+         (is_rule(first) && is_rule(rows.cell(row, rows.width(row) - 1)));
+}
+
+// Files that were joined end to end repeat their header, byte order mark and all.
+bool repeats_header(const Rows& rows, Count row, const ColumnNames& header,
+                    const std::string& file) {
+  const auto place_in_header = [&](Count column) {
+    std::string_view cell = rows.cell(row, column);
+    if (cell.starts_with(byte_order_mark))
+      cell = trimmed(cell.substr(byte_order_mark.size()), "\"");
+    const auto is_same = [&](const std::string& name) {
+      return name.size() == cell.size() && strncasecmp(name.data(), cell.data(), cell.size()) == 0;
+    };
+    return is_same(header[column]) ? column
+                                   : std::ranges::find_if(header, is_same) - header.begin();
+  };
+  const Count columns = std::ssize(header);
+  const std::string_view first = rows.cell(row, 0);
+  if (columns == 0 || (!first.empty() && first[0] >= '0' && first[0] <= '9')) return false;
+  Count in_place = 0;
+  for (Count column = 0; column < columns; ++column) {
+    const Count place = place_in_header(column);
+    if (place == columns) return false;
+    if (place == column) ++in_place;
+  }
+  if (in_place == columns) return true;
+  throw InputError(
+      "{}, line {}: the header comes again in another order; give the parts as separate files",
+      file, rows.line(row));
+}
+
+bool names_a_total(std::string_view cell) {
+  constexpr std::array names{"total", "totals", "grand total", "sum", "summe", "gesamt"};
+  return std::ranges::count(names, lower_case(trimmed(cell, " :"))) > 0;
+}
+
 std::vector<std::string> shards_in(const Source& source) {
+  if (source.has({".xlsx", ".xls", ".ods", ".parquet"}) && !source.has({".csv", ".tsv"}))
+    throw InputError("{} is a spreadsheet or Parquet, and not text; save it as CSV", source.name());
   std::vector<std::string> members = source.members();
   if (source.kind() != Source::Kind::file && source.has({".csv", ".tsv"}))
     members = source.matching({".csv", ".tsv"});
@@ -41,35 +93,44 @@ Table::Table(TableRequest request, const Notify& notify)
   first_ = open_next();
   if (!first_) throw InputError("{} holds no rows; give a table with a header", sources_[0].name());
   name_ = first_->text.name();
+  decide_on_header();
+}
+
+void Table::decide_on_header() {
   const Layout& layout = first_->layout;
   columns_ = without_padding(layout.cells);
-  const auto is_number = [](const std::string& cell) {
-    return parse_number(cell) || parse_number(cell, ',');
-  };
-  has_header_ =
-      layout.recognised || !(request_.no_header || std::ranges::all_of(columns_, is_number));
+  if (layout.recognised && request_.no_header) {
+    throw InputError(
+        "{}, line {}: this is a header, but --no-header covers both tables; leave it out, and give "
+        "the other's columns by number, as in --source-column 1 --target-column 2",
+        name_, layout.line);
+  }
+  const bool told = request_.no_header || request_.numbered;
+  has_header_ = layout.recognised || !(told || is_number_row(columns_));
   if (has_header_) return;
-  if (!request_.no_header)
-    notify(fmt::format("{}: line {} holds only numbers, so it is a row and not a header", name_,
-                       layout.line));
+  if (!told) {
+    notify_(fmt::format("{}: line {} holds only numbers, so it is a row{}", name_, layout.line,
+                        columns_ == numbered_names(std::ssize(columns_))
+                            ? "; if it is pandas's header, delete it"
+                            : " and not a header"));
+  }
   columns_ = layout.cells;
   for (std::size_t at = 0; at < columns_.size(); ++at) columns_[at] = std::to_string(at + 1);
 }
 
 std::optional<Table::Shard> Table::open_next() {
-  // A row of numbers is no header, even if the user has named a column by its number.
   const HeaderTest is_header = [&](const ColumnNames& cells) {
-    return !request_.no_header && request_.is_header(cells) &&
-           !std::ranges::all_of(cells,
-                                [](const auto& cell) { return parse_number(cell).has_value(); });
+    return !request_.numbered && request_.is_header(cells) && !is_number_row(cells);
   };
   while (!unopened_.empty()) {
     const auto [source, member] = unopened_.front();
     unopened_.pop_front();
+    if (std::filesystem::path(member).parent_path().string().find('=') != std::string::npos)
+      notify_(fmt::format("warning: {}: a column that only the folder's name holds is not read",
+                          source->name_of(member)));
     TextStream text(source->file(member));
     const std::string_view head = text.peek();
-    const bool is_whole =
-        std::ssize(head) < TextStream::block_bytes - 3;  // Less a byte order mark.
+    const bool is_whole = head.size() + byte_order_mark.size() < TextStream::block_bytes;
     Layout layout = find_layout(head, is_whole, is_header);
     if (layout.cells.empty() && !is_whole) {
       throw InputError(
@@ -117,18 +178,18 @@ void Table::keep_rows(const ColumnNames& header, Count first_row, Batch& batch) 
   for (Count row = first_row; row < rows.size(); ++row) {
     Count filled = rows.width(row);
     while (filled > 0 && rows.cell(row, filled - 1).empty()) --filled;
-    if (filled == 0) continue;
+    if (filled == 0 || is_decoration(rows, row)) continue;
     if (filled > columns || rows.width(row) < columns) {
       throw InputError(
           "{}, line {}: the row that starts with {} has {} cells for {} columns; give each column "
-          "one, and put a cell that holds {:?} in quotes",
+          "one, and put a cell that holds {:?} in quotes{}",
           batch.file_, rows.line(row), quote(rows.cell(row, 0)), rows.width(row), columns,
-          batch.separator_);
+          batch.separator_,
+          first_row == 1 && row == 1 && filled == columns + 1
+              ? " (R's write.table needs row.names=FALSE)"
+              : "");
     }
-    // Files that were joined end to end repeat their header.
-    Count same = 0;
-    while (same < std::ssize(header) && rows.cell(row, same) == header[same]) ++same;
-    if (header.empty() || same < std::ssize(header)) batch.kept_.push_back(row);
+    if (!repeats_header(rows, row, header, batch.file_)) batch.kept_.push_back(row);
   }
 }
 
@@ -144,11 +205,16 @@ void Table::read(const std::function<void(const Batch&)>& visit) {
     const ColumnNames header = headed ? without_padding(shard->layout.cells) : ColumnNames{};
     CsvReader reader(std::move(shard->text), batch.separator_, shard->layout.line);
     Count first_row = headed ? 1 : 0;
+    std::string total;
     while ((batch.rows_ = reader.next()) != nullptr) {
       if (batch.rows_->size() == 0) continue;
       keep_rows(header, std::exchange(first_row, 0), batch);
       visit(batch);
+      if (const Count last = batch.size() - 1; last >= 0)
+        total = names_a_total(batch.rows_->cell(batch.kept_[last], 0)) ? batch.place(last) : "";
     }
+    if (!total.empty())
+      notify_(fmt::format("warning: {} is read as data; if it is a total, delete it", total));
   }
 }
 

@@ -37,7 +37,8 @@ struct TableRequest {
   std::vector<std::filesystem::path> paths;  // Files, or folders or archives of them.
   std::filesystem::path scratch_parent;
   HeaderTest is_header;
-  bool no_header = false;
+  bool no_header = false;  // The user says so of all tables.
+  bool numbered = false;   // The user says so of this one.
 };
 
 class Table {
@@ -63,6 +64,7 @@ class Table {
   // Sets the batch up for a later file, and says whether that has a header.
   bool continue_with(const Shard& shard, Batch& batch) const;
   void keep_rows(const ColumnNames& header, Count first_row, Batch& batch) const;
+  void decide_on_header();
 
   TableRequest request_;
   const Notify& notify_;

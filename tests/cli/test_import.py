@@ -98,6 +98,12 @@ def test_bad_arrays_are_named_and_nothing_is_written(changes, phrases):
     assert not Path("data.h5").exists()
 
 
+def test_a_stated_node_count_keeps_the_last_isolated_nodes():
+    save_folder("data", {"edge_index": np.array([[0], [1]]), "num_nodes": 8})
+    run("import data -o data.h5")
+    assert report("info data.h5")["nodes"] == 8
+
+
 def test_unused_arrays_are_reported():
     save_folder("data", small_arrays(extra=np.ones(3)))
     assert "extra.npy" in run("import data -o data.h5").stderr

@@ -1,3 +1,4 @@
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -88,7 +89,7 @@ def test_ids_come_back_byte_for_byte_unless_a_spreadsheet_would_run_them():
     guarded = ["=1+1", "-x", "+", "@home", "-1+1"]
     ids = kept + guarded
     save_table("nodes.csv", [["id", "x", "label"]] + [[id, 1, "=c"] for id in ids])
-    save_table("edges.csv", [["src", "dst"], *zip(ids, ids[1:], strict=False)])
+    save_table("edges.csv", [["src", "dst"], *pairwise(ids)])
     run("import --nodes nodes.csv --edges edges.csv --split 1,0,0 -o data.h5")
     run("train data.h5 -o run --epochs 1")
     run("predict run data.h5 -o safe.csv", ranks=3)
@@ -129,3 +130,10 @@ def test_embeddings_are_the_last_hidden_layer_and_messages_follow_the_edge():
     assert np.load("hidden.npy") == pytest.approx(np.maximum(expected, 0), abs=1e-5)
     run("train data.h5 -o shallow --epochs 1 --layers 1")
     refused("predict shallow data.h5 -o more.csv --embeddings more.npy", "one layer")
+
+
+def test_large_features_and_a_forgotten_direction_are_pointed_out():
+    small_dataset(x=np.full((40, 3), 5000))
+    run("import data --undirected -o both.h5")
+    assert "--normalize standard" in run("train both.h5 -o run --epochs 1").stderr
+    assert "--undirected" in run("predict run data.h5 -o out.csv").stderr

@@ -75,7 +75,9 @@ HABITS = {
     "a comment for a header": lambda text: "# " + text,
     "upper case": lambda text: changed_header(text, str.upper),
     "trailing separators": by_line(lambda line: line + ",,"),
-    "a repeated header": lambda text: text + text.split("\n")[0],
+    "a repeated header": lambda text: text + "\ufeff" + text.split("\n")[0].title(),
+    "a rule and a comment": lambda text: changed_header(text, lambda row: row + "\n---,---")
+    + "# end\n",
     "a pandas index": lambda text: "".join(
         f"{n - 1 if n else ''},{line}\n" for n, line in enumerate(text.splitlines())
     ),
@@ -98,7 +100,8 @@ def test_habits_of_saving_change_nothing(habit):
         (
             "who,id,a,b,what,set",
             "x,y,w",
-            "--id-column Who --label-column what --split-column set --source-column x --target-column y --weight-column w",
+            "--id-column Who --label-column what --split-column set "
+            "--source-column x --target-column y --weight-column w",
         ),
     ],
 )
@@ -165,6 +168,7 @@ def test_a_split_as_names_or_as_masks():
         (["10", "9", "2020", ""], "", ["10", "9", "2020", None], 3),
         (["-1", "1", "1", "-1"], "", ["-1", "1", "1", "-1"], 2),
         (["-1", "0", "1", "1"], "", [None, "0", "1", "1"], 2),
+        (["a", "#N/A", "\\N", "NA"], "", ["a", None, None, "NA"], 2),
         (["01", "1", "None", "unknown"], "--unlabelled unknown", ["01", "1", "None", None], 3),
     ],
 )
@@ -179,6 +183,31 @@ def test_several_labels_as_a_list_or_as_columns():
     listed = imported("id,label\na,y;x\nb,y\nc,\nd,[]\n", edges, "--label-separator ;")
     assert list(stored("data.h5", "answers")) == [1, 1, 0, 1, 2, 2, 0, 0]
     assert imported("id,x,y\na,1,1\nb,0,true\nc,,\nd,0,0\n", edges, "--label-column x,y") == listed
+
+
+@pytest.mark.parametrize("cells", [("{x,y}", "{}"), ("('x', 'y')", "()"), ("{'y', 'x'}", "set()")])
+def test_lists_of_labels_as_programs_print_them(cells):
+    imported('id,label\na,"{}"\nb,{}\n'.format(*cells), "src,dst\na,b\n", "--label-separator ,")
+    assert report("info data.h5")["class_names"] == ["x", "y"]
+    assert list(stored("data.h5", "answers")) == [1, 1, 0, 0]
+
+
+def test_only_one_table_lacks_a_header():
+    imported("id\n1\n2\n3\n", "2 1 {}\n2 3 {}\n", "--source-column 1 --target-column 2")
+    assert edges_in("data.h5") == [(1, 0), (1, 2)]
+    refused(f"{IMPORT} --no-header", "nodes.csv, line 1", "by number")
+
+
+def test_row_counters_are_not_features_and_totals_are_reported():
+    rows = "".join(f"{n},n{n},{n % 3},{n % 4}\n" for n in range(9))
+    write("nodes.csv", f"index,id,x,zip:string\n{rows}")
+    write("edges.csv", "src,dst\nn1,n2\n")
+    run(IMPORT)
+    assert report("info data.h5")["feature_names"] == ["x"]
+    write("edges.csv", "src,dst\n1,2\n2,3\nTotal,2\n")
+    notes = run("import --edges edges.csv -o other.h5").stderr
+    assert "line 4 is read as data" in notes
+    assert '"Total" is a node' in notes
 
 
 def test_edge_types_and_gephis_columns():
@@ -197,6 +226,7 @@ def test_edge_types_and_gephis_columns():
         ("30 4\n4  100\n", ""),
         ("# a graph\n# FromNodeId\tToNodeId\n30\t4\n4\t100\n", ""),
         ("x,4,30\ny,100,4\n", "--no-header --source-column 3 --target-column 2"),
+        ("30 4 {}\n4 100 {}\n", "--source-column 1 --target-column 2"),
     ],
 )
 def test_edges_alone_match_an_edge_list(text, flags):
@@ -207,7 +237,7 @@ def test_edges_alone_match_an_edge_list(text, flags):
     assert Path("data.h5").read_bytes() == Path("list.h5").read_bytes()
 
 
-@pytest.mark.parametrize("end", ["", "-1", "NaN", "#N/A", "1.0"])
+@pytest.mark.parametrize("end", ["", "-1", "NaN", "#N/A", "1.0", "1e+05"])
 @pytest.mark.parametrize("nodes", ["", "--nodes nodes.csv"])
 def test_a_bad_endpoint_is_named(end, nodes):
     write("nodes.csv", "id\n0\n1\n2\n")
@@ -243,6 +273,10 @@ def test_a_bad_endpoint_is_named(end, nodes):
         ("id,label\nann,1\nbob,1.5\n", ["line 3", '"1.5"']),
         ("id,label,train_mask,test_mask\nann,x,1,1\n", ["line 2", "training and the test"]),
         ("id,x\n", ["no rows"]),
+        ("id;x\nann;1.026\nbob;364\n", ['"1.026"', "thousands"]),
+        ("id,x\nann,1\nX,ID\nbob,2\n", ["line 3", "another order"]),
+        ('"id" "x"\n"1" "ann" 5\n', ["line 2", "row.names"]),
+        (",user_id,label\n0,1,a\n1,0,b\n", ['"user_id"', "--id-column"]),
     ],
 )
 def test_a_bad_node_table_is_named(nodes, phrases):

@@ -1,4 +1,4 @@
-"""Writes valid inputs for each target of parsers.cpp into a folder of its name, in the working one."""
+"""Writes valid inputs for each target of parsers.cpp, into a folder of the target's name."""
 
 import io
 import sys

@@ -13,7 +13,9 @@ struct Arc {
   std::int32_t type;
   float weight;
 
-  auto operator<=>(const Arc&) const = default;
+  bool operator<(const Arc& other) const {
+    return std::tie(source, type, weight) < std::tie(other.source, other.type, other.weight);
+  }
 };
 
 BasicCsr<Arc> sorted_arcs(const EdgeList& edges, Count nodes) {

@@ -9,7 +9,7 @@
 namespace halognn {
 namespace {
 
-// Of two classes it is the one named 1 or true, or else the rarer in training.
+// Of two classes it is 1 beside 0 or -1, true beside false, or else the rarer in training.
 std::optional<Count> positive_class(const DatasetSummary& dataset, const ClassBalance& training) {
   if (dataset.multi_label || dataset.classes() != 2) return std::nullopt;
   const std::string second = lower_case(dataset.class_names[1]);

@@ -12,7 +12,8 @@ struct CatalogueEntry {
   const char* name;
   std::string_view address;
   Count nodes;
-  Count edges;  // As the file lists them.
+  Count edges;  // Before --undirected.
+  Count features;
   // It has neither features nor labels, and gets the random ones of DistGNN's experiments.
   bool speed_only;
   bool has_split;

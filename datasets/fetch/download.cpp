@@ -48,14 +48,20 @@ class Attempt {
     require_written(file_.flush());
     long status = 0;
     curl_easy_getinfo(curl_.get(), CURLINFO_RESPONSE_CODE, &status);
-    if (start_ > 0 && (result == CURLE_RANGE_ERROR || status == http_range_refused)) {
+    // An earlier run may have ended between its last byte and the renaming.
+    const bool was_whole = status == http_range_refused &&
+                           header("Content-Range") == fmt::format("bytes */{}", start_);
+    if (start_ > 0 && !was_whole && (result == CURLE_RANGE_ERROR || status == http_range_refused)) {
       fs::resize_file(partial_, 0);
       restarted_ = true;
       return false;
     }
-    if (result == CURLE_OK) fs::remove(version_file_);
-    if (result != CURLE_OK) problem_ = cause[0] != 0 ? cause.data() : curl_easy_strerror(result);
-    return result == CURLE_OK;
+    if (result != CURLE_OK && !was_whole) {
+      problem_ = cause[0] != 0 ? cause.data() : curl_easy_strerror(result);
+      return false;
+    }
+    fs::remove(version_file_);
+    return true;
   }
 
   [[nodiscard]] Count start() const { return start_; }
@@ -84,15 +90,17 @@ class Attempt {
       throw std::system_error(errno, std::generic_category(), "cannot write " + partial_.string());
   }
 
-  void remember_version() {
-    std::string version;
-    for (const char* name : {"Last-Modified", "ETag"}) {
-      curl_header* header = nullptr;
-      const bool found =
-          curl_easy_header(curl_.get(), name, 0, CURLH_HEADER, -1, &header) == CURLHE_OK;
-      if (found && !std::string_view(header->value).starts_with("W/")) version = header->value;
-    }
-    replace_file(version_file_, version);
+  [[nodiscard]] std::string header(const char* name) const {
+    curl_header* found = nullptr;
+    return curl_easy_header(curl_.get(), name, 0, CURLH_HEADER, -1, &found) == CURLHE_OK
+               ? found->value
+               : "";
+  }
+
+  void remember_version() const {
+    const std::string tag = header("ETag");
+    replace_file(version_file_,
+                 tag.empty() || tag.starts_with("W/") ? header("Last-Modified") : tag);
   }
 
   static std::size_t on_bytes(char* bytes, std::size_t /*one*/, std::size_t size,

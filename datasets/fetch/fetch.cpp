@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "base/error.h"
+#include "base/machine.h"
 #include "base/pending_output.h"
 #include "base/random.h"
 #include "base/text.h"
@@ -28,9 +29,21 @@ void require_size(const CatalogueEntry& entry, const RawDataset& raw, const fs::
   const std::string difference =
       fmt::format("{} has {} nodes and {} edges, but {} should have {} and {}", file.string(),
                   nodes, raw.edges.size(), entry.name, entry.nodes, entry.edges);
-  if (!any_size)
-    throw InputError("{}; delete it to download it again, or pass --any-size", difference);
+  // Sources differ on whether the Proteins count includes the mirrored edges.
+  const bool only_doubtful = entry.speed_only && nodes == entry.nodes;
+  if (!any_size && !only_doubtful)
+    throw InputError("{}; pass --any-size to accept it, or delete it to download it again",
+                     difference);
   notify("warning: " + difference);
+}
+
+// Better known before a download of hours. Features and edge lists are each held twice.
+void warn_of_memory(const CatalogueEntry& entry, const Notify& notify) {
+  const auto bytes = static_cast<double>(
+      2 * (entry.nodes * entry.features * sizeof(float) + entry.edges * 2 * sizeof(GlobalId)));
+  if (bytes <= physical_memory_bytes()) return;
+  notify(fmt::format("warning: importing {} takes about {} of memory, and this machine has {}",
+                     entry.name, format_bytes(bytes), format_bytes(physical_memory_bytes())));
 }
 
 // The sizes are DistGNN's: 256 classes, and the first nodes for training, test and validation.
@@ -53,16 +66,16 @@ void add_random_task(Dataset& dataset, const CatalogueEntry& entry, std::uint64_
 
 Dataset fetch_dataset(const FetchOptions& options, const DownloadProgress& progress,
                       const Notify& notify) {
-  constexpr Count speed_only_features = 128;
   const CatalogueEntry& entry =
       *std::ranges::find(catalogue(), options.name, &CatalogueEntry::name);
   const fs::path folder = (options.cache.empty() ? default_cache() : options.cache) / entry.name;
   ImportOptions import = options.import;
   import.source = folder / entry.file_name();
   import.drop_weights = true;
-  if (entry.speed_only) import.random_features = speed_only_features;
+  if (entry.speed_only) import.random_features = entry.features;
   if (!entry.has_split && import.split.empty()) import.split = {0.6, 0.2, 0.2};
 
+  warn_of_memory(entry, notify);
   if (fs::exists(import.source)) {
     notify(fmt::format("using {}", import.source.string()));
   } else {
@@ -79,7 +92,8 @@ Dataset fetch_dataset(const FetchOptions& options, const DownloadProgress& progr
   try {
     raw = read_raw_dataset(import, notify);
   } catch (const InputError& error) {
-    throw InputError("{} (delete {} to download it again)", error.what(), import.source.string());
+    throw InputError("{} (if it is damaged, delete {} to download it again)", error.what(),
+                     import.source.string());
   }
   require_size(entry, raw, import.source, options.any_size, notify);
   if (entry.speed_only) {

@@ -44,7 +44,7 @@ class ArrayReader {
   RawDataset read() && {
     take_features();
     const auto labels = arrays_.take({"y", "labels", "node_labels"});
-    const auto names = readable(arrays_.take({"node_names", "node_ids"}));
+    const auto names = take_names({"node_names", "node_ids"});
     for (const auto& column : {&labels, &names}) {
       if (*column && !(*column)->shape().empty())
         count_nodes((*column)->shape()[0], (*column)->size(), (*column)->origin());
@@ -58,7 +58,7 @@ class ArrayReader {
       names->require_one_each(nodes().size(), "name", "nodes");
       nodes().names = distinct_names(*names).texts();
     }
-    take_class_names();
+    take_class_names(labels && labels->is_text());
     take_splits(arrays_, options_.split_index, raw_.dataset, notify_);
     if (const auto unused = arrays_.untaken(); !unused.empty())
       notify_(fmt::format("warning: these arrays are not used: {}", fmt::join(unused, ", ")));
@@ -114,6 +114,12 @@ class ArrayReader {
 
   void check_weights(const std::string& origin) {
     std::vector<float>& weights = raw_.edges.data.weights;
+    if (const Count zeros = std::ranges::count(weights, 0.0F); zeros > 0) {
+      notify_(
+          fmt::format("warning: {} stored entries are 0, and are edges all the same; SciPy's "
+                      "eliminate_zeros() removes them",
+                      zeros));
+    }
     if (options_.drop_weights) weights = {};
     for (std::size_t edge = 0; edge < weights.size(); ++edge)
       checked_weight(weights[edge], [&] { return fmt::format("{}, edge {}", origin, edge); });
@@ -179,16 +185,17 @@ class ArrayReader {
     raw_.dataset.class_names = numbered_names(matrix.columns);
   }
 
-  std::optional<NpyArray> readable(std::optional<NpyArray> names) {
-    if (!names || !names->is_pickled()) return names;
-    notify_(
-        fmt::format("warning: {} is pickled, so numbers stand in for it; save it with astype(str)",
-                    names->origin()));
-    return std::nullopt;
+  std::optional<NpyArray> take_names(ArraySet::Names spellings) {
+    try {
+      return arrays_.take(spellings);
+    } catch (const PickledArrayError& error) {
+      notify_(fmt::format("warning: numbers stand in for names, since {}", error.what()));
+      return std::nullopt;
+    }
   }
 
-  void take_class_names() {
-    const auto names = readable(arrays_.take({"class_names"}));
+  void take_class_names(bool labels_are_text) {
+    const auto names = take_names({"class_names"});
     if (!names) return;
     std::vector<std::string>& classes = raw_.dataset.class_names;
     const Count most = nodes().tasks > 0 ? nodes().tasks : max_classes;
@@ -196,7 +203,14 @@ class ArrayReader {
       throw InputError("{} has {} names, but the labels go up to {}; give one name a class",
                        names->origin(), names->size(), std::ssize(classes) - 1);
     }
-    distinct_names(*names);
+    const IdIndex places = distinct_names(*names);
+    for (std::int32_t& label : nodes().labels) {
+      if (!labels_are_text || label == unlabelled) continue;
+      const GlobalId place = places.find(classes[label]);
+      if (place == IdIndex::absent)
+        throw InputError("{} lacks the label {}; add it", names->origin(), quote(classes[label]));
+      label = narrow<std::int32_t>(place);
+    }
     classes = names->texts();
   }
 

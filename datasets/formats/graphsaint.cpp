@@ -45,6 +45,13 @@ void read_class_map(const nlohmann::json& map, const std::string& origin, Datase
   set_labels(
       dataset, values, columns, [&](Count row) { return fmt::format("{}, node {}", origin, row); },
       notify);
+  // GraphSAINT counts classes from the smallest that occurs.
+  if (dataset.nodes.tasks > 0 || dataset.class_names.empty()) return;
+  std::int32_t smallest = max_classes;
+  for (const std::int32_t label : dataset.nodes.labels)
+    smallest = label == unlabelled ? smallest : std::min(smallest, label);
+  for (std::int32_t& label : dataset.nodes.labels) label -= label == unlabelled ? 0 : smallest;
+  dataset.class_names.erase(dataset.class_names.begin(), dataset.class_names.begin() + smallest);
 }
 
 void read_roles(const nlohmann::json& roles, const std::string& origin, Dataset& dataset) {

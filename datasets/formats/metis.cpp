@@ -91,11 +91,10 @@ RawDataset read_metis(Source& source, const ImportOptions& options, const Notify
 
 }  // namespace
 
-const Format metis_format{
-    "a METIS graph",
-    [](const Source& source) {
-      return source.kind() == Source::Kind::file && source.has({".graph", ".metis"});
-    },
-    read_metis};
+const Format metis_format{"a METIS graph",
+                          [](const Source& source) {
+                            return source.members().size() == 1 && source.has({".graph", ".metis"});
+                          },
+                          read_metis};
 
 }  // namespace halognn

@@ -65,7 +65,7 @@ NpyArray::NpyArray(std::string origin, Mapping bytes)
     overflow |= __builtin_mul_overflow(expected, extent, &expected);
   }
   const auto held = narrow<Count>(file.size() - data_start);
-  if (overflow || (!is_pickled() && held != expected)) {
+  if (overflow || held != expected) {
     throw InputError(
         "{} holds {} bytes of values, but its shape {} needs {}; copy or save it again", origin_,
         held, shape_text(), expected);
@@ -82,7 +82,11 @@ void NpyArray::parse_header(const std::string& header) {
   const bool plain =
       std::regex_search(header, type_match, type) && std::regex_search(header, shape_match, shape);
   if (plain && type_match.length(3) > 0) item_size_ = std::stoll(type_match[3]);
-  if (!plain || (type_match[2] != "O" && item_size_ == 0)) {
+  if (plain && type_match[2] == "O")
+    throw PickledArrayError(
+        "{} holds pickled objects; convert it with astype(float) or astype(str), and save it again",
+        origin_);
+  if (!plain || item_size_ == 0) {
     throw InputError(
         "{} is not a plain array of numbers or text; save it with a dtype like float32", origin_);
   }
@@ -142,8 +146,9 @@ std::vector<To> NpyArray::converted(Convert convert) const {
   if (type == "f2") return all(Half{});
   if (type == "f4") return all(float{});
   if (type == "f8") return all(double{});
-  throw InputError("{} holds {}, not numbers; convert it with astype and save it again", origin_,
-                   is_pickled() ? "pickled objects" : "values of type " + type);
+  throw InputError(
+      "{} holds values of type {}, not numbers; convert it with astype and save it again", origin_,
+      type);
 }
 
 std::vector<float> NpyArray::floats() const {

@@ -5,10 +5,16 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "base/ids.h"
 #include "base/mapping.h"
 
 namespace halognn {
+
+class PickledArrayError : public InputError {
+ public:
+  using InputError::InputError;
+};
 
 // Values come back in row-major order, whatever the order and byte order in the file.
 class NpyArray {
@@ -21,7 +27,7 @@ class NpyArray {
   [[nodiscard]] std::string shape_text() const;
   [[nodiscard]] Count size() const { return size_; }
   [[nodiscard]] bool is_boolean() const { return kind_ == 'b'; }
-  [[nodiscard]] bool is_pickled() const { return kind_ == 'O'; }
+
   [[nodiscard]] bool is_text() const { return kind_ == 'U'; }
   // One value a row: shape (N,) or (N, 1).
   [[nodiscard]] bool is_column() const { return !shape_.empty() && size_ == shape_[0]; }

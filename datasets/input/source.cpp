@@ -3,8 +3,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/error.h"
+#include "base/machine.h"
 #include "datasets/input/text_stream.h"
 
 namespace halognn {
@@ -26,13 +28,6 @@ bool has_ending(std::string_view member, std::string_view ending) {
   const std::string path = '/' + plain_name(member);
   return path.ends_with(ending) &&
          (ending.starts_with('.') || path[path.size() - ending.size() - 1] == '/');
-}
-
-Archive opened_at(const InputFile& file, const std::string& member) {
-  Archive archive(file);
-  while (archive.next().value() != member) {
-  }
-  return archive;
 }
 
 }  // namespace
@@ -109,22 +104,41 @@ std::string Source::require(Endings endings, std::string_view format) const {
                    name(), format, fmt::join(endings, " or "));
 }
 
+void Source::unpack(const std::vector<std::string>& wanted) {
+  std::set<std::string> left;
+  for (const std::string& member : wanted) {
+    if (kind_ == Kind::archive && !unpacked_.contains(member)) left.insert(member);
+  }
+  if (left.empty()) return;
+  if (!scratch_) scratch_ = std::make_unique<ScratchFolder>(scratch_parent_);
+  std::vector<char> block(TextStream::block_bytes);
+  for (Archive archive(whole_); !left.empty();) {
+    const std::string member = archive.next().value();
+    if (left.erase(member) == 0) continue;
+    // The ending says how the copy is read.
+    const fs::path path = scratch_->path() / fmt::format("{}-{}", unpacked_.size(),
+                                                         fs::path(member).filename().string());
+    OutputFile copy(path);
+    while (const Count got = archive.read(block)) copy.write({block.data(), block.data() + got});
+    unpacked_[member] = path;
+  }
+}
+
 InputFile Source::file(const std::string& member) {
   if (kind_ == Kind::file) return whole_;
   if (kind_ == Kind::folder) return {whole_.path / member};
-  unpacked_.push_back(std::make_unique<ScratchFolder>(scratch_parent_));
-  const fs::path path = unpacked_.back()->path() / fs::path(member).filename();
-  OutputFile copy(path);
-  Archive archive = opened_at(whole_, member);
-  std::vector<char> block(TextStream::block_bytes);
-  while (const Count got = archive.read(block)) copy.write({block.data(), block.data() + got});
-  return {path, name_of(member)};
+  unpack({member});
+  return {unpacked_.at(member), name_of(member)};
 }
 
 Mapping Source::bytes(const std::string& member) const {
   if (kind_ != Kind::archive)
     return Mapping::of_file(kind_ == Kind::file ? whole_.path : whole_.path / member);
-  Archive archive = opened_at(whole_, member);
+  Archive archive(whole_);
+  while (archive.next().value() != member) {
+  }
+  // It is held once as it is stored, and once converted.
+  require_memory(2, archive.member_bytes(), "reading " + name_of(member), "use a larger machine");
   Mapping content = Mapping::zeroed(archive.member_bytes());
   for (auto rest = content.as<char>(); !rest.empty();) {
     const Count got = archive.read(rest);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -36,6 +37,8 @@ class Source {
   // So is none. `format` says what needs the member.
   [[nodiscard]] std::string require(Endings endings, std::string_view format) const;
 
+  // Readies several members in one pass over an archive.
+  void unpack(const std::vector<std::string>& wanted);
   InputFile file(const std::string& member);
   [[nodiscard]] Mapping bytes(const std::string& member) const;
   // A member that is an archive itself.
@@ -49,7 +52,8 @@ class Source {
   std::filesystem::path scratch_parent_;
   Kind kind_ = Kind::file;
   std::vector<std::string> members_;
-  std::vector<std::unique_ptr<ScratchFolder>> unpacked_;
+  std::unique_ptr<ScratchFolder> scratch_;
+  std::map<std::string, std::filesystem::path> unpacked_;
 };
 
 }  // namespace halognn

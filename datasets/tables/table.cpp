@@ -87,8 +87,9 @@ Table::Table(TableRequest request, const Notify& notify)
     : request_(std::move(request)), notify_(notify) {
   for (const std::filesystem::path& path : request_.paths) {
     Source& source = sources_.emplace_back(InputFile{path}, request_.scratch_parent);
-    for (std::string& member : shards_in(source))
-      unopened_.emplace_back(&source, std::move(member));
+    const std::vector<std::string> shards = shards_in(source);
+    source.unpack(shards);
+    for (const std::string& member : shards) unopened_.emplace_back(&source, member);
   }
   first_ = open_next();
   if (!first_) throw InputError("{} holds no rows; give a table with a header", sources_[0].name());

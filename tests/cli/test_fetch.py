@@ -23,6 +23,10 @@ class Mirror(BaseHTTPRequestHandler):
         version = f'"{len(content)}"'
         resumes = server.resumes and self.headers["Range"] and self.headers["If-Range"] == version
         start = int(self.headers["Range"][6:-1]) if resumes else 0
+        if start == len(content):
+            self.send_response(416)
+            self.send_header("Content-Range", f"bytes */{start}")
+            return self.end_headers()
         self.send_response(206 if resumes else 200)
         self.send_header("ETag", version)
         self.send_header("Content-Length", len(content) - start)
@@ -116,6 +120,15 @@ def test_it_starts_again_where_resuming_would_be_wrong(server, file_changes):
         served.write_text(served.read_text().replace("a comment", "a longer comment"))
     assert "starting again" in run("fetch proteins -o data.h5 --any-size").stderr
     assert Path("cache/proteins", served.name).read_bytes() == served.read_bytes()
+
+
+def test_a_whole_download_that_was_never_renamed_is_kept(server):
+    served = serve("cora")
+    Path("cache/cora").mkdir(parents=True)
+    shutil.copy(served, "cache/cora/cora.npz.part")
+    Path("cache/cora/cora.npz.part.version").write_text(f'"{served.stat().st_size}"')
+    run("fetch cora -o data.h5 --any-size")
+    assert len(server.requests) == 1
 
 
 def test_failures_name_the_way_out():

@@ -24,7 +24,6 @@ def test_stored_files_predict_as_before(stored, source, ranks, expected):
     Path("stored").symlink_to(stored)
     run(f"predict stored/model.safetensors stored/{source} -o out.csv", ranks)
     for now, then in zip(table("out.csv"), table(stored / expected), strict=True):
-        assert float(now.pop("probability")) == pytest.approx(
-            float(then.pop("probability")), abs=1e-5
-        )
+        for key in [key for key in then if key.startswith("probability")]:
+            assert float(now.pop(key)) == pytest.approx(float(then.pop(key)), abs=1e-5)
         assert now == then

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from commands import refused, report, run, save_folder, small_arrays, small_dataset, table
-from stored import edges_in, stored
+from stored import edges_in, labels_in, stored
 
 CLEAN = small_arrays()
 TRAINING = np.arange(40) < 20
@@ -38,6 +38,7 @@ def csr(prefix, dense):
         {"train_idx": None, "train_mask": np.array([TRAINING, ~TRAINING]).T},
         {"y": np.eye(3)[CLEAN["y"]]},
         {"y": CLEAN["y"].astype(str)},
+        {"class_names": np.array(["a", None, "c"])},
         {"edge_weight": np.ones(160)},
         {"notes": np.array([{"any": "object"}])},
     ],
@@ -102,6 +103,21 @@ def test_a_stated_node_count_keeps_the_last_isolated_nodes():
     save_folder("data", {"edge_index": np.array([[0], [1]]), "num_nodes": 8})
     run("import data -o data.h5")
     assert report("info data.h5")["nodes"] == 8
+
+
+def test_text_labels_keep_their_meaning_beside_class_names():
+    labels = ["dog", "dog", "", "cat"]
+    splits = {"train_idx": None, "valid_idx": None, "test_idx": None}
+    small_dataset(nodes=4, y=np.array(labels), class_names=np.array(["dog", "cat"]), **splits)
+    assert labels_in("data.h5") == ["dog", "dog", None, "cat"]
+
+
+def test_a_pickle_that_claims_a_huge_shape_is_refused_as_a_pickle():
+    save_folder("data", {"edge_index": CLEAN["edge_index"]})
+    with open("data/y.npy", "wb") as file:
+        header = {"descr": "|O", "fortran_order": False, "shape": (10**17,)}
+        np.lib.format.write_array_header_1_0(file, header)
+    refused("import data -o data.h5", "y.npy", "pickled", "astype")
 
 
 def test_unused_arrays_are_reported():

@@ -67,6 +67,18 @@ def test_bad_ogb_folders(changes, phrases):
     refused(f"import {layouts.ogb_csv('ogb', **changes)} -o data.h5", *phrases)
 
 
+def test_graphsaint_counts_classes_from_the_smallest():
+    run(f"import {layouts.graphsaint('saint', LABELS + 1)} -o data.h5")
+    assert report("info data.h5")["class_names"] == ["1", "2", "3"]
+    assert list(stored("data.h5", "labels")) == list(LABELS)
+
+
+def test_a_metis_ring_in_an_archive_is_not_an_edge_list():
+    write("ring/r.graph", "4 4\n2 4\n1 3\n2 4\n1 3\n")
+    run(f"import {packed('ring')} -o data.h5")
+    assert report("info data.h5")["edges"] == 8
+
+
 def test_graphsaint_with_several_labels():
     labels = np.array([[1, 1, 0], [0, 0, 0], [0, 1, 0]] * 2)
     run(f"import {layouts.graphsaint('saint', labels)} -o data.h5")

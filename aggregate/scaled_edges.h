@@ -1,4 +1,4 @@
-// A linear map on rows: the edge u -> v carries destination_scale[v] * source_scale[u].
+// A linear map on rows: the edge u -> v carries destination_scale[v] * weight * source_scale[u].
 #pragma once
 
 #include <memory>
@@ -33,7 +33,8 @@ struct ScaledEdges {
   std::shared_ptr<const Csr> edges;
   Count sources = 0;
   Scales source_scale;
-  Scales destination_scale;  // A zero skips the row's edges.
+  Scales destination_scale;        // A zero skips the row's edges.
+  std::span<const float> weights;  // Empty stands for ones. They live as long as `edges`.
 };
 
 }  // namespace halognn

@@ -46,6 +46,7 @@ std::string explained(const std::string& bottleneck) {
 }  // namespace
 
 std::string to_text(const RunSummary& summary) {
+  if (!summary.final_loss) return score_tables(summary);
   std::string text = cost_table(summary.per_rank);
   text += fmt::format("bottleneck: {}\n", explained(bottleneck_of(summary.per_rank)));
   if (std::ranges::max(summary.suggested_capacities) >= notable_speed_ratio) {
@@ -64,7 +65,7 @@ std::string to_text(const RunSummary& summary) {
     text += fmt::format("valid {} {:.2f}%, ", name_of(summary.metric), 100 * *summary.scores.valid);
   if (summary.scores.test)
     text += fmt::format("test {} {:.2f}%, ", name_of(summary.metric), 100 * *summary.scores.test);
-  return text + fmt::format("final loss {:.4g}\n", summary.final_loss);
+  return text + fmt::format("final loss {:.4g}\n", *summary.final_loss);
 }
 
 }  // namespace halognn

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/config_file.h"
 #include "cli/progress.h"
 #include "cli/run_report.h"
 #include "cli/score_report.h"
@@ -61,8 +62,10 @@ void add_schedule(CLI::App& parser, TrainOptions& options) {
                   "L2 penalty, as in torch.optim.Adam")
       ->check(not_negative)
       ->capture_default_str();
-  parser.add_option("--epochs", options.schedule.epochs, "Passes over the whole graph")
-      ->transform(whole_number(1, max_epochs))
+  parser
+      .add_option("--epochs", options.schedule.epochs,
+                  "Passes over the whole graph; 0 only adopts --init-weights")
+      ->transform(whole_number(0, max_epochs))
       ->capture_default_str();
   parser
       .add_option("--eval-every", options.schedule.eval_every,
@@ -101,6 +104,7 @@ void add_exchange(CLI::App& parser, ExchangeOptions& options) {
 Command train_command(CLI::App& app) {
   const auto options = std::make_shared<TrainOptions>();
   CLI::App& parser = *app.add_subcommand("train", "Train a model, alone or under mpirun");
+  add_config_flag(parser);
   parser.add_option("data", options->source, "A dataset or a folder of shards")->required();
   add_output(parser, options->run, options->replace, "The folder for the model and its metrics");
   add_model(parser, options->architecture, options->regularisation);
@@ -109,7 +113,9 @@ Command train_command(CLI::App& app) {
   add_schedule(parser, *options);
   add_exchange(parser, options->exchange);
   add_compute(parser, options->compute);
-  return {.parser = &parser, .run_on_ranks = [options](Console& console, Communicator& ranks) {
+  return {.parser = &parser,
+          .run_on_ranks = [options, &parser](Console& console, Communicator& ranks) {
+            options->configuration = resolved_config(parser);
             run(*options, console, ranks);
           }};
 }

@@ -19,29 +19,46 @@ Values to_owners(Communicator& ranks, const Replicas& replicas, Values held) {
   return ranks.swap_rows(std::move(held), replicas.held_offsets, replicas.lent.offsets);
 }
 
-void add_sums(const Csr& block, const Values& sources, Values& sums) {
-  block.for_each([&](Count row, LocalId source) { sums[row] += sources[source]; });
+Values row_sums(const WeightedCsr& block, const Values& sources) {
+  Values sums(block.rows());
+#pragma omp parallel for schedule(dynamic, 1024)
+  for (Count row = 0; row < block.rows(); ++row) {
+    for (Count edge = block.offsets[row]; edge < block.offsets[row + 1]; ++edge)
+      sums[row] += block.weight(edge) * sources[block.entries[edge]];
+  }
+  return sums;
+}
+
+Values plus(Values left, const Values& right) {
+  std::ranges::transform(left, right, left.begin(), std::plus());
+  return left;
+}
+
+// For each owned vertex, the sum of weight * value over its edges from other owners.
+Values remote_sums(Communicator& ranks, const RoutePlan& plan, const Values& owned) {
+  const Values copies = from_owners(ranks, plan.copies, owned);
+  const Values received = to_owners(
+      ranks, plan.partials,
+      plus(row_sums(*plan.owned_to_partial, owned), row_sums(*plan.copy_to_partial, copies)));
+  Values sums = row_sums(*plan.copy_to_owned, copies);
+  for (std::size_t at = 0; at < received.size(); ++at)
+    sums[plan.partials.lent.entries[at]] += received[at];
+  return sums;
+}
+
+Values in_degrees(Communicator& ranks, const RoutePlan& plan) {
+  const Values ones(plan.owned(), 1);
+  return plus(row_sums(*plan.owned_to_owned, ones), remote_sums(ranks, plan, ones));
 }
 
 std::vector<float> interior_gains(Communicator& ranks, const RoutePlan& plan) {
-  Values weights(plan.source_scale.span().begin(), plan.source_scale.span().end());
-  weights.resize(plan.owned(), 1);
-  const Values copies = from_owners(ranks, plan.copies, weights);
-  Values partials(plan.partials.held());
-  add_sums(*plan.owned_to_partial, weights, partials);
-  add_sums(*plan.copy_to_partial, copies, partials);
-  const Values received = to_owners(ranks, plan.partials, std::move(partials));
-
-  Values remote(plan.owned());
-  add_sums(*plan.copy_to_owned, copies, remote);
-  for (std::size_t at = 0; at < received.size(); ++at)
-    remote[plan.partials.lent.entries[at]] += received[at];
+  Values scales(plan.source_scale.span().begin(), plan.source_scale.span().end());
+  scales.resize(plan.owned(), 1);
+  const Values remote = remote_sums(ranks, plan, scales);
+  const Values interior = row_sums(*plan.owned_to_owned, scales);
   std::vector<float> gains(plan.owned(), 1);
   for (Count row = 0; row < plan.owned(); ++row) {
-    if (remote[row] == 0) continue;
-    double interior = 0;
-    for (const LocalId source : (*plan.owned_to_owned)[row]) interior += weights[source];
-    if (interior > 0) gains[row] = static_cast<float>(1 + remote[row] / interior);
+    if (interior[row] > 0) gains[row] = static_cast<float>(1 + remote[row] / interior[row]);
   }
   return gains;
 }
@@ -67,11 +84,11 @@ Replicas kept_replicas(const Replicas& all, const Values& held_wanted, const Val
 
 enum class Unwanted { removed, emptied };
 
-std::shared_ptr<Csr> kept_rows(const Csr& block, const Values& wanted, Unwanted unwanted) {
-  auto kept = std::make_shared<Csr>();
+std::shared_ptr<WeightedCsr> kept_rows(const WeightedCsr& block, const Values& wanted,
+                                       Unwanted unwanted) {
+  auto kept = std::make_shared<WeightedCsr>();
   for (Count row = 0; row < block.rows(); ++row) {
-    if (wanted[row] != 0)
-      kept->entries.insert(kept->entries.end(), block[row].begin(), block[row].end());
+    if (wanted[row] != 0) kept->append(block, block.offsets[row], block.offsets[row + 1]);
     if (wanted[row] != 0 || unwanted == Unwanted::emptied) kept->end_row();
   }
   return kept;
@@ -116,17 +133,23 @@ GraphPlan plan_graph(Communicator& ranks, ShardTopology topology, Propagation pr
   ranks.sum(counts);
   const auto [all_edges, interior_edges, relayed_edges] = counts;
 
-  apply_loop_rule(propagation.loops, edges.owned_to_owned, topology.in_degrees);
-  const auto shared = [](Csr& block) { return std::make_shared<Csr>(std::move(block)); };
-  RoutePlan everywhere{
-      .owned_to_owned = shared(edges.owned_to_owned),
-      .owned_to_partial = shared(edges.owned_to_partial),
-      .copy_to_owned = shared(edges.copy_to_owned),
-      .copy_to_partial = shared(edges.copy_to_partial),
-      .copies = std::move(topology.copies),
-      .partials = std::move(topology.partials),
-      .destination_scale = Scales(degree_scales(propagation.scaling, topology.in_degrees)),
-      .two_rounds = relayed_edges > 0};
+  for (WeightedCsr* block : {&edges.owned_to_owned, &edges.owned_to_partial, &edges.copy_to_owned,
+                             &edges.copy_to_partial}) {
+    if (!propagation.weighted) block->weights = std::vector<float>();
+  }
+  apply_loop_rule(propagation.loops, edges.owned_to_owned);
+  const auto shared = [](WeightedCsr& block) {
+    return std::make_shared<WeightedCsr>(std::move(block));
+  };
+  RoutePlan everywhere{.owned_to_owned = shared(edges.owned_to_owned),
+                       .owned_to_partial = shared(edges.owned_to_partial),
+                       .copy_to_owned = shared(edges.copy_to_owned),
+                       .copy_to_partial = shared(edges.copy_to_partial),
+                       .copies = std::move(topology.copies),
+                       .partials = std::move(topology.partials),
+                       .two_rounds = relayed_edges > 0};
+  everywhere.destination_scale =
+      Scales(degree_scales(propagation.scaling, in_degrees(ranks, everywhere)));
   if (propagation.scaling == Propagation::Scaling::symmetric)
     everywhere.source_scale = everywhere.destination_scale;
 

@@ -4,30 +4,31 @@
 
 namespace halognn {
 
-void apply_loop_rule(Propagation::Loops rule, Csr& interior, std::vector<Count>& in_degrees) {
+void apply_loop_rule(Propagation::Loops rule, WeightedCsr& interior) {
   if (rule == Propagation::Loops::as_given) return;
-  Csr changed;
+  WeightedCsr changed;
   changed.entries.reserve(interior.size() + interior.rows());
   for (LocalId vertex = 0; vertex < interior.rows(); ++vertex) {
     const auto sources = interior[vertex];
-    const auto [first_loop, past_loops] = std::equal_range(sources.begin(), sources.end(), vertex);
-    changed.entries.insert(changed.entries.end(), sources.begin(), first_loop);
-    changed.entries.push_back(vertex);
-    changed.entries.insert(changed.entries.end(),
-                           rule == Propagation::Loops::one_more ? first_loop : past_loops,
-                           sources.end());
+    const auto loops = std::equal_range(sources.begin(), sources.end(), vertex);
+    const Count first_loop = interior.offsets[vertex] + (loops.first - sources.begin());
+    const Count past_loops = first_loop + (loops.second - loops.first);
+    changed.append(interior, interior.offsets[vertex], first_loop);
+    const bool adds = rule == Propagation::Loops::one_more || first_loop == past_loops;
+    if (adds) changed.entries.push_back(vertex);
+    if (adds && !interior.weights.empty()) changed.weights.push_back(1);
+    changed.append(interior, adds ? first_loop : past_loops - 1, interior.offsets[vertex + 1]);
     changed.end_row();
-    in_degrees[vertex] += changed.degree(vertex) - interior.degree(vertex);
   }
   interior = std::move(changed);
 }
 
 std::vector<float> degree_scales(Propagation::Scaling scaling,
-                                 const std::vector<Count>& in_degrees) {
+                                 const std::vector<double>& in_degrees) {
   std::vector<float> scales;
   scales.reserve(in_degrees.size());
-  for (const Count degree : in_degrees) {
-    const double inverse = ratio(1, degree);
+  for (const double degree : in_degrees) {
+    const double inverse = degree > 0 ? 1 / degree : 0;
     scales.push_back(
         static_cast<float>(scaling == Propagation::Scaling::mean ? inverse : std::sqrt(inverse)));
   }

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "graph/csr.h"
+#include "graph/weighted_csr.h"
 
 namespace halognn {
 
@@ -14,13 +14,15 @@ struct Propagation {
 
   Loops loops = Loops::as_given;
   Scaling scaling = Scaling::mean;
+  bool weighted = false;  // Uses the edges' weights, if there are any, in the degrees too.
 };
 
-// Changes the loops of a shard's interior edges, and its vertices' in-degrees to match.
-void apply_loop_rule(Propagation::Loops rule, Csr& interior, std::vector<Count>& in_degrees);
+// Changes the loops of a shard's interior edges. A new loop weighs 1, and of several the last
+// stays, as in PyG.
+void apply_loop_rule(Propagation::Loops rule, WeightedCsr& interior);
 
 // Zero for a vertex that no edge reaches.
 std::vector<float> degree_scales(Propagation::Scaling scaling,
-                                 const std::vector<Count>& in_degrees);
+                                 const std::vector<double>& in_degrees);
 
 }  // namespace halognn

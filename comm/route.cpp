@@ -13,15 +13,17 @@ Csr selection(const std::vector<LocalId>& rows) {
 }  // namespace
 
 Route make_route(Device& device, const RoutePlan& plan) {
-  const auto block = [&](std::shared_ptr<const Csr> edges, Count sources, Scales source_scale,
-                         Scales destination_scale) {
+  const auto block = [&](const std::shared_ptr<const WeightedCsr>& edges, Count sources,
+                         Scales source_scale, Scales destination_scale) {
     return device.adjacency(
-        {std::move(edges), sources, std::move(source_scale), std::move(destination_scale)});
+        {edges, sources, std::move(source_scale), std::move(destination_scale), edges->weights});
   };
   const Count owned = plan.owned();
   const Count copies = plan.copies.held();
-  const auto picks = std::make_shared<Csr>(selection(plan.copies.lent.entries));
-  const auto sums = std::make_shared<Csr>(transposed(selection(plan.partials.lent.entries), owned));
+  const auto picks =
+      std::make_shared<WeightedCsr>(WeightedCsr{selection(plan.copies.lent.entries)});
+  const auto sums = std::make_shared<WeightedCsr>(
+      WeightedCsr{transposed(selection(plan.partials.lent.entries), owned)});
   return {.pack_copies = block(picks, owned, plan.source_scale, {}),
           .owned_to_partial = block(plan.owned_to_partial, owned, plan.source_scale, {}),
           .owned_to_owned = device.adjacency(plan.interior()),

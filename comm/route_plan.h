@@ -11,10 +11,10 @@ namespace halognn {
 
 // Plans share their blocks with each other and with the CPU device.
 struct RoutePlan {
-  std::shared_ptr<const Csr> owned_to_owned;
-  std::shared_ptr<const Csr> owned_to_partial;
-  std::shared_ptr<const Csr> copy_to_owned;
-  std::shared_ptr<const Csr> copy_to_partial;
+  std::shared_ptr<const WeightedCsr> owned_to_owned;
+  std::shared_ptr<const WeightedCsr> owned_to_partial;
+  std::shared_ptr<const WeightedCsr> copy_to_owned;
+  std::shared_ptr<const WeightedCsr> copy_to_partial;
   Replicas copies;
   Replicas partials;
   Scales source_scale;
@@ -23,7 +23,7 @@ struct RoutePlan {
 
   [[nodiscard]] Count owned() const { return owned_to_owned->rows(); }
   [[nodiscard]] ScaledEdges interior() const {
-    return {owned_to_owned, owned(), source_scale, destination_scale};
+    return {owned_to_owned, owned(), source_scale, destination_scale, owned_to_owned->weights};
   }
 };
 

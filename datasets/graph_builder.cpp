@@ -14,7 +14,7 @@ struct Arc {
   float weight;
 
   bool operator<(const Arc& other) const {
-    return std::tie(source, type, weight) < std::tie(other.source, other.type, other.weight);
+    return std::tie(source, type) < std::tie(other.source, other.type);
   }
 };
 
@@ -28,8 +28,8 @@ BasicCsr<Arc> sorted_arcs(const EdgeList& edges, Count nodes) {
   });
 #pragma omp parallel for schedule(dynamic, 256)
   for (Count row = 0; row < nodes; ++row)
-    std::sort(arcs.entries.begin() + arcs.offsets[row],
-              arcs.entries.begin() + arcs.offsets[row + 1]);
+    std::stable_sort(arcs.entries.begin() + arcs.offsets[row],
+                     arcs.entries.begin() + arcs.offsets[row + 1]);
   return arcs;
 }
 
@@ -42,9 +42,11 @@ Count set_edges_with_data(Dataset& dataset, const EdgeList& edges, bool merge) {
   for (Count row = 0; row < arcs.rows(); ++row) {
     const auto own = arcs[row];
     for (auto arc = own.begin(); arc != own.end(); ++arc) {
-      const auto next = arc + 1;
-      if (merge && next != own.end() && next->source == arc->source && next->type == arc->type) {
-        if (next->weight != arc->weight) ++differing;
+      if (merge && arc != own.begin() && !(*(arc - 1) < *arc)) {
+        if (edges.data.weights.empty()) continue;
+        float& kept = dataset.edges.weights.back();
+        if (kept != arc->weight) ++differing;
+        kept = std::max(kept, arc->weight);
         continue;
       }
       dataset.graph.entries.push_back(arc->source);

@@ -1,4 +1,4 @@
-// Turns a list of edges into a dataset's graph, in an order that does not depend on the list's.
+// Turns a list of edges into a dataset's graph. Only repeated edges keep the list's order.
 #pragma once
 
 #include "datasets/raw_dataset.h"

@@ -30,6 +30,13 @@ Graph DatasetFile::read_graph() const {
   return read_csr<GlobalId>(file_, "sources", summary_.nodes, summary_.nodes);
 }
 
+std::vector<float> DatasetFile::read_edge_weights() const {
+  if (!summary_.weighted) return {};
+  std::vector<float> weights = file_.read<float>("edge_weights");
+  file_.require(std::ssize(weights) == summary_.edges, "edge_weights");
+  return weights;
+}
+
 NodeData DatasetFile::read_node_data() const { return read_nodes(file_, summary_.nodes, summary_); }
 
 }  // namespace halognn

@@ -10,6 +10,7 @@
 #include "graph/csr.h"
 #include "graph/dataset.h"
 #include "graph/node_data.h"
+#include "graph/weighted_csr.h"
 
 namespace halognn {
 
@@ -26,10 +27,10 @@ struct Replicas {
 
 // Edges by the kinds of their ends. Rows are destinations; each kind is numbered from zero.
 struct EdgeBlocks {
-  Csr owned_to_owned;  // Holds every loop.
-  Csr owned_to_partial;
-  Csr copy_to_owned;
-  Csr copy_to_partial;
+  WeightedCsr owned_to_owned;  // Holds every loop.
+  WeightedCsr owned_to_partial;
+  WeightedCsr copy_to_owned;
+  WeightedCsr copy_to_partial;
 
   [[nodiscard]] Count size() const {
     return owned_to_owned.size() + owned_to_partial.size() + copy_to_owned.size() +

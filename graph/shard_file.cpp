@@ -35,6 +35,20 @@ Replicas read_replicas(const Hdf5Reader& file, const std::string& kind, Count pa
   return replicas;
 }
 
+void write_block(Hdf5Writer& file, const std::string& name, const WeightedCsr& block) {
+  write_csr(file, name, block);
+  if (!block.weights.empty()) file.write(name + "_weights", block.weights);
+}
+
+WeightedCsr read_block(const Hdf5Reader& file, const ShardHeader& header, const std::string& name,
+                       Count rows, Count columns) {
+  WeightedCsr block{read_csr<LocalId>(file, name, rows, columns)};
+  if (!header.dataset.weighted || block.size() == 0) return block;
+  block.weights = file.read<float>(name + "_weights");
+  file.require(std::ssize(block.weights) == block.size(), name + "_weights");
+  return block;
+}
+
 ShardTopology read_topology(const Hdf5Reader& file, const ShardHeader& header) {
   ShardTopology topology{.dataset_rows = file.read<GlobalId>("dataset_rows"),
                          .in_degrees = file.read<Count>("in_degrees")};
@@ -45,10 +59,10 @@ ShardTopology read_topology(const Hdf5Reader& file, const ShardHeader& header) {
   topology.partials = read_replicas(file, "partials", header.parts, owned);
   const Count copies = topology.copies.held();
   const Count partials = topology.partials.held();
-  topology.edges = {read_csr<LocalId>(file, "owned_to_owned", owned, owned),
-                    read_csr<LocalId>(file, "owned_to_partial", partials, owned),
-                    read_csr<LocalId>(file, "copy_to_owned", owned, copies),
-                    read_csr<LocalId>(file, "copy_to_partial", partials, copies)};
+  topology.edges = {read_block(file, header, "owned_to_owned", owned, owned),
+                    read_block(file, header, "owned_to_partial", partials, owned),
+                    read_block(file, header, "copy_to_owned", owned, copies),
+                    read_block(file, header, "copy_to_partial", partials, copies)};
   return topology;
 }
 
@@ -74,10 +88,10 @@ void write_shard(const std::filesystem::path& path, const Shard& shard) {
   file.write("in_degrees", topology.in_degrees);
   write_replicas(file, "copies", topology.copies);
   write_replicas(file, "partials", topology.partials);
-  write_csr(file, "owned_to_owned", topology.edges.owned_to_owned);
-  write_csr(file, "owned_to_partial", topology.edges.owned_to_partial);
-  write_csr(file, "copy_to_owned", topology.edges.copy_to_owned);
-  write_csr(file, "copy_to_partial", topology.edges.copy_to_partial);
+  write_block(file, "owned_to_owned", topology.edges.owned_to_owned);
+  write_block(file, "owned_to_partial", topology.edges.owned_to_partial);
+  write_block(file, "copy_to_owned", topology.edges.copy_to_owned);
+  write_block(file, "copy_to_partial", topology.edges.copy_to_partial);
   write_nodes(file, nodes);
   file.close();
 }

@@ -19,31 +19,31 @@ constexpr const char* description_key = "halognn";
 
 std::vector<float> weights_in(TensorFile file, const Architecture& architecture,
                               const std::filesystem::path& path) {
-  const std::string remedy = fmt::format(
-      "check --model {}, --layers {} and --hidden {}, and the data's {} features and {} classes",
-      architecture.model, architecture.layers, architecture.hidden, architecture.features,
-      architecture.classes);
   std::vector<float> weights;
+  std::vector<std::string> faults;
   for (const Parameter& parameter : parameters_of(architecture)) {
     const auto found = file.tensors.extract(parameter.name);
-    if (!found)
-      throw InputError("{} has no tensor {:?}; {}", path.string(), parameter.name, remedy);
-    const auto& [shape, values] = found.mapped();
-    if (shape != parameter.shape) {
-      throw InputError("{}: tensor {:?} has shape {} where the model needs {}; {}", path.string(),
-                       parameter.name, shape, parameter.shape, remedy);
+    if (!found) {
+      faults.push_back(fmt::format("{} {} is missing", parameter.name, parameter.shape));
+      continue;
     }
-    if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
+    const auto& [shape, values] = found.mapped();
+    if (shape != parameter.shape)
+      faults.push_back(
+          fmt::format("{} is {} and should be {}", parameter.name, shape, parameter.shape));
+    if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); }))
       throw InputError("{}: tensor {:?} holds NaN or infinity; use other weights", path.string(),
                        parameter.name);
-    }
     weights.insert(weights.end(), values.begin(), values.end());
   }
-  if (!file.tensors.empty()) {
-    throw InputError("{}: the model has no use for tensor {:?}; {}", path.string(),
-                     file.tensors.begin()->first, remedy);
-  }
-  return weights;
+  for (const auto& [name, tensor] : file.tensors)
+    faults.push_back(fmt::format("{} {} has no use", quote(name), tensor.shape));
+  if (faults.empty()) return weights;
+  throw InputError(
+      "{} does not fit the model: {}. Check --model {}, --layers {} and --hidden {}, and the "
+      "data's {} features and {} classes",
+      path.string(), fmt::join(faults, "; "), architecture.model, architecture.layers,
+      architecture.hidden, architecture.features, architecture.classes);
 }
 
 std::string checksum_of(const Model& model) {

@@ -19,9 +19,11 @@ void require_local_ids(const Graph& vertices_of_part) {
 
 }  // namespace
 
-ShardBuilder::ShardBuilder(const Graph& graph, const Assignment& assignment)
+ShardBuilder::ShardBuilder(const Graph& graph, const Assignment& assignment,
+                           std::span<const float> edge_weights)
     : graph_(graph),
       assignment_(assignment),
+      edge_weights_(edge_weights),
       local_ids_(graph.rows()),
       copy_numbers_(graph.rows()) {
   const std::vector<PartId>& owners = assignment.owners;
@@ -82,9 +84,9 @@ Replicas ShardBuilder::replicas_of(const ReplicaTable& table, PartId part) const
   return replicas;
 }
 
-void ShardBuilder::fill_blocks(PartId part, std::span<const GlobalId> destinations, Csr& from_owned,
-                               Csr& from_copies) const {
-  // Calls visit(block, row, place in the row, local source), for several rows at once.
+void ShardBuilder::fill_blocks(PartId part, std::span<const GlobalId> destinations,
+                               WeightedCsr& from_owned, WeightedCsr& from_copies) const {
+  // Calls visit(block, row, place in the row, local source, edge), for several rows at once.
   const auto for_each_edge = [&](auto visit) {
 #pragma omp parallel for schedule(dynamic, 512)
     for (Count row = 0; row < std::ssize(destinations); ++row) {
@@ -95,21 +97,23 @@ void ShardBuilder::fill_blocks(PartId part, std::span<const GlobalId> destinatio
         if (assignment_.edge_homes[edge] != part) continue;
         const GlobalId source = graph_.entries[edge];
         assignment_.owners[source] == part
-            ? visit(from_owned, row, owned++, local_ids_[source])
-            : visit(from_copies, row, copied++, copy_numbers_[source]);
+            ? visit(from_owned, row, owned++, local_ids_[source], edge)
+            : visit(from_copies, row, copied++, copy_numbers_[source], edge);
       }
     }
   };
   for (Csr* block : {&from_owned, &from_copies}) block->offsets.assign(destinations.size() + 1, 0);
-  for_each_edge([](Csr& block, Count row, Count place, LocalId /*source*/) {
+  for_each_edge([](Csr& block, Count row, Count place, LocalId /*source*/, Count /*edge*/) {
     block.offsets[row + 1] = place + 1;
   });
-  for (Csr* block : {&from_owned, &from_copies}) {
+  for (WeightedCsr* block : {&from_owned, &from_copies}) {
     std::partial_sum(block->offsets.begin(), block->offsets.end(), block->offsets.begin());
     block->entries.resize(block->size());
+    if (!edge_weights_.empty()) block->weights.resize(block->size());
   }
-  for_each_edge([](Csr& block, Count row, Count place, LocalId source) {
+  for_each_edge([&](WeightedCsr& block, Count row, Count place, LocalId source, Count edge) {
     block.entries[block.offsets[row] + place] = source;
+    if (!edge_weights_.empty()) block.weights[block.offsets[row] + place] = edge_weights_[edge];
   });
   from_owned.sort_rows();
   from_copies.sort_rows();

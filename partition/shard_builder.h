@@ -6,10 +6,11 @@
 
 namespace halognn {
 
-// Keeps references to both arguments. Shards are built one at a time, to bound memory.
+// Keeps references to its arguments. Shards are built one at a time, to bound memory.
 class ShardBuilder {
  public:
-  ShardBuilder(const Graph& graph, const Assignment& assignment);
+  ShardBuilder(const Graph& graph, const Assignment& assignment,
+               std::span<const float> edge_weights = {});
 
   [[nodiscard]] ShardTopology build(PartId part);
   // The mean number of parts that hold a vertex.
@@ -24,11 +25,12 @@ class ShardBuilder {
 
   [[nodiscard]] ReplicaTable tabulate(std::vector<std::vector<GlobalId>> held) const;
   [[nodiscard]] Replicas replicas_of(const ReplicaTable& table, PartId part) const;
-  void fill_blocks(PartId part, std::span<const GlobalId> destinations, Csr& from_owned,
-                   Csr& from_copies) const;
+  void fill_blocks(PartId part, std::span<const GlobalId> destinations, WeightedCsr& from_owned,
+                   WeightedCsr& from_copies) const;
 
   const Graph& graph_;
   const Assignment& assignment_;
+  std::span<const float> edge_weights_;
   Graph owned_;                        // Row p: p's vertices, in locality order.
   std::vector<LocalId> local_ids_;     // A vertex's number at its owner.
   std::vector<LocalId> copy_numbers_;  // Its number as a copy in the part being built.

@@ -26,7 +26,7 @@ from product import (
 
 PACKAGES = {
     "dgl": "dgl=2.3.0 pytorch=*=cpu* torchdata<0.10 scipy pandas pydantic",
-    "pyg": "pytorch=*=cpu_mkl* pytorch_geometric pytorch_sparse",
+    "pyg": "pytorch=*=cpu_mkl* pytorch_geometric pytorch_sparse safetensors",
 }
 # Keeps freed memory, on huge pages. The peers allocate their tensors anew in every epoch.
 TUNED_MALLOC = (

@@ -7,6 +7,7 @@ packages=(
   ocl-icd-opencl-dev # oneDNN's CMake package asks for OpenCL, even on CPUs.
   libhwy-dev libmetis-dev libhdf5-dev libarchive-dev zlib1g-dev libxxhash-dev libcli11-dev
   libfmt-dev nlohmann-json3-dev libcsv-dev libfast-float-dev libcurl4-openssl-dev ca-certificates
+  libtomlplusplus-dev
 )
 if [[ $(uname -m) == x86_64 ]]; then
   packages+=(libxsmm-dev)

@@ -19,7 +19,7 @@ std::optional<EpochRecord> EpochLoop::run(Count epoch) {
       (epoch % schedule_.eval_every == 0 || epoch == schedule_.epochs)) {
     const std::optional<Evaluation> evaluation = trainer_.evaluate(needs_ranking(metric_));
     if (!evaluation) return std::nullopt;
-    record.scores = {evaluation->valid.value(metric_), evaluation->test.value(metric_)};
+    record.scores = scores_by(metric_, *evaluation);
   }
   for (Count rank = 0; rank < ranks_.size(); ++rank) per_rank_[rank] += costs[rank];
   busy_seconds_.push_back(costs[ranks_.rank()].busy_seconds());
@@ -49,8 +49,9 @@ RunSummary EpochLoop::summary() const {
       .epochs = std::ssize(history_),
       .best_epoch = best_.epoch,
       .scores = best_.scores,
-      .final_loss = history_.back().loss,
       .per_rank = per_rank_};
+  if (history_.empty()) return summary;
+  summary.final_loss = history_.back().loss;
   std::vector<double> seconds;
   Count later_bytes = 0;
   for (const EpochRecord& record : history_) {

@@ -5,16 +5,16 @@
 namespace halognn {
 
 Architecture fitted_architecture(Architecture architecture, const DatasetSummary& dataset,
-                                 const std::filesystem::path& source) {
+                                 const std::filesystem::path& source, bool learns) {
   if (dataset.features == 0) {
     throw InputError(
         "{} has no node features, so it can be partitioned but not trained on; import it with "
         "some, or with --random-features 128",
         source.string());
   }
-  if (dataset.train == 0) {
-    throw InputError("{} has no training nodes; import it with {}--split 0.6,0.2,0.2",
-                     source.string(),
+  if (dataset.classes() == 0 || (learns && dataset.train == 0)) {
+    throw InputError("{} has no {}; import it with {}--split 0.6,0.2,0.2", source.string(),
+                     learns ? "training nodes" : "classes",
                      dataset.classes() == 0 ? "labels, and a split of its own or " : "");
   }
   architecture.features = dataset.features;
@@ -26,6 +26,10 @@ void check_options(const TrainOptions& options, const DatasetSummary& dataset,
                    const Notify& notify) {
   const std::string source = options.source;
   const std::string& model = options.architecture.model;
+  if (options.schedule.epochs == 0 && options.initial_weights.empty())
+    throw InputError(
+        "--epochs 0 would save a model that has learnt nothing; give it weights with "
+        "--init-weights");
   if (options.schedule.patience > 0 && (dataset.valid == 0 || options.schedule.eval_every == 0)) {
     throw InputError(
         "--patience needs validation scores, but {}; leave it out",
@@ -38,15 +42,14 @@ void check_options(const TrainOptions& options, const DatasetSummary& dataset,
         "'halognn info'",
         listed, source, dataset.classes());
   }
-  const bool takes_roots =
-      find_layer_type(model).propagation.scaling == Propagation::Scaling::symmetric;
-  if (takes_roots && !dataset.negative_edge.empty()) {
+  const bool uses_weights = find_layer_type(model).propagation.weighted;
+  if (uses_weights && !dataset.negative_edge.empty()) {
     throw InputError(
         "{}: {}, and {} has no meaning for negative weights; correct it, or import with "
         "--drop-weights",
         source, dataset.negative_edge, model);
   }
-  if (dataset.weighted)
+  if (dataset.weighted && !uses_weights)
     notify(fmt::format("warning: --model {} does not use the edges' weights", model));
   if (dataset.edge_type_names.size() > 1)
     notify(fmt::format("warning: --model {} does not use the edges' types", model));

@@ -7,7 +7,7 @@ namespace halognn {
 
 // Sets the features and classes, or refuses data that cannot be trained on.
 Architecture fitted_architecture(Architecture architecture, const DatasetSummary& dataset,
-                                 const std::filesystem::path& source);
+                                 const std::filesystem::path& source, bool learns = true);
 
 // Refuses flags that the data cannot honour, and warns of data that the model does not use.
 void check_options(const TrainOptions& options, const DatasetSummary& dataset,

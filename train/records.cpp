@@ -50,23 +50,25 @@ std::string to_json_line(const EpochRecord& record) {
 }
 
 std::string to_json_text(const RunSummary& summary) {
-  nlohmann::ordered_json json{{"metric", name_of(summary.metric)},
-                              {"best_epoch", summary.best_epoch},
-                              {"valid", or_null(summary.scores.valid)},
-                              {"test", or_null(summary.scores.test)},
-                              {"epochs", summary.epochs},
-                              {"stopped_early", summary.stopped_early},
-                              {"final_loss", summary.final_loss},
-                              {"epoch_seconds", summary.epoch_seconds},
-                              {"setup_seconds", summary.setup_seconds},
-                              {"peak_rss_bytes", summary.peak_rss_bytes},
-                              {"halo_bytes_per_epoch", summary.halo_bytes_per_epoch},
-                              {"ranks", summary.ranks},
-                              {"threads", summary.setups.at(0).threads},
-                              {"device", summary.setups.at(0).device},
-                              {"bottleneck", bottleneck_of(summary.per_rank)},
-                              {"suggested_capacities", summary.suggested_capacities},
-                              {"total", to_json(total_of(summary.per_rank))}};
+  nlohmann::ordered_json json{
+      {"metric", name_of(summary.metric)},
+      {"best_epoch", summary.best_epoch},
+      {"valid", or_null(summary.scores.valid)},
+      {"test", or_null(summary.scores.test)},
+      {"epochs", summary.epochs},
+      {"stopped_early", summary.stopped_early},
+      {"final_loss", or_null(summary.final_loss)},
+      {"epoch_seconds", summary.epoch_seconds},
+      {"setup_seconds", summary.setup_seconds},
+      {"peak_rss_bytes", summary.peak_rss_bytes},
+      {"halo_bytes_per_epoch", summary.halo_bytes_per_epoch},
+      {"ranks", summary.ranks},
+      {"threads", summary.setups.at(0).threads},
+      {"device", summary.setups.at(0).device},
+      {"bottleneck",
+       summary.epochs > 0 ? nlohmann::ordered_json(bottleneck_of(summary.per_rank)) : nullptr},
+      {"suggested_capacities", summary.suggested_capacities},
+      {"total", to_json(total_of(summary.per_rank))}};
   for (Count rank = 0; rank < summary.ranks; ++rank) {
     nlohmann::ordered_json entry = to_json(summary.per_rank[rank]);
     entry["device"] = summary.setups[rank].device;

@@ -15,6 +15,10 @@ struct Scores {
   std::optional<double> test;
 };
 
+inline Scores scores_by(Metric metric, const Evaluation& evaluation) {
+  return {evaluation.valid.value(metric), evaluation.test.value(metric)};
+}
+
 struct EpochRecord {
   Count epoch = 0;
   double loss = 0;          // Before the epoch's step.
@@ -32,7 +36,7 @@ struct RunSummary {
   Scores scores;                         // At that epoch.
   std::optional<Evaluation> evaluation;  // Of those weights, unless the run never evaluates.
   std::vector<std::string> class_names;
-  double final_loss = 0;
+  std::optional<double> final_loss;
   double epoch_seconds = 0;  // The median.
   double setup_seconds = 0;
   Count peak_rss_bytes = 0;        // Of the largest rank.

@@ -17,7 +17,7 @@ std::filesystem::path model_path(const std::filesystem::path& run);
 // touched.
 class RunFolder {
  public:
-  RunFolder(std::filesystem::path path, bool replace);
+  RunFolder(std::filesystem::path path, bool replace, std::string configuration);
 
   [[nodiscard]] std::filesystem::path parts_folder() const { return path_ / "parts"; }
   [[nodiscard]] bool replaces_a_model() const { return replaces_a_model_; }
@@ -25,7 +25,10 @@ class RunFolder {
   void finish(const Model& model, const RunSummary& summary);
 
  private:
+  OutputFile& metrics();
+
   std::filesystem::path path_;
+  std::string configuration_;
   std::optional<FolderLock> lock_;
   bool replaces_a_model_ = false;
   std::optional<PendingOutput> pending_metrics_;

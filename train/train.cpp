@@ -65,7 +65,8 @@ void save(RunFolder& folder, const Model& model, const RunSummary& summary,
 // Collective. Everything but the weights. It normalises the shard's features.
 Model model_for(Communicator& ranks, const TrainOptions& options, Shard& shard) {
   const DatasetSummary& dataset = shard.header.dataset;
-  Model model{.architecture = fitted_architecture(options.architecture, dataset, options.source),
+  Model model{.architecture = fitted_architecture(options.architecture, dataset, options.source,
+                                                  options.schedule.epochs > 0),
               .class_names = dataset.class_names,
               .multi_label = dataset.multi_label,
               .normalisation =
@@ -93,12 +94,12 @@ RunSummary train(Communicator& ranks, const TrainOptions& options, const Notify&
   std::vector<float> weights;
   ranks.on_root([&] {
     const DatasetSummary dataset = peek_summary(options.source, ranks.size());
-    const Architecture architecture =
-        fitted_architecture(options.architecture, dataset, options.source);
+    const Architecture architecture = fitted_architecture(
+        options.architecture, dataset, options.source, options.schedule.epochs > 0);
     check_options(options, dataset, notify);
     if (!options.initial_weights.empty())
       weights = read_weights(options.initial_weights, architecture);
-    folder.emplace(options.run, options.replace);
+    folder.emplace(options.run, options.replace, options.configuration);
   });
   const Compute compute = start_compute(ranks, options.compute, notify);
   Shard shard = load_shard(ranks, options.source, folder ? folder->parts_folder() : "",
@@ -126,7 +127,7 @@ RunSummary train(Communicator& ranks, const TrainOptions& options, const Notify&
     observe(*record);
   }
 
-  model.weights = loop.best_weights();
+  model.weights = options.schedule.epochs == 0 ? trainer.weights() : loop.best_weights();
   const bool diverged = !loop.is_over() || model.weights.empty();
   const std::string divergence =
       diverged ? divergence_message(std::min(epoch, options.schedule.epochs)) : "";
@@ -138,6 +139,8 @@ RunSummary train(Communicator& ranks, const TrainOptions& options, const Notify&
   RunSummary summary = loop.summary();
   if (options.schedule.eval_every > 0)
     summary.evaluation = evaluate_in_full(trainer, model, metric);
+  if (options.schedule.epochs == 0 && summary.evaluation)
+    summary.scores = scores_by(metric, *summary.evaluation);
   summary.class_names = model.class_names;
   summary.setup_seconds = setup_seconds;
   summary.peak_rss_bytes = std::ranges::max(ranks.all_gather(peak_resident_bytes()));

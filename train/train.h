@@ -15,6 +15,8 @@ struct TrainOptions {
   std::filesystem::path run;
   std::filesystem::path initial_weights;  // Empty to draw them from the seed.
   bool replace = false;
+  std::string configuration;  // Saved with the run, as config.toml.
+
   Architecture architecture;  // The data decides its features and classes.
   Regularisation regularisation;
   OptimiserOptions optimiser;

@@ -113,6 +113,7 @@ class CpuDevice final : public Device {
     aggregate_({.adjacency = scaled.edges.get(),
                 .input = view(op.input),
                 .output = view(op.output),
+                .edge_weights = scaled.weights,
                 .source_scale = scaled.source_scale.span(),
                 .destination_scale = scaled.destination_scale.span(),
                 .accumulate = op.accumulate});

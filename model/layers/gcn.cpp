@@ -7,7 +7,7 @@ namespace halognn {
 
 LayerType gcn_layer() {
   return {.name = "gcn",
-          .propagation = {Propagation::Loops::exactly_one, Propagation::Scaling::symmetric},
+          .propagation = {Propagation::Loops::exactly_one, Propagation::Scaling::symmetric, true},
           .parameters = [](Count inputs, Count outputs) -> std::vector<Parameter> {
             const double glorot = std::sqrt(ratio(6, inputs + outputs));
             return {{"lin.weight", {outputs, inputs}, glorot}, {"bias", {outputs}}};

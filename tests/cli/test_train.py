@@ -108,3 +108,32 @@ def test_a_terminal_gets_a_bar(launcher):
     os.close(theirs)
     assert "\r[################] epoch 5/5" in shown
     assert "left" in shown
+
+
+def test_weights_reach_gcn_through_shards():
+    small_dataset(edge_weight=np.linspace(0.1, 5, 160))
+    run("import data --drop-weights -o plain.h5")
+    run("partition data.h5 --parts 3 --method libra -o parts")
+    for source, ranks in [("data.h5", None), ("plain.h5", None), ("parts", 3)]:
+        run(f"train {source} -o run-{source} --model gcn --epochs 3", ranks)
+    assert losses("run-parts") == pytest.approx(losses("run-data.h5"), rel=1e-5)
+    assert losses("run-plain.h5") != pytest.approx(losses("run-data.h5"), rel=1e-4)
+    assert "does not use" in run("train data.h5 -o run --model sage --epochs 1").stderr
+
+
+def test_no_epochs_adopt_and_score_given_weights():
+    small_dataset()
+    run("train data.h5 -o first --epochs 5")
+    run("train data.h5 -o run --epochs 2")
+    run("train data.h5 -o run --epochs 0 --init-weights first/model.safetensors --force", ranks=2)
+    assert (
+        Path("run/model.safetensors").read_bytes() == Path("first/model.safetensors").read_bytes()
+    )
+    assert (summary()["valid"], losses()) == (summary("first")["valid"], [])
+    refused("train data.h5 -o other --epochs 0", "--init-weights")
+    refused(
+        "train data.h5 -o other --epochs 0 --model sage-gcn --layers 3 --init-weights run/model.safetensors",
+        "convs.1.lin_l.weight is [3, 64] and should be [64, 64]",
+        "convs.2.lin_l.bias [3] is missing",
+        '"convs.0.lin_r.weight" [64, 3] has no use',
+    )

@@ -10,18 +10,27 @@ Table times_each(Table left, const Table& right) {
   return left;
 }
 
-Table normalised_adjacency(const Graph& graph, const std::string& model) {
+Table normalised_adjacency(const Dataset& dataset, const std::string& model) {
+  const Graph& graph = dataset.graph;
   const Count nodes = graph.rows();
   Table matrix{nodes, nodes};
-  graph.for_each([&](GlobalId destination, GlobalId source) { matrix(destination, source) += 1; });
+  const bool weighted = model == "gcn" && !dataset.edges.weights.empty();
+  std::vector<double> last_loops(nodes, 1);
+  Count edge = 0;
+  graph.for_each([&](GlobalId destination, GlobalId source) {
+    const double weight = weighted ? dataset.edges.weights[edge++] : 1;
+    matrix(destination, source) += weight;
+    if (source == destination) last_loops[source] = weight;
+  });
   std::vector<double> degrees(nodes);
   for (Count row = 0; row < nodes; ++row) {
-    if (model == "gcn") matrix(row, row) = 1;
+    if (model == "gcn") matrix(row, row) = last_loops[row];
     if (model == "sage-gcn") matrix(row, row) += 1;
     for (Count column = 0; column < nodes; ++column) degrees[row] += matrix(row, column);
   }
   for (Count row = 0; row < nodes; ++row) {
     for (Count column = 0; column < nodes; ++column) {
+      if (model == "gcn" && degrees[column] == 0) matrix(row, column) = 0;
       if (matrix(row, column) == 0) continue;
       matrix(row, column) /=
           model == "gcn" ? std::sqrt(degrees[row] * degrees[column]) : degrees[row];
@@ -87,7 +96,7 @@ DenseModel::DenseModel(const Dataset& dataset, const Architecture& architecture,
     : dataset_(dataset),
       architecture_(architecture),
       regularisation_(regularisation),
-      adjacency_(normalised_adjacency(dataset.graph, architecture.model)) {}
+      adjacency_(normalised_adjacency(dataset, architecture.model)) {}
 
 Table DenseModel::dropout_factors(Count site, Count epoch, Count columns) const {
   const Dropout dropout{site == 0 ? regularisation_.input_dropout : regularisation_.dropout,

@@ -44,6 +44,23 @@ TEST(Gradients, MatchOnAwkwardGraphs) {
   }
 }
 
+TEST(Gradients, MatchWithEdgeWeights) {
+  for (const auto& [name, graph] : awkward_graphs()) {
+    // The star then has the same edges both ways, but not the same weights.
+    Dataset dataset = dataset_on(graph, 6, 3, false, 1);
+    Random random(3);
+    for (Count left = graph.size(); left > 0; --left)
+      dataset.edges.weights.push_back(static_cast<float>(random.below(5)) / 2);
+    for (const std::string method : {"cover", "random"}) {
+      for (const std::string model : {"gcn", "sage"}) {
+        SCOPED_TRACE(fmt::format("{}, {}, {}", name, method, model));
+        expect_like_dense_model(dataset, assignment_by(method, graph, world().size()),
+                                {model, 3, 8, 6, 3}, {.seed = 2});
+      }
+    }
+  }
+}
+
 TEST(Gradients, MatchForEveryOrderOfOperations) {
   const Graph graph = tangled_graph(60, 300, 4);
   const Assignment assignment = random_assignment(graph, world().size(), 5);

@@ -25,15 +25,17 @@ class Parity : public testing::TestWithParam<std::tuple<std::string, std::string
   void SetUp() override {
     const auto shared = shared_folder();
     if (!shared) GTEST_SKIP() << "the reference results are absent";
-    const auto& [model, method] = GetParam();
-    const auto folder = *shared / "parity" / model;
-    const Dataset dataset = import_dataset({.source = *shared / "parity/graph"}, ignore_note);
+    const auto& [name, method] = GetParam();
+    const auto folder = *shared / "parity" / name;
+    const auto description = nlohmann::json::parse(content_of(folder / "case.json"));
+    const std::string model = name.substr(0, name.find("-weighted"));
+    const Dataset dataset = import_dataset(
+        {.source = *shared / "parity" / description["graph"].get<std::string>()}, ignore_note);
     architecture_ = {model, 3, 20, 13, 5};
     shard_ =
         shard_of(dataset, assignment_by(method, dataset.graph, world().size()), world().rank());
     weights_ = read_weights(folder / "init.safetensors", architecture_);
-    pyg = {read_weights(folder / "grads.safetensors", architecture_),
-           nlohmann::json::parse(content_of(folder / "case.json"))["losses"]};
+    pyg = {read_weights(folder / "grads.safetensors", architecture_), description["losses"]};
   }
 
   [[nodiscard]] Trajectory train_on(const std::unique_ptr<Device>& device) const {
@@ -89,7 +91,8 @@ TEST_P(Parity, EveryCpuKernelFollowsTheLossesInMixedPrecision) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Layers, Parity,
-                         testing::Combine(testing::Values("gcn", "sage", "sage-gcn"),
+                         testing::Combine(testing::Values("gcn", "gcn-weighted", "sage",
+                                                          "sage-gcn"),
                                           testing::Values("cover", "libra")));
 
 }  // namespace

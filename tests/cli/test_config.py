@@ -1,0 +1,69 @@
+import tomllib
+from pathlib import Path
+
+import pytest
+from commands import losses, refused, run, small_dataset, summary
+
+RECIPES = Path(__file__).resolve().parents[2] / "recipes"
+
+
+def saved(folder="run"):
+    return tomllib.loads(Path(folder, "config.toml").read_text())
+
+
+def test_a_file_equals_its_flags_and_flags_override_it():
+    small_dataset()
+    Path("m.toml").write_bytes(
+        b'\xef\xbb\xbfdata = "data.h5"\r\nModel = "GCN"\r\nweight_decay = 5e-4\r\nepochs = 9\r\n'
+        b'class-weights = [1, 2.5, 3]\r\nexchange = "delayed"\r\ndelay = 3\r\n'
+    )
+    run("train --config m.toml -o run --epochs 3 --exchange exact")
+    run("train data.h5 -o other --model gcn --weight-decay 5e-4 --epochs 3 --class-weights 1,2.5,3")
+    assert losses() == losses("other")
+    assert saved() == saved("other")
+
+
+def test_the_saved_configuration_reruns_from_anywhere(monkeypatch):
+    name = "it's\"odd\\"
+    small_dataset(name)
+    flags = f"--epochs 4 --lr .02 --seed {2**63 - 1} --exchange delayed --delay-output --threads 1"
+    run(f"train {name}.h5 -o run {flags}", ranks=2)
+    assert [saved()[key] for key in ["hidden", "lr", "delay", "delay-output"]] == [
+        64,
+        0.02,
+        5,
+        True,
+    ]
+    monkeypatch.chdir("run")
+    run("train --config config.toml -o again", ranks=2)
+    assert Path("again/model.safetensors").read_bytes() == Path("model.safetensors").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("line", "phrases"),
+    [
+        ("dropuot = 0.1", ['"dropuot"', "mean dropout?"]),
+        ("learning_rate = 0.1", ["mean lr?"]),
+        ("dropout = 1.5", ['"1.5"', "below 1"]),
+        ("model = gcn", ["in quotes"]),
+        ("[training]\nlr = 1", ["[heading]"]),
+        ("epochs = 2", ["twice"]),
+    ],
+)
+def test_a_bad_line_is_named(line, phrases):
+    small_dataset()
+    Path("m.toml").write_text(f"EPOCHS = 1\n{line}\n")
+    refused("train data.h5 -o run --config m.toml", "m.toml, line 2", *phrases, ranks=2)
+
+
+def test_a_users_own_file_in_the_run_folder_is_kept():
+    small_dataset()
+    Path("run").mkdir()
+    Path("run/config.toml").write_text("epochs = 1 # mine")
+    refused("train data.h5 -o run --config run/config.toml", "config.toml", "--force")
+
+
+def test_the_cora_recipe_learns(shared):
+    run(f"import {shared}/data/labelled/cora-planetoid.npz --undirected -o cora.h5")
+    run(f"train cora.h5 -o run --config {RECIPES}/cora-gcn.toml")
+    assert summary()["test"] > 0.8

@@ -66,7 +66,7 @@ std::optional<Layout> recognised_layout(std::vector<SampleRow>& sample, char sep
   std::map<std::size_t, Count> full_rows;  // By width.
   for (Count row = 0; row < std::min(std::ssize(sample), most_title_rows); ++row) {
     ColumnNames cells = sample[row].cells;
-    if (separator == ' ' && cells[0] == "#") cells.erase(cells.begin());
+    if (separator == ' ' && cells.size() > 1 && cells[0] == "#") cells.erase(cells.begin());
     // A title's words may include a column's name, but then the next row is seldom as wide.
     const bool fits = separator != ' ' || row + 1 == std::ssize(sample) ||
                       sample[row + 1].cells.size() == cells.size();

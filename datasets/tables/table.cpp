@@ -1,11 +1,11 @@
 #include "datasets/tables/table.h"
 
 #include <cstring>
-
 #include <numeric>
 
 #include "base/error.h"
 #include "datasets/input/numbers.h"
+#include "datasets/tables/stray_rows.h"
 #include "graph/dataset.h"
 
 namespace halognn {
@@ -22,56 +22,15 @@ bool is_number_row(const ColumnNames& cells) {
       cells, [](const std::string& cell) { return parse_number(cell) || parse_number(cell, ','); });
 }
 
-// A comment, or the dashes that a database prints below a header.
-bool is_decoration(const Rows& rows, Count row) {
-  const std::string_view first = rows.cell(row, 0);
-  if (first.empty() || (first[0] != '#' && first[0] != '-')) return false;
-  const auto is_rule = [](std::string_view cell) {
-    return cell.size() > 1 && trimmed(cell, "-+").empty();
-  };
-  return first == "#" || first.starts_with("# ") ||
-         (is_rule(first) && is_rule(rows.cell(row, rows.width(row) - 1)));
-}
-
-// Files that were joined end to end repeat their header, byte order mark and all.
-bool repeats_header(const Rows& rows, Count row, const ColumnNames& header,
-                    const std::string& file) {
-  const auto place_in_header = [&](Count column) {
-    std::string_view cell = rows.cell(row, column);
-    if (cell.starts_with(byte_order_mark))
-      cell = trimmed(cell.substr(byte_order_mark.size()), "\"");
-    const auto is_same = [&](const std::string& name) {
-      return name.size() == cell.size() && strncasecmp(name.data(), cell.data(), cell.size()) == 0;
-    };
-    return is_same(header[column]) ? column
-                                   : std::ranges::find_if(header, is_same) - header.begin();
-  };
-  const Count columns = std::ssize(header);
-  const std::string_view first = rows.cell(row, 0);
-  if (columns == 0 || (!first.empty() && first[0] >= '0' && first[0] <= '9')) return false;
-  Count in_place = 0;
-  for (Count column = 0; column < columns; ++column) {
-    const Count place = place_in_header(column);
-    if (place == columns) return false;
-    if (place == column) ++in_place;
-  }
-  if (in_place == columns) return true;
-  throw InputError(
-      "{}, line {}: the header comes again in another order; give the parts as separate files",
-      file, rows.line(row));
-}
-
-bool names_a_total(std::string_view cell) {
-  constexpr std::array names{"total", "totals", "grand total", "sum", "summe", "gesamt"};
-  return std::ranges::count(names, lower_case(trimmed(cell, " :"))) > 0;
-}
-
-std::vector<std::string> shards_in(const Source& source) {
+std::vector<std::string> shards_in(const Source& source, const Notify& notify) {
   if (source.has({".xlsx", ".xls", ".ods", ".parquet"}) && !source.has({".csv", ".tsv"}))
     throw InputError("{} is a spreadsheet or Parquet, and not text; save it as CSV", source.name());
   std::vector<std::string> members = source.members();
   if (source.kind() != Source::Kind::file && source.has({".csv", ".tsv"}))
     members = source.matching({".csv", ".tsv"});
+  if (const auto others = source.members().size() - members.size(); others > 0)
+    notify(fmt::format("warning: {} file(s) in {} are not .csv or .tsv, and are not read", others,
+                       source.name()));
   if (members.empty()) throw InputError("{} holds no files; give a table's files", source.name());
   std::ranges::sort(members, [](const std::string& left, const std::string& right) {
     return strverscmp(left.c_str(), right.c_str()) < 0;
@@ -87,7 +46,7 @@ Table::Table(TableRequest request, const Notify& notify)
     : request_(std::move(request)), notify_(notify) {
   for (const std::filesystem::path& path : request_.paths) {
     Source& source = sources_.emplace_back(InputFile{path}, request_.scratch_parent);
-    const std::vector<std::string> shards = shards_in(source);
+    const std::vector<std::string> shards = shards_in(source, notify);
     source.unpack(shards);
     for (const std::string& member : shards) unopened_.emplace_back(&source, member);
   }
@@ -179,7 +138,12 @@ void Table::keep_rows(const ColumnNames& header, Count first_row, Batch& batch) 
   for (Count row = first_row; row < rows.size(); ++row) {
     Count filled = rows.width(row);
     while (filled > 0 && rows.cell(row, filled - 1).empty()) --filled;
-    if (filled == 0 || is_decoration(rows, row)) continue;
+    if (filled == 0) continue;
+    if (is_decoration(rows, row, batch.separator_) ||
+        repeats_header(rows, row, header, batch.file_)) {
+      if (batch.skipped_++ == 0) batch.first_skipped_line_ = rows.line(row);
+      continue;
+    }
     if (filled > columns || rows.width(row) < columns) {
       throw InputError(
           "{}, line {}: the row that starts with {} has {} cells for {} columns; give each column "
@@ -190,7 +154,7 @@ void Table::keep_rows(const ColumnNames& header, Count first_row, Batch& batch) 
               ? " (R's write.table needs row.names=FALSE)"
               : "");
     }
-    if (!repeats_header(rows, row, header, batch.file_)) batch.kept_.push_back(row);
+    batch.kept_.push_back(row);
   }
 }
 
@@ -213,6 +177,11 @@ void Table::read(const std::function<void(const Batch&)>& visit) {
       visit(batch);
       if (const Count last = batch.size() - 1; last >= 0)
         total = names_a_total(batch.rows_->cell(batch.kept_[last], 0)) ? batch.place(last) : "";
+    }
+    if (batch.skipped_ > 0) {
+      notify_(fmt::format(
+          "{}: skipped {} comment(s), rule(s) or repeated header(s), the first on line {}",
+          batch.file_, batch.skipped_, batch.first_skipped_line_));
     }
     if (!total.empty())
       notify_(fmt::format("warning: {} is read as data; if it is a total, delete it", total));

@@ -31,6 +31,8 @@ class Batch {
   std::vector<Count> places_;  // Of the table's columns in this file.
   const Rows* rows_ = nullptr;
   std::vector<Count> kept_;
+  Count skipped_ = 0;  // In the file so far.
+  Count first_skipped_line_ = 0;
 };
 
 struct TableRequest {

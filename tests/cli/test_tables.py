@@ -192,6 +192,14 @@ def test_lists_of_labels_as_programs_print_them(cells):
     assert list(stored("data.h5", "answers")) == [1, 1, 0, 0]
 
 
+def test_a_hash_can_be_an_id_and_skipped_rows_are_reported():
+    write("edges.csv", "src,dst\n#,#tag\n# a note,here\n")
+    assert "the first on line 3" in run("import --edges edges.csv -o data.h5").stderr
+    assert stored("data.h5", "names").tobytes() == b"##tag"
+    write("nodes.csv", "#\n")
+    refused(IMPORT, "nodes.csv")
+
+
 def test_only_one_table_lacks_a_header():
     imported("id\n1\n2\n3\n", "2 1 {}\n2 3 {}\n", "--source-column 1 --target-column 2")
     assert edges_in("data.h5") == [(1, 0), (1, 2)]

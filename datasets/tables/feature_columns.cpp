@@ -1,0 +1,101 @@
+#include "datasets/tables/feature_columns.h"
+
+#include <cmath>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "datasets/features.h"
+
+namespace halognn {
+namespace {
+
+// Fewer rows than this may count or differ by chance.
+constexpr Count fewest_telling_rows = 8;
+
+bool counts_rows(const NumberColumn& column) {
+  const std::vector<float>& values = column.values();
+  Count row = 0;
+  return column.width() == 1 && std::ssize(values) >= fewest_telling_rows &&
+         (values[0] == 0 || values[0] == 1) && std::ranges::all_of(values, [&](float value) {
+           return value == static_cast<float>(row++ + (values[0] == 0 ? 0 : 1));
+         });
+}
+
+bool could_be_ids(const NumberColumn& column, const std::string& name) {
+  std::vector<float> values = column.values();
+  std::ranges::sort(values);
+  return column.width() == 1 &&
+         (std::ssize(values) >= fewest_telling_rows || plain_column_name(name).ends_with("id")) &&
+         std::ranges::adjacent_find(values) == values.end() &&
+         std::ranges::all_of(values, [](float value) { return value == std::trunc(value); });
+}
+
+}  // namespace
+
+FeatureColumns::FeatureColumns(ColumnPicker& picker, const ImportOptions& options)
+    : listed_(!options.tables.feature_columns.empty()) {
+  std::vector<Count> columns =
+      picker.take_listed(options.tables.feature_columns, "--feature-columns");
+  const bool given_elsewhere = !options.tables.features.empty() || options.random_features > 0;
+  const Role id = id_role("");
+  const Role label = label_role("");
+  for (const Count column : picker.untaken()) {
+    // Another id or another label would leak the answer.
+    const std::string& name = picker.name(column);
+    const bool barred = is_row_index(name) || id.is_usual(name) || label.is_usual(name) ||
+                        plain_column_name(name) == ":ignore" ||
+                        lower_case(name).ends_with(":string");
+    (listed_ || given_elsewhere || barred ? unused_ : columns).push_back(column);
+  }
+  for (const Count column : columns) columns_.emplace_back(column, picker.name(column));
+}
+
+void FeatureColumns::read(const Batch& batch) {
+  for (NumberColumn& column : columns_) {
+    for (Count row = 0; row < batch.size(); ++row) column.read(batch, row);
+  }
+}
+
+std::vector<Count> FeatureColumns::finish(const ColumnPicker& picker, Dataset& dataset) {
+  std::vector<Count> used;
+  DecimalMarks marks;
+  DenseMatrix dense;
+  const auto is_unused = [&](const NumberColumn& column) {
+    return !listed_ && (!column.is_numeric() || counts_rows(column));
+  };
+  for (const NumberColumn& column : columns_)
+    (is_unused(column) ? unused_ : used).push_back(column.index());
+  std::erase_if(columns_, is_unused);
+  for (const NumberColumn& column : columns_) {
+    column.require_sound(listed_ ? "take the column out of --feature-columns"
+                                 : "leave the column out with --ignore-columns");
+    marks.add(column.marks());
+    dense.columns += column.width();
+    const std::string& name = picker.name(column.index());
+    dataset.feature_names.push_back(lower_case(name));
+  }
+  marks.require_one_reading();
+  dense.values.reserve(dataset.nodes.size() * dense.columns);
+  for (Count row = 0; row < dataset.nodes.size(); ++row) {
+    for (const NumberColumn& column : columns_) {
+      const auto start = column.values().begin() + row * column.width();
+      dense.values.insert(dense.values.end(), start, start + column.width());
+    }
+  }
+  dataset.nodes.features = stored_features(std::move(dense));
+  std::ranges::sort(unused_);
+  return used;
+}
+
+void FeatureColumns::refuse_rival_ids(const ColumnPicker& picker, const std::string& file) const {
+  for (const NumberColumn& column : columns_) {
+    const std::string& name = picker.name(column.index());
+    if (listed_ || !could_be_ids(column, name)) continue;
+    throw InputError(
+        "{}: the ids may be the unnamed first column or {}; pass --id-column with that name or "
+        "with '{}'",
+        file, quote(name), row_index_name);
+  }
+}
+
+}  // namespace halognn

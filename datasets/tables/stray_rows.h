@@ -1,0 +1,19 @@
+// Rows in a table's body that are not data.
+#pragma once
+
+#include "datasets/input/csv_reader.h"
+#include "datasets/tables/column_roles.h"
+
+namespace halognn {
+
+// A comment, or the dashes that a database prints below a header.
+bool is_decoration(const Rows& rows, Count row, char separator);
+
+// Files that were joined end to end repeat their header, byte order mark and all. One in another
+// order is an error.
+bool repeats_header(const Rows& rows, Count row, const ColumnNames& header,
+                    const std::string& file);
+
+bool names_a_total(std::string_view cell);
+
+}  // namespace halognn

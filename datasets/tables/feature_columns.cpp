@@ -56,15 +56,22 @@ void FeatureColumns::read(const Batch& batch) {
   }
 }
 
-std::vector<Count> FeatureColumns::finish(const ColumnPicker& picker, Dataset& dataset) {
+std::vector<Count> FeatureColumns::finish(const ColumnPicker& picker, Dataset& dataset,
+                                          const Notify& notify) {
   std::vector<Count> used;
   DecimalMarks marks;
   DenseMatrix dense;
   const auto is_unused = [&](const NumberColumn& column) {
     return !listed_ && (!column.is_numeric() || counts_rows(column));
   };
-  for (const NumberColumn& column : columns_)
+  for (const NumberColumn& column : columns_) {
     (is_unused(column) ? unused_ : used).push_back(column.index());
+    if (!is_unused(column) || column.first_formatted().empty()) continue;
+    notify(
+        fmt::format("warning: {} is not a plain number, so column {} is not used; save it without "
+                    "symbols or grouping",
+                    column.first_formatted(), quote(picker.name(column.index()))));
+  }
   std::erase_if(columns_, is_unused);
   for (const NumberColumn& column : columns_) {
     column.require_sound(listed_ ? "take the column out of --feature-columns"

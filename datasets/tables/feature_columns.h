@@ -16,7 +16,7 @@ class FeatureColumns {
   // Where the row index gives the ids, a column of real ids would silently join the wrong nodes.
   void refuse_rival_ids(const ColumnPicker& picker, const std::string& file) const;
   // Returns the columns that are features.
-  std::vector<Count> finish(const ColumnPicker& picker, Dataset& dataset);
+  std::vector<Count> finish(const ColumnPicker& picker, Dataset& dataset, const Notify& notify);
   [[nodiscard]] const std::vector<Count>& unused() const { return unused_; }
 
  private:

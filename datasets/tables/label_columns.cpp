@@ -1,6 +1,7 @@
 #include "datasets/tables/label_columns.h"
 
 #include <cmath>
+#include <map>
 
 #include "base/error.h"
 #include "datasets/input/numbers.h"
@@ -28,6 +29,27 @@ std::string_view without_brackets(std::string_view list) {
 // NA, None and null may be real classes. Markers such as NaN, #N/A and \N never are.
 bool is_never_a_class(std::string_view text) {
   return is_missing_number(text) && (lower_case(text) == "nan" || text.find_first_of("#<\\") == 0);
+}
+
+void report_doubtful_classes(const std::vector<std::string>& names, const Notify& notify) {
+  std::map<std::string, std::string_view> spellings;
+  std::string twins;
+  for (const std::string& name : names) {
+    if (is_missing_number(name))
+      notify(fmt::format("{0} is taken as a class; if it means none, pass --unlabelled {0}",
+                         quote(name)));
+    const auto [first, fresh] = spellings.emplace(lower_case(trimmed(name, " .")), name);
+    if (!fresh) twins = fmt::format("{} and {}", quote(first->second), quote(name));
+  }
+  if (!twins.empty())
+    notify(fmt::format("warning: {} are two classes; spell a class one way", twins));
+  const auto list = std::ranges::find_if(names, [](const std::string& name) {
+    return name.find_first_of(";|,[") != std::string::npos;
+  });
+  if (list != names.end())
+    notify(fmt::format(
+        "warning: {} is taken as one class; if it lists several, pass --label-separator",
+        quote(*list)));
 }
 
 }  // namespace
@@ -141,17 +163,7 @@ void LabelColumns::finish_classes(Dataset& dataset, const Notify& notify) {
     if (!name.empty()) dataset.nodes.labels[row] = sorted.places[classes.find(name)];
   }
   dataset.class_names = std::move(sorted.texts);
-  for (const std::string& name : dataset.class_names) {
-    if (is_missing_number(name))
-      notify(fmt::format("{0} is taken as a class; if it means none, pass --unlabelled {0}",
-                         quote(name)));
-  }
-  for (const std::string& name : dataset.class_names) {
-    if (name.find_first_of(";|,[") == std::string::npos) continue;
-    return notify(fmt::format(
-        "warning: {} is taken as one class; if it lists several, pass --label-separator",
-        quote(name)));
-  }
+  report_doubtful_classes(dataset.class_names, notify);
 }
 
 void LabelColumns::finish_lists(Dataset& dataset) {

@@ -59,7 +59,7 @@ IdIndex read_node_table(const ImportOptions& options, Dataset& dataset, const No
   splits.finish(dataset);
   if (flags.id_column.empty() && is_row_index(picker.name(id_column)))
     features.refuse_rival_ids(picker, table.name());
-  const std::vector<Count> used = features.finish(picker, dataset);
+  const std::vector<Count> used = features.finish(picker, dataset, notify);
   notify(picker.describe({{"id", {id_column}},
                           {"label", labels.columns()},
                           {"split", splits.columns()},

@@ -22,6 +22,13 @@ bool has(std::string_view text, std::string_view any_of) {
   return text.find_first_of(any_of) != std::string_view::npos;
 }
 
+// Such as 5%, $3, (1.5) or 1'026, but not a date.
+bool is_formatted_number(std::string_view cell) {
+  const auto is_letter = [](char byte) { return (byte | 32) >= 'a' && (byte | 32) <= 'z'; };
+  return has(cell, "0123456789") && std::ranges::none_of(cell, is_letter) &&
+         !has(cell.substr(1), "-/:");
+}
+
 std::string cited(std::string_view cell, const Batch& batch, Count row) {
   return fmt::format("{}: {}", batch.place(row), quote(cell));
 }
@@ -86,6 +93,8 @@ bool NumberColumn::parse_vector(std::string_view cell, const Batch& batch, Count
     if (!value) return false;
     values_.push_back(static_cast<float>(*value));
   }
+  if (words_.size() == 1 && cell.starts_with('('))
+    return false;  // Accountants mean a negative number.
   if (first_vector_.empty()) first_vector_ = cited(cell, batch, row);
   surely_vectors_ = surely_vectors_ || !(parse_number(cell, ',') || has_thousands_marks(cell));
   return !words_.empty();
@@ -110,6 +119,8 @@ void NumberColumn::read(const Batch& batch, Count row) {
   const bool finite = parsed && std::all_of(values_.begin() + before, values_.end(),
                                             [](float value) { return std::isfinite(value); });
   if (finite || !is_missing_number(cell)) ++(parsed ? numbers_ : texts_);
+  if (!parsed && first_formatted_.empty() && is_formatted_number(cell))
+    first_formatted_ = cited(cell, batch, row);
   if (finite && width_ == 0) width_ = width;
   if (first_fault_.empty() && (!finite || width != width_)) {
     first_fault_ = fmt::format("{}, column {}: {} {}", batch.place(row), quote(name_), quote(cell),

@@ -37,6 +37,8 @@ class NumberColumn {
   [[nodiscard]] Count index() const { return index_; }
   // Most of its cells that are not blank are numbers.
   [[nodiscard]] bool is_numeric() const { return numbers_ > texts_; }
+  // The first cell that is a number only to a person, with its place.
+  [[nodiscard]] const std::string& first_formatted() const { return first_formatted_; }
   // Refuses the first cell that is not finite numbers, as many as the others.
   void require_sound(const char* remedy) const;
   [[nodiscard]] const DecimalMarks& marks() const { return marks_; }
@@ -56,6 +58,7 @@ class NumberColumn {
   Count texts_ = 0;
   std::string first_fault_;
   std::string first_vector_;
+  std::string first_formatted_;
   bool surely_vectors_ = false;
   Fields words_;
 };

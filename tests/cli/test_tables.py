@@ -200,6 +200,14 @@ def test_a_hash_can_be_an_id_and_skipped_rows_are_reported():
     refused(IMPORT, "nodes.csv")
 
 
+def test_formatted_numbers_and_respelt_classes_are_reported():
+    write("nodes.csv", "id,share,day,label\na,5%,2024-01-02,Cat\nb,7%,2024-01-03,cat\n")
+    write("edges.csv", "src,dst\na,b\n")
+    notes = run(IMPORT).stderr
+    assert (notes.count("not a plain number"), '"5%"' in notes) == (1, True)
+    assert '"Cat" and "cat" are two classes' in notes
+
+
 def test_only_one_table_lacks_a_header():
     imported("id\n1\n2\n3\n", "2 1 {}\n2 3 {}\n", "--source-column 1 --target-column 2")
     assert edges_in("data.h5") == [(1, 0), (1, 2)]
@@ -261,6 +269,7 @@ def test_a_bad_endpoint_is_named(end, nodes):
         (NODES + ",x,1,1,EU,\n", ["line 6", "id is empty"]),
         (NODES.replace("3e2", "inf"), ["line 3", 'column "b"', '"inf"']),
         (NODES.replace("3e2", ""), ["line 3", 'column "b"', "--ignore-columns"]),
+        (NODES.replace("3e2", "(300)"), ["line 3", '"(300)"']),
         (NODES.replace("3e2", "3OO"), ["line 3", '"3OO"']),
         (NODES.replace("3e2", '"3,5"'), ["line 3", "comma"]),
         (NODES.replace("3e2", "3,5"), ["line 3", "7 cells for 6"]),

@@ -55,6 +55,11 @@ std::string checksum_of(const Model& model) {
   return fmt::format("{:016x}", hash.value());
 }
 
+// Throws for a float too, which a plain conversion would cast.
+Count count_in(const nlohmann::json& object, const char* key) {
+  return static_cast<Count>(object.at(key).get_ref<const nlohmann::json::number_unsigned_t&>());
+}
+
 bool is_consistent(const Model& model, Count tensors) {
   const Architecture& architecture = model.architecture;
   const Normalisation& normalisation = model.normalisation;
@@ -92,8 +97,8 @@ Model described_model(const std::string& description) {
   const auto json = nlohmann::json::parse(description);
   Model model;
   json.at("class_names").get_to(model.class_names);
-  model.architecture = {json.at("model"), json.at("layers"), json.at("hidden"), json.at("features"),
-                        std::ssize(model.class_names)};
+  model.architecture = {json.at("model"), count_in(json, "layers"), count_in(json, "hidden"),
+                        count_in(json, "features"), std::ssize(model.class_names)};
   if (json.at("version") == 1) return model;
   json.at("multi_label").get_to(model.multi_label);
   model.normalisation.kind = static_cast<Normalise>(
@@ -126,7 +131,7 @@ Model read_model(const std::filesystem::path& path) {
   };
   try {
     const auto description = nlohmann::json::parse(file.metadata[description_key]);
-    if (const int version = description.at("version"); version > model_version) {
+    if (const Count version = count_in(description, "version"); version > model_version) {
       throw InputError("{} has format version {} and needs a newer halognn (this one reads {})",
                        path.string(), version, model_version);
     }

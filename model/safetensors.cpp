@@ -49,8 +49,14 @@ TensorFile read_safetensors(const std::filesystem::path& path) {
 
   TensorFile file;
   try {
+    // Every number in it is a size, and a cast from a huge float would be undefined.
+    const auto refuse_floats = [&](int /*depth*/, nlohmann::json::parse_event_t /*event*/,
+                                   const nlohmann::json& value) {
+      if (value.is_number_float()) throw not_safetensors();
+      return true;
+    };
     const auto header =
-        nlohmann::json::parse(std::string_view(bytes.data() + length_bytes, length));
+        nlohmann::json::parse(std::string_view(bytes.data() + length_bytes, length), refuse_floats);
     for (const auto& [name, entry] : header.get_ref<const nlohmann::json::object_t&>()) {
       if (name == metadata_key) {
         entry.get_to(file.metadata);

@@ -77,11 +77,19 @@ Model model_for(Communicator& ranks, const TrainOptions& options, Shard& shard) 
   return model;
 }
 
-// Collective. Ranking many classes is slow on a large graph, so it is done only on request.
-std::optional<Evaluation> evaluate_in_full(Trainer& trainer, const Model& model, Metric metric) {
+// Collective. Scores the weights that are to be saved.
+RunSummary scored_summary(const EpochLoop& loop, Trainer& trainer, const Model& model,
+                          const Schedule& schedule) {
+  RunSummary summary = loop.summary();
+  summary.class_names = model.class_names;
+  if (schedule.eval_every == 0) return summary;
   trainer.set_weights(model.weights);
-  return trainer.evaluate(needs_ranking(metric) || model.multi_label ||
-                          model.architecture.classes == 2);
+  // Ranking many classes is slow on a large graph, so it is done only on request.
+  summary.evaluation = trainer.evaluate(needs_ranking(summary.metric) || model.multi_label ||
+                                        model.architecture.classes == 2);
+  if (schedule.epochs == 0 && summary.evaluation)
+    summary.scores = scores_by(summary.metric, *summary.evaluation);
+  return summary;
 }
 
 }  // namespace
@@ -136,12 +144,7 @@ RunSummary train(Communicator& ranks, const TrainOptions& options, const Notify&
   });
   require_same_weights(ranks, model.weights);
 
-  RunSummary summary = loop.summary();
-  if (options.schedule.eval_every > 0)
-    summary.evaluation = evaluate_in_full(trainer, model, metric);
-  if (options.schedule.epochs == 0 && summary.evaluation)
-    summary.scores = scores_by(metric, *summary.evaluation);
-  summary.class_names = model.class_names;
+  RunSummary summary = scored_summary(loop, trainer, model, options.schedule);
   summary.setup_seconds = setup_seconds;
   summary.peak_rss_bytes = std::ranges::max(ranks.all_gather(peak_resident_bytes()));
   summary.ranks = ranks.size();

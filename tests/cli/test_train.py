@@ -132,7 +132,8 @@ def test_no_epochs_adopt_and_score_given_weights():
     assert (summary()["valid"], losses()) == (summary("first")["valid"], [])
     refused("train data.h5 -o other --epochs 0", "--init-weights")
     refused(
-        "train data.h5 -o other --epochs 0 --model sage-gcn --layers 3 --init-weights run/model.safetensors",
+        "train data.h5 -o other --epochs 0 --model sage-gcn --layers 3 "
+        "--init-weights run/model.safetensors",
         "convs.1.lin_l.weight is [3, 64] and should be [64, 64]",
         "convs.2.lin_l.bias [3] is missing",
         '"convs.0.lin_r.weight" [64, 3] has no use',

@@ -36,6 +36,18 @@ TEST(ModelFile, RefusesEveryTruncationAndAChangedWeight) {
   EXPECT_THAT(refusal([&] { read_model(folder.write("model", bytes)); }), HasSubstr("damaged"));
 }
 
+TEST(ModelFile, RefusesAFloatForASize) {
+  for (const std::string_view size : {"[4,3]", "hidden\\\":4,"}) {
+    std::string bytes = encode_model(small_model());
+    bytes.replace(bytes.find(size) + size.find('4'), 1, "4e88");
+    std::uint64_t length = 0;
+    std::memcpy(&length, bytes.data(), sizeof(length));
+    length += 3;
+    std::memcpy(bytes.data(), &length, sizeof(length));
+    EXPECT_THROW(read_model(TestFolder().write("model", bytes)), InputError) << size;
+  }
+}
+
 TEST(ModelFile, NamesTheTensorThatDoesNotFit) {
   const TestFolder folder;
   const auto path = folder.write("model", encode_model(small_model()));

@@ -73,8 +73,9 @@ GlobalId LabelColumns::number_of(std::string_view text, const Batch& batch, Coun
 void LabelColumns::read(const Batch& batch, Count row) {
   for (const Count column : columns_) {
     const std::string_view cell = batch.cell(row, column);
-    if (options_.label_separator.empty() || cell.empty() || cell == options_.unlabelled) {
-      cells_.entries.push_back(number_of(cell, batch, row));
+    const bool is_list = !options_.label_separator.empty();
+    if (!is_list || cell.empty() || cell == options_.unlabelled || is_never_a_class(cell)) {
+      cells_.entries.push_back(number_of(is_list ? "" : cell, batch, row));
       continue;
     }
     split_words(cell == "set()" ? "" : without_brackets(cell), words_, options_.label_separator);

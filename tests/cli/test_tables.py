@@ -180,7 +180,7 @@ def test_what_counts_as_a_class(cells, flags, labels, classes):
 
 def test_several_labels_as_a_list_or_as_columns():
     edges = "src,dst\na,b\n"
-    listed = imported("id,label\na,y;x\nb,y\nc,\nd,[]\n", edges, "--label-separator ;")
+    listed = imported("id,label\na,y;x\nb,y\nc,NaN\nd,[]\n", edges, "--label-separator ;")
     assert list(stored("data.h5", "answers")) == [1, 1, 0, 1, 2, 2, 0, 0]
     assert imported("id,x,y\na,1,1\nb,0,true\nc,,\nd,0,0\n", edges, "--label-column x,y") == listed
 

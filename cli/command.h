@@ -36,15 +36,22 @@ void add_model(CLI::App& parser, Architecture& architecture, Regularisation& reg
 void add_compute(CLI::App& parser, ComputeOptions& options);
 
 // `names` are in the order of the enumeration's values.
-template <class Enum>
-CLI::Option* add_choice(CLI::App& parser, const std::string& flag, Enum& value,
-                        std::span<const char* const> names, const std::string& help) {
+template <class Enum, class Value>
+CLI::Option* add_choice_without_default(CLI::App& parser, const std::string& flag, Value& value,
+                                        std::span<const char* const> names,
+                                        const std::string& help) {
   const std::vector<std::string> choices(names.begin(), names.end());
   const auto set = [&value, choices](const std::string& name) {
     value = static_cast<Enum>(std::ranges::find(choices, name) - choices.begin());
   };
   return parser.add_option_function<std::string>(flag, set, help)
-      ->transform(CLI::IsMember(choices, CLI::ignore_case))
+      ->transform(CLI::IsMember(choices, CLI::ignore_case));
+}
+
+template <class Enum>
+CLI::Option* add_choice(CLI::App& parser, const std::string& flag, Enum& value,
+                        std::span<const char* const> names, const std::string& help) {
+  return add_choice_without_default<Enum>(parser, flag, value, names, help)
       ->default_str(name_of(value));
 }
 

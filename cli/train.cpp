@@ -30,16 +30,9 @@ void run(const TrainOptions& options, Console& console, Communicator& ranks) {
 void add_task(CLI::App& parser, TrainOptions& options) {
   add_choice(parser, "--normalize", options.normalise, normalise_names,
              "Scale each row to sum to 1, or each column to mean 0 and deviation 1");
-  const std::vector<std::string> metrics(metric_names.begin(), metric_names.end());
-  const auto set_metric = [&options](const std::string& name) {
-    options.metric =
-        static_cast<Metric>(std::ranges::find(metric_names, name) - metric_names.begin());
-  };
-  parser
-      .add_option_function<std::string>(
-          "--metric", set_metric,
-          "Picks the best epoch (default: accuracy, or f1-micro if multi-label)")
-      ->transform(CLI::IsMember(metrics, CLI::ignore_case));
+  add_choice_without_default<Metric>(
+      parser, "--metric", options.metric, metric_names,
+      "Picks the best epoch (default: accuracy, or f1-micro if multi-label)");
   const auto set_weights = [&options](const std::string& text) {
     ClassWeights& weights = options.class_weights;
     weights.balanced = lower_case(text) == "balanced";

@@ -71,6 +71,7 @@ repeats() { train second --epochs 10 && cmp "$work"/{first,second}/model.safeten
 run_tests() {
   check "A repeated run gives the same bytes" repeats
   check "Device tests" "${ours[@]}" device_tests
+  check "Sums by cuSPARSE" "${ours[@]}" HALOGNN_TEST_DEVICES=cuda-fast device_tests '--gtest_filter=Agg*'
   check "Parity and training tests, 1 rank" "${ours[@]}" "${on_ranks[@]}" 1 mpi_tests
   check "Parity and training tests, 3 ranks" "${ours[@]}" "${on_ranks[@]}" 3 mpi_tests
   check "The same, 1 GPU rank and 2 CPU ranks" \

@@ -11,7 +11,8 @@ cmake --build --preset release --target halognn device_tests mpi_tests
 bundle=build/gpu-check
 rm -rf "$bundle"
 mkdir -p "$bundle"/{bin,lib,fake,mca/openmpi,mca/pmix,share}
-cp build/halognn build/libhalognn_cuda.so build/tests/{device,mpi}_tests "$bundle/bin"
+cp build/halognn build/tests/{device,mpi}_tests "$bundle/bin"
+cp build/libhalognn_cuda.so "$bundle/lib"
 cp build/tests/fake_cuda/libhalognn_cuda.so "$bundle/fake"
 cp scripts/gpu-check-run.sh "$bundle/run"
 cp scripts/peer.py "$bundle"

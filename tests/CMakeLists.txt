@@ -86,8 +86,7 @@ endfunction()
 
 add_device_test(device.cpu cpu unit device_tests)
 add_device_test(device.fake_cuda cuda unit device_tests)
-add_device_test(device.fake_cuda.older_cusparse cuda ""
-  ${CMAKE_COMMAND} -E env FAKE_CUSPARSE_MINOR=6 $<TARGET_FILE:device_tests> --gtest_filter=Agg*:*Sparse*)
+add_device_test(device.fake_cuda.cusparse cuda-fast unit device_tests --gtest_filter=Agg*:*SparseF*)
 add_mpi_test(1_rank 1 cpu mpi)
 add_mpi_test(2_ranks 2 cpu mpi)
 add_mpi_test(3_ranks 3 cpu "mpi;unit")

@@ -1,6 +1,7 @@
 // Kernel bodies that walk the rows of a sparse matrix.
 #pragma once
 
+#include "aggregate/cuda/long_rows.h"
 #include "base/activation.h"
 #include "base/cuda/views.h"
 
@@ -15,23 +16,28 @@ struct CsrView {
   Span<float> values;
 };
 
-// output (+)= matrix * input, for short rows: it packs halo rows and adds received ones.
-struct GatherRows {
-  CsrView matrix;
-  MatrixView input;
-  MatrixView output;
-  bool accumulate;
+// result (+)= matrix * input. A thread takes four columns, padding included.
+struct SumRows {
+  struct Operands {
+    CsrView matrix;
+    MatrixView input;
+  };
 
-  HALOGNN_HOST_DEVICE void operator()(Count row, Count column) const {
-    const std::int32_t begin = matrix.offsets[row];
-    const std::int32_t end = matrix.offsets[row + 1];
-    if (accumulate && begin == end) return;
-    float& result = output(matrix.first_row + row, column);
-    float sum = accumulate ? result : 0;
-    for (std::int32_t at = begin; at < end; ++at) {
-      sum += matrix.values[at] * input(matrix.indices[at], column);
+  RowWork<std::int32_t> work;
+  Operands operands;
+
+  HALOGNN_HOST_DEVICE void operator()(Count index, Count quad) const {
+    const auto task = work[index];
+    if (task.skipped) return;
+    Quad& target = task.target.quad(task.target_row, quad);
+    Quad sums = task.accumulate ? target : Quad{};
+    const auto end = static_cast<std::int32_t>(task.entries.end);
+    for (auto at = static_cast<std::int32_t>(task.entries.first); at < end; ++at) {
+      const float weight = operands.matrix.values[at];
+      const Quad values = operands.input.quad(operands.matrix.indices[at], quad);
+      for (int lane = 0; lane < 4; ++lane) sums.lanes[lane] += weight * values.lanes[lane];
     }
-    result = sum;
+    target = sums;
   }
 };
 

@@ -18,42 +18,18 @@ Unique<cusparseDnMatDescr_t, cusparseDestroyDnMat> describe_dense(const MatrixVi
 }
 
 Unique<cusparseSpMatDescr_t, cusparseDestroySpMat> describe_sparse(const CsrView& matrix,
-                                                                   Span<std::int32_t> entry_rows,
                                                                    Count columns) {
   cusparseSpMatDescr_t descriptor = nullptr;
-  if (entry_rows.size > 0) {
-    check_cusparse(cusparseCreateCoo(&descriptor, matrix.rows, columns, matrix.values.size,
-                                     entry_rows.data, matrix.indices.data, matrix.values.data,
-                                     CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_32F));
-  } else {
-    check_cusparse(cusparseCreateCsr(&descriptor, matrix.rows, columns, matrix.values.size,
-                                     matrix.offsets.data, matrix.indices.data, matrix.values.data,
-                                     CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
-                                     CUSPARSE_INDEX_BASE_ZERO, CUDA_R_32F));
-  }
+  check_cusparse(cusparseCreateCsr(&descriptor, matrix.rows, columns, matrix.values.size,
+                                   matrix.offsets.data, matrix.indices.data, matrix.values.data,
+                                   CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO,
+                                   CUDA_R_32F));
   return Unique<cusparseSpMatDescr_t, cusparseDestroySpMat>(descriptor);
-}
-
-// NVIDIA's release notes say that CSR_ALG3 keeps its promise only from cuSPARSE 12.7 (CUDA 13.1).
-cusparseSpMMAlg_t reproducible_algorithm() {
-  std::pair<int, int> version;
-  check_cusparse(cusparseGetProperty(MAJOR_VERSION, &version.first));
-  check_cusparse(cusparseGetProperty(MINOR_VERSION, &version.second));
-  return version >= std::pair(12, 7) ? CUSPARSE_SPMM_CSR_ALG3 : CUSPARSE_SPMM_COO_ALG2;
-}
-
-std::vector<std::int32_t> row_of_each_entry(const std::vector<std::int32_t>& offsets) {
-  std::vector<std::int32_t> rows;
-  rows.reserve(offsets.back());
-  for (std::int32_t row = 0; row + 1 < std::ssize(offsets); ++row)
-    rows.resize(offsets[row + 1], row);
-  return rows;
 }
 
 }  // namespace
 
-Cusparse::Cusparse(Context& shared, bool reproducible)
-    : context(shared), algorithm(reproducible ? reproducible_algorithm() : CUSPARSE_SPMM_CSR_ALG2) {
+Cusparse::Cusparse(Context& shared, bool reproducible) : context(shared), allowed(!reproducible) {
   cusparseHandle_t made = nullptr;
   check_cusparse(cusparseCreate(&made));
   handle.reset(made);
@@ -70,18 +46,17 @@ Sparse::Sparse(Cusparse& library, const SparseMatrix& matrix, Count band_entries
     do {
       offsets.push_back(narrow<std::int32_t>(matrix.offsets[++row] - first));
     } while (row < matrix.rows() && matrix.offsets[row + 1] - first <= band_entries);
-    bands_.push_back({first_row, context.copy_of<std::int32_t>(offsets),
+    bands_.push_back({first_row,
+                      {context, offsets},
                       context.copy_of(std::span(matrix.indices).subspan(first, offsets.back())),
                       context.copy_of(std::span(matrix.values).subspan(first, offsets.back()))});
-    if (library.algorithm == CUSPARSE_SPMM_COO_ALG2) {
-      bands_.back().entry_rows = context.copy_of<std::int32_t>(row_of_each_entry(offsets));
-    }
   }
 }
 
 void Sparse::multiply(const MatrixView& input, const MatrixView& output, bool accumulate) {
   // Some releases of cuSPARSE ignore the stride of a single column.
-  if (output.columns == 1) return gather(input, output, accumulate);
+  if (!library_->allowed || output.columns == 1)
+    return multiply_in_order(input, output, accumulate);
   for (Band& band : bands_) {
     const MatrixView rows = output.row_range(band.first_row, band.view().rows);
     // cuSPARSE is not safe on empty operands.
@@ -102,25 +77,25 @@ void Sparse::multiply_band(Band& band, const MatrixView& input, const MatrixView
     const float alpha = 1;
     check_cusparse(function(library_->handle.get(), CUSPARSE_OPERATION_NON_TRANSPOSE,
                             CUSPARSE_OPERATION_NON_TRANSPOSE, &alpha, plan.descriptor.get(),
-                            from.get(), &beta, to.get(), CUDA_R_32F, library_->algorithm, last));
+                            from.get(), &beta, to.get(), CUDA_R_32F, CUSPARSE_SPMM_CSR_ALG2, last));
   };
   if (!plan.descriptor) {
-    plan.descriptor = describe_sparse(band.view(), band.entry_rows.span(), columns_);
+    plan.descriptor = describe_sparse(band.view(), columns_);
     std::size_t bytes = 0;
     call(cusparseSpMM_bufferSize, &bytes);
     Allocator& allocator = library_->context.allocator();
     plan.workspace = allocator.array<std::byte>(std::max<Count>(narrow<Count>(bytes), 1));
     allocator.require_enough();
-    if (library_->algorithm == CUSPARSE_SPMM_CSR_ALG3)
-      call(cusparseSpMM_preprocess, plan.workspace.span().data);
   }
   call(cusparseSpMM, plan.workspace.span().data);
 }
 
-void Sparse::gather(const MatrixView& input, const MatrixView& output, bool accumulate) const {
+void Sparse::multiply_in_order(const MatrixView& input, const MatrixView& output,
+                               bool accumulate) const {
   for (const Band& band : bands_) {
-    library_->context.launch({band.view().rows, output.columns},
-                             GatherRows{band.view(), input, output, accumulate});
+    band.offsets.walk<SumRows>(
+        library_->context, divide_up(output.columns, 4), SumRows::Operands{band.view(), input},
+        output.row_range(band.first_row, band.offsets.rows()), Reducer::sum, accumulate);
   }
 }
 

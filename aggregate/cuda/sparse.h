@@ -1,4 +1,4 @@
-// A sparse matrix on the GPU, and its products with dense ones by cuSPARSE.
+// A sparse matrix on the GPU, and its products with dense ones.
 #pragma once
 
 #include <cusparse.h>
@@ -6,17 +6,17 @@
 #include <map>
 
 #include "aggregate/cuda/kernels.h"
-#include "base/cuda/context.h"
+#include "aggregate/cuda/row_offsets.h"
 #include "base/sparse_matrix.h"
 
 namespace halognn::gpu {
 
 struct Cusparse {
-  // Only the slower algorithm adds in the same order every time.
   Cusparse(Context& shared, bool reproducible);
 
   Context& context;
-  cusparseSpMMAlg_t algorithm;
+  // Its fast algorithm adds in no set order, and the one that repeats is 12 times slower.
+  bool allowed;
   Unique<cusparseHandle_t, cusparseDestroy> handle;
 };
 
@@ -30,14 +30,14 @@ class Sparse {
 
   // output (+)= this * input
   void multiply(const MatrixView& input, const MatrixView& output, bool accumulate);
-  // The same by a kernel of our own, which suits rows of a few entries.
-  void gather(const MatrixView& input, const MatrixView& output, bool accumulate) const;
+  // The same by a kernel of our own, whose sums repeat.
+  void multiply_in_order(const MatrixView& input, const MatrixView& output, bool accumulate) const;
   // Takes the values of a matrix with the same pattern, after dropout.
   void drop_from(const Sparse& source, bool by_feature, const Dropout& dropout,
                  Span<GlobalId> dataset_rows);
 
  private:
-  // A descriptor has room for one preprocessed workspace, so each width has its own of both.
+  // For one width.
   struct Plan {
     Array<std::byte> workspace;
     Unique<cusparseSpMatDescr_t, cusparseDestroySpMat> descriptor;
@@ -45,14 +45,14 @@ class Sparse {
 
   struct Band {
     Count first_row;
-    Array<std::int32_t> offsets;
+    RowOffsets<std::int32_t> offsets;
     Array<std::int32_t> indices;
     Array<float> values;
-    Array<std::int32_t> entry_rows;  // Only for an algorithm that takes coordinates.
+
     std::map<Count, Plan> plans;
 
     [[nodiscard]] CsrView view() const {
-      return {first_row, offsets.size - 1, offsets.span(), indices.span(), values.span()};
+      return {first_row, offsets.rows(), offsets.span(), indices.span(), values.span()};
     }
   };
 

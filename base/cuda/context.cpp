@@ -7,17 +7,17 @@ std::size_t bytes_of(Count floats) { return narrow<std::size_t>(floats) * sizeof
 
 }  // namespace
 
-Span<float> Context::scratch(Count size) {
-  if (size > scratch_.size) {
-    scratch_ = {};
-    scratch_ = allocator_.array<float>(size);
+Span<float> Context::room_in(Array<float>& memory, Count size) {
+  if (size > memory.size) {
+    memory = {};
+    memory = allocator_.array<float>(size);
     allocator_.require_enough();
   }
-  return scratch_.span().part(0, size);
+  return memory.span().part(0, size);
 }
 
-MatrixView Context::scratch(Count rows, Count columns) {
-  return {scratch(rows * stride_for(columns)).data, rows, columns, stride_for(columns)};
+MatrixView Context::room_in(Array<float>& memory, Count rows, Count columns) {
+  return {room_in(memory, rows * stride_for(columns)).data, rows, columns, stride_for(columns)};
 }
 
 void Context::set_to_zero(const MatrixView& matrix) {

@@ -20,8 +20,10 @@ class Context {
   }
 
   // Undefined values, which last until the next call.
-  Span<float> scratch(Count size);
-  MatrixView scratch(Count rows, Count columns);
+  Span<float> scratch(Count size) { return room_in(scratch_, size); }
+  MatrixView scratch(Count rows, Count columns) { return room_in(scratch_, rows, columns); }
+  // The same in other memory, for a kernel whose operands may be scratch.
+  MatrixView subtotals(Count rows, Count columns) { return room_in(subtotals_, rows, columns); }
 
   void set_to_zero(const MatrixView& matrix);
 
@@ -48,12 +50,15 @@ class Context {
   }
 
  private:
+  Span<float> room_in(Array<float>& memory, Count size);
+  MatrixView room_in(Array<float>& memory, Count rows, Count columns);
   static void require_size(Count on_gpu, Count on_host);
   void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind);
 
   Stream stream_;
   Allocator allocator_;
   Array<float> scratch_;
+  Array<float> subtotals_;
 };
 
 }  // namespace halognn::gpu

@@ -1,6 +1,7 @@
 // Views of GPU memory. They own nothing, and kernels reach memory only through them.
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 #include "base/host_device.h"
@@ -30,6 +31,11 @@ struct Span {
   [[nodiscard]] Span from(Count offset) const { return part(offset, size - offset); }
 };
 
+// Four floats, which one instruction moves.
+struct alignas(16) Quad {
+  std::array<float, 4> lanes;
+};
+
 // Row-major.
 struct MatrixView {
   float* data = nullptr;
@@ -39,6 +45,10 @@ struct MatrixView {
 
   HALOGNN_HOST_DEVICE float& operator()(Count row, Count column) const {
     return element_at(data + row * stride + column);
+  }
+  // Only for rows that stride_for() has padded.
+  [[nodiscard]] HALOGNN_HOST_DEVICE Quad& quad(Count row, Count index) const {
+    return element_at(reinterpret_cast<Quad*>(data + row * stride) + index);
   }
   [[nodiscard]] MatrixView row_range(Count first, Count count) const {
     return {data + first * stride, count, columns, stride};

@@ -106,7 +106,7 @@ class CudaDevice final : public Device {
   void run(const op::Aggregate& op) {
     auto& edges = buffers_.get<Sparse>(op.adjacency);
     if (op.phase == Phase::packing)
-      return edges.gather(view(op.input), view(op.output), op.accumulate);
+      return edges.multiply_in_order(view(op.input), view(op.output), op.accumulate);
     edges.multiply(view(op.input), view(op.output), op.accumulate);
   }
 

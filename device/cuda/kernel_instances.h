@@ -12,12 +12,13 @@ namespace halognn::gpu {
 template void launch_blocks(const Stream&, const LaunchShape&, const ApplyEpilogue&);
 template void launch_blocks(const Stream&, const LaunchShape&, const BinaryLosses&);
 template void launch_blocks(const Stream&, const LaunchShape&, const ChooseSteps&);
+template void launch_blocks(const Stream&, const LaunchShape&, const CombinePieces&);
 template void launch_blocks(const Stream&, const LaunchShape&, const CopyEntries&);
 template void launch_blocks(const Stream&, const LaunchShape&, const DecodeEntries&);
 template void launch_blocks(const Stream&, const LaunchShape&, const DropEntries&);
 template void launch_blocks(const Stream&, const LaunchShape&, const EncodeEntries&);
 template void launch_blocks(const Stream&, const LaunchShape&, const FoldRows&);
-template void launch_blocks(const Stream&, const LaunchShape&, const GatherRows&);
+template void launch_blocks(const Stream&, const LaunchShape&, const SumRows&);
 template void launch_blocks(const Stream&, const LaunchShape&, const LossGradient&);
 template void launch_blocks(const Stream&, const LaunchShape&, const MaskGradient&);
 template void launch_blocks(const Stream&, const LaunchShape&, const PickClasses&);

@@ -33,6 +33,7 @@ SparseFeatures::SparseFeatures(Cusparse& library, const SparseMatrix& matrix)
 
 void SparseFeatures::multiply(const MatrixView& weight, const MatrixView& output) {
   const MatrixView transpose = context_->scratch(columns_, weight.rows);
+  context_->set_to_zero(transpose);  // Its padding is summed too.
   context_->launch({transpose.rows, transpose.columns}, Transpose{weight, transpose});
   by_vertex_.multiply(transpose, output, false);
 }

@@ -1,4 +1,4 @@
-// Sparse features on the GPU. The reproducible product cannot transpose, so they are stored twice.
+// Sparse features on the GPU. Sums in a set order go by rows, so they are stored twice.
 #pragma once
 
 #include "aggregate/cuda/sparse.h"

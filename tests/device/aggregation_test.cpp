@@ -53,6 +53,15 @@ TEST_F(Aggregating, TakesEmptyRectangularAndOverfullBlocks) {
   expect_sums({shared({{0, 7}, {1, 0, 1, 1, 0, 1, 0}}), 2});
 }
 
+TEST_F(Aggregating, LongRowsAreSummedWhole) {
+  Csr edges;
+  for (const LocalId degree : {127, 128, 0, 129, 256, 700, 3}) {
+    for (LocalId source = 0; source < degree; ++source) edges.entries.push_back(source);
+    edges.end_row();
+  }
+  expect_sums({shared(edges), 700});
+}
+
 TEST_F(Aggregating, ASkippedRowReadsNothing) {
   const Adjacency adjacency =
       device->adjacency({shared({{0, 1, 2}, {0, 1}}), 2, {}, Scales({0, 2})});

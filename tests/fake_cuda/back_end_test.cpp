@@ -19,7 +19,7 @@ Adjacency two_loops(Device& device) {
 }
 
 TEST(CudaBackEnd, HaloRowsCrossPinnedAndBesideInteriorWork) {
-  const auto device = fake_device();
+  const auto device = fake_device(GpuMath::fast);
   const Matrix input = device->zero_matrix(2, 8);
   const Matrix output = device->zero_matrix(2, 8);
   const Matrix incoming = device->zero_matrix(2, 8);
@@ -41,10 +41,7 @@ TEST(CudaBackEnd, HaloRowsCrossPinnedAndBesideInteriorWork) {
 }
 
 TEST(CudaBackEnd, OnlyFastMathMayVary) {
-  for (const auto& [math, version] : {std::pair(GpuMath::reproducible, "6"),
-                                      {GpuMath::reproducible, "7"},
-                                      {GpuMath::fast, "7"}}) {
-    setenv("FAKE_CUSPARSE_MINOR", version, 1);
+  for (const GpuMath math : {GpuMath::reproducible, GpuMath::fast}) {
     const auto device = fake_device(math);
     const Matrix input = device->zero_matrix(2, 2);
     const Matrix output = device->zero_matrix(2, 2);
@@ -74,15 +71,16 @@ TEST(CudaBackEnd, RunningOutCountsEveryBufferThatWasAskedFor) {
 TEST(CudaBackEnd, AMatrixInBandsActsAsOne) {
   const SparseMatrix matrix{3, {0, 3, 3, 4, 5, 7}, {0, 1, 2, 2, 1, 0, 2}, {1, 2, 3, 4, 5, 6, 7}};
   Context context;
-  Cusparse library(context, true);
+  Cusparse library(context, false);
   const auto inputs =
       context.copy_of<float>(std::vector<float>{1, 0, 0, 0, 10, 0, 0, 0, 100, 0, 0, 0});
   const MatrixView input{inputs.span().data, 3, 2, 4};
   const MatrixView output = context.scratch(5, 2);
+  context.set_to_zero(output);
   for (const Count band_entries : {1, 2, 3, 7}) {
     Sparse sparse(library, matrix, band_entries);
     sparse.multiply(input, output, false);
-    sparse.gather(input, output, true);
+    sparse.multiply_in_order(input, output, true);
     std::vector<float> sums(5);
     context.download(output.column_range(0, 1), sums);
     EXPECT_THAT(sums, testing::ElementsAre(642, 0, 800, 100, 1412)) << band_entries;

@@ -1,10 +1,8 @@
 // The calls of cuSPARSE that the back end makes, for float32 row-major products with 32-bit
-// indices. FAKE_CUSPARSE_MINOR gives the version after "12.".
+// indices.
 #include <cusparse.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <cstring>
 
 #include "tests/fake_cuda/memory.h"
 #include "tests/fake_cuda/streams.h"
@@ -32,22 +30,14 @@ struct cusparseSpMatDescr {
   Count rows;
   Count columns;
   Count entries;
-  const void* rows_or_offsets;
+  const void* row_offsets;
   const void* indices;
   const void* values;
-  bool coordinates = false;
-  const void* active_workspace = nullptr;
-  Count preprocessed_width = 0;
 
   [[nodiscard]] std::vector<Count> offsets() const {
-    const Count size = coordinates ? entries : rows + 1;
-    const auto* stored = values_at<std::int32_t>(rows_or_offsets, size);
-    require(std::is_sorted(stored, stored + size),
-            "the entries are not in the order of their rows");
-    std::vector<Count> starts;
-    for (Count row = 0; row <= rows; ++row)
-      starts.push_back(coordinates ? std::lower_bound(stored, stored + size, row) - stored
-                                   : stored[row]);
+    const auto* stored = values_at<std::int32_t>(row_offsets, rows + 1);
+    std::vector<Count> starts(stored, stored + rows + 1);
+    require(std::ranges::is_sorted(starts), "the entries are not in the order of their rows");
     require(starts.front() == 0 && starts.back() == entries, "the rows do not cover the entries");
     return starts;
   }
@@ -60,11 +50,6 @@ cusparseStatus_t sparse_call(Work work) {
   return guarded(CUSPARSE_STATUS_INVALID_VALUE, work);
 }
 
-int minor_version() {
-  const char* minor = std::getenv("FAKE_CUSPARSE_MINOR");
-  return minor == nullptr ? 7 : std::atoi(minor);
-}
-
 cusparseSpMatDescr_t checked_sparse(const cusparseSpMatDescr& matrix,
                                     cusparseIndexType_t index_type, cusparseIndexBase_t base,
                                     cudaDataType type) {
@@ -73,8 +58,7 @@ cusparseSpMatDescr_t checked_sparse(const cusparseSpMatDescr& matrix,
       "a sparse operand is not float32 with 32-bit indices from zero");
   require(matrix.entries <= matrix.rows * matrix.columns, "there are more entries than cells");
   require(matrix.entries < (Count{1} << 31) - 128, "there are too many entries");
-  values_at<std::int32_t>(matrix.rows_or_offsets,
-                          matrix.coordinates ? matrix.entries : matrix.rows + 1);
+  values_at<std::int32_t>(matrix.row_offsets, matrix.rows + 1);
   values_at<std::int32_t>(matrix.indices, matrix.entries);
   values_at<float>(matrix.values, matrix.entries);
   return new cusparseSpMatDescr(matrix);
@@ -85,31 +69,14 @@ struct SparseProduct {
   SparseProduct(cusparseOperation_t op_a, cusparseOperation_t op_b,
                 const cusparseSpMatDescr& sparse, const cusparseDnMatDescr& input,
                 const cusparseDnMatDescr& output, cudaDataType type, cusparseSpMMAlg_t algorithm)
-      : a(sparse),
-        b(input),
-        c(output),
-        workspace_bytes(algorithm != CUSPARSE_SPMM_CSR_ALG2 ? 16 + a.entries + c.columns : 0) {
+      : a(sparse), b(input), c(output), workspace_bytes(16 + a.entries + c.columns) {
     require(op_a == CUSPARSE_OPERATION_NON_TRANSPOSE && op_b == op_a, "an operand is transposed");
-    require(a.coordinates
-                ? algorithm == CUSPARSE_SPMM_COO_ALG2
-                : algorithm == CUSPARSE_SPMM_CSR_ALG2 || algorithm == CUSPARSE_SPMM_CSR_ALG3,
-            "the algorithm does not suit the format");
+    require(algorithm == CUSPARSE_SPMM_CSR_ALG2, "the algorithm does not suit the format");
     require(type == CUDA_R_32F, "the compute type is not float32");
     require(a.rows == c.rows && a.columns == b.rows && b.columns == c.columns,
             "shapes do not match");
     require(a.entries > 0, "the sparse operand is empty");
     require(b.address != c.address, "the result is a factor");
-  }
-
-  // Preprocessing leaves a stamp in the workspace, which must still be there when it is used.
-  [[nodiscard]] std::byte* workspace(const void* address) const {
-    return storage_of(address, workspace_bytes, 16);
-  }
-  void stamp(const void* address) const {
-    std::memcpy(workspace(address), &a.rows_or_offsets, sizeof a.rows_or_offsets);
-  }
-  [[nodiscard]] bool is_stamped(const void* address) const {
-    return std::memcmp(workspace(address), &a.rows_or_offsets, sizeof a.rows_or_offsets) == 0;
   }
 
   void run(float alpha, float beta) const {
@@ -142,10 +109,6 @@ struct SparseProduct {
 }  // namespace
 
 const char* cusparseGetErrorString(cusparseStatus_t /*status*/) { return "a call broke a rule"; }
-
-cusparseStatus_t cusparseGetProperty(libraryPropertyType type, int* value) {
-  return sparse_call([&] { *value = type == MAJOR_VERSION ? 12 : minor_version(); });
-}
 
 cusparseStatus_t cusparseCreate(cusparseHandle_t* handle) {
   return sparse_call([&] { *handle = new cusparseContext; });
@@ -190,16 +153,6 @@ cusparseStatus_t cusparseCreateCsr(cusparseSpMatDescr_t* spMatDescr, int64_t row
   });
 }
 
-cusparseStatus_t cusparseCreateCoo(cusparseSpMatDescr_t* spMatDescr, int64_t rows, int64_t cols,
-                                   int64_t nnz, void* cooRowInd, void* cooColInd, void* cooValues,
-                                   cusparseIndexType_t cooIdxType, cusparseIndexBase_t idxBase,
-                                   cudaDataType valueType) {
-  return sparse_call([&] {
-    *spMatDescr = checked_sparse({rows, cols, nnz, cooRowInd, cooColInd, cooValues, true},
-                                 cooIdxType, idxBase, valueType);
-  });
-}
-
 cusparseStatus_t cusparseDestroySpMat(cusparseConstSpMatDescr_t spMatDescr) {
   return sparse_call([&] { delete spMatDescr; });
 }
@@ -215,22 +168,6 @@ cusparseStatus_t cusparseSpMM_bufferSize(cusparseHandle_t /*handle*/, cusparseOp
   });
 }
 
-cusparseStatus_t cusparseSpMM_preprocess(cusparseHandle_t handle, cusparseOperation_t opA,
-                                         cusparseOperation_t opB, const void* /*alpha*/,
-                                         cusparseConstSpMatDescr_t matA,
-                                         cusparseConstDnMatDescr_t matB, const void* /*beta*/,
-                                         cusparseDnMatDescr_t matC, cudaDataType computeType,
-                                         cusparseSpMMAlg_t alg, void* externalBuffer) {
-  return sparse_call([&] {
-    const SparseProduct product(opA, opB, *matA, *matB, *matC, computeType, alg);
-    require(alg == CUSPARSE_SPMM_CSR_ALG3, "the algorithm has no preprocessing");
-    auto& descriptor = const_cast<cusparseSpMatDescr&>(*matA);
-    descriptor.active_workspace = externalBuffer;
-    descriptor.preprocessed_width = matC->columns;
-    enqueue(handle->stream, [=] { product.stamp(externalBuffer); });
-  });
-}
-
 cusparseStatus_t cusparseSpMM(cusparseHandle_t handle, cusparseOperation_t opA,
                               cusparseOperation_t opB, const void* alpha,
                               cusparseConstSpMatDescr_t matA, cusparseConstDnMatDescr_t matB,
@@ -238,19 +175,11 @@ cusparseStatus_t cusparseSpMM(cusparseHandle_t handle, cusparseOperation_t opA,
                               cusparseSpMMAlg_t alg, void* externalBuffer) {
   return sparse_call([&] {
     const SparseProduct product(opA, opB, *matA, *matB, *matC, computeType, alg);
-    const bool preprocessed = externalBuffer == matA->active_workspace;
-    require(!preprocessed || matA->preprocessed_width == matC->columns,
-            "the workspace was preprocessed for another width");
-    const bool repeats =
-        alg == CUSPARSE_SPMM_COO_ALG2 || (alg == CUSPARSE_SPMM_CSR_ALG3 && minor_version() >= 7);
-    if (!repeats) ++activity().irreproducible_calls;
+    ++activity().irreproducible_calls;
     enqueue(handle->stream, [=, scale = *static_cast<const float*>(alpha),
                              kept = *static_cast<const float*>(beta)] {
-      if (preprocessed) {
-        require(product.is_stamped(externalBuffer), "a preprocessed workspace was overwritten");
-      } else {
-        std::fill_n(product.workspace(externalBuffer), product.workspace_bytes, std::byte{0});
-      }
+      std::fill_n(storage_of(externalBuffer, product.workspace_bytes, 16), product.workspace_bytes,
+                  std::byte{0});
       product.run(scale, kept);
     });
   });

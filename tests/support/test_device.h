@@ -1,5 +1,6 @@
 // The device that the tests run on. HALOGNN_TEST_DEVICES lists one for each rank, such as
-// "cuda,cpu"; later ranks take the last, and the default is the CPU.
+// "cuda,cpu"; later ranks take the last, and the default is the CPU. "cuda-fast" is a GPU with fast
+// math.
 #pragma once
 
 #include <algorithm>
@@ -15,6 +16,8 @@ inline std::unique_ptr<Device> test_device(Count rank = 0) {
   std::istringstream list(chosen == nullptr ? "cpu" : chosen);
   std::string name;
   for (Count at = 0; at <= rank; ++at) std::getline(list, name, ',');
+  if (name == "cuda-fast")
+    return open_device({.kind = DeviceKind::cuda, .gpu_math = GpuMath::fast}, rank);
   const auto* known = std::find(device_names.begin(), device_names.end(), name);
   if (known == device_names.end()) throw std::invalid_argument("there is no device " + name);
   return open_device({static_cast<DeviceKind>(known - device_names.begin())}, rank);

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 
+#include "base/host_device.h"
 #include "base/ids.h"
 #include "base/random.h"
 
@@ -24,6 +26,16 @@ struct Dropout {
   [[nodiscard]] constexpr bool keeps(std::uint64_t key_of_row, Count column) const {
     return column_draw(key_of_row, column) >= threshold();
   }
+  [[nodiscard]] constexpr float factor(std::uint64_t key_of_row, Count column) const {
+    const float scale = kept_scale();
+    return keeps(key_of_row, column) ? scale : 0;
+  }
+  // Without dropout there may be no `dataset_rows`, and any key keeps everything.
+  template <class Keys>
+  [[nodiscard]] HALOGNN_HOST_DEVICE std::uint64_t key_in(const Keys& dataset_rows,
+                                                         Count row) const {
+    return active() ? row_key(dataset_rows[row]) : 0;
+  }
 };
 
 struct Activation {
@@ -31,6 +43,12 @@ struct Activation {
   Dropout dropout;
 
   [[nodiscard]] constexpr bool is_identity() const { return !relu && !dropout.active(); }
+  // A NaN stays, and shows in the loss.
+  [[nodiscard]] constexpr float apply(float value, std::uint64_t key_of_row, Count column) const {
+    const float lowest = relu ? 0 : -std::numeric_limits<float>::infinity();
+    const float kept = (value < lowest ? 0 : value) * dropout.kept_scale();
+    return dropout.keeps(key_of_row, column) ? kept : 0;
+  }
 };
 
 }  // namespace halognn

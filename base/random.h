@@ -49,6 +49,7 @@ class Random {
   explicit Random(std::uint64_t key) : state_(scramble(key)) {}
 
   std::uint64_t bits() { return scramble(state_ += golden_gamma); }
+  void skip(Count draws) { state_ += static_cast<std::uint64_t>(draws) * golden_gamma; }
   Count below(Count bound) {
     return static_cast<Count>(bits() % static_cast<std::uint64_t>(bound));
   }

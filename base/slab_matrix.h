@@ -59,6 +59,7 @@ struct SlabMatrix {
   [[nodiscard]] Entry& entry(Count row, Count column) const {
     return slab(column / slab_columns).row<Entry>(row)[column % slab_columns];
   }
+  float& operator()(Count row, Count column) const { return entry(row, column); }
   [[nodiscard]] float at(Count row, Count column) const {
     return precision == Precision::fp32 ? entry(row, column) : from_bf16(entry<Bf16>(row, column));
   }

@@ -6,6 +6,7 @@
 #include "bench/machine_peaks.h"
 #include "bench/metered_device.h"
 #include "datasets/generator.h"
+#include "model/local_weights.h"
 #include "partition/partition.h"
 #include "train/preconditions.h"
 
@@ -55,11 +56,12 @@ KernelReport bench_kernels(Communicator& ranks, const KernelBenchOptions& option
   }
   const DatasetFile file(path);
   const Architecture architecture = fitted_architecture(options.architecture, file.summary(), path);
-  KernelReport report{compute.setups.at(0), file.summary(), architecture.hidden, measure_peaks()};
+  KernelReport report{compute.setups.at(0), file.summary(), architecture.outputs_of(0),
+                      measure_peaks()};
   {  // The trainer comes first, since it refuses a model that is too large.
     MeteredDevice device(*compute.device);
     Trainer trainer(device, ranks, whole_shard(file), architecture, options.regularisation, {});
-    trainer.set_weights(initial_weights(architecture, 0));
+    trainer.set_weights(initial_weights(architecture, 0, trainer.model().dataset_rows()));
     report.epoch = time_epochs(device, trainer, options.repeats);
   }
   const Csr ordered = whole_shard(file).topology.edges.owned_to_owned;

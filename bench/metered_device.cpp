@@ -35,6 +35,13 @@ Adjacency MeteredDevice::adjacency(ScaledEdges edges) {
   return placed;
 }
 
+Edges MeteredDevice::edge_set(EdgeSet edges) {
+  const Shape shape{.entries = static_cast<double>(edges.incoming->size())};
+  Edges placed = inner_.edge_set(std::move(edges));
+  shapes_[placed.id().id] = shape;
+  return placed;
+}
+
 void MeteredDevice::submit(const Op& operation) {
   Measurement measured;
   if (counting_)
@@ -72,6 +79,27 @@ Measurement MeteredDevice::work_of(const op::Aggregate& op) {
   Measurement work = pass("aggregate", op.output, op.accumulate ? 3 : 2);
   work.flops = 2 * edges * static_cast<double>(width_of(op.output));
   work.bytes += edges * sizeof(LocalId);
+  return work;
+}
+
+Measurement MeteredDevice::work_of(const op::WalkMessages& op) {
+  constexpr std::array names{"messages", "ties", "source gradient", "edge gradient"};
+  const auto& walk = op.walk;
+  const double edges = shapes_.at(op.edges.id).entries;
+  const Count width = width_of(walk.result ? walk.result : walk.output_gradient);
+  Measurement work{fmt::format("{} {}", names.at(static_cast<std::size_t>(walk.rule.step)), width),
+                   0, 2 * edges * static_cast<double>(width),
+                   edges * static_cast<double>(sizeof(LocalId) + walk.heads * sizeof(float))};
+  for (const MatrixId matrix :
+       {walk.sources, walk.edge_vectors, walk.extremes, walk.output_gradient, walk.result})
+    work.bytes += matrix ? bytes_of(matrix) : 0;
+  return work;
+}
+
+Measurement MeteredDevice::work_of(const op::WalkSoftmax& op) {
+  Measurement work = pass("softmax", op.walk.result, 2);
+  work.bytes +=
+      2 * sizeof(float) * shapes_.at(op.edges.id).entries * static_cast<double>(op.walk.heads);
   return work;
 }
 

@@ -28,6 +28,7 @@ class MeteredDevice final : public Device {
     return inner_.integers(std::move(values));
   }
   Adjacency adjacency(ScaledEdges edges) override;
+  Edges edge_set(EdgeSet edges) override;
   Mailbox mailbox(Count bytes) override { return inner_.mailbox(bytes); }
 
   void upload(MatrixId matrix, std::span<const float> values) override {
@@ -69,10 +70,27 @@ class MeteredDevice final : public Device {
   [[nodiscard]] Measurement pass(const char* name, MatrixId matrix, int crossings) const;
 
   Measurement work_of(const op::Aggregate& op);
+  Measurement work_of(const op::WalkMessages& op);
+  Measurement work_of(const op::WalkSoftmax& op);
   Measurement work_of(const op::Linear& op);
   Measurement work_of(const op::LinearGradient& op);
   Measurement work_of(const op::AdamStep& op);
   Measurement work_of(const op::CopyColumns& op) { return pass("copy", op.output, 2); }
+  Measurement work_of(const op::ScaleRows& op) {
+    return pass("scale", op.output, op.divisors ? 3 : 2);
+  }
+  Measurement work_of(const op::Norm& op) {
+    constexpr std::array crossings_by_step{1, 2, 2, 3};
+    return pass("norm", op.input, crossings_by_step.at(static_cast<std::size_t>(op.step)));
+  }
+  Measurement work_of(const op::Curve& op) { return pass("curve", op.input, op.backward ? 3 : 2); }
+  static Measurement work_of(const op::Blend& op) {
+    return {"blend weights", 0, 0, 2 * sizeof(float) * static_cast<double>(op.runs * op.run)};
+  }
+  static Measurement work_of(const op::MultiplyWeights& op) {
+    return {"multiply weights", 0, 2 * static_cast<double>(op.rows * op.depth * op.columns),
+            sizeof(float) * static_cast<double>(op.left.size + op.right.size + op.result.size)};
+  }
   Measurement work_of(const op::EncodeRows& op) { return pass("encode", op.input, 2); }
   Measurement work_of(const op::DecodeRows& op) { return pass("decode", op.output, 2); }
   Measurement work_of(const op::Activate& op) { return pass("epilogue", op.output, 2); }

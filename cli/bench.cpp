@@ -5,12 +5,14 @@
 
 #include "bench/kernels.h"
 #include "cli/command.h"
+#include "cli/model_flags.h"
 
 namespace halognn {
 namespace {
 
 struct BenchArguments {
   KernelBenchOptions options;
+  ModelFlags model;
   bool json = false;
 };
 
@@ -79,7 +81,10 @@ Command bench_command(CLI::App& app) {
   CLI::App& parser = *bench.add_subcommand(
       "kernels", "Time each kernel and each part of an epoch, beside its floor");
   parser.add_option("dataset", options.dataset, "A dataset file (default: a stand-in for arxiv)");
-  add_model(parser, options.architecture, options.regularisation);
+  arguments->model.add_to(parser, options.regularisation);
+  parser.callback([arguments, &parser] {
+    arguments->options.architecture = arguments->model.architecture(parser);
+  });
   add_compute(parser, options.compute);
   parser.add_option("--repeats", options.repeats, "Runs of which the median is taken")
       ->transform(whole_number(1, 1000))

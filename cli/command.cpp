@@ -11,7 +11,6 @@
 namespace halognn {
 namespace {
 
-constexpr Count max_layers = 256;
 constexpr Count max_threads = 2048;
 
 template <class Number>
@@ -64,27 +63,6 @@ void add_output(CLI::App& parser, std::filesystem::path& output, bool& replace,
 void add_seed(CLI::App& parser, std::uint64_t& seed, const std::string& help) {
   parser.add_option("--seed", seed, help)
       ->transform(whole_number(0, std::numeric_limits<Count>::max()))
-      ->capture_default_str();
-}
-
-void add_model(CLI::App& parser, Architecture& architecture, Regularisation& regularisation) {
-  const auto rate = number_that("from 0 to below 1", [](double value) {
-    return value >= 0 && static_cast<float>(value) < 1;
-  });
-  parser.add_option("--model", architecture.model, "The type of layer")
-      ->transform(CLI::IsMember(layer_type_names(), CLI::ignore_case))
-      ->capture_default_str();
-  parser.add_option("--layers", architecture.layers, "Graph layers")
-      ->transform(whole_number(1, max_layers))
-      ->capture_default_str();
-  parser.add_option("--hidden", architecture.hidden, "Width of the hidden layers")
-      ->transform(whole_number(1, max_hidden))
-      ->capture_default_str();
-  parser.add_option("--dropout", regularisation.dropout, "Dropout after each hidden layer")
-      ->check(rate)
-      ->capture_default_str();
-  parser.add_option("--input-dropout", regularisation.input_dropout, "Dropout on the features")
-      ->check(rate)
       ->capture_default_str();
 }
 

@@ -6,12 +6,10 @@
 
 #include "cli/console.h"
 #include "comm/communicator.h"
-#include "model/network.h"
+
 #include "train/compute.h"
 
 namespace halognn {
-
-inline constexpr Count max_hidden = 1 << 16;
 
 // Exactly one of the two actions is set.
 struct Command {
@@ -32,7 +30,7 @@ Command bench_command(CLI::App& app);
 void add_output(CLI::App& parser, std::filesystem::path& output, bool& replace,
                 const std::string& help);
 void add_seed(CLI::App& parser, std::uint64_t& seed, const std::string& help);
-void add_model(CLI::App& parser, Architecture& architecture, Regularisation& regularisation);
+
 void add_compute(CLI::App& parser, ComputeOptions& options);
 
 // `names` are in the order of the enumeration's values.

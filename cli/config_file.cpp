@@ -2,19 +2,20 @@
 
 #include <toml++/toml.h>
 
-#include <map>
+#include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "base/error.h"
 #include "base/mapping.h"
 #include "base/text.h"
+#include "model/layer_spec.h"
 
 namespace halognn {
 namespace {
 
 std::string key_of(const CLI::Option& option) { return option.get_single_name(); }
 
-std::vector<CLI::Option*> settings_of(CLI::App& parser) {
+std::vector<CLI::Option*> options_of(CLI::App& parser) {
   return parser.get_options(
       [](CLI::Option* option) { return key_of(*option) != "help" && key_of(*option) != "config"; });
 }
@@ -52,15 +53,18 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 std::string nearest_key(CLI::App& parser, std::string_view key) {
   static const std::map<std::string, std::string, std::less<>> synonyms{
-      {"learning-rate", "lr"},
-      {"hidden-channels", "hidden"},
-      {"num-layers", "layers"},
-      {"dataset", "data"}};
-  if (const auto synonym = synonyms.find(key); synonym != synonyms.end()) return synonym->second;
+      {"learning-rate", "lr"},   {"hidden-channels", "hidden"},
+      {"num-layers", "layers"},  {"dataset", "data"},
+      {"type", "model"},         {"width", "hidden"},
+      {"out-channels", "width"}, {"act", "activation"},
+      {"aggr", "aggregator"},    {"num-bases", "bases"}};
+  const auto synonym = synonyms.find(key);
+  if (synonym != synonyms.end() && parser.get_option_no_throw("--" + synonym->second) != nullptr)
+    return synonym->second;
   const auto distance = [&](const CLI::Option* option) {
     return edit_distance(key, key_of(*option));
   };
-  return key_of(*std::ranges::min(settings_of(parser), {}, distance));
+  return key_of(*std::ranges::min(options_of(parser), {}, distance));
 }
 
 std::string text_of(const toml::node& value, const std::string& place) {
@@ -70,7 +74,8 @@ std::string text_of(const toml::node& value, const std::string& place) {
   if (const auto* truth = value.as_boolean()) return fmt::to_string(truth->get());
   if (!value.is_array())
     throw InputError(
-        "{}: give a number, a string or a list, at the top of the file and under no [heading]",
+        "{}: give a number, a string or a list; the only [heading] is [[layer]], once for each "
+        "layer",
         place);
   std::string joined;
   for (const toml::node& item : *value.as_array())
@@ -78,72 +83,101 @@ std::string text_of(const toml::node& value, const std::string& place) {
   return joined;
 }
 
-struct Entry {
-  std::string value;
-  std::string place;
-};
-
-std::map<std::string, Entry> read_entries(const std::string& path, CLI::App& parser) {
+toml::table read_toml(const std::string& path) {
   const Mapping file = Mapping::of_file(path);
-  toml::table table;
   try {
-    table =
-        toml::parse(std::string_view(file.as<const char>().data(), file.as<const char>().size()));
+    return toml::parse(
+        std::string_view(file.as<const char>().data(), file.as<const char>().size()));
   } catch (const toml::parse_error& error) {
     throw InputError("{}, line {}: {}; write key = value, with text in quotes", path,
                      error.source().begin.line, error.description());
   }
-  std::map<std::string, Entry> entries;
+}
+
+// Lists of layers go to `layers`, which is null within one.
+Settings settings_in(const toml::table& table, const std::string& path,
+                     std::vector<Settings>* layers) {
+  Settings settings;
   for (const auto& [written, value] : table) {
     const std::string place = fmt::format("{}, line {}", path, written.source().begin.line);
     std::string key = lower_case(written.str());
     std::ranges::replace(key, '_', '-');
-    Entry entry{text_of(value, place), place};
-    if (const std::string nearest = nearest_key(parser, key); nearest != key)
-      throw InputError("{}: there is no setting {}; did you mean {}?", place, quote(written.str()),
-                       nearest);
-    if (!entries.emplace(key, std::move(entry)).second)
+    if (layers != nullptr && (key == "layer" || key == "layers") && value.is_array_of_tables()) {
+      if (!layers->empty())
+        throw InputError("{}: the layers are listed under two names; write [[layer]] each time",
+                         place);
+      for (const toml::node& layer : *value.as_array())
+        layers->push_back(settings_in(*layer.as_table(), path, nullptr));
+      continue;
+    }
+    if (layers == nullptr) key = key == "model" ? "type" : key == "hidden" ? "width" : key;
+    if (!settings.emplace(key, Setting{text_of(value, place), place, std::string(written.str())})
+             .second)
       throw InputError("{}: {} is set twice; keep one", place, key);
   }
-  return entries;
+  return settings;
 }
 
-void apply_config(const std::string& path, CLI::App& parser) {
-  std::map<std::string, Entry> entries = read_entries(path, parser);
-  const std::vector<CLI::Option*> settings = settings_of(parser);
-  for (const CLI::Option* option : settings) {
+void apply_config(ConfigFile& file, CLI::App& parser) {
+  Settings settings = settings_in(read_toml(file.path), file.path, &file.layers);
+  for (const CLI::Option* option : options_of(parser)) {
+    if (option->count() > 0) file.flags_given.insert("--" + key_of(*option));
     const CLI::Option* decider = overruled_by(parser, key_of(*option));
     if (option->count() > 0 || (decider != nullptr && decider->count() > 0))
-      entries.erase(key_of(*option));
+      settings.erase(key_of(*option));
   }
-  // In their own order, since one option's check may read an earlier one's value.
-  for (CLI::Option* option : settings) {
-    const auto entry = entries.find(key_of(*option));
-    if (entry != entries.end()) option->add_result(entry->second.value);
-    try {
-      if (option->count() > 0) option->run_callback();
-    } catch (const CLI::ParseError& error) {
-      if (entry == entries.end()) throw;
-      throw InputError("{}: {}", entry->second.place, error.what());
+  // Below a heading, TOML gives every line to that table.
+  for (const Settings& layer : file.layers) {
+    for (const auto& [key, setting] : layer) {
+      if (parser.get_option_no_throw("--" + key) == nullptr || settings_of({}).contains(key))
+        continue;
+      throw InputError("{}: {} is for the whole run; move it above the first [[layer]]",
+                       setting.place, key);
     }
   }
+  apply_settings(settings, parser);
 }
 
 }  // namespace
 
-void add_config_flag(CLI::App& parser) {
-  parser.add_option_function<std::string>(
-      "--config", [&parser](const std::string& path) { apply_config(path, parser); },
-      "A TOML file of these settings; flags override it");
+void apply_settings(const Settings& settings, CLI::App& parser) {
+  for (const auto& [key, setting] : settings) {
+    if (const std::string nearest = nearest_key(parser, key); nearest != key)
+      throw InputError("{}: there is no setting {}; did you mean {}?", setting.place,
+                       quote(setting.written_key), nearest);
+  }
+  // In their own order, since one option's check may read an earlier one's value.
+  for (CLI::Option* option : options_of(parser)) {
+    const auto setting = settings.find(key_of(*option));
+    if (setting != settings.end()) option->add_result(setting->second.value);
+    try {
+      if (option->count() > 0) option->run_callback();
+    } catch (const CLI::ParseError& error) {
+      if (setting == settings.end()) throw;
+      throw InputError("{}: {}", setting->second.place, error.what());
+    }
+  }
 }
 
-std::string resolved_config(const CLI::App& parser) {
+void add_config_flag(CLI::App& parser, ConfigFile& file) {
+  const auto read = [&](const std::string& path) {
+    file.path = path;
+    apply_config(file, parser);
+  };
+  parser.add_option_function<std::string>(
+      "--config", read,
+      "A TOML file of these settings, and of layers one by one; flags override it");
+}
+
+std::string flags_as_toml(const CLI::App& parser, const std::set<std::string>& left_out) {
   std::ostringstream file;
   for (const CLI::Option* option : parser.get_options()) {
     const std::string key = key_of(*option);
     const std::string value = value_of(*option);
     const bool says_where = key == "config" || key == "output" || key == "force";
-    if (says_where || value.empty() || overruled_by(parser, key) != nullptr) continue;
+    if (says_where || left_out.contains("--" + key) || value.empty() ||
+        overruled_by(parser, key) != nullptr)
+      continue;
     file << key << " = ";
     double number = 0;
     const bool is_path = key == "data" || key == "init-weights";

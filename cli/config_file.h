@@ -2,14 +2,34 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
+#include <map>
+#include <set>
 #include <string>
 
 namespace halognn {
 
-// Must be the parser's first option, since it fills in those that the command line leaves out.
-void add_config_flag(CLI::App& parser);
+struct Setting {
+  std::string value;
+  std::string place;
+  std::string written_key;
+};
 
-// After parsing: every setting, given or default, as a file that repeats the command.
-std::string resolved_config(const CLI::App& parser);
+using Settings = std::map<std::string, Setting>;
+
+// What is left of a file once its flags are set.
+struct ConfigFile {
+  std::string path;
+  std::vector<Settings> layers;       // Its [[layer]] tables.
+  std::set<std::string> flags_given;  // On the command line.
+};
+
+// Must be the parser's first option, since it fills in those that the command line leaves out.
+void add_config_flag(CLI::App& parser, ConfigFile& file);
+
+// Gives each setting to the option of its name. Any other key is refused, with a suggestion.
+void apply_settings(const Settings& settings, CLI::App& parser);
+
+// After parsing: every setting, given or default, but for the flags `left_out`.
+std::string flags_as_toml(const CLI::App& parser, const std::set<std::string>& left_out);
 
 }  // namespace halognn

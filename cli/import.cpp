@@ -50,6 +50,8 @@ void add_tables(CLI::App& parser, CLI::Option* source, TableOptions& tables) {
   add("--target-column", tables.target_column, "Default: target, dst, dest, to")->needs(edges);
   add("--weight-column", tables.weight_column, "Default: weight")->needs(edges);
   add("--type-column", tables.type_column, "Default: type, edge_type, relation")->needs(edges);
+  add_list("--edge-feature-columns", tables.edge_feature_columns, "A,B or 'e*', for --model edge")
+      ->needs(edges);
   add("--id-column", tables.id_column, "Default: id, node_id, node")->needs(nodes);
   add_list("--label-column", tables.label_columns,
            "Default: label, class. Several hold 0 or 1 each")
@@ -80,8 +82,12 @@ Command import_command(CLI::App& app) {
       "--split 0.6,0.2,0.2 -o data.h5");
   CLI::Option* source = parser.add_option(
       "source", options.source,
-      "NumPy arrays, an edge list, or OGB, Reddit, GraphSAINT, LINQS, .mtx or .graph data");
+      "NumPy arrays, an edge list, or OGB, Reddit, GraphSAINT, LINQS, .nt, .mtx or .graph data");
   arguments->output.add_flags(parser, options);
+  parser
+      .add_flag("--add-inverses", options.add_inverses,
+                "Add each edge's reverse under a type of its own, for --model rgcn")
+      ->excludes("--undirected");
   parser.add_flag("--drop-dangling", options.drop_dangling, "Leave out edges to unknown nodes");
   parser.add_flag("--drop-weights", options.drop_weights, "Leave out the edges' weights");
   parser

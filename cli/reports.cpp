@@ -50,6 +50,7 @@ nlohmann::ordered_json to_json(const DatasetSummary& dataset) {
   json.update({{"multi_label", dataset.multi_label},
                {"weighted", dataset.weighted},
                {"edge_types", dataset.edge_type_names},
+               {"edge_features", dataset.edge_features},
                {"feature_names", dataset.feature_names},
                {"class_names", dataset.class_names}});
   if (const auto& profile = dataset.profile) {
@@ -68,6 +69,8 @@ std::string to_text(const DatasetSummary& dataset) {
   if (dataset.weighted) text += "the edges have weights\n";
   if (!dataset.edge_type_names.empty())
     text += fmt::format("the edges have {} type(s)\n", dataset.edge_type_names.size());
+  if (dataset.edge_features > 0)
+    text += fmt::format("the edges have {} feature(s)\n", dataset.edge_features);
   if (dataset.profile && dataset.classes() > 0)
     text += split_table(dataset, dataset.profile->classes);
   return text;
@@ -76,7 +79,9 @@ std::string to_text(const DatasetSummary& dataset) {
 std::vector<std::string> advice_on(const DatasetSummary& dataset) {
   std::vector<std::string> advice;
   if (dataset.features == 0)
-    advice.emplace_back("training needs features; import --random-features 128 makes some");
+    advice.emplace_back(
+        "without features, training learns a row for each node; import --random-features 128 takes "
+        "less memory on a large graph");
   if (dataset.classes() > 0 && dataset.train == 0)
     advice.emplace_back("training needs a split; import --split 0.6,0.2,0.2 draws one");
   if (!dataset.profile) return advice;
@@ -85,8 +90,9 @@ std::vector<std::string> advice_on(const DatasetSummary& dataset) {
     advice.push_back(fmt::format("{} edges repeat another; each counts again", profile.repeats));
   if (profile.one_way > 0) {
     advice.push_back(fmt::format(
-        "{} of {} edges ({:.1f}%) run one way only; import --undirected adds their reverses",
-        profile.one_way, dataset.edges, 100 * ratio(profile.one_way, dataset.edges)));
+        "{} of {} edges ({:.1f}%) run one way only; import {} adds their reverses", profile.one_way,
+        dataset.edges, 100 * ratio(profile.one_way, dataset.edges),
+        dataset.edge_type_names.empty() ? "--undirected" : "--undirected or --add-inverses"));
   }
   const ClassCounts& counts = profile.classes;
   for (Count at = 0; at < dataset.classes() && dataset.train > 0; ++at) {

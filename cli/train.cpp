@@ -3,11 +3,9 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/config_file.h"
+#include "cli/model_flags.h"
 #include "cli/progress.h"
 #include "cli/run_report.h"
 #include "cli/score_report.h"
@@ -75,40 +73,45 @@ void add_schedule(CLI::App& parser, TrainOptions& options) {
 void add_exchange(CLI::App& parser, ExchangeOptions& options) {
   add_choice(parser, "--exchange", options.mode, exchange_mode_names,
              "How ranks share rows in training");
-  const std::array only_when_delayed{
-      parser
-          .add_option("--delay", options.delay, "Epochs in which every delayed column is renewed")
-          ->transform(whole_number(1, max_hidden))
-          ->capture_default_str(),
-      parser.add_flag("--delay-output", options.delay_output, "Delay the last layer too")};
+  parser.add_option("--delay", options.delay, "Epochs in which every delayed column is renewed")
+      ->transform(whole_number(1, max_hidden))
+      ->capture_default_str();
+  parser.add_flag("--delay-output", options.delay_output, "Delay the last layer too");
   add_choice(parser, "--wire", options.wire, wire_names, "The encoding of those rows");
-  parser.callback([only_when_delayed, &options] {
-    for (const CLI::Option* option : only_when_delayed) {
-      if (option->count() > 0 && options.mode != ExchangeMode::delayed) {
-        throw CLI::ValidationError(option->get_name() +
-                                   " has no effect without --exchange delayed");
-      }
-    }
-  });
 }
+
+void check_exchange(const CLI::App& parser, ExchangeMode mode) {
+  for (const std::string flag : {"--delay", "--delay-output"}) {
+    if (parser.count(flag) > 0 && mode != ExchangeMode::delayed)
+      throw CLI::ValidationError(flag + " has no effect without --exchange delayed");
+  }
+}
+
+struct TrainArguments : TrainOptions {
+  ConfigFile file;
+  ModelFlags model;
+};
 
 }  // namespace
 
 Command train_command(CLI::App& app) {
-  const auto options = std::make_shared<TrainOptions>();
+  const auto options = std::make_shared<TrainArguments>();
   CLI::App& parser = *app.add_subcommand("train", "Train a model, alone or under mpirun");
-  add_config_flag(parser);
+  add_config_flag(parser, options->file);
   parser.add_option("data", options->source, "A dataset or a folder of shards")->required();
   add_output(parser, options->run, options->replace, "The folder for the model and its metrics");
-  add_model(parser, options->architecture, options->regularisation);
+  options->model.add_to(parser, options->regularisation);
   parser.add_option("--init-weights", options->initial_weights, "Start from this safetensors file");
   add_task(parser, *options);
   add_schedule(parser, *options);
   add_exchange(parser, options->exchange);
   add_compute(parser, options->compute);
-  return {.parser = &parser,
-          .run_on_ranks = [options, &parser](Console& console, Communicator& ranks) {
-            options->configuration = resolved_config(parser);
+  parser.callback([options, &parser] {
+    check_exchange(parser, options->exchange.mode);
+    options->architecture = options->model.architecture(parser, options->file);
+    options->configuration = resolved_config(parser, options->file, options->architecture);
+  });
+  return {.parser = &parser, .run_on_ranks = [options](Console& console, Communicator& ranks) {
             run(*options, console, ranks);
           }};
 }

@@ -41,5 +41,7 @@ endfunction()
 # Kernels keep vectors in arrays, which needs a size known at compile time: no SVE and no RVV.
 add_library(halognn_simd INTERFACE)
 target_link_libraries(halognn_simd INTERFACE hwy::hwy)
+# Otherwise a loop that chooses between two floats does not vectorise. It changes no value.
+target_compile_options(halognn_simd INTERFACE -fno-trapping-math)
 target_compile_definitions(halognn_simd INTERFACE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")

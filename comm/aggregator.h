@@ -1,8 +1,6 @@
 // The graph as a layer sees it: an aggregation over the whole graph, on this rank's vertices.
 #pragma once
 
-#include <memory>
-
 #include "device/ops.h"
 
 namespace halognn {
@@ -26,12 +24,6 @@ struct AggregatorUse {
   bool needs_backward = false;
   // In training, the last layer's output matters at the training vertices alone.
   bool last_layer = false;
-};
-
-class AggregatorSource {
- public:
-  virtual ~AggregatorSource() = default;
-  virtual std::unique_ptr<Aggregator> aggregator(const AggregatorUse& use) = 0;
 };
 
 }  // namespace halognn

@@ -1,112 +1,44 @@
 #include "comm/distributed_graph.h"
 
 namespace halognn {
-namespace {
-
-// Trains in the chosen mode and wire. Everything else is exact, in float32.
-class ModalAggregator final : public Aggregator {
- public:
-  ModalAggregator(std::shared_ptr<Exchange> exact, std::unique_ptr<Propagator> forward,
-                  std::unique_ptr<Propagator> backward, Encoding encoding)
-      : exact_(std::move(exact)),
-        forward_(std::move(forward)),
-        backward_(std::move(backward)),
-        encoding_(encoding) {}
-
-  void forward(const Pass& pass, MatrixId input, MatrixId output, bool accumulate) override {
-    if (!pass.training) return exact_->run({}, input, output, accumulate);
-    epoch_ = pass.epoch;
-    forward_->run({epoch_, encoding_of_pass(0), input, output, accumulate});
-  }
-
-  void backward(MatrixId output_gradient, MatrixId input_gradient, bool accumulate) override {
-    backward_->run({epoch_, encoding_of_pass(1), output_gradient, input_gradient, accumulate});
-  }
-
- private:
-  [[nodiscard]] Encoding encoding_of_pass(int pass) const {
-    return {encoding_.wire, derive_key(encoding_.key, epoch_, pass)};
-  }
-
-  std::shared_ptr<Exchange> exact_;
-  std::unique_ptr<Propagator> forward_;
-  std::unique_ptr<Propagator> backward_;
-  Encoding encoding_;
-  Count epoch_ = 0;
-};
-
-}  // namespace
 
 DistributedGraph::DistributedGraph(Device& device, Communicator& ranks, GraphPlan plan,
-                                   const ExchangeOptions& options, std::uint64_t rounding_key)
-    : link_{device, ranks}, plan_(std::move(plan)), options_(options), rounding_key_(rounding_key) {
+                                   ExchangeOptions options, std::uint64_t rounding_key, bool trains)
+    : link_{device, ranks},
+      nodes_(plan.nodes),
+      cut_share_(plan.cut_share),
+      rounding_key_(rounding_key) {
   // With no edge cut, every mode is exact, and this is the cheapest.
-  if (plan_.cut_share == 0) options_.mode = ExchangeMode::exact;
-}
-
-std::unique_ptr<Aggregator> DistributedGraph::aggregator(const AggregatorUse& use) {
-  auto exact = exchange(Reach::everywhere, Direction::forward, use.width);
-  auto forward = use.trains ? propagator(use, Direction::forward) : nullptr;
-  auto backward = use.needs_backward ? propagator(use, Direction::backward) : nullptr;
-  return std::make_unique<ModalAggregator>(
-      std::move(exact), std::move(forward), std::move(backward),
-      Encoding{options_.wire, derive_key(rounding_key_, link_.ranks.rank(), ++aggregators_made_)});
-}
-
-std::unique_ptr<Propagator> DistributedGraph::propagator(const AggregatorUse& use,
-                                                         Direction direction) {
-  const Reach reach = use.last_layer ? Reach::training : Reach::everywhere;
-  const bool delayed = options_.mode == ExchangeMode::delayed;
-  if (options_.mode == ExchangeMode::exact ||
-      (delayed && use.last_layer && !options_.delay_output)) {
-    return exact_propagator(exchange(reach, direction, use.width));
+  if (cut_share_ == 0) options.mode = ExchangeMode::exact;
+  for (auto& [propagation, sums] : plan.sums)
+    sums_.try_emplace(propagation, link_, std::move(sums), options);
+  for (auto& [loops, walks] : plan.walks)
+    walks_.try_emplace(loops, link_, std::move(walks), trains);
+  const DenseMatrix& features = plan.edge_values.features;
+  if (features.columns == 0) {
+    edge_weights_ = device.floats(std::move(plan.edge_values.weights));
+    return;
   }
+  edge_features_ =
+      device.zero_matrix(std::ssize(features.values) / features.columns, features.columns);
+  device.upload(edge_features_, features.values);
+}
 
-  const Adjacency& local = approximate_interior(reach, direction, Interior::local);
-  if (!delayed) return local_propagator(link_.device, local, nullptr);
-  if (direction == Direction::backward) {
-    return local_propagator(link_.device, local, exchange(reach, direction, use.width));
+std::unique_ptr<Aggregator> DistributedGraph::aggregator(const Propagation& propagation,
+                                                         const AggregatorUse& use) {
+  return sums_.at(propagation)
+      .aggregator(use, derive_key(rounding_key_, link_.ranks.rank(), ++aggregators_made_));
+}
+
+void DistributedGraph::average(FloatsId sums, Count size) {
+  const FloatRange all{sums, 0, size};
+  if (link_.ranks.size() > 1) {
+    std::vector<float> values(size);
+    link_.device.download(all, values);
+    link_.ranks.start_sum(values).wait();
+    link_.device.upload(sums, values);
   }
-  Route correction = route(reach, direction);
-  correction.owned_to_owned = approximate_interior(reach, direction, Interior::correction);
-  return delayed_propagator(
-      link_, {local, correction, plan_.everywhere.owned(), use.width, options_.delay});
-}
-
-const RoutePlan& DistributedGraph::plan_for(Reach reach, Direction direction) {
-  const RoutePlan& forward = reach == Reach::training ? plan_.to_training : plan_.everywhere;
-  if (direction == Direction::forward) return forward;
-  if (!backward_plans_.contains(reach)) backward_plans_[reach] = transposed(forward);
-  return backward_plans_[reach];
-}
-
-const Route& DistributedGraph::route(Reach reach, Direction direction) {
-  if (!routes_.contains({reach, direction})) {
-    routes_[{reach, direction}] = make_route(link_.device, plan_for(reach, direction));
-  }
-  return routes_[{reach, direction}];
-}
-
-const Adjacency& DistributedGraph::approximate_interior(Reach reach, Direction direction,
-                                                        Interior interior) {
-  Adjacency& known = interiors_[{reach, direction, interior}];
-  if (known.id()) return known;
-  ScaledEdges edges = plan_for(reach, direction).interior();
-  Scales& gained = direction == Direction::forward ? edges.destination_scale : edges.source_scale;
-  std::vector<float> factors = plan_.interior_gain;
-  for (Count row = 0; row < std::ssize(factors); ++row) {
-    factors[row] = gained[row] * (interior == Interior::local ? factors[row] : 1 - factors[row]);
-  }
-  gained = Scales(std::move(factors));
-  return known = link_.device.adjacency(std::move(edges));
-}
-
-std::shared_ptr<Exchange> DistributedGraph::exchange(Reach reach, Direction direction,
-                                                     Count width) {
-  std::weak_ptr<Exchange>& known = exchanges_[{reach, direction, width}];
-  std::shared_ptr<Exchange> shared = known.lock();
-  if (!shared) known = shared = std::make_shared<Exchange>(link_, route(reach, direction), width);
-  return shared;
+  link_.device.submit(op::Blend{all, all, size, static_cast<float>(ratio(1, nodes_))});
 }
 
 }  // namespace halognn

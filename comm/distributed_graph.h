@@ -1,50 +1,44 @@
-// A rank's shard as part of the whole graph. It hands out aggregators, which share its routes.
+// The graph as layers see it: a rank's shard as part of the whole.
 #pragma once
 
-#include <map>
-#include <memory>
-#include <tuple>
-
-#include "comm/aggregator.h"
-#include "comm/graph_plan.h"
-#include "comm/propagator.h"
+#include "comm/edge_graph.h"
+#include "comm/sum_graph.h"
 
 namespace halognn {
 
-// It must outlive its aggregators. Making it, or one of them, sends no message.
-class DistributedGraph final : public AggregatorSource {
+// It must outlive what it hands out. Making it, or any of that, sends no message.
+class DistributedGraph {
  public:
   // `rounding_key` seeds the wire's rounding.
-  DistributedGraph(Device& device, Communicator& ranks, GraphPlan plan,
-                   const ExchangeOptions& options, std::uint64_t rounding_key);
+  DistributedGraph(Device& device, Communicator& ranks, GraphPlan plan, ExchangeOptions options,
+                   std::uint64_t rounding_key, bool trains);
+  DistributedGraph(const DistributedGraph&) = delete;
+  DistributedGraph& operator=(const DistributedGraph&) = delete;
 
-  std::unique_ptr<Aggregator> aggregator(const AggregatorUse& use) override;
+  // These serve what the plan's needs asked for.
+  std::unique_ptr<Aggregator> aggregator(const Propagation& propagation, const AggregatorUse& use);
+  EdgeGraph& edges(Propagation::Loops loops) { return walks_.at(loops); }
+  // For the edges as they were given. One of the two is null.
+  [[nodiscard]] MatrixId edge_features() const { return edge_features_; }
+  [[nodiscard]] FloatsId edge_weights() const { return edge_weights_; }
 
+  // Collective. Replaces a buffer of sums over this rank's vertices by means over all vertices.
+  void average(FloatsId sums, Count size);
+
+  [[nodiscard]] Count nodes() const { return nodes_; }
   [[nodiscard]] const HaloLink& link() const { return link_; }
-  [[nodiscard]] double cut_share() const { return plan_.cut_share; }
+  [[nodiscard]] double cut_share() const { return cut_share_; }
 
  private:
-  enum class Reach { everywhere, training };
-  enum class Direction { forward, backward };
-
-  // The interior block of L, or of A - L.
-  enum class Interior { local, correction };
-
-  const RoutePlan& plan_for(Reach reach, Direction direction);
-  const Route& route(Reach reach, Direction direction);
-  const Adjacency& approximate_interior(Reach reach, Direction direction, Interior interior);
-  std::shared_ptr<Exchange> exchange(Reach reach, Direction direction, Count width);
-  std::unique_ptr<Propagator> propagator(const AggregatorUse& use, Direction direction);
-
   HaloLink link_;
-  GraphPlan plan_;
-  ExchangeOptions options_;
+  Count nodes_;
+  double cut_share_;
   std::uint64_t rounding_key_;
   Count aggregators_made_ = 0;
-  std::map<Reach, RoutePlan> backward_plans_;
-  std::map<std::pair<Reach, Direction>, Route> routes_;
-  std::map<std::tuple<Reach, Direction, Interior>, Adjacency> interiors_;
-  std::map<std::tuple<Reach, Direction, Count>, std::weak_ptr<Exchange>> exchanges_;
+  std::map<Propagation, SumGraph> sums_;
+  std::map<Propagation::Loops, EdgeGraph> walks_;
+  Matrix edge_features_;
+  Floats edge_weights_;
 };
 
 }  // namespace halognn

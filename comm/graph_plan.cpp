@@ -8,8 +8,10 @@ namespace {
 using Values = std::vector<double>;  // One a vertex. As flags, zero means no.
 
 // Gives each replica held here its owner's value.
-Values from_owners(Communicator& ranks, const Replicas& replicas, const Values& owned) {
-  Values lent;
+template <class Value>
+std::vector<Value> from_owners(Communicator& ranks, const Replicas& replicas,
+                               const std::vector<Value>& owned) {
+  std::vector<Value> lent;
   for (const LocalId vertex : replicas.lent.entries) lent.push_back(owned[vertex]);
   return ranks.swap_rows(std::move(lent), replicas.lent.offsets, replicas.held_offsets);
 }
@@ -95,7 +97,11 @@ std::shared_ptr<WeightedCsr> kept_rows(const WeightedCsr& block, const Values& w
 }
 
 RoutePlan restricted(Communicator& ranks, const RoutePlan& all, const Values& wanted) {
-  const Values partial_wanted = from_owners(ranks, all.partials, wanted);
+  Values partial_wanted = from_owners(ranks, all.partials, wanted);
+  for (Count row = 0; row < all.partials.held(); ++row) {
+    if (all.owned_to_partial->degree(row) + all.copy_to_partial->degree(row) == 0)
+      partial_wanted[row] = 0;
+  }
   const auto copy_to_owned = kept_rows(*all.copy_to_owned, wanted, Unwanted::emptied);
   const auto copy_to_partial = kept_rows(*all.copy_to_partial, partial_wanted, Unwanted::removed);
   Values copy_wanted(all.copies.held());
@@ -123,41 +129,108 @@ RoutePlan restricted(Communicator& ranks, const RoutePlan& all, const Values& wa
   return plan;
 }
 
+EdgeBlocks edges_of_type(const EdgeBlocks& all, std::span<const std::int32_t> types,
+                         std::int32_t type) {
+  EdgeBlocks kept;
+  for (std::size_t index = 0; index < all.all().size(); ++index) {
+    const WeightedCsr& block = *all.all()[index];
+    for (Count row = 0; row < block.rows(); ++row) {
+      for (Count edge = block.offsets[row]; edge < block.offsets[row + 1]; ++edge) {
+        if (types[edge] == type) kept.all()[index]->append(block, edge, edge + 1);
+      }
+      kept.all()[index]->end_row();
+    }
+    types = types.subspan(block.size());
+  }
+  return kept;
+}
+
+class Planner {
+ public:
+  Planner(Communicator& ranks, ShardTopology topology, bool two_rounds, Count routes)
+      : ranks_(ranks),
+        topology_(std::move(topology)),
+        two_rounds_(two_rounds),
+        routes_left_(routes) {}
+
+  SumPlan sums(const Propagation& propagation, const Values& training, ExchangeMode mode) {
+    SumPlan plan{route(propagation)};
+    // One type's edges need few of the replicas.
+    if (propagation.edge_type != Propagation::every_type)
+      plan.everywhere = restricted(ranks_, plan.everywhere, Values(training.size(), 1));
+    plan.to_training = restricted(ranks_, plan.everywhere, training);
+    if (mode != ExchangeMode::exact) plan.interior_gain = interior_gains(ranks_, plan.everywhere);
+    return plan;
+  }
+
+  WalkPlan walks(Propagation::Loops loops) {
+    const std::vector<GlobalId>& rows = topology_.dataset_rows;
+    return {route({loops, Propagation::Scaling::mean}), rows,
+            from_owners(ranks_, topology_.copies, rows),
+            from_owners(ranks_, topology_.partials, rows)};
+  }
+
+ private:
+  EdgeBlocks edges_for(std::int32_t type) {
+    const bool last = --routes_left_ == 0;
+    if (type != Propagation::every_type)
+      return edges_of_type(topology_.edges, topology_.edge_data.types, type);
+    if (last) return std::move(topology_.edges);
+    return topology_.edges;
+  }
+
+  RoutePlan route(const Propagation& propagation) {
+    EdgeBlocks edges = edges_for(propagation.edge_type);
+    for (WeightedCsr* block : edges.all()) {
+      if (!propagation.weighted) block->weights = std::vector<float>();
+    }
+    apply_loop_rule(propagation.loops, edges.owned_to_owned);
+    const auto shared = [](WeightedCsr& block) {
+      return std::make_shared<WeightedCsr>(std::move(block));
+    };
+    RoutePlan plan{.owned_to_owned = shared(edges.owned_to_owned),
+                   .owned_to_partial = shared(edges.owned_to_partial),
+                   .copy_to_owned = shared(edges.copy_to_owned),
+                   .copy_to_partial = shared(edges.copy_to_partial),
+                   .copies = topology_.copies,
+                   .partials = topology_.partials,
+                   .two_rounds = two_rounds_};
+    if (propagation.scaling == Propagation::Scaling::none) return plan;
+    plan.destination_scale = Scales(degree_scales(propagation.scaling, in_degrees(ranks_, plan)));
+    if (propagation.scaling == Propagation::Scaling::symmetric)
+      plan.source_scale = plan.destination_scale;
+    return plan;
+  }
+
+  Communicator& ranks_;
+  ShardTopology topology_;
+  bool two_rounds_;
+  Count routes_left_;  // The last takes the edges instead of a copy.
+};
+
 }  // namespace
 
-GraphPlan plan_graph(Communicator& ranks, ShardTopology topology, Propagation propagation,
+GraphPlan plan_graph(Communicator& ranks, ShardTopology topology, const GraphNeeds& needs,
                      const std::vector<bool>& is_training_vertex, ExchangeMode mode) {
   EdgeBlocks& edges = topology.edges;
-  std::array<Count, 3> counts{edges.size(), edges.owned_to_owned.size(),
+  std::array<Count, 4> counts{topology.owned(), edges.size(), edges.owned_to_owned.size(),
                               edges.copy_to_partial.size()};
   ranks.sum(counts);
-  const auto [all_edges, interior_edges, relayed_edges] = counts;
-
-  for (WeightedCsr* block : {&edges.owned_to_owned, &edges.owned_to_partial, &edges.copy_to_owned,
-                             &edges.copy_to_partial}) {
-    if (!propagation.weighted) block->weights = std::vector<float>();
+  const auto [nodes, all_edges, interior_edges, relayed_edges] = counts;
+  GraphPlan plan{.nodes = nodes, .cut_share = ratio(all_edges - interior_edges, all_edges)};
+  if (needs.edge_values) {
+    plan.edge_values.features = std::move(topology.edge_data.features);
+    std::vector<float>& weights = plan.edge_values.weights;
+    for (const WeightedCsr* block : edges.all())
+      weights.insert(weights.end(), block->weights.begin(), block->weights.end());
   }
-  apply_loop_rule(propagation.loops, edges.owned_to_owned);
-  const auto shared = [](WeightedCsr& block) {
-    return std::make_shared<WeightedCsr>(std::move(block));
-  };
-  RoutePlan everywhere{.owned_to_owned = shared(edges.owned_to_owned),
-                       .owned_to_partial = shared(edges.owned_to_partial),
-                       .copy_to_owned = shared(edges.copy_to_owned),
-                       .copy_to_partial = shared(edges.copy_to_partial),
-                       .copies = std::move(topology.copies),
-                       .partials = std::move(topology.partials),
-                       .two_rounds = relayed_edges > 0};
-  everywhere.destination_scale =
-      Scales(degree_scales(propagation.scaling, in_degrees(ranks, everywhere)));
-  if (propagation.scaling == Propagation::Scaling::symmetric)
-    everywhere.source_scale = everywhere.destination_scale;
 
-  GraphPlan plan{.cut_share = ratio(all_edges - interior_edges, all_edges)};
-  plan.to_training =
-      restricted(ranks, everywhere, {is_training_vertex.begin(), is_training_vertex.end()});
-  if (mode != ExchangeMode::exact) plan.interior_gain = interior_gains(ranks, everywhere);
-  plan.everywhere = std::move(everywhere);
+  Planner planner(ranks, std::move(topology), relayed_edges > 0,
+                  std::ssize(needs.sums) + std::ssize(needs.walks));
+  const Values training(is_training_vertex.begin(), is_training_vertex.end());
+  for (const Propagation& propagation : needs.sums)
+    plan.sums[propagation] = planner.sums(propagation, training, mode);
+  for (const Propagation::Loops loops : needs.walks) plan.walks[loops] = planner.walks(loops);
   return plan;
 }
 

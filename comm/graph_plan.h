@@ -1,6 +1,8 @@
 // What the ranks work out together, on the host, before anything goes to a device.
 #pragma once
 
+#include <map>
+
 #include "comm/communicator.h"
 #include "comm/exchange_options.h"
 #include "comm/propagation.h"
@@ -8,18 +10,33 @@
 
 namespace halognn {
 
-struct GraphPlan {
+struct SumPlan {
   RoutePlan everywhere;
   // Reaches the training vertices alone, and sends only the rows that they need.
   RoutePlan to_training;
   // By how much each row of the interior block must grow to have the sum of its whole row.
   // Empty for exact exchange, which has no use for it.
   std::vector<float> interior_gain;
+};
+
+struct WalkPlan {
+  RoutePlan route;  // Its destinations' scales are those of a mean.
+  // The dataset's row of each vertex that is held here.
+  std::vector<GlobalId> owned_rows;
+  std::vector<GlobalId> copy_rows;
+  std::vector<GlobalId> partial_rows;
+};
+
+struct GraphPlan {
+  std::map<Propagation, SumPlan> sums;
+  std::map<Propagation::Loops, WalkPlan> walks;
+  EdgeData edge_values;  // If they are needed, block after block.
+  Count nodes = 0;
   double cut_share = 0;  // Of all edges, those whose ends have different owners.
 };
 
 // Collective.
-GraphPlan plan_graph(Communicator& ranks, ShardTopology topology, Propagation propagation,
+GraphPlan plan_graph(Communicator& ranks, ShardTopology topology, const GraphNeeds& needs,
                      const std::vector<bool>& is_training_vertex, ExchangeMode mode);
 
 }  // namespace halognn

@@ -1,6 +1,8 @@
 // How a layer weighs its neighbours, and the edges and scale factors that follow from it.
 #pragma once
 
+#include <compare>
+#include <set>
 #include <vector>
 
 #include "graph/weighted_csr.h"
@@ -10,11 +12,23 @@ namespace halognn {
 struct Propagation {
   enum class Loops { as_given, one_more, exactly_one };
   // By in-degree d, loops included: 1/d at the destination, or 1/sqrt(d) at both ends.
-  enum class Scaling { mean, symmetric };
+  enum class Scaling { mean, symmetric, none };
 
   Loops loops = Loops::as_given;
   Scaling scaling = Scaling::mean;
   bool weighted = false;  // Uses the edges' weights, if there are any, in the degrees too.
+  std::int32_t edge_type = every_type;
+
+  static constexpr std::int32_t every_type = -1;
+
+  auto operator<=>(const Propagation&) const = default;
+};
+
+// What some layers ask of the graph, which the ranks must plan before any is built.
+struct GraphNeeds {
+  std::set<Propagation> sums;
+  std::set<Propagation::Loops> walks;  // For layers that keep a value for each edge.
+  bool edge_values = false;            // The edges' features, or else their weights.
 };
 
 // Changes the loops of a shard's interior edges. A new loop weighs 1, and of several the last

@@ -1,16 +1,12 @@
 #include "comm/route.h"
 
 namespace halognn {
-namespace {
 
-// Row i holds the one entry rows[i].
 Csr selection(const std::vector<LocalId>& rows) {
   Csr picks{std::vector<Count>(rows.size() + 1), rows};
   std::iota(picks.offsets.begin(), picks.offsets.end(), 0);
   return picks;
 }
-
-}  // namespace
 
 Route make_route(Device& device, const RoutePlan& plan) {
   const auto block = [&](const std::shared_ptr<const WeightedCsr>& edges, Count sources,

@@ -27,6 +27,9 @@ struct Route {
   bool two_rounds = false;
 };
 
+// Row i holds the one entry rows[i].
+Csr selection(const std::vector<LocalId>& rows);
+
 Route make_route(Device& device, const RoutePlan& plan);
 
 }  // namespace halognn

@@ -3,8 +3,8 @@ halognn_library(datasets
           labels.cpp named_nodes.cpp raw_dataset.cpp saved_matrix.cpp splits.cpp
           fetch/catalogue.cpp fetch/download.cpp fetch/fetch.cpp
           formats/arrays.cpp formats/edge_list.cpp formats/format.cpp formats/graphsaint.cpp
-          formats/linqs.cpp formats/matrix_market.cpp formats/metis.cpp formats/ogb.cpp
-          formats/pubmed.cpp formats/reddit.cpp
+          formats/linqs.cpp formats/matrix_market.cpp formats/metis.cpp formats/n_triples.cpp
+          formats/ogb.cpp formats/pubmed.cpp formats/reddit.cpp
           input/archive.cpp input/array_set.cpp input/byte_stream.cpp input/csv_reader.cpp
           input/line_reader.cpp input/npy.cpp input/source.cpp input/text_stream.cpp
           tables/column_roles.cpp tables/edge_table.cpp tables/feature_columns.cpp

@@ -11,7 +11,7 @@ namespace {
 struct Arc {
   GlobalId source;
   std::int32_t type;
-  float weight;
+  Count edge;
 
   bool operator<(const Arc& other) const {
     return std::tie(source, type) < std::tie(other.source, other.type);
@@ -22,8 +22,8 @@ BasicCsr<Arc> sorted_arcs(const EdgeList& edges, Count nodes) {
   const auto& data = edges.data;
   BasicCsr<Arc> arcs = group_by_row<Arc>(nodes, [&](auto emit) {
     for (Count edge = 0; edge < edges.size(); ++edge) {
-      emit(edges.destination(edge), {edges.source(edge), data.types.empty() ? 0 : data.types[edge],
-                                     data.weights.empty() ? 1 : data.weights[edge]});
+      emit(edges.destination(edge),
+           {edges.source(edge), data.types.empty() ? 0 : data.types[edge], edge});
     }
   });
 #pragma omp parallel for schedule(dynamic, 256)
@@ -33,29 +33,36 @@ BasicCsr<Arc> sorted_arcs(const EdgeList& edges, Count nodes) {
   return arcs;
 }
 
-// Returns how many merged edges had another weight than the one that stays.
-Count set_edges_with_data(Dataset& dataset, const EdgeList& edges, bool merge) {
+// What some merged edges disagreed on.
+struct Disagreements {
+  bool weights = false;
+  bool features = false;
+};
+
+Disagreements set_edges_with_data(Dataset& dataset, const EdgeList& edges, bool merge) {
   const BasicCsr<Arc> arcs = sorted_arcs(edges, dataset.nodes.size());
+  const EdgeData& given = edges.data;
   dataset.graph = {};
   dataset.edges = {};
-  Count differing = 0;
+  Disagreements found;
   for (Count row = 0; row < arcs.rows(); ++row) {
     const auto own = arcs[row];
     for (auto arc = own.begin(); arc != own.end(); ++arc) {
-      if (merge && arc != own.begin() && !(*(arc - 1) < *arc)) {
-        if (edges.data.weights.empty()) continue;
-        float& kept = dataset.edges.weights.back();
-        if (kept != arc->weight) ++differing;
-        kept = std::max(kept, arc->weight);
+      if (!merge || arc == own.begin() || *(arc - 1) < *arc) {
+        dataset.graph.entries.push_back(arc->source);
+        dataset.edges.append(given, arc->edge);
         continue;
       }
-      dataset.graph.entries.push_back(arc->source);
-      if (!edges.data.weights.empty()) dataset.edges.weights.push_back(arc->weight);
-      if (!edges.data.types.empty()) dataset.edges.types.push_back(arc->type);
+      found.features |=
+          !std::ranges::equal(given.features_of(arc->edge), given.features_of((arc - 1)->edge));
+      if (given.weights.empty()) continue;
+      float& kept = dataset.edges.weights.back();
+      found.weights |= kept != given.weights[arc->edge];
+      kept = std::max(kept, given.weights[arc->edge]);
     }
     dataset.graph.end_row();
   }
-  return differing;
+  return found;
 }
 
 // Each thread places the edges of its own destinations, since the writes miss the cache.
@@ -95,7 +102,7 @@ Graph plain_graph(const EdgeList& edges, Count nodes) {
 void set_edges(Dataset& dataset, EdgeList edges, bool make_undirected, const Notify& notify) {
   const Count given = edges.size();
   if (std::ranges::count(edges.data.weights, 1.0F) == given) edges.data.weights = {};
-  const bool plain = edges.data == EdgeData{};
+  const bool plain = edges.data.empty();
   if (plain) {
     dataset.graph = plain_graph(std::exchange(edges, {}), dataset.nodes.size());
   } else {
@@ -108,7 +115,10 @@ void set_edges(Dataset& dataset, EdgeList edges, bool make_undirected, const Not
     dataset.graph = undirected(dataset.graph);
   } else {
     for (Count edge = 0; edge < given; ++edge) edges.add_reverse_of(edge);
-    if (set_edges_with_data(dataset, edges, true) > 0)
+    const Disagreements merged = set_edges_with_data(dataset, edges, true);
+    if (merged.features)
+      notify("warning: some merged edges differ in their features, and the first listed stay");
+    if (merged.weights)
       notify("warning: some merged edges differ in weight, and the largest stays");
   }
   notify(fmt::format("read {} edges, merged {} repeats and added {} reverses", given, repeats,

@@ -34,6 +34,27 @@ void require_within_limits(const Dataset& dataset, const std::string& origin) {
   require_feature_width(width_of(dataset.nodes.features), origin);
 }
 
+// R-GCN's convention: a reverse edge has a type of its own.
+void add_inverses(RawDataset& raw) {
+  std::vector<std::string>& names = raw.dataset.edge_type_names;
+  EdgeList& edges = raw.edges;
+  const Count given = edges.size();
+  if (names.empty()) names = {"edge"};
+  const Count types = std::ssize(names);
+  if (raw.undirected || 2 * types > max_edge_types) {
+    throw InputError(
+        "--add-inverses needs a directed graph with at most {} types of edge; leave it out",
+        max_edge_types / 2);
+  }
+  edges.data.types.resize(given);
+  for (Count edge = 0; edge < given; ++edge) {
+    edges.add(edges.destination(edge), edges.source(edge));
+    edges.data.append(edges.data, edge);
+    edges.data.types.back() += narrow<std::int32_t>(types);
+  }
+  for (Count type = 0; type < types; ++type) names.push_back(inverse_prefix + names[type]);
+}
+
 void settle_split(Dataset& dataset, const ImportOptions& options, const Notify& notify) {
   NodeData& nodes = dataset.nodes;
   drop_unlabelled_from_splits(nodes, notify);
@@ -68,12 +89,14 @@ RawDataset read_raw_dataset(const ImportOptions& options, const Notify& notify) 
   require_within_limits(raw.dataset, origin);
   require_utf8(raw.dataset.class_names, origin);
   require_utf8(raw.dataset.feature_names, origin);
-  require_utf8(raw.dataset.edge_type_names,
-               options.source.empty() ? tables.edges[0].string() : origin);
+  if (options.source.empty()) origin = tables.edges[0];
+  require_utf8(raw.dataset.edge_type_names, origin);
+  require_utf8(raw.dataset.edge_feature_names, origin);
   return raw;
 }
 
 Dataset finish_dataset(RawDataset raw, const ImportOptions& options, const Notify& notify) {
+  if (options.add_inverses) add_inverses(raw);
   Dataset dataset = std::move(raw.dataset);
   drop_row_numbers(dataset.nodes.names);
   if (options.random_features > 0) {

@@ -24,6 +24,7 @@ struct TableOptions {
   std::string split_column;
   std::vector<std::string> label_columns;
   std::vector<std::string> feature_columns;
+  std::vector<std::string> edge_feature_columns;
   std::vector<std::string> ignored_columns;
   std::string label_separator;
   std::optional<std::string> unlabelled;
@@ -34,6 +35,7 @@ struct ImportOptions {
   std::filesystem::path source;  // Empty for tables.
   TableOptions tables;
   bool undirected = false;
+  bool add_inverses = false;
   bool drop_dangling = false;
   bool drop_weights = false;
   Count split_index = 0;

@@ -10,8 +10,7 @@ namespace halognn {
 void EdgeList::add_reverse_of(Count edge) {
   if (source(edge) == destination(edge)) return;
   add(destination(edge), source(edge));
-  if (!data.weights.empty()) data.weights.push_back(data.weights[edge]);
-  if (!data.types.empty()) data.types.push_back(data.types[edge]);
+  data.append(data, edge);
 }
 
 void require_plausible_nodes(Count nodes, Count entries, const std::string& place) {
@@ -44,7 +43,7 @@ void settle_dangling(EdgeList& edges, const NodeCount& count, const PlaceOfRow& 
                      const Notify& notify) {
   DanglingEdges dangling(drop, fmt::format("{}, with {} rows from 0,", count.witness, count.nodes));
   const auto is_row = [&](GlobalId id) { return id >= 0 && id < count.nodes; };
-  auto& [weights, types] = edges.data;
+  EdgeData data;
   Count kept = 0;
   for (Count edge = 0; edge < edges.size(); ++edge) {
     const GlobalId source = edges.source(edge);
@@ -56,14 +55,12 @@ void settle_dangling(EdgeList& edges, const NodeCount& count, const PlaceOfRow& 
     }
     edges.ends[2 * kept] = source;
     edges.ends[2 * kept + 1] = destination;
-    if (!weights.empty()) weights[kept] = weights[edge];
-    if (!types.empty()) types[kept] = types[edge];
+    data.append(edges.data, edge);
     ++kept;
   }
   dangling.settle(kept, notify);
   edges.ends.resize(2 * kept);
-  if (!weights.empty()) weights.resize(kept);
-  if (!types.empty()) types.resize(kept);
+  edges.data = std::move(data);
 }
 
 void DanglingEdges::add(std::string_view id, const Place& place) {

@@ -25,7 +25,7 @@ struct EdgeList {
     ends.push_back(source);
     ends.push_back(destination);
   }
-  // With the same weight and type. A loop has none.
+  // With the same data. A loop has none.
   void add_reverse_of(Count edge);
 };
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "aggregate/edge_set.h"
 #include "aggregate/scaled_edges.h"
 #include "base/sparse_matrix.h"
 #include "device/ops.h"
@@ -35,6 +36,7 @@ using Matrix = Owned<MatrixId>;
 using Floats = Owned<FloatsId>;
 using Integers = Owned<IntegersId>;
 using Adjacency = Owned<AdjacencyId>;
+using Edges = Owned<EdgeSetId>;
 using Mailbox = Owned<MailboxId>;
 
 class Device {
@@ -54,6 +56,7 @@ class Device {
   virtual Floats floats(std::vector<float> values) = 0;
   virtual Integers integers(std::vector<std::int64_t> values) = 0;
   virtual Adjacency adjacency(ScaledEdges edges) = 0;
+  virtual Edges edge_set(EdgeSet edges) = 0;
   virtual Mailbox mailbox(Count bytes) = 0;
 
   // These wait. Host values are whole rows, row-major and unpadded.

@@ -6,8 +6,10 @@
 #include <variant>
 #include <vector>
 
+#include "aggregate/edge_walks.h"
 #include "base/activation.h"
 #include "dense/adam.h"
+#include "dense/passes.h"
 #include "dense/wire.h"
 
 namespace halognn {
@@ -24,12 +26,17 @@ using MatrixId = Handle<struct MatrixKind>;  // One row a vertex; the layout is 
 using FloatsId = Handle<struct FloatsKind>;
 using IntegersId = Handle<struct IntegersKind>;
 using AdjacencyId = Handle<struct AdjacencyKind>;
+using EdgeSetId = Handle<struct EdgeSetKind>;
 using MailboxId = Handle<struct MailboxKind>;  // Host memory for rows on their way between ranks.
 
 struct FloatRange {
   FloatsId buffer;
   Count offset = 0;
   Count size = 0;
+
+  [[nodiscard]] FloatRange part(Count first, Count count) const {
+    return {buffer, offset + first, count};
+  }
 };
 
 // Where an operation's time is counted.
@@ -46,6 +53,17 @@ struct Aggregate {
   Phase phase = Phase::aggregation;
 };
 
+struct WalkMessages {
+  EdgeSetId edges;
+  MessageWalk<MatrixId, FloatsId> walk;
+};
+
+struct WalkSoftmax {
+  EdgeSetId edges;
+  SoftmaxWalk<MatrixId, FloatsId, IntegersId> walk;
+};
+
+// output (+)= (factor + added_factor) * input
 struct CopyColumns {
   MatrixId input;
   Count input_column = 0;
@@ -53,6 +71,16 @@ struct CopyColumns {
   Count output_column = 0;
   Count width = 0;
   bool accumulate = false;
+  float factor = 1;
+  FloatRange added_factor;
+};
+
+// output = input / divisors * the row's factor. A factor of zero gives zeros, whatever the rest.
+struct ScaleRows {
+  MatrixId input;
+  FloatsId factors;
+  MatrixId divisors;
+  MatrixId output;
 };
 
 struct EncodeRows {
@@ -112,6 +140,11 @@ struct ActivateGradient {
   float active_scale = 1;
 };
 
+using Norm = NormPass<MatrixId, FloatRange, IntegersId>;
+using Curve = CurvePass<MatrixId, IntegersId>;
+using Blend = BlendValues<FloatRange>;
+using MultiplyWeights = WeightProduct<FloatRange>;
+
 struct SumColumns {
   MatrixId input;
   FloatRange sums;
@@ -150,12 +183,17 @@ struct AdamStep {
 
 }  // namespace op
 
-using Op = std::variant<op::Aggregate, op::CopyColumns, op::EncodeRows, op::DecodeRows, op::Linear,
-                        op::LinearGradient, op::Activate, op::ActivateGradient, op::SumColumns,
-                        op::CrossEntropy, op::BinaryCrossEntropy, op::Classify, op::AdamStep>;
+using Op = std::variant<op::Aggregate, op::WalkMessages, op::WalkSoftmax, op::CopyColumns,
+                        op::ScaleRows, op::EncodeRows, op::DecodeRows, op::Linear,
+                        op::LinearGradient, op::Activate, op::ActivateGradient, op::Norm, op::Curve,
+                        op::Blend, op::MultiplyWeights, op::SumColumns, op::CrossEntropy,
+                        op::BinaryCrossEntropy, op::Classify, op::AdamStep>;
 
 inline Phase phase_of(const Op& operation) {
   if (const auto* aggregate = std::get_if<op::Aggregate>(&operation)) return aggregate->phase;
+  if (std::holds_alternative<op::WalkMessages>(operation) ||
+      std::holds_alternative<op::WalkSoftmax>(operation))
+    return Phase::aggregation;
   const bool moves_rows = std::holds_alternative<op::CopyColumns>(operation) ||
                           std::holds_alternative<op::EncodeRows>(operation) ||
                           std::holds_alternative<op::DecodeRows>(operation);

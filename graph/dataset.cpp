@@ -17,7 +17,8 @@ std::uint64_t fingerprint_of(const Dataset& dataset) {
   }
   for (const std::string& name : dataset.class_names) hash.add(name);
   if (nodes.tasks > 0) hash.add(nodes.answers);
-  if (dataset.edges != EdgeData{}) hash.add(dataset.edges.weights).add(dataset.edges.types);
+  if (!dataset.edges.empty()) hash.add(dataset.edges.weights).add(dataset.edges.types);
+  if (dataset.edges.features.columns > 0) hash.add(dataset.edges.features.values);
   return hash.value();
 }
 
@@ -49,6 +50,8 @@ DatasetSummary summarise(const Dataset& dataset) {
           .negative_edge = first_negative_edge(dataset),
           .feature_names = dataset.feature_names,
           .edge_type_names = dataset.edge_type_names,
+          .edge_features = dataset.edges.features.columns,
+          .edge_feature_names = dataset.edge_feature_names,
           .profile = profile_of(dataset.graph, dataset.edges.types, dataset.nodes,
                                 std::ssize(dataset.class_names))};
 }

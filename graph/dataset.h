@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "graph/csr.h"
+#include "graph/edge_data.h"
 #include "graph/node_data.h"
 #include "graph/profile.h"
 
@@ -16,13 +17,8 @@ inline constexpr Count max_classes = 1 << 16;
 inline constexpr Count max_edge_types = 1 << 16;
 inline constexpr Count max_features = 1 << 24;
 
-// Each is empty, or has a value for every edge.
-struct EdgeData {
-  std::vector<float> weights;
-  std::vector<std::int32_t> types;
-
-  bool operator==(const EdgeData&) const = default;
-};
+// Starts the name of a type that holds another's edges reversed.
+inline constexpr const char* inverse_prefix = "inverse of ";
 
 struct Dataset {
   Graph graph;
@@ -31,6 +27,7 @@ struct Dataset {
   std::vector<std::string> feature_names;  // Of the table columns that gave the features, if any.
   EdgeData edges;                          // In the graph's order.
   std::vector<std::string> edge_type_names;
+  std::vector<std::string> edge_feature_names;  // Of table columns, too.
 
   bool operator==(const Dataset&) const = default;
 };
@@ -49,6 +46,8 @@ struct DatasetSummary {
   std::string negative_edge;  // The first with a negative weight, in the user's terms.
   std::vector<std::string> feature_names;
   std::vector<std::string> edge_type_names;
+  Count edge_features = 0;
+  std::vector<std::string> edge_feature_names;
   std::optional<Profile> profile;  // Files of version 1 have none.
 
   [[nodiscard]] Count classes() const { return std::ssize(class_names); }

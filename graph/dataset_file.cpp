@@ -16,7 +16,7 @@ DatasetSummary write_dataset(const std::filesystem::path& path, const Dataset& d
   write_csr(file, "sources", dataset.graph,
             std::in_range<std::int32_t>(summary.nodes) ? Element::int32 : Element::int64);
   if (summary.weighted) file.write("edge_weights", dataset.edges.weights);
-  if (!dataset.edges.types.empty()) file.write("edge_types", dataset.edges.types);
+  write_types_and_features(file, dataset.edges);
   write_nodes(file, dataset.nodes);
   file.close();
   return summary;
@@ -30,11 +30,12 @@ Graph DatasetFile::read_graph() const {
   return read_csr<GlobalId>(file_, "sources", summary_.nodes, summary_.nodes);
 }
 
-std::vector<float> DatasetFile::read_edge_weights() const {
-  if (!summary_.weighted) return {};
-  std::vector<float> weights = file_.read<float>("edge_weights");
-  file_.require(std::ssize(weights) == summary_.edges, "edge_weights");
-  return weights;
+EdgeData DatasetFile::read_edge_data() const {
+  EdgeData data = read_types_and_features(file_, summary_.edges, summary_);
+  if (!summary_.weighted) return data;
+  data.weights = file_.read<float>("edge_weights");
+  file_.require(std::ssize(data.weights) == summary_.edges, "edge_weights");
+  return data;
 }
 
 NodeData DatasetFile::read_node_data() const { return read_nodes(file_, summary_.nodes, summary_); }

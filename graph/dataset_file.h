@@ -16,8 +16,8 @@ class DatasetFile {
 
   [[nodiscard]] const DatasetSummary& summary() const { return summary_; }
   [[nodiscard]] Graph read_graph() const;
-  // In the graph's order. Empty if there are none.
-  [[nodiscard]] std::vector<float> read_edge_weights() const;
+  // In the graph's order.
+  [[nodiscard]] EdgeData read_edge_data() const;
   [[nodiscard]] NodeData read_node_data() const;
 
  private:

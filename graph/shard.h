@@ -3,6 +3,7 @@
 // destination is a *partial*: the sum gathered here is sent to its owner.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -32,6 +33,12 @@ struct EdgeBlocks {
   WeightedCsr copy_to_owned;
   WeightedCsr copy_to_partial;
 
+  std::array<WeightedCsr*, 4> all() {
+    return {&owned_to_owned, &owned_to_partial, &copy_to_owned, &copy_to_partial};
+  }
+  [[nodiscard]] std::array<const WeightedCsr*, 4> all() const {
+    return {&owned_to_owned, &owned_to_partial, &copy_to_owned, &copy_to_partial};
+  }
   [[nodiscard]] Count size() const {
     return owned_to_owned.size() + owned_to_partial.size() + copy_to_owned.size() +
            copy_to_partial.size();
@@ -45,6 +52,7 @@ struct ShardTopology {
   EdgeBlocks edges;
   Replicas copies;
   Replicas partials;
+  EdgeData edge_data;  // Block after block, as in all(). The weights are in the blocks instead.
 
   [[nodiscard]] Count owned() const { return std::ssize(dataset_rows); }
   bool operator==(const ShardTopology&) const = default;

@@ -63,6 +63,10 @@ ShardTopology read_topology(const Hdf5Reader& file, const ShardHeader& header) {
                     read_block(file, header, "owned_to_partial", partials, owned),
                     read_block(file, header, "copy_to_owned", owned, copies),
                     read_block(file, header, "copy_to_partial", partials, copies)};
+  // The first shards of this version had no types. Only a model that needs them is refused.
+  DatasetSummary stored = header.dataset;
+  if (!file.has("edge_types")) stored.edge_type_names.clear();
+  topology.edge_data = read_types_and_features(file, topology.edges.size(), stored);
   return topology;
 }
 
@@ -92,6 +96,7 @@ void write_shard(const std::filesystem::path& path, const Shard& shard) {
   write_block(file, "owned_to_partial", topology.edges.owned_to_partial);
   write_block(file, "copy_to_owned", topology.edges.copy_to_owned);
   write_block(file, "copy_to_partial", topology.edges.copy_to_partial);
+  write_types_and_features(file, topology.edge_data);
   write_nodes(file, nodes);
   file.close();
 }

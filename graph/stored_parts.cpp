@@ -40,6 +40,10 @@ void write_header(Hdf5Writer& file, StoredFormat format, const DatasetSummary& s
                        {"negative_edge", summary.negative_edge},
                        {"feature_names", summary.feature_names},
                        {"edge_type_names", summary.edge_type_names}};
+  if (summary.edge_features > 0) {
+    header["dataset"]["edge_features"] = summary.edge_features;
+    header["dataset"]["edge_feature_names"] = summary.edge_feature_names;
+  }
   if (summary.profile) header["dataset"]["profile"] = *summary.profile;
   const std::string text = header.dump();
   file.write("header", std::vector<char>(text.begin(), text.end()));
@@ -76,8 +80,30 @@ DatasetSummary summary_in(const nlohmann::json& header) {
   dataset.at("negative_edge").get_to(summary.negative_edge);
   dataset.at("feature_names").get_to(summary.feature_names);
   dataset.at("edge_type_names").get_to(summary.edge_type_names);
+  if (dataset.contains("edge_features")) {
+    dataset.at("edge_features").get_to(summary.edge_features);
+    dataset.at("edge_feature_names").get_to(summary.edge_feature_names);
+  }
   if (dataset.contains("profile")) summary.profile = dataset.at("profile").get<Profile>();
   return summary;
+}
+
+void write_types_and_features(Hdf5Writer& file, const EdgeData& edges) {
+  if (!edges.types.empty()) file.write("edge_types", edges.types);
+  if (!edges.features.values.empty()) file.write("edge_features", edges.features.values);
+}
+
+EdgeData read_types_and_features(const Hdf5Reader& file, Count edges,
+                                 const DatasetSummary& summary) {
+  EdgeData data{.features = {summary.edge_features}};
+  if (edges == 0) return data;
+  if (const Count types = std::ssize(summary.edge_type_names); types > 0) {
+    data.types = file.read<std::int32_t>("edge_types");
+    file.require(std::ssize(data.types) == edges && all_below(data.types, types), "edge_types");
+  }
+  if (summary.edge_features > 0) data.features.values = file.read<float>("edge_features");
+  file.require(std::ssize(data.features.values) == edges * summary.edge_features, "edge_features");
+  return data;
 }
 
 void write_nodes(Hdf5Writer& file, const NodeData& nodes) {

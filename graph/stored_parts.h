@@ -21,6 +21,10 @@ void write_header(Hdf5Writer& file, StoredFormat format, const DatasetSummary& s
 nlohmann::json read_header(const Hdf5Reader& file, StoredFormat format);
 DatasetSummary summary_in(const nlohmann::json& header);
 
+void write_types_and_features(Hdf5Writer& file, const EdgeData& edges);
+EdgeData read_types_and_features(const Hdf5Reader& file, Count edges,
+                                 const DatasetSummary& summary);
+
 void write_nodes(Hdf5Writer& file, const NodeData& nodes);
 NodeData read_nodes(const Hdf5Reader& file, Count rows, const DatasetSummary& summary);
 

@@ -15,8 +15,6 @@ struct WeightedCsr : Csr {
     if (!from.weights.empty())
       weights.insert(weights.end(), from.weights.begin() + first, from.weights.begin() + end);
   }
-  // Repeated edges keep their order.
-  void sort_rows();
   bool operator==(const WeightedCsr&) const = default;
 };
 

@@ -1,47 +1,81 @@
 // The shape of a model, and the named parameters that follow from it.
 #pragma once
 
-#include <cstdint>
-#include <string>
 #include <vector>
 
-#include "base/ids.h"
+#include "comm/propagation.h"
+#include "model/layer_spec.h"
 
 namespace halognn {
 
-struct Architecture {
-  std::string model = "sage";
-  Count layers = 2;
-  Count hidden = 64;
-  Count features = 0;
-  Count classes = 0;
+inline constexpr Count max_learned_rows = 1 << 30;
 
-  [[nodiscard]] Count inputs_of(Count layer) const { return layer == 0 ? features : hidden; }
-  [[nodiscard]] Count outputs_of(Count layer) const {
-    return layer == layers - 1 ? classes : hidden;
+// A layer in its place. Its parameters depend on nothing else.
+struct LayerShape {
+  LayerSpec spec;
+  Count inputs = 0;
+  Count outputs = 0;
+  bool first = false;
+  bool last = false;
+  Count edge_types = 0;
+  Count edge_features = 0;
+};
+
+struct Architecture {
+  std::vector<LayerSpec> layers;  // The last has the width of the classes, once they are known.
+  Count features = 0;
+  Count edge_types = 0;
+  Count edge_features = 0;
+  // The data has no features. Each node is then one, so the first layer learns a row for each.
+  bool learned_rows = false;
+
+  [[nodiscard]] Count depth() const { return std::ssize(layers); }
+  [[nodiscard]] Count classes() const { return layers.back().width; }
+  [[nodiscard]] Count inputs_of(Count layer) const {
+    return layer == 0 ? features : outputs_of(layer - 1);
+  }
+  [[nodiscard]] Count outputs_of(Count layer) const { return layers[layer].width; }
+  [[nodiscard]] LayerShape shape_of(Count layer) const {
+    return {layers[layer],        inputs_of(layer), outputs_of(layer), layer == 0,
+            layer == depth() - 1, edge_types,       edge_features};
   }
   bool operator==(const Architecture&) const = default;
 };
 
+Architecture uniform_architecture(const LayerSpec& spec, Count depth, Count features = 0,
+                                  Count classes = 0);
+
 struct Parameter {
+  // Which of its last two axes runs over the layer's inputs.
+  enum class InputAxis { none, last, before_last };
+  // In the order in which a model's weights hold them. The last two are not learnt by gradient.
+  enum class Role { per_node, shared, state, counter };
+
   std::string name;
   std::vector<Count> shape;
-  double initial_bound = 0;  // Initial values are uniform within plus or minus this.
-  Count offset = 0;          // In the one array that holds all of a model's weights.
+  double initial_bound = 0;  // Initial values are uniform within this of `initial_centre`.
+  InputAxis input_axis = InputAxis::none;
+  double initial_centre = 0;
+  Role role = Role::shared;
+  Count layer = 0;
+  Count offset = 0;  // In the one array that holds all of a model's weights.
 
   [[nodiscard]] Count size() const;
 };
 
-// Layer by layer, under PyTorch Geometric's names.
+// Under PyTorch Geometric's names. Refuses settings that do not fit together.
 std::vector<Parameter> parameters_of(const Architecture& architecture);
-// What precedes the names that a layer gives its parameters.
-std::string layer_prefix(Count layer);
 Count weight_count(const Architecture& architecture);
 
-// Depends on the seed and the architecture alone.
-std::vector<float> initial_weights(const Architecture& architecture, std::uint64_t seed);
+// What precedes the names of a layer's own parameters, and of its norm's.
+std::string layer_prefix(const Architecture& architecture, Count layer);
+std::string norm_prefix(Count layer);
+
+GraphNeeds needs_of(const LayerShape& shape);
+GraphNeeds needs_of(const Architecture& architecture);
+bool takes_sparse_input(const Architecture& architecture);
 
 // Keeps the uses of a run's seed apart.
-enum class SeedUse { initial_weights, dropout, wire_rounding };
+enum class SeedUse { initial_weights, dropout, wire_rounding, attention_dropout };
 
 }  // namespace halognn

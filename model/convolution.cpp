@@ -1,24 +1,23 @@
 #include "model/convolution.h"
 
+#include "model/stages.h"
+
 namespace halognn {
 namespace {
-
-op::LinearGradient::Term gradient_term(MatrixId output_gradient, const BoundParameter& weight) {
-  return {output_gradient, weight.values, weight.gradient};
-}
 
 // y = A (x Wn^T) + ... It keeps nothing but its input for the backward pass.
 class MultiplyFirst final : public Layer {
  public:
-  MultiplyFirst(const LayerContext& context, const ConvolutionWeights& weights)
+  MultiplyFirst(const LayerContext& context, const ConvolutionWeights& weights,
+                const Neighbourhood& neighbourhood)
       : device_(context.device),
         weights_(weights),
         first_(context.first),
         input_(context.input),
         output_(context.output),
         messages_(context.scratch(context.outputs)),
-        aggregator_(context.graph.aggregator(
-            {context.outputs, context.trains, context.trains, context.last})) {}
+        aggregator_(neighbourhood.aggregator(
+            {context.outputs, context.trains, context.trains, context.training_rows_only})) {}
 
   void forward(const Pass& pass, op::Epilogue epilogue) override {
     device_.submit(op::Linear{{{input_, weights_.neighbours.values}}, messages_});
@@ -32,10 +31,10 @@ class MultiplyFirst final : public Layer {
     device_.submit(op::SumColumns{output_, weights_.bias.gradient});
     aggregator_->backward(output_, messages_, false);
     op::LinearGradient gradient{input_,
-                                {gradient_term(messages_, weights_.neighbours)},
+                                {weights_.neighbours.term_for(messages_)},
                                 first_ ? MatrixId{} : input_.id(),
                                 active_scale};
-    if (weights_.root) gradient.terms.push_back(gradient_term(output_, *weights_.root));
+    if (weights_.root) gradient.terms.push_back(weights_.root->term_for(output_));
     device_.submit(gradient);
   }
 
@@ -52,17 +51,20 @@ class MultiplyFirst final : public Layer {
 // y = (A x) Wn^T + ... If x never changes, A x is computed once.
 class AggregateFirst final : public Layer {
  public:
-  AggregateFirst(const LayerContext& context, const ConvolutionWeights& weights)
+  AggregateFirst(const LayerContext& context, const ConvolutionWeights& weights,
+                 const Neighbourhood& neighbourhood)
       : device_(context.device),
         weights_(weights),
+        inputs_(context.inputs),
         constant_input_(context.constant_input),
         wants_input_gradient_(context.trains && !context.first),
         input_(context.input),
         output_(context.output),
         aggregated_(device_.zero_matrix(context.rows, context.inputs)),
         input_gradient_(wants_input_gradient_ ? context.scratch(context.inputs) : Matrix{}),
-        aggregator_(context.graph.aggregator({context.inputs, context.trains && !constant_input_,
-                                              wants_input_gradient_, context.last})) {}
+        aggregator_(neighbourhood.aggregator({context.inputs, context.trains && !constant_input_,
+                                              wants_input_gradient_, context.training_rows_only})) {
+  }
 
   void prepare() override {
     if (!constant_input_) return;
@@ -82,20 +84,21 @@ class AggregateFirst final : public Layer {
   void backward(float active_scale) override {
     device_.submit(op::SumColumns{output_, weights_.bias.gradient});
     device_.submit(op::LinearGradient{aggregated_,
-                                      {gradient_term(output_, weights_.neighbours)},
+                                      {weights_.neighbours.term_for(output_)},
                                       wants_input_gradient_ ? aggregated_.id() : MatrixId{}});
     if (weights_.root) {
       device_.submit(
-          op::LinearGradient{input_, {gradient_term(output_, *weights_.root)}, input_gradient_});
+          op::LinearGradient{input_, {weights_.root->term_for(output_)}, input_gradient_});
     }
     if (!wants_input_gradient_) return;
     aggregator_->backward(aggregated_, input_gradient_, weights_.root.has_value());
-    device_.submit(op::ActivateGradient{input_gradient_, input_, active_scale});
+    pass_gradient_back(device_, input_gradient_, input_, inputs_, active_scale);
   }
 
  private:
   Device& device_;
   ConvolutionWeights weights_;
+  Count inputs_;
   bool constant_input_;
   bool wants_input_gradient_;
   Matrix input_;
@@ -107,13 +110,21 @@ class AggregateFirst final : public Layer {
 
 }  // namespace
 
+Neighbourhood weighted_sum(const LayerContext& context, const Propagation& propagation) {
+  return {[&graph = context.graph, propagation](const AggregatorUse& use) {
+    return graph.aggregator(propagation, use);
+  }};
+}
+
 std::unique_ptr<Layer> make_convolution(const LayerContext& context,
-                                        const ConvolutionWeights& weights) {
+                                        const ConvolutionWeights& weights,
+                                        const Neighbourhood& neighbourhood) {
   const bool computed_once = context.constant_input && context.trains;
-  if (!context.sparse_input && (computed_once || context.inputs < context.outputs)) {
-    return std::make_unique<AggregateFirst>(context, weights);
+  if (!neighbourhood.linear ||
+      (!context.sparse_input && (computed_once || context.inputs < context.outputs))) {
+    return std::make_unique<AggregateFirst>(context, weights, neighbourhood);
   }
-  return std::make_unique<MultiplyFirst>(context, weights);
+  return std::make_unique<MultiplyFirst>(context, weights, neighbourhood);
 }
 
 }  // namespace halognn

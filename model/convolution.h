@@ -1,4 +1,4 @@
-// The form that linear graph layers share: y = A x Wn^T + x Wr^T + b, for an aggregation A.
+// The form that most graph layers share: y = A x Wn^T + x Wr^T + b, for an aggregation A.
 #pragma once
 
 #include <optional>
@@ -13,8 +13,16 @@ struct ConvolutionWeights {
   std::optional<BoundParameter> root;
 };
 
+struct Neighbourhood {
+  std::function<std::unique_ptr<Aggregator>(const AggregatorUse&)> aggregator;
+  bool linear = true;  // Otherwise it must come before Wn, on a dense input.
+};
+
+Neighbourhood weighted_sum(const LayerContext& context, const Propagation& propagation);
+
 // Picks the cheaper order of A and Wn, from facts that are the same on every rank.
 std::unique_ptr<Layer> make_convolution(const LayerContext& context,
-                                        const ConvolutionWeights& weights);
+                                        const ConvolutionWeights& weights,
+                                        const Neighbourhood& neighbourhood);
 
 }  // namespace halognn

@@ -6,14 +6,26 @@
 
 namespace halognn {
 
-LayerType gcn_layer();
-LayerType sage_layer();
-LayerType sage_gcn_layer();
+// A line for each. LAYER(x) registers x_layer().
+#define HALOGNN_LAYER_TYPES(LAYER) \
+  LAYER(gcn)                       \
+  LAYER(sage)                      \
+  LAYER(sage_gcn)                  \
+  LAYER(gat)                       \
+  LAYER(gin)                       \
+  LAYER(rgcn)                      \
+  LAYER(edge)                      \
+  LAYER(linear)
+
+#define HALOGNN_DECLARE(name) LayerType name##_layer();
+#define HALOGNN_LIST(name) name##_layer(),
+
+HALOGNN_LAYER_TYPES(HALOGNN_DECLARE)
 
 namespace {
 
 const std::vector<LayerType>& layer_types() {
-  static const std::vector<LayerType> types{gcn_layer(), sage_layer(), sage_gcn_layer()};
+  static const std::vector<LayerType> types{HALOGNN_LAYER_TYPES(HALOGNN_LIST)};
   return types;
 }
 
@@ -31,6 +43,12 @@ const LayerType& find_layer_type(const std::string& name) {
   }
   throw InputError("there is no model {:?}; use one of {}", name,
                    fmt::join(layer_type_names(), ", "));
+}
+
+bool uses_setting(const LayerSpec& spec, bool last, const std::string& key) {
+  const bool follows = key == "width" || key == "norm" || key == "activation" || key == "dropout";
+  return key == "type" || key == "residual" || (follows && !last) ||
+         std::ranges::count(find_layer_type(spec.type).settings, key) > 0;
 }
 
 }  // namespace halognn

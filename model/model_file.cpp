@@ -2,13 +2,12 @@
 
 #include <fmt/ranges.h>
 
-#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "base/fingerprint.h"
 #include "graph/dataset.h"
-#include "model/safetensors.h"
+#include "model/weight_file.h"
 
 namespace halognn {
 namespace {
@@ -16,35 +15,6 @@ namespace {
 constexpr int model_version = 2;
 // One key holds all of ours, as JSON, because metadata values can only be strings.
 constexpr const char* description_key = "halognn";
-
-std::vector<float> weights_in(TensorFile file, const Architecture& architecture,
-                              const std::filesystem::path& path) {
-  std::vector<float> weights;
-  std::vector<std::string> faults;
-  for (const Parameter& parameter : parameters_of(architecture)) {
-    const auto found = file.tensors.extract(parameter.name);
-    if (!found) {
-      faults.push_back(fmt::format("{} {} is missing", parameter.name, parameter.shape));
-      continue;
-    }
-    const auto& [shape, values] = found.mapped();
-    if (shape != parameter.shape)
-      faults.push_back(
-          fmt::format("{} is {} and should be {}", parameter.name, shape, parameter.shape));
-    if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); }))
-      throw InputError("{}: tensor {:?} holds NaN or infinity; use other weights", path.string(),
-                       parameter.name);
-    weights.insert(weights.end(), values.begin(), values.end());
-  }
-  for (const auto& [name, tensor] : file.tensors)
-    faults.push_back(fmt::format("{} {} has no use", quote(name), tensor.shape));
-  if (faults.empty()) return weights;
-  throw InputError(
-      "{} does not fit the model: {}. Check --model {}, --layers {} and --hidden {}, and the "
-      "data's {} features and {} classes",
-      path.string(), fmt::join(faults, "; "), architecture.model, architecture.layers,
-      architecture.hidden, architecture.features, architecture.classes);
-}
 
 std::string checksum_of(const Model& model) {
   Fingerprint hash;
@@ -60,14 +30,38 @@ Count count_in(const nlohmann::json& object, const char* key) {
   return static_cast<Count>(object.at(key).get_ref<const nlohmann::json::number_unsigned_t&>());
 }
 
+// Without them, a model is one of the plain stacks that its other keys describe.
+void read_layers(const nlohmann::json& json, Model& model) {
+  Architecture& architecture = model.architecture;
+  architecture.layers.clear();
+  for (const nlohmann::json& settings : json.at("layer_settings"))
+    architecture.layers.push_back(spec_with(settings));
+  json.at("learned_rows").get_to(architecture.learned_rows);
+  model.dataset_fingerprint = static_cast<std::uint64_t>(count_in(json, "dataset_fingerprint"));
+  json.at("edge_type_names").get_to(model.edge_type_names);
+  json.at("edge_feature_names").get_to(model.edge_feature_names);
+  architecture.edge_types = std::ssize(model.edge_type_names);
+  architecture.edge_features = count_in(json, "edge_features");
+}
+
 bool is_consistent(const Model& model, Count tensors) {
   const Architecture& architecture = model.architecture;
   const Normalisation& normalisation = model.normalisation;
   const Count statistics = normalisation.kind == Normalise::standard ? architecture.features : 0;
-  const auto is_width = [](Count width) { return width >= 1 && width <= max_features; };
-  return architecture.layers >= 1 && architecture.layers <= tensors &&
-         is_width(architecture.hidden) && is_width(architecture.features) &&
-         is_width(architecture.classes) &&
+  const auto within = [](Count size, Count lowest, Count highest) {
+    return size >= lowest && size <= highest;
+  };
+  const auto is_sound = [&](const LayerSpec& spec) {
+    return within(spec.width, 1, max_hidden) && within(spec.heads, 1, max_hidden) &&
+           within(spec.bases, 0, max_hidden);
+  };
+  return within(architecture.depth(), 1, tensors) &&
+         std::ranges::all_of(architecture.layers, is_sound) &&
+         architecture.classes() == std::ssize(model.class_names) &&
+         architecture.edge_types <= max_edge_types &&
+         within(architecture.features, 1,
+                architecture.learned_rows ? max_learned_rows : max_features) &&
+         within(architecture.edge_features, 0, max_features) &&
          static_cast<std::size_t>(normalisation.kind) < normalise_names.size() &&
          std::ssize(normalisation.means) == statistics &&
          std::ssize(normalisation.deviations) == statistics;
@@ -77,10 +71,18 @@ bool is_consistent(const Model& model, Count tensors) {
 
 std::string describe_model(const Model& model) {
   const Architecture& architecture = model.architecture;
+  nlohmann::json layers;
+  for (const LayerSpec& spec : architecture.layers) layers.emplace_back(settings_of(spec));
   return nlohmann::json{{"version", model_version},
-                        {"model", architecture.model},
-                        {"layers", architecture.layers},
-                        {"hidden", architecture.hidden},
+                        {"model", architecture.layers[0].type},
+                        {"layers", architecture.depth()},
+                        {"hidden", architecture.outputs_of(0)},
+                        {"layer_settings", layers},
+                        {"learned_rows", architecture.learned_rows},
+                        {"dataset_fingerprint", model.dataset_fingerprint},
+                        {"edge_type_names", model.edge_type_names},
+                        {"edge_features", architecture.edge_features},
+                        {"edge_feature_names", model.edge_feature_names},
                         {"features", architecture.features},
                         {"class_names", model.class_names},
                         {"multi_label", model.multi_label},
@@ -97,8 +99,12 @@ Model described_model(const std::string& description) {
   const auto json = nlohmann::json::parse(description);
   Model model;
   json.at("class_names").get_to(model.class_names);
-  model.architecture = {json.at("model"), count_in(json, "layers"), count_in(json, "hidden"),
-                        count_in(json, "features"), std::ssize(model.class_names)};
+  // A depth out of all reason is refused later, and must not be allocated first.
+  const Count depth = std::clamp<Count>(count_in(json, "layers"), 1, max_hidden);
+  model.architecture =
+      uniform_architecture({json.at("model"), count_in(json, "hidden")}, depth,
+                           count_in(json, "features"), std::ssize(model.class_names));
+  if (json.contains("layer_settings")) read_layers(json, model);
   if (json.at("version") == 1) return model;
   json.at("multi_label").get_to(model.multi_label);
   model.normalisation.kind = static_cast<Normalise>(
@@ -112,12 +118,8 @@ Model described_model(const std::string& description) {
 }
 
 std::string encode_model(const Model& model) {
-  TensorFile file{.metadata = {{"format", "pt"}, {description_key, describe_model(model)}}};
-  for (const Parameter& parameter : parameters_of(model.architecture)) {
-    const auto start = model.weights.begin() + parameter.offset;
-    file.tensors[parameter.name] = {parameter.shape, {start, start + parameter.size()}};
-  }
-  return encode_safetensors(file);
+  return encode_safetensors({tensors_of(model.architecture, model.weights),
+                             {{"format", "pt"}, {description_key, describe_model(model)}}});
 }
 
 Model read_model(const std::filesystem::path& path) {
@@ -137,17 +139,12 @@ Model read_model(const std::filesystem::path& path) {
     }
     Model model = described_model(file.metadata[description_key]);
     if (!is_consistent(model, std::ssize(file.tensors))) throw damaged();
-    model.weights = weights_in(std::move(file), model.architecture, path);
+    model.weights = weights_in(std::move(file.tensors), model.architecture, path);
     if (description.at("checksum") != checksum_of(model)) throw damaged();
     return model;
   } catch (const nlohmann::json::exception&) {
     throw damaged();
   }
-}
-
-std::vector<float> read_weights(const std::filesystem::path& path,
-                                const Architecture& architecture) {
-  return weights_in(read_safetensors(path), architecture, path);
 }
 
 }  // namespace halognn

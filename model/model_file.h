@@ -16,6 +16,9 @@ struct Model {
   Normalisation normalisation;
   std::vector<std::string> feature_names;  // As the training data had them.
   bool undirected = false;                 // Every edge of the training graph had its reverse.
+  std::vector<std::string> edge_type_names;
+  std::vector<std::string> edge_feature_names;
+  std::uint64_t dataset_fingerprint = 0;  // Only with learned rows, which fit no other data.
 
   bool operator==(const Model&) const = default;
 };
@@ -26,9 +29,5 @@ Model described_model(const std::string& description);
 
 std::string encode_model(const Model& model);
 Model read_model(const std::filesystem::path& path);
-
-// Reads any safetensors file that holds exactly the parameters of `architecture`.
-std::vector<float> read_weights(const std::filesystem::path& path,
-                                const Architecture& architecture);
 
 }  // namespace halognn

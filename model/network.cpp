@@ -1,7 +1,23 @@
 #include "model/network.h"
 
+#include "model/local_weights.h"
+#include "model/stages.h"
+
 namespace halognn {
 namespace {
+
+Features first_input(const Architecture& architecture, Count rows, Features features) {
+  if (architecture.learned_rows) {
+    SparseMatrix identity{local_features(architecture, rows), std::vector<Count>(rows + 1),
+                          std::vector<std::int32_t>(rows), std::vector<float>(rows, 1)};
+    std::iota(identity.offsets.begin(), identity.offsets.end(), 0);
+    std::iota(identity.indices.begin(), identity.indices.end(), 0);
+    return identity;
+  }
+  const auto* sparse = std::get_if<SparseMatrix>(&features);
+  if (sparse != nullptr && !takes_sparse_input(architecture)) return densified(*sparse);
+  return features;
+}
 
 Matrix place_features(Device& device, Count rows, Features features) {
   if (auto* sparse = std::get_if<SparseMatrix>(&features))
@@ -14,7 +30,7 @@ Matrix place_features(Device& device, Count rows, Features features) {
 
 }  // namespace
 
-Network::Network(Device& device, AggregatorSource& graph, const Architecture& architecture,
+Network::Network(Device& device, DistributedGraph& graph, const Architecture& architecture,
                  Features features, std::vector<GlobalId> dataset_rows,
                  const std::optional<Regularisation>& training)
     : device_(device),
@@ -23,83 +39,110 @@ Network::Network(Device& device, AggregatorSource& graph, const Architecture& ar
       rows_(std::ssize(dataset_rows)),
       trains_(training.has_value()),
       regularisation_(training.value_or(Regularisation{})),
-      weight_count_(weight_count(architecture)),
-      weights_(device.floats(std::vector<float>(weight_count_))),
-      gradients_(device.floats(std::vector<float>(weight_count_ + 1))) {
-  dataset_rows_ = device.integers(std::move(dataset_rows));
+      dataset_rows_(device.integers(std::move(dataset_rows))) {
+  features = first_input(architecture, rows_, std::move(features));
   const bool sparse = std::holds_alternative<SparseMatrix>(features);
   const bool drops_input = regularisation_.input_dropout > 0;
   if (drops_input) features_ = place_features(device, rows_, features);
   const Matrix input = place_features(device, rows_, std::move(features));
   if (drops_input) dropped_features_ = input;
-
-  for (const Parameter& parameter : parameters_of(architecture)) {
-    parameters_[parameter.name] = {{weights_, parameter.offset, parameter.size()},
-                                   {gradients_, parameter.offset, parameter.size()}};
-    if (parameter.name.starts_with(layer_prefix(0))) first_layer_weights_ += parameter.size();
-  }
+  bind_parameters();
   add_layer(input, sparse);
+}
+
+void Network::bind_parameters() {
+  const std::vector<Parameter> parameters = local_parameters(architecture_, rows_);
+  for (const Parameter& parameter : parameters) {
+    const bool learnt = parameter.role < Parameter::Role::state;
+    (learnt ? learnt_count_ : state_count_) += parameter.size();
+    if (learnt && parameter.layer == 0) first_layer_weights_ += parameter.size();
+    if (parameter.role == Parameter::Role::per_node) own_weights_ += parameter.size();
+  }
+  learnt_ = device_.floats(std::vector<float>(learnt_count_));
+  state_ = device_.floats(std::vector<float>(state_count_));
+  gradients_ = device_.floats(std::vector<float>(learnt_count_ + 1));
+  for (const Parameter& parameter : parameters) {
+    const Count offset = parameter.offset;
+    const Count size = parameter.size();
+    parameters_[parameter.name] =
+        offset < learnt_count_ ? BoundParameter{{learnt_, offset, size}, {gradients_, offset, size}}
+                               : BoundParameter{{state_, offset - learnt_count_, size}};
+  }
+}
+
+void Network::set_weights(std::span<const float> weights) {
+  device_.upload(learnt_, weights.first(learnt_count_));
+  device_.upload(state_, weights.subspan(learnt_count_));
+}
+
+std::vector<float> Network::weights() const {
+  std::vector<float> weights(learnt_count_ + state_count_);
+  device_.download(learnt(), std::span(weights).first(learnt_count_));
+  device_.download(FloatRange{state_, 0, state_count_}, std::span(weights).last(state_count_));
+  return weights;
 }
 
 void Network::add_layer(const Matrix& input, bool sparse_input) {
   const Count layer = std::ssize(layers_);
-  const auto parameter = [&](const std::string& name) {
-    return parameters_.at(layer_prefix(layer) + name);
-  };
-  const auto scratch = [&](Count width) {
+  const auto scratch = [this](Count width) {
     if (!scratch_.contains(width)) scratch_[width] = device_.zero_matrix(rows_, width);
     return scratch_[width];
   };
-  const Matrix output = device_.zero_matrix(rows_, architecture_.outputs_of(layer));
-  layers_.push_back(find_layer_type(architecture_.model)
-                        .build({.device = device_,
-                                .graph = graph_,
-                                .rows = rows_,
-                                .inputs = architecture_.inputs_of(layer),
-                                .outputs = architecture_.outputs_of(layer),
-                                .input = input,
-                                .output = output,
-                                .first = layer == 0,
-                                .last = layer == architecture_.layers - 1,
-                                .trains = trains_,
-                                .sparse_input = sparse_input,
-                                .constant_input = layer == 0 && !features_.id(),
-                                .parameter = parameter,
-                                .scratch = scratch}));
-  embeddings_ = std::exchange(logits_, output);
+  const LayerShape shape = architecture_.shape_of(layer);
+  const LayerContext context{shape,
+                             device_,
+                             graph_,
+                             rows_,
+                             input,
+                             device_.zero_matrix(rows_, shape.outputs),
+                             trains_,
+                             sparse_input,
+                             shape.first && !features_.id(),
+                             shape.last,
+                             derive_key(regularisation_.seed, SeedUse::attention_dropout, layer),
+                             layer_prefix(architecture_, layer),
+                             parameters_,
+                             scratch};
+  const BuildLayer body = [](const LayerContext& own) {
+    return with_residual(own, find_layer_type(own.spec.type).build);
+  };
+  layers_.push_back(shape.last ? body(context)
+                               : with_norm_and_activation(context, norm_prefix(layer), body));
+  embeddings_ = std::exchange(logits_, context.output);
 }
 
 void Network::prepare() { layers_.front()->prepare(); }
 
 void Network::add_later_layers() {
-  while (std::ssize(layers_) < architecture_.layers) add_layer(logits_, false);
+  while (std::ssize(layers_) < architecture_.depth()) add_layer(logits_, false);
 }
 
-Dropout Network::dropout_at(Count site, const Pass& pass) const {
-  if (!pass.training) return {};
-  return {site == 0 ? regularisation_.input_dropout : regularisation_.dropout,
-          derive_key(regularisation_.seed, SeedUse::dropout, pass.epoch, site)};
+Activation Network::activation_at(Count site, const Pass& pass) const {
+  if (site == architecture_.depth()) return {};
+  const LayerSpec* before = site == 0 ? nullptr : &architecture_.layers[site - 1];
+  Activation activation{before != nullptr && before->activation == Nonlinearity::relu};
+  if (pass.training) {
+    activation.dropout = {before == nullptr ? regularisation_.input_dropout : before->dropout,
+                          derive_key(regularisation_.seed, SeedUse::dropout, pass.epoch, site)};
+  }
+  return activation;
 }
 
 void Network::forward(const Pass& pass) {
-  if (features_.id()) {
-    device_.submit(op::Activate{
-        features_, dropped_features_, {{}, {false, dropout_at(0, pass)}, dataset_rows_}});
-  }
-  for (Count layer = 0; layer < std::ssize(layers_); ++layer) {
-    const bool last = layer + 1 == std::ssize(layers_);
-    const Activation activation =
-        last ? Activation{} : Activation{true, dropout_at(layer + 1, pass)};
-    layers_[layer]->forward(pass, {.activation = activation, .dataset_rows = dataset_rows_});
-  }
+  if (features_.id())
+    device_.submit(
+        op::Activate{features_, dropped_features_, {{}, activation_at(0, pass), dataset_rows_}});
+  for (Count layer = 0; layer < std::ssize(layers_); ++layer)
+    layers_[layer]->forward(pass, {{}, activation_at(layer + 1, pass), dataset_rows_});
 }
 
 void Network::backward(const std::function<void(const FloatRange&)>& later_layers_done) {
-  const float active_scale = Dropout{regularisation_.dropout}.kept_scale();
-  for (Count layer = std::ssize(layers_) - 1; layer > 0; --layer)
-    layers_[layer]->backward(active_scale);
-  later_layers_done({gradients_, first_layer_weights_, weight_count_ + 1 - first_layer_weights_});
-  layers_.front()->backward(active_scale);
+  for (Count layer = std::ssize(layers_) - 1; layer > 0; --layer) {
+    const Activation before = activation_at(layer, {.training = true});
+    layers_[layer]->backward(before.relu ? before.dropout.kept_scale() : 0);
+  }
+  later_layers_done({gradients_, first_layer_weights_, learnt_count_ + 1 - first_layer_weights_});
+  layers_.front()->backward(0);
 }
 
 }  // namespace halognn

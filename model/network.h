@@ -1,4 +1,4 @@
-// A stack of layers with ReLU and dropout between them, on one rank's vertices.
+// A stack of layers, with their norms, activations and dropout, on one rank's vertices.
 #pragma once
 
 #include <map>
@@ -10,20 +10,23 @@
 namespace halognn {
 
 struct Regularisation {
-  float dropout = 0.5F;  // After each hidden layer.
   float input_dropout = 0;
   std::uint64_t seed = 0;
 };
 
+// Weights are in the layout of local_weights.h.
 class Network {
  public:
   // Without `training` it can only predict. It starts with its first layer. Call prepare(), which
   // may free the features, and only then add_later_layers(), so that the two need not fit at once.
-  Network(Device& device, AggregatorSource& graph, const Architecture& architecture,
+  Network(Device& device, DistributedGraph& graph, const Architecture& architecture,
           Features features, std::vector<GlobalId> dataset_rows,
           const std::optional<Regularisation>& training);
 
   void add_later_layers();
+
+  void set_weights(std::span<const float> weights);
+  [[nodiscard]] std::vector<float> weights() const;
 
   // These three are collective.
   void prepare();
@@ -35,25 +38,31 @@ class Network {
   [[nodiscard]] MatrixId logits() const { return logits_; }
   // The last layer's input, after a pass that does not train. None if there is one layer.
   [[nodiscard]] MatrixId embeddings() const { return embeddings_; }
-  [[nodiscard]] FloatRange weights() const { return {weights_, 0, weight_count_}; }
-  // One longer than the weights: the loss rides at the end, so one message sums both.
+  // The weights that have gradients. This rank's learned rows come first, and then those all share.
+  [[nodiscard]] FloatRange learnt() const { return {learnt_, 0, learnt_count_}; }
+  [[nodiscard]] Count own_weights() const { return own_weights_; }
+  // One longer than learnt(): the loss rides at the end, so one message sums both.
   [[nodiscard]] FloatsId gradients() const { return gradients_; }
-  [[nodiscard]] FloatRange loss() const { return {gradients_, weight_count_, 1}; }
+  [[nodiscard]] FloatRange loss() const { return {gradients_, learnt_count_, 1}; }
 
  private:
+  void bind_parameters();
   void add_layer(const Matrix& input, bool sparse_input);
   // Site 0 is the input, and site k follows layer k - 1.
-  [[nodiscard]] Dropout dropout_at(Count site, const Pass& pass) const;
+  [[nodiscard]] Activation activation_at(Count site, const Pass& pass) const;
 
   Device& device_;
-  AggregatorSource& graph_;
+  DistributedGraph& graph_;
   Architecture architecture_;
   Count rows_;
   bool trains_;
   Regularisation regularisation_;
-  Count weight_count_;
+  Count own_weights_ = 0;
   Count first_layer_weights_ = 0;
-  Floats weights_;
+  Count learnt_count_ = 0;
+  Count state_count_ = 0;
+  Floats learnt_;
+  Floats state_;
   Floats gradients_;
   Integers dataset_rows_;
   Matrix features_;  // These two are set only with input dropout.

@@ -1,5 +1,6 @@
 #include "model/safetensors.h"
 
+#include <cmath>
 #include <cstring>
 #include <nlohmann/json.hpp>
 
@@ -12,22 +13,39 @@ namespace {
 constexpr std::size_t length_bytes = sizeof(std::uint64_t);
 constexpr const char* metadata_key = "__metadata__";
 
+template <class Stored>
+std::vector<float> floats_from(std::span<const char> bytes) {
+  std::vector<float> values(bytes.size() / sizeof(Stored));
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    Stored value{};
+    std::memcpy(&value, &bytes[at * sizeof(Stored)], sizeof(Stored));
+    values[at] = static_cast<float>(value);
+  }
+  return values;
+}
+
+template <class Stored>
+void append_bytes(std::string& data, const std::vector<Stored>& values) {
+  data.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Stored));
+}
+
 Tensor read_tensor(const std::filesystem::path& path, const std::string& name,
                    const nlohmann::json& entry, std::span<const char> data) {
-  if (const std::string type = entry.at("dtype"); type != "F32") {
+  const std::string type = entry.at("dtype");
+  if (type != "F32" && type != "I64") {
     throw InputError("{}: tensor {:?} is {}; save it as float32", path.string(), name, type);
   }
-  Tensor tensor{.shape = entry.at("shape")};
+  Tensor tensor{.shape = entry.at("shape"), .whole = type == "I64"};
   const auto [begin, end] = entry.at("data_offsets").get<std::pair<std::size_t, std::size_t>>();
-  std::size_t bytes = sizeof(float);
+  std::size_t bytes = tensor.whole ? sizeof(std::int64_t) : sizeof(float);
   bool overflow = false;
   for (const Count extent : tensor.shape) overflow |= __builtin_mul_overflow(bytes, extent, &bytes);
   if (overflow || begin > end || end > data.size() || end - begin != bytes) {
     throw InputError("{} is cut short or damaged at tensor {:?}; copy it again", path.string(),
                      name);
   }
-  tensor.values.resize(bytes / sizeof(float));
-  if (bytes > 0) std::memcpy(tensor.values.data(), data.data() + begin, bytes);
+  const auto stored = data.subspan(begin, bytes);
+  tensor.values = tensor.whole ? floats_from<std::int64_t>(stored) : floats_from<float>(stored);
   return tensor;
 }
 
@@ -75,10 +93,13 @@ std::string encode_safetensors(const TensorFile& file) {
   std::string data;
   for (const auto& [name, tensor] : file.tensors) {
     const std::size_t begin = data.size();
-    data.append(reinterpret_cast<const char*>(tensor.values.data()),
-                tensor.values.size() * sizeof(float));
-    header[name] = {
-        {"dtype", "F32"}, {"shape", tensor.shape}, {"data_offsets", {begin, data.size()}}};
+    std::vector<std::int64_t> counts;
+    if (tensor.whole)
+      for (const float value : tensor.values) counts.push_back(std::llround(value));
+    tensor.whole ? append_bytes(data, counts) : append_bytes(data, tensor.values);
+    header[name] = {{"dtype", tensor.whole ? "I64" : "F32"},
+                    {"shape", tensor.shape},
+                    {"data_offsets", {begin, data.size()}}};
   }
   std::string text = header.dump();
   text.resize(round_up(std::ssize(text), length_bytes), ' ');  // Aligns the values.

@@ -1,4 +1,4 @@
-// The safetensors format, for float32 tensors.
+// The safetensors format, for float32 tensors and for counters.
 #pragma once
 
 #include <filesystem>
@@ -13,6 +13,7 @@ namespace halognn {
 struct Tensor {
   std::vector<Count> shape;
   std::vector<float> values;
+  bool whole = false;  // Stored as int64.
 };
 
 struct TensorFile {

@@ -55,8 +55,8 @@ PartitionReport write_partition(const DatasetFile& dataset, const PartitionOptio
   notify(fmt::format("partitioning {} nodes and {} edges into {} part{} with {}", graph.rows(),
                      graph.size(), options.parts, options.parts == 1 ? "" : "s", options.method));
   const Assignment assignment = assign(graph, options);
-  const std::vector<float> edge_weights = dataset.read_edge_weights();
-  ShardBuilder builder(graph, assignment, edge_weights);
+  const EdgeData edge_data = dataset.read_edge_data();
+  ShardBuilder builder(graph, assignment, &edge_data);
   PartitionReport report{
       .method = options.method,
       .replication_factor = assignment.replication_factor.value_or(builder.replication_factor())};
@@ -81,7 +81,8 @@ Shard whole_shard(const DatasetFile& dataset) {
     const Graph graph = dataset.read_graph();
     const Assignment assignment = assign(graph, options);
     shard.header = header_for(dataset.summary(), assignment, options.method);
-    shard.topology = ShardBuilder(graph, assignment, dataset.read_edge_weights()).build(0);
+    const EdgeData edge_data = dataset.read_edge_data();
+    shard.topology = ShardBuilder(graph, assignment, &edge_data).build(0);
   }
   shard.nodes = dataset.read_node_data().select(shard.topology.dataset_rows);
   return shard;

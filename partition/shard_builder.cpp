@@ -20,10 +20,10 @@ void require_local_ids(const Graph& vertices_of_part) {
 }  // namespace
 
 ShardBuilder::ShardBuilder(const Graph& graph, const Assignment& assignment,
-                           std::span<const float> edge_weights)
+                           const EdgeData* edge_data)
     : graph_(graph),
       assignment_(assignment),
-      edge_weights_(edge_weights),
+      edge_data_(edge_data == nullptr || edge_data->empty() ? nullptr : edge_data),
       local_ids_(graph.rows()),
       copy_numbers_(graph.rows()) {
   const std::vector<PartId>& owners = assignment.owners;
@@ -84,8 +84,23 @@ Replicas ShardBuilder::replicas_of(const ReplicaTable& table, PartId part) const
   return replicas;
 }
 
-void ShardBuilder::fill_blocks(PartId part, std::span<const GlobalId> destinations,
-                               WeightedCsr& from_owned, WeightedCsr& from_copies) const {
+// Repeated edges keep their order.
+void ShardBuilder::Block::sort_rows() {
+  if (numbers.empty()) return edges.sort_rows();
+#pragma omp parallel for schedule(dynamic, 256)
+  for (Count row = 0; row < edges.rows(); ++row) {
+    std::vector<std::pair<LocalId, Count>> sorted;
+    for (Count at = edges.offsets[row]; at < edges.offsets[row + 1]; ++at)
+      sorted.emplace_back(edges.entries[at], numbers[at]);
+    std::sort(sorted.begin(), sorted.end());
+    for (Count at = edges.offsets[row]; at < edges.offsets[row + 1]; ++at)
+      std::tie(edges.entries[at], numbers[at]) = sorted[at - edges.offsets[row]];
+  }
+}
+
+std::array<ShardBuilder::Block, 2> ShardBuilder::blocks_into(
+    PartId part, std::span<const GlobalId> destinations) const {
+  std::array<Block, 2> blocks;
   // Calls visit(block, row, place in the row, local source, edge), for several rows at once.
   const auto for_each_edge = [&](auto visit) {
 #pragma omp parallel for schedule(dynamic, 512)
@@ -97,26 +112,26 @@ void ShardBuilder::fill_blocks(PartId part, std::span<const GlobalId> destinatio
         if (assignment_.edge_homes[edge] != part) continue;
         const GlobalId source = graph_.entries[edge];
         assignment_.owners[source] == part
-            ? visit(from_owned, row, owned++, local_ids_[source], edge)
-            : visit(from_copies, row, copied++, copy_numbers_[source], edge);
+            ? visit(blocks[0], row, owned++, local_ids_[source], edge)
+            : visit(blocks[1], row, copied++, copy_numbers_[source], edge);
       }
     }
   };
-  for (Csr* block : {&from_owned, &from_copies}) block->offsets.assign(destinations.size() + 1, 0);
-  for_each_edge([](Csr& block, Count row, Count place, LocalId /*source*/, Count /*edge*/) {
-    block.offsets[row + 1] = place + 1;
+  for (Block& block : blocks) block.edges.offsets.assign(destinations.size() + 1, 0);
+  for_each_edge([](Block& block, Count row, Count place, LocalId /*source*/, Count /*edge*/) {
+    block.edges.offsets[row + 1] = place + 1;
   });
-  for (WeightedCsr* block : {&from_owned, &from_copies}) {
-    std::partial_sum(block->offsets.begin(), block->offsets.end(), block->offsets.begin());
-    block->entries.resize(block->size());
-    if (!edge_weights_.empty()) block->weights.resize(block->size());
+  for (auto& [edges, numbers] : blocks) {
+    std::partial_sum(edges.offsets.begin(), edges.offsets.end(), edges.offsets.begin());
+    edges.entries.resize(edges.size());
+    if (edge_data_ != nullptr) numbers.resize(edges.size());
   }
-  for_each_edge([&](WeightedCsr& block, Count row, Count place, LocalId source, Count edge) {
-    block.entries[block.offsets[row] + place] = source;
-    if (!edge_weights_.empty()) block.weights[block.offsets[row] + place] = edge_weights_[edge];
+  for_each_edge([&](Block& block, Count row, Count place, LocalId source, Count edge) {
+    block.edges.entries[block.edges.offsets[row] + place] = source;
+    if (edge_data_ != nullptr) block.numbers[block.edges.offsets[row] + place] = edge;
   });
-  from_owned.sort_rows();
-  from_copies.sort_rows();
+  for (Block& block : blocks) block.sort_rows();
+  return blocks;
 }
 
 ShardTopology ShardBuilder::build(PartId part) {
@@ -126,9 +141,15 @@ ShardTopology ShardBuilder::build(PartId part) {
   for (const GlobalId vertex : owned_[part]) topology.in_degrees.push_back(graph_.degree(vertex));
   LocalId next = 0;
   for (const GlobalId vertex : copies_.held[part]) copy_numbers_[vertex] = next++;
-  EdgeBlocks& edges = topology.edges;
-  fill_blocks(part, owned_[part], edges.owned_to_owned, edges.copy_to_owned);
-  fill_blocks(part, partials_.held[part], edges.owned_to_partial, edges.copy_to_partial);
+  auto [owned_to_owned, copy_to_owned] = blocks_into(part, owned_[part]);
+  auto [owned_to_partial, copy_to_partial] = blocks_into(part, partials_.held[part]);
+  if (edge_data_ != nullptr) topology.edge_data.features.columns = edge_data_->features.columns;
+  const auto with_data = [&](Block& block) {
+    for (const Count edge : block.numbers) topology.edge_data.append(*edge_data_, edge);
+    return WeightedCsr{std::move(block.edges), std::exchange(topology.edge_data.weights, {})};
+  };
+  topology.edges = {with_data(owned_to_owned), with_data(owned_to_partial),
+                    with_data(copy_to_owned), with_data(copy_to_partial)};
   return topology;
 }
 

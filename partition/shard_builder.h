@@ -10,7 +10,7 @@ namespace halognn {
 class ShardBuilder {
  public:
   ShardBuilder(const Graph& graph, const Assignment& assignment,
-               std::span<const float> edge_weights = {});
+               const EdgeData* edge_data = nullptr);
 
   [[nodiscard]] ShardTopology build(PartId part);
   // The mean number of parts that hold a vertex.
@@ -25,12 +25,20 @@ class ShardBuilder {
 
   [[nodiscard]] ReplicaTable tabulate(std::vector<std::vector<GlobalId>> held) const;
   [[nodiscard]] Replicas replicas_of(const ReplicaTable& table, PartId part) const;
-  void fill_blocks(PartId part, std::span<const GlobalId> destinations, WeightedCsr& from_owned,
-                   WeightedCsr& from_copies) const;
+  // If the edges have data, `numbers` gets each entry's place in the graph.
+  struct Block {
+    Csr edges;
+    std::vector<Count> numbers;
+
+    void sort_rows();
+  };
+  // The edges from owned vertices, and those from copies.
+  [[nodiscard]] std::array<Block, 2> blocks_into(PartId part,
+                                                 std::span<const GlobalId> destinations) const;
 
   const Graph& graph_;
   const Assignment& assignment_;
-  std::span<const float> edge_weights_;
+  const EdgeData* edge_data_;          // Null if there is none.
   Graph owned_;                        // Row p: p's vertices, in locality order.
   std::vector<LocalId> local_ids_;     // A vertex's number at its owner.
   std::vector<LocalId> copy_numbers_;  // Its number as a copy in the part being built.

@@ -11,14 +11,16 @@ mkdir -p "$logs"
 python=${PYTHON:-python3}
 
 libraries=$bundle/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
-workloads=("arxiv 1 sage 3 256" "reddit 1 sage-gcn 2 16" "products 0.25 sage-gcn 3 256")
+# A stand-in, its scale, the model, its depth and width, and its norm.
+workloads=("arxiv 1 sage 3 256 none" "arxiv 1 sage 3 256 batch" "arxiv 1 gat 3 128 none"
+  "reddit 1 sage-gcn 2 16 none" "products 0.25 sage-gcn 3 256 none")
 epochs=20
 peer_device=cuda
 case ${1:-} in
   "") ;;
   --rehearse)
     libraries=$bundle/fake:$libraries
-    workloads=("arxiv 0.01 sage 3 32" "products 0.001 sage-gcn 3 32")
+    workloads=("arxiv 0.01 gat 3 32 batch" "products 0.001 sage-gcn 3 32 none")
     epochs=3
     peer_device=cpu
     ;;
@@ -42,7 +44,7 @@ on_ranks=(OMP_NUM_THREADS=1 mpirun --allow-run-as-root --oversubscribe --bind-to
 table=()
 failures=0
 row() {
-  table+=("$(printf '| %-44s | %s' "$1" "$2")")
+  table+=("$(printf '| %-58s | %s' "$1" "$2")")
   echo "    $2" >&2
 }
 value_of() { sed -n "s/^  \"$1\": \"\?\([^\"]*[^\",]\).*/\1/p" "$2"; }
@@ -86,6 +88,8 @@ run_tests() {
     if sanitizer=$(PATH=$PATH:/usr/local/cuda/bin command -v compute-sanitizer); then
       check "compute-sanitizer $tool" \
         "${ours[@]}" "$sanitizer" --tool "$tool" --error-exitcode 1 "$bundle/bin/device_tests"
+      check "compute-sanitizer $tool, layers" "${ours[@]}" "${on_ranks[@]}" 1 "$sanitizer" \
+        --tool "$tool" --error-exitcode 1 "$bundle/bin/mpi_tests" '--gtest_filter=*WideMixed*:*KindOfInput'
     else
       row "compute-sanitizer $tool" "not run: it is not installed"
     fi
@@ -101,7 +105,8 @@ pyg_seconds() {
 }
 
 time_workload() {
-  local name="$1 x$2 stand-in" flags=(--model "$3" --layers "$4" --hidden "$5" --epochs "$epochs")
+  local name="$1 x$2 stand-in, $3, norm $6"
+  local flags=(--model "$3" --layers "$4" --hidden "$5" --norm "$6" --epochs "$epochs")
   step "$name, generating" generate "$1" "$2" || return
   local pyg
   pyg=$(pyg_seconds "${flags[@]}")

@@ -11,6 +11,8 @@ from typing import Any
 import h5py
 import torch
 
+DROPOUT = 0.5
+
 
 def read_list(file: h5py.File, name: str) -> tuple[torch.Tensor, torch.Tensor]:
     """Each entry's row, and the entries."""
@@ -43,7 +45,7 @@ class Dgl:
         destinations, sources = read_edges(file)
         self.model = options.model
         self.graph = dgl.graph((sources, destinations), num_nodes=nodes).to(options.device)
-        if self.model == "gcn":
+        if self.model in ["gcn", "gat"]:
             self.graph = self.graph.remove_self_loop().add_self_loop()
         self.graph.create_formats_()
 
@@ -52,10 +54,12 @@ class Dgl:
 
         if self.model == "gcn":
             return nn.GraphConv(inputs, outputs)
+        if self.model == "gat":
+            return nn.GATConv(inputs, outputs, num_heads=1, attn_drop=DROPOUT)
         return nn.SAGEConv(inputs, outputs, "mean" if self.model == "sage" else "gcn")
 
     def apply(self, layer: Any, values: torch.Tensor) -> torch.Tensor:
-        return layer(self.graph, values)
+        return layer(self.graph, values).flatten(1)
 
     def sum_neighbours(self, values: torch.Tensor) -> torch.Tensor:
         from dgl import ops
@@ -85,6 +89,8 @@ class Pyg:
 
         if self.model == "gcn":
             return nn.GCNConv(inputs, outputs, cached=True)
+        if self.model == "gat":
+            return nn.GATConv(inputs, outputs, dropout=DROPOUT)
         return nn.SAGEConv(inputs, outputs, root_weight=self.model == "sage")
 
     def apply(self, layer: Any, values: torch.Tensor) -> torch.Tensor:
@@ -100,7 +106,8 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer", choices=["dgl", "pyg"])
     parser.add_argument("dataset")
-    parser.add_argument("--model", choices=["gcn", "sage", "sage-gcn"], required=True)
+    parser.add_argument("--model", choices=["gat", "gcn", "sage", "sage-gcn"], required=True)
+    parser.add_argument("--norm", choices=["none", "batch"], default="none")
     for name in ["--layers", "--hidden", "--epochs"]:
         parser.add_argument(name, type=int, required=True)
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
@@ -132,12 +139,15 @@ def main() -> None:
 
     widths = [features.shape[1], *[options.hidden] * (options.layers - 1), int(labels.max()) + 1]
     layers = torch.nn.ModuleList(map(peer.layer, widths, widths[1:])).to(options.device)
-    optimiser = torch.optim.Adam(layers.parameters(), lr=0.01)
+    norm = torch.nn.BatchNorm1d if options.norm == "batch" else torch.nn.Identity
+    norms = torch.nn.ModuleList(map(norm, widths[1:-1])).to(options.device)
+    optimiser = torch.optim.Adam([*layers.parameters(), *norms.parameters()], lr=0.01)
 
     def run_epoch() -> float:
         values = features
-        for layer in layers[:-1]:
-            values = torch.nn.functional.dropout(peer.apply(layer, values).relu(), 0.5)
+        for layer, normalise in zip(layers, norms, strict=False):
+            values = normalise(peer.apply(layer, values))
+            values = torch.nn.functional.dropout(values.relu(), DROPOUT)
         logits = peer.apply(layers[-1], values)
         loss = torch.nn.functional.cross_entropy(logits[training], labels[training])
         optimiser.zero_grad()

@@ -3,7 +3,8 @@ include(GoogleTest)
 # The system's interpreter comes first, because that is where its package manager puts pytest.
 find_program(TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
 
-add_library(test_support STATIC support/dense_model.cpp support/graphs.cpp support/shared_data.cpp)
+add_library(test_support STATIC support/dense_model.cpp support/graphs.cpp support/serial_model.cpp
+  support/shared_data.cpp)
 target_link_libraries(test_support PUBLIC halognn_train GTest::gmock)
 target_compile_definitions(test_support PRIVATE HALOGNN_SHARED="${PROJECT_SOURCE_DIR}/../shared")
 
@@ -28,6 +29,7 @@ add_executable(device_tests
   device/aggregation_test.cpp
   device/layer_ops_test.cpp
   device/learning_test.cpp
+  device/message_test.cpp
   device/transfer_test.cpp)
 target_link_libraries(device_tests PRIVATE test_support GTest::gtest_main)
 set_target_properties(device_tests PROPERTIES UNITY_BUILD ON)
@@ -37,8 +39,10 @@ add_executable(mpi_tests
   support/mpi_main.cpp
   train/exchange_modes_test.cpp
   train/gradient_test.cpp
+  train/layers_test.cpp
   train/ranking_test.cpp
   train/parity_test.cpp)
+set_target_properties(mpi_tests PROPERTIES UNITY_BUILD ON)
 target_link_libraries(mpi_tests PRIVATE test_support halognn_simd MPI::MPI_CXX)
 if(NOT HALOGNN_SANITIZE)
   target_compile_options(unit_tests PRIVATE -O0)
@@ -93,6 +97,7 @@ add_mpi_test(3_ranks 3 cpu "mpi;unit")
 add_mpi_test(7_ranks 7 cpu mpi)
 add_mpi_test(fake_cuda.1_rank 1 cuda mpi --gtest_filter=-*EveryCpu*)
 add_mpi_test(fake_cuda.3_ranks 3 cuda mpi --gtest_filter=-*EveryCpu*)
+add_mpi_test(fake_cuda.7_ranks 7 cuda mpi --gtest_filter=*Parity.Gradients*)
 add_mpi_test(fake_cuda.beside_2_cpu_ranks 3 cpu,cuda,cpu mpi --gtest_filter=-*EveryCpu*)
 
 file(GLOB command_tests CONFIGURE_DEPENDS cli/test_*.py)

@@ -2,17 +2,18 @@
 
 #include <fmt/ranges.h>
 
+#include <nlohmann/json.hpp>
+
 #include "base/error.h"
 
 namespace halognn {
+namespace {
 
-void require_agreement(Communicator& ranks, const TrainOptions& options) {
+// Pairs of a flag and its value. The layers' come last, since ranks may differ in their number.
+std::vector<std::pair<std::string, std::string>> shared_settings(const TrainOptions& options) {
   const auto text = [](auto value) { return fmt::to_string(value); };
-  const std::vector<std::pair<const char*, std::string>> settings{
-      {"--model", options.architecture.model},
-      {"--layers", text(options.architecture.layers)},
-      {"--hidden", text(options.architecture.hidden)},
-      {"--dropout", text(options.regularisation.dropout)},
+  std::vector<std::pair<std::string, std::string>> settings{
+      {"--layers", text(options.architecture.depth())},
       {"--input-dropout", text(options.regularisation.input_dropout)},
       {"--seed", text(options.regularisation.seed)},
       {"--lr", text(options.optimiser.learning_rate)},
@@ -28,15 +29,28 @@ void require_agreement(Communicator& ranks, const TrainOptions& options) {
       {"--delay", text(options.exchange.delay)},
       {"--delay-output", text(options.exchange.delay_output)},
       {"--wire", name_of(options.exchange.wire)}};
-  std::string difference;
-  for (const auto& [flag, mine] : settings) {
-    const std::string roots = ranks.broadcast(mine);
-    if (roots == mine || !difference.empty()) continue;
-    difference =
-        fmt::format("{} is {} on rank 0 but {} on rank {}", flag, roots, mine, ranks.rank());
+  for (const LayerSpec& spec : options.architecture.layers) {
+    const nlohmann::ordered_json own = settings_of(spec);
+    for (const auto& [key, value] : own.items())
+      settings.emplace_back(flag_for_setting(key),
+                            value.is_string() ? value.get<std::string>() : value.dump());
   }
+  return settings;
+}
+
+}  // namespace
+
+void require_agreement(Communicator& ranks, const TrainOptions& options) {
+  const auto mine = shared_settings(options);
+  const auto roots = nlohmann::json::parse(ranks.broadcast(nlohmann::json(mine).dump()));
   ranks.together([&] {
-    if (!difference.empty()) throw InputError("{}; give every rank the same value", difference);
+    for (std::size_t at = 0; at < mine.size(); ++at) {
+      const auto& [flag, value] = mine[at];
+      if (const std::string theirs = roots.at(at).at(1); theirs != value) {
+        throw InputError("{} is {} on rank 0 but {} on rank {}; give every rank the same value",
+                         flag, theirs, value, ranks.rank());
+      }
+    }
   });
 }
 

@@ -1,5 +1,6 @@
 #include "train/epoch_loop.h"
 
+#include <array>
 #include <cmath>
 
 namespace halognn {
@@ -32,7 +33,10 @@ void EpochLoop::keep_if_best(const EpochRecord& record) {
   const bool never_validated = record.epoch == schedule_.epochs && !best_.scores.valid;
   if (record.scores.valid <= best_.scores.valid && !never_validated) return;
   std::vector<float> weights = trainer_.weights();
-  if (!std::ranges::all_of(weights, [](float weight) { return std::isfinite(weight); })) return;
+  std::array<Count, 1> not_finite{
+      std::ranges::count_if(weights, [](float weight) { return !std::isfinite(weight); })};
+  ranks_.sum(not_finite);
+  if (not_finite[0] > 0) return;
   best_ = record;
   best_weights_ = std::move(weights);
 }

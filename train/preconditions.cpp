@@ -1,31 +1,46 @@
 #include "train/preconditions.h"
 
+#include <fmt/ranges.h>
+
 #include "base/error.h"
 
 namespace halognn {
 
 Architecture fitted_architecture(Architecture architecture, const DatasetSummary& dataset,
                                  const std::filesystem::path& source, bool learns) {
-  if (dataset.features == 0) {
+  architecture.learned_rows = dataset.features == 0;
+  if (architecture.learned_rows &&
+      (!takes_sparse_input(architecture) || dataset.nodes > max_learned_rows)) {
     throw InputError(
-        "{} has no node features, so it can be partitioned but not trained on; import it with "
-        "some, or with --random-features 128",
-        source.string());
+        "{} has no node features, and this first layer cannot learn a row for each of its {} "
+        "nodes; import it "
+        "with features, or with --random-features 128",
+        source.string(), dataset.nodes);
   }
   if (dataset.classes() == 0 || (learns && dataset.train == 0)) {
     throw InputError("{} has no {}; import it with {}--split 0.6,0.2,0.2", source.string(),
                      learns ? "training nodes" : "classes",
                      dataset.classes() == 0 ? "labels, and a split of its own or " : "");
   }
-  architecture.features = dataset.features;
-  architecture.classes = dataset.classes();
+  Count& last_width = architecture.layers.back().width;
+  if (last_width != 0 && last_width != dataset.classes()) {
+    throw InputError(
+        "the last layer's width is {}, but {} has {} classes; leave that width out, or list one "
+        "more layer",
+        last_width, source.string(), dataset.classes());
+  }
+  last_width = dataset.classes();
+  architecture.features = architecture.learned_rows ? dataset.nodes : dataset.features;
+  architecture.edge_types = std::ssize(dataset.edge_type_names);
+  architecture.edge_features = dataset.edge_features;
+  parameters_of(architecture);  // Each layer checks its own settings.
   return architecture;
 }
 
 void check_options(const TrainOptions& options, const DatasetSummary& dataset,
                    const Notify& notify) {
   const std::string source = options.source;
-  const std::string& model = options.architecture.model;
+
   if (options.schedule.epochs == 0 && options.initial_weights.empty())
     throw InputError(
         "--epochs 0 would save a model that has learnt nothing; give it weights with "
@@ -42,17 +57,36 @@ void check_options(const TrainOptions& options, const DatasetSummary& dataset,
         "'halognn info'",
         listed, source, dataset.classes());
   }
-  const bool uses_weights = find_layer_type(model).propagation.weighted;
-  if (uses_weights && !dataset.negative_edge.empty()) {
+  if (dataset.features > 0) return;
+  if (options.normalise != Normalise::none || options.regularisation.input_dropout > 0)
     throw InputError(
-        "{}: {}, and {} has no meaning for negative weights; correct it, or import with "
-        "--drop-weights",
-        source, dataset.negative_edge, model);
+        "{} has no features to scale or drop; use --normalize none and --input-dropout 0", source);
+  notify("the nodes have no features, so the first layer learns a row for each");
+}
+
+void note_exchange_limits(const Architecture& architecture, const ExchangeOptions& exchange,
+                          double cut_share, const Notify& notify) {
+  if (cut_share == 0) return;
+  std::vector<Count> exact;
+  for (Count layer = 0; layer < architecture.depth(); ++layer) {
+    if (!needs_of(architecture.shape_of(layer)).walks.empty()) exact.push_back(layer + 1);
   }
-  if (dataset.weighted && !uses_weights)
-    notify(fmt::format("warning: --model {} does not use the edges' weights", model));
-  if (dataset.edge_type_names.size() > 1)
-    notify(fmt::format("warning: --model {} does not use the edges' types", model));
+  if (!exact.empty() && (exchange.mode != ExchangeMode::exact || exchange.wire != Wire::fp32)) {
+    notify(
+        fmt::format("layer(s) {} exchange exactly, in float32: --exchange and --wire apply only to "
+                    "fixed weighted sums",
+                    fmt::join(exact, ", ")));
+  }
+  const std::set<Propagation> sums = needs_of(architecture).sums;
+  if (exchange.mode == ExchangeMode::none &&
+      std::ranges::count(sums, Propagation::Scaling::none, &Propagation::scaling) > 0)
+    notify(
+        "warning: --exchange none can cost much accuracy when neighbours are summed; try delayed");
+  if (exchange.mode != ExchangeMode::delayed || cut_share <= 0.5 || sums.empty()) return;
+  notify(fmt::format(
+      "warning: {:.0f}% of the edges join different owners, and delayed exchange can then "
+      "diverge; watch the loss, or use fewer parts, --method cover or --exchange exact",
+      100 * cut_share));
 }
 
 void require_scorable(Communicator& ranks, const Shard& shard, Metric metric) {

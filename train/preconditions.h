@@ -5,13 +5,17 @@
 
 namespace halognn {
 
-// Sets the features and classes, or refuses data that cannot be trained on.
+// Sets what the data decides, or refuses data that cannot be trained on.
 Architecture fitted_architecture(Architecture architecture, const DatasetSummary& dataset,
                                  const std::filesystem::path& source, bool learns = true);
 
-// Refuses flags that the data cannot honour, and warns of data that the model does not use.
+// Refuses flags that the data cannot honour.
 void check_options(const TrainOptions& options, const DatasetSummary& dataset,
                    const Notify& notify);
+
+// Says where the chosen exchange does not apply, or is risky.
+void note_exchange_limits(const Architecture& architecture, const ExchangeOptions& exchange,
+                          double cut_share, const Notify& notify);
 
 // Collective. Refuses an area under a curve where the validation split has no class to rank.
 void require_scorable(Communicator& ranks, const Shard& shard, Metric metric);

@@ -6,9 +6,11 @@
 #include "datasets/input/npy.h"
 #include "graph/shard_file.h"
 #include "train/load_shard.h"
+#include "train/model_fit.h"
 #include "train/ordered_output.h"
 #include "train/prediction_table.h"
 #include "train/run_folder.h"
+#include "train/weight_sharing.h"
 
 namespace halognn {
 namespace fs = std::filesystem;
@@ -38,29 +40,8 @@ void require_distinct_files(const PredictOptions& options) {
 Model fitting_model(const PredictOptions& options, Count rank_count, const Notify& notify) {
   Model model = read_model(model_path(options.run));
   const DatasetSummary dataset = peek_summary(options.source, rank_count);
-  if (model.architecture.features != dataset.features) {
-    throw InputError(
-        "{} has {} features, but the model in {} takes {}; give data with the same columns",
-        options.source.string(), dataset.features, options.run.string(),
-        model.architecture.features);
-  }
-  const auto& theirs = dataset.feature_names;
-  const auto& ours = model.feature_names;
-  if (!theirs.empty() && !ours.empty() && theirs != ours) {
-    const auto [found, wanted] = std::ranges::mismatch(theirs, ours);
-    throw InputError(
-        "{} has the feature {} where the model was trained on {}; import it as the training data "
-        "was, with the same --feature-columns in the same order, or the same --seed",
-        options.source.string(), found == theirs.end() ? "of none" : quote(*found),
-        wanted == ours.end() ? "none" : quote(*wanted));
-  }
-  if (model.undirected && dataset.profile && dataset.profile->one_way > 0) {
-    notify(
-        fmt::format("warning: the model learnt on an undirected graph, and {} has one-way edges; "
-                    "import it with --undirected",
-                    options.source.string()));
-  }
-  if (!options.embeddings.empty() && model.architecture.layers == 1)
+  require_fitting_data(model, dataset, options.source, notify);
+  if (!options.embeddings.empty() && model.architecture.depth() == 1)
     throw InputError("the model in {} has one layer, and so no embeddings; use --logits",
                      options.run.string());
   return model;
@@ -69,7 +50,7 @@ Model fitting_model(const PredictOptions& options, Count rank_count, const Notif
 void write_table(Communicator& ranks, OutputFile* file, ShardedModel& placed, const Model& model,
                  bool raw) {
   const Classification result = placed.classify();
-  const Count columns = model.multi_label ? model.architecture.classes : 1;
+  const Count columns = model.multi_label ? model.architecture.classes() : 1;
   std::vector<float> logits;
   if (model.multi_label) logits = placed.download(placed.network().logits(), columns);
   const PredictionTable table(model, placed, result, logits, raw);
@@ -136,21 +117,26 @@ Count predict(Communicator& ranks, const PredictOptions& options, const Notify& 
     scratch.emplace(fs::absolute(options.output).parent_path());
   });
   // Only the root needs to see the run.
-  const std::vector<float> weights = ranks.broadcast(model.weights);
-  model = described_model(ranks.broadcast(describe_model(model)));
+  const std::string description = ranks.broadcast(ranks.is_root() ? describe_model(model) : "");
+  if (!ranks.is_root()) model = described_model(description);
   const Compute compute = start_compute(ranks, options.compute, notify);
   Shard shard =
       load_shard(ranks, options.source, scratch ? scratch->path() / "parts" : "", false, notify);
   scratch.reset();
-  ranks.together([&] { normalise(shard.nodes.features, model.normalisation); });
+  ranks.together([&] {
+    normalise(shard.nodes.features, model.normalisation);
+    renumber_edge_types(model, shard);
+  });
 
   ShardedModel placed(*compute.device, ranks, std::move(shard), model.architecture, std::nullopt);
-  compute.device->upload(placed.network().weights().buffer, weights);
+  placed.network().set_weights(
+      scatter_weights(ranks, model.architecture, placed.dataset_rows(), std::move(model.weights)));
   write_table(ranks, classes.file(), placed, model,
               ranks.all_gather(Count{options.raw_ids ? 1 : 0})[0] == 1);
-  write_array(ranks, logits.file(), placed, placed.network().logits(), model.architecture.classes);
+  write_array(ranks, logits.file(), placed, placed.network().logits(),
+              model.architecture.classes());
   write_array(ranks, embeddings.file(), placed, placed.network().embeddings(),
-              model.architecture.hidden);
+              model.architecture.inputs_of(model.architecture.depth() - 1));
   ranks.on_root([&] {
     embeddings.commit();
     logits.commit();

@@ -2,6 +2,8 @@
 
 #include "base/byte_size.h"
 #include "base/error.h"
+#include "model/local_weights.h"
+#include "train/edge_use.h"
 
 namespace halognn {
 namespace {
@@ -13,19 +15,28 @@ std::vector<bool> training_vertices(const NodeData& nodes) {
 }
 
 // Memory is claimed lazily, so without this check the kernel would end the run with no message.
-void require_room(const Device& device, const Architecture& architecture, Count rows) {
+void require_room(const Device& device, const Architecture& architecture, const GraphNeeds& needs,
+                  const ShardTopology& topology) {
   constexpr double copies_of_weights = 6;  // With gradients, two moments, and two on the host.
-  double bytes =
-      copies_of_weights * sizeof(float) * static_cast<double>(weight_count(architecture));
-  for (Count layer = 0; layer < architecture.layers; ++layer) {
-    bytes += static_cast<double>(rows * architecture.outputs_of(layer) *
-                                 entry_bytes(device.precision()));
+  constexpr double plan_bytes_per_row = 48;
+  const Count rows = topology.owned();
+  double bytes = plan_bytes_per_row * static_cast<double>(rows * std::ssize(needs.sums));
+  for (const Parameter& parameter : local_parameters(architecture, rows))
+    bytes += copies_of_weights * sizeof(float) * static_cast<double>(parameter.size());
+  Count widest = 0;
+  for (Count layer = 0; layer < architecture.depth(); ++layer) {
+    LayerShape shape = architecture.shape_of(layer);
+    if (shape.first) shape.inputs = local_features(architecture, rows);
+    widest = std::max(widest, shape.outputs);
+    bytes += static_cast<double>(rows * shape.outputs * entry_bytes(device.precision())) +
+             sizeof(float) *
+                 find_layer_type(shape.spec.type).other_floats(shape, rows, topology.edges.size());
   }
   if (bytes > device.available_bytes()) {
     throw InputError(
         "{} layers of width {} on {} nodes need over {}, and {} is available; lower "
         "--hidden or --layers, or use more machines",
-        architecture.layers, architecture.hidden, rows, format_bytes(bytes),
+        architecture.depth(), widest, rows, format_bytes(bytes),
         format_bytes(device.available_bytes()));
   }
 }
@@ -40,13 +51,20 @@ ShardedModel::ShardedModel(Device& device, Communicator& ranks, Shard shard,
       dataset_(std::move(shard.header.dataset)),
       nodes_(std::move(shard.nodes)),
       dataset_rows_(shard.topology.dataset_rows) {
-  GraphPlan plan =
-      plan_graph(ranks, std::move(shard.topology), find_layer_type(architecture.model).propagation,
-                 training_vertices(nodes_), exchange.mode);
+  const GraphNeeds needs = needs_of(architecture);
   ranks.together([&] {
-    require_room(device, architecture, nodes_.size());
+    require_usable_edges(architecture, shard.topology);
+    if (device.precision() != Precision::fp32 && !needs.walks.empty())
+      throw InputError(
+          "attention, maxima and edge layers take only float32; leave out --precision mixed");
+    require_room(device, architecture, needs, shard.topology);
+  });
+  GraphPlan plan =
+      plan_graph(ranks, std::move(shard.topology), needs, training_vertices(nodes_), exchange.mode);
+  ranks.together([&] {
     graph_.emplace(device, ranks, std::move(plan), exchange,
-                   derive_key(training ? training->seed : 0, SeedUse::wire_rounding));
+                   derive_key(training ? training->seed : 0, SeedUse::wire_rounding),
+                   training.has_value());
     network_.emplace(device, *graph_, architecture, std::exchange(nodes_.features, {}),
                      dataset_rows_, training);
     device.wait();

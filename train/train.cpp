@@ -6,17 +6,24 @@
 #include "base/fingerprint.h"
 #include "base/machine.h"
 #include "base/stopwatch.h"
+#include "model/local_weights.h"
+#include "model/weight_file.h"
 #include "train/agreement.h"
+#include "train/edge_use.h"
 #include "train/feature_statistics.h"
 #include "train/load_shard.h"
 #include "train/preconditions.h"
 #include "train/run_folder.h"
+#include "train/weight_sharing.h"
 
 namespace halognn {
 namespace {
 
-void require_same_weights(Communicator& ranks, const std::vector<float>& weights) {
-  const auto hashes = ranks.all_gather(Fingerprint().add(weights).value());
+void require_same_weights(Communicator& ranks, const Network& network,
+                          const std::vector<float>& weights) {
+  const std::vector shared(weights.begin() + network.own_weights(),
+                           weights.begin() + network.learnt().size);
+  const auto hashes = ranks.all_gather(Fingerprint().add(shared).value());
   ranks.together([&] {
     if (hashes[ranks.rank()] == hashes[0]) return;
     throw std::runtime_error(
@@ -24,19 +31,11 @@ void require_same_weights(Communicator& ranks, const std::vector<float>& weights
   });
 }
 
-void warn_of_a_wide_cut(const ExchangeOptions& exchange, double cut_share, const Notify& notify) {
-  if (exchange.mode != ExchangeMode::delayed || cut_share <= 0.5) return;
-  notify(fmt::format(
-      "warning: {:.0f}% of the edges join different owners, and delayed exchange can then "
-      "diverge; watch the loss, or use fewer parts, --method cover or --exchange exact",
-      100 * cut_share));
-}
-
 // With inputs near 1, a fresh model's loss is near the logarithm of the number of classes.
 void warn_of_large_features(const TrainOptions& options, const Model& model, double first_loss,
                             const Notify& notify) {
   const bool fresh = options.initial_weights.empty() && options.normalise == Normalise::none;
-  if (!fresh || model.multi_label || first_loss < 5 * std::log(model.architecture.classes + 1))
+  if (!fresh || model.multi_label || first_loss < 5 * std::log(model.architecture.classes() + 1))
     return;
   notify(
       "warning: the first loss is high, so the features are probably large; try --normalize "
@@ -72,21 +71,24 @@ Model model_for(Communicator& ranks, const TrainOptions& options, Shard& shard) 
               .normalisation =
                   fit_normalisation(ranks, options.normalise, shard.nodes.features, dataset.nodes),
               .feature_names = dataset.feature_names,
-              .undirected = dataset.profile && dataset.edges > 0 && dataset.profile->one_way == 0};
+              .undirected = dataset.profile && dataset.edges > 0 && dataset.profile->one_way == 0,
+              .edge_type_names = dataset.edge_type_names,
+              .edge_feature_names = dataset.edge_feature_names,
+              .dataset_fingerprint = dataset.features == 0 ? dataset.fingerprint : 0};
   ranks.together([&] { normalise(shard.nodes.features, model.normalisation); });
   return model;
 }
 
-// Collective. Scores the weights that are to be saved.
+// Collective. Scores the trainer's weights.
 RunSummary scored_summary(const EpochLoop& loop, Trainer& trainer, const Model& model,
                           const Schedule& schedule) {
   RunSummary summary = loop.summary();
   summary.class_names = model.class_names;
   if (schedule.eval_every == 0) return summary;
-  trainer.set_weights(model.weights);
+
   // Ranking many classes is slow on a large graph, so it is done only on request.
   summary.evaluation = trainer.evaluate(needs_ranking(summary.metric) || model.multi_label ||
-                                        model.architecture.classes == 2);
+                                        model.architecture.classes() == 2);
   if (schedule.epochs == 0 && summary.evaluation)
     summary.scores = scores_by(summary.metric, *summary.evaluation);
   return summary;
@@ -105,6 +107,7 @@ RunSummary train(Communicator& ranks, const TrainOptions& options, const Notify&
     const Architecture architecture = fitted_architecture(
         options.architecture, dataset, options.source, options.schedule.epochs > 0);
     check_options(options, dataset, notify);
+    check_edge_use(architecture, dataset, options.source, notify);
     if (!options.initial_weights.empty())
       weights = read_weights(options.initial_weights, architecture);
     folder.emplace(options.run, options.replace, options.configuration);
@@ -119,10 +122,12 @@ RunSummary train(Communicator& ranks, const TrainOptions& options, const Notify&
   Trainer trainer(*compute.device, ranks, std::move(shard), model.architecture,
                   options.regularisation, options.optimiser, options.exchange,
                   options.class_weights);
-  weights = ranks.broadcast(std::move(weights));
-  trainer.set_weights(
-      weights.empty() ? initial_weights(model.architecture, options.regularisation.seed) : weights);
-  warn_of_a_wide_cut(options.exchange, trainer.model().graph().cut_share(), notify);
+  const std::vector<GlobalId>& rows = trainer.model().dataset_rows();
+  trainer.set_weights(ranks.all_gather(weights.size())[0] > 0
+                          ? scatter_weights(ranks, model.architecture, rows, std::move(weights))
+                          : initial_weights(model.architecture, options.regularisation.seed, rows));
+  note_exchange_limits(model.architecture, options.exchange, trainer.model().graph().cut_share(),
+                       notify);
   const double setup_seconds = std::ranges::max(ranks.all_gather(clock.seconds()));
 
   EpochLoop loop(ranks, trainer, options.schedule, metric);
@@ -135,14 +140,16 @@ RunSummary train(Communicator& ranks, const TrainOptions& options, const Notify&
     observe(*record);
   }
 
-  model.weights = options.schedule.epochs == 0 ? trainer.weights() : loop.best_weights();
-  const bool diverged = !loop.is_over() || model.weights.empty();
+  weights = options.schedule.epochs == 0 ? trainer.weights() : loop.best_weights();
+  const bool diverged = !loop.is_over() || weights.empty();
   const std::string divergence =
       diverged ? divergence_message(std::min(epoch, options.schedule.epochs)) : "";
   ranks.together([&] {
-    if (model.weights.empty()) throw std::runtime_error(divergence);
+    if (weights.empty()) throw std::runtime_error(divergence);
   });
-  require_same_weights(ranks, model.weights);
+  require_same_weights(ranks, trainer.model().network(), weights);
+  trainer.set_weights(weights);
+  model.weights = gather_weights(ranks, model.architecture, rows, weights);
 
   RunSummary summary = scored_summary(loop, trainer, model, options.schedule);
   summary.setup_seconds = setup_seconds;

@@ -25,9 +25,9 @@ Trainer::Trainer(Device& device, Communicator& ranks, Shard shard, const Archite
       ranks_(ranks),
       optimiser_(optimiser),
       model_(device, ranks, std::move(shard), architecture, regularisation, exchange),
-      gradients_and_loss_(weight_count(architecture) + 1) {
+      gradients_and_loss_(model_.network().learnt().size + 1) {
   const ClassBalance training =
-      balance_of(ranks, model_.nodes(), Split::train, architecture.classes);
+      balance_of(ranks, model_.nodes(), Split::train, architecture.classes());
   positive_class_ = positive_class(model_.dataset(), training);
   ranks.together([&] {
     objective_.emplace(device, model_.nodes(), training,
@@ -36,10 +36,6 @@ Trainer::Trainer(Device& device, Communicator& ranks, Shard shard, const Archite
     second_moments_ = device.floats(std::vector<float>(gradients().size()));
     device.wait();
   });
-}
-
-void Trainer::set_weights(const std::vector<float>& weights) {
-  device_.upload(model_.network().weights().buffer, weights);
 }
 
 double Trainer::find_gradients(Count epoch) {
@@ -60,12 +56,16 @@ double Trainer::find_gradients(Count epoch) {
     return ranks_.start_sum(values);
   };
   Transfer later_sum;
-  FloatRange first_layer{network.gradients()};
+  Count later_start = 0;
   network.backward([&](const FloatRange& later_layers) {
     later_sum = start_sum(later_layers);
-    first_layer.size = later_layers.offset;
+    later_start = later_layers.offset;
   });
-  start_sum(first_layer).wait();
+  // A learned row's gradient is whole at its owner.
+  const Count own = network.own_weights();
+  device_.download(FloatRange{network.gradients(), 0, own},
+                   std::span(gradients_and_loss_).first(own));
+  start_sum({network.gradients(), own, later_start - own}).wait();
   later_sum.wait();
   device_.upload(network.gradients(), gradients_and_loss_);
   return gradients_and_loss_.back();
@@ -75,7 +75,7 @@ void Trainer::step(Count epoch) {
   const Network& network = model_.network();
   device_.submit(op::AdamStep{
       AdamCoefficients::for_step(epoch, optimiser_.learning_rate, optimiser_.weight_decay),
-      network.gradients(), first_moments_, second_moments_, network.weights().buffer});
+      network.gradients(), first_moments_, second_moments_, network.learnt().buffer});
 }
 
 std::optional<Evaluation> Trainer::evaluate(bool ranked) {
@@ -106,12 +106,6 @@ Costs Trainer::costs() const {
               .halo_bytes = model_.graph().link().bytes_sent};
   costs.seconds = clock_.seconds();  // Last, since the device may have had work to finish.
   return costs;
-}
-
-std::vector<float> Trainer::weights() {
-  std::vector<float> weights(gradients().size());
-  device_.download(model_.network().weights(), weights);
-  return weights;
 }
 
 }  // namespace halognn

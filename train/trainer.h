@@ -23,7 +23,8 @@ class Trainer {
           const Regularisation& regularisation, const OptimiserOptions& optimiser,
           const ExchangeOptions& exchange = {}, const ClassWeights& class_weights = {});
 
-  void set_weights(const std::vector<float>& weights);
+  // Weights and gradients are this rank's, as in model/local_weights.h.
+  void set_weights(const std::vector<float>& weights) { model_.network().set_weights(weights); }
   // Returns the mean loss of the training vertices. Epochs count from 1.
   double find_gradients(Count epoch);
   // Nothing if a node's output is not finite.
@@ -35,7 +36,7 @@ class Trainer {
   [[nodiscard]] std::span<const float> gradients() const {
     return std::span(gradients_and_loss_).first(gradients_and_loss_.size() - 1);
   }
-  [[nodiscard]] std::vector<float> weights();
+  [[nodiscard]] std::vector<float> weights() { return model_.network().weights(); }
   // Since the trainer was made.
   [[nodiscard]] Costs costs() const;
   [[nodiscard]] ShardedModel& model() { return model_; }

@@ -23,6 +23,7 @@ class Context {
   Span<float> scratch(Count size) { return room_in(scratch_, size); }
   MatrixView scratch(Count rows, Count columns) { return room_in(scratch_, rows, columns); }
   // The same in other memory, for a kernel whose operands may be scratch.
+  Span<float> subtotals(Count size) { return room_in(subtotals_, size); }
   MatrixView subtotals(Count rows, Count columns) { return room_in(subtotals_, rows, columns); }
 
   void set_to_zero(const MatrixView& matrix);

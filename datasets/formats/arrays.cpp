@@ -2,6 +2,8 @@
 // heterophilous graphs and scipy.sparse.save_npz.
 #include <fmt/ranges.h>
 
+#include <cmath>
+
 #include "base/error.h"
 #include "datasets/array_splits.h"
 #include "datasets/features.h"
@@ -34,6 +36,22 @@ std::vector<std::string> number_texts(const NpyArray& array, std::vector<std::in
   SortedTexts sorted = sorted_texts(index);
   for (std::int32_t& number : numbers) number = sorted.places[number];
   return std::move(sorted.texts);
+}
+
+DenseMatrix edge_features_in(const NpyArray& array, Count edges) {
+  const std::vector<Count>& shape = array.shape();
+  if (shape.empty() || shape.size() > 2 || shape[0] != edges) {
+    throw InputError("{} has the shape {}; give one row of features for each of the {} edges",
+                     array.origin(), array.shape_text(), edges);
+  }
+  DenseMatrix features{shape.size() == 2 ? shape[1] : 1, array.floats()};
+  require_feature_width(features.columns, array.origin());
+  for (Count at = 0; at < array.size(); ++at) {
+    if (std::isfinite(features.values[at])) continue;
+    throw InputError("{}, edge {}: the feature {} is not a finite float32; correct it",
+                     array.origin(), at / features.columns, features.values[at]);
+  }
+  return features;
 }
 
 class ArrayReader {
@@ -132,6 +150,8 @@ class ArrayReader {
       edges.data.weights = weights->floats();
       check_weights(weights->origin());
     }
+    if (const auto features = arrays_.take({"edge_attr", "edge_features", "edge_feat"}))
+      edges.data.features = edge_features_in(*features, edges.size());
     const auto types = arrays_.take({"edge_type", "edge_types"});
     if (!types) return;
     types->require_one_each(edges.size(), "type", "edges");

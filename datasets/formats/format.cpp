@@ -14,7 +14,8 @@ void refuse_by_ending(const Source& source) {
     if (!source.has(endings)) return;
     throw InputError("{} is {}; {}", source.name_of(source.matching(endings)[0]), what, remedy);
   };
-  refuse({".nt", ".ttl", ".rdf"}, "RDF, whose nodes have no features", export_tables);
+  refuse({".ttl", ".rdf", ".nq", ".n3"}, "RDF in a syntax that is not read",
+         "convert it to N-Triples");
   refuse({".pt", ".pth", ".pkl", ".pickle", ".bin"}, "a pickle or a library's own dump",
          export_arrays);
   refuse({".xlsx", ".xls", ".ods", ".parquet"}, "a table, but not in text", export_tables);
@@ -33,7 +34,7 @@ void refuse_by_ending(const Source& source) {
 const Format& format_of(const Source& source) {
   for (const Format* format :
        {&ogb_format, &reddit_format, &graphsaint_format, &arrays_format, &linqs_format,
-        &pubmed_format, &matrix_market_format, &metis_format}) {
+        &pubmed_format, &matrix_market_format, &metis_format, &n_triples_format}) {
     if (format->recognises(source)) return *format;
   }
   refuse_by_ending(source);

@@ -20,6 +20,7 @@ extern const Format graphsaint_format;
 extern const Format linqs_format;
 extern const Format matrix_market_format;
 extern const Format metis_format;
+extern const Format n_triples_format;
 extern const Format ogb_format;
 extern const Format pubmed_format;
 extern const Format reddit_format;

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace halognn {
 
@@ -10,5 +11,12 @@ struct InputFile {
   std::filesystem::path path;
   std::string name = path.string();
 };
+
+inline std::vector<InputFile> input_files(const std::vector<std::filesystem::path>& paths) {
+  std::vector<InputFile> files;
+  files.reserve(paths.size());
+  for (const std::filesystem::path& path : paths) files.push_back({path});
+  return files;
+}
 
 }  // namespace halognn

@@ -114,6 +114,7 @@ struct EdgeColumns {
   std::optional<Count> weight;
   std::optional<Count> type;
   std::optional<Count> direction;  // Gephi's Type column, which may say Undirected.
+  std::vector<Count> features;
 };
 
 EdgeColumns take_edge_columns(const Table& table, ColumnPicker& picker,
@@ -122,7 +123,7 @@ EdgeColumns take_edge_columns(const Table& table, ColumnPicker& picker,
   const bool by_position =
       !table.has_header() && flags.source_column.empty() && flags.target_column.empty();
   if (by_position && table.columns().size() > 2 && flags.weight_column.empty() &&
-      flags.type_column.empty()) {
+      flags.type_column.empty() && flags.edge_feature_columns.empty()) {
     throw InputError(
         "{} has {} columns and no header, so their meaning is unknown; number them from 1 with "
         "--source-column, --target-column and --weight-column",
@@ -131,6 +132,7 @@ EdgeColumns take_edge_columns(const Table& table, ColumnPicker& picker,
   ColumnNames chosen{flags.source_column, flags.target_column, flags.weight_column,
                      flags.type_column};
   std::erase(chosen, "");
+  chosen.insert(chosen.end(), flags.edge_feature_columns.begin(), flags.edge_feature_columns.end());
   picker.reserve(chosen);
   picker.ignore(flags.ignored_columns);
   EdgeColumns columns{{picker.require(source_role(by_position ? "1" : flags.source_column)),
@@ -141,13 +143,16 @@ EdgeColumns take_edge_columns(const Table& table, ColumnPicker& picker,
       columns.type && flags.type_column.empty() && lower_case(picker.name(*columns.type)) == "type";
   columns.direction =
       usual_type ? columns.type : picker.take({"direction", "--ignore-columns", {{"type"}}});
+  columns.features = picker.take_listed(flags.edge_feature_columns, "--edge-feature-columns");
   return columns;
 }
 
 // What the rows say beyond their ends.
 class EdgeDetails {
  public:
-  explicit EdgeDetails(const EdgeColumns& columns) : columns_(columns) {}
+  EdgeDetails(const EdgeColumns& columns, const ColumnPicker& picker) : columns_(columns) {
+    for (const Count column : columns.features) features_.emplace_back(column, picker.name(column));
+  }
 
   void read(const Batch& batch, Count row, Count edge, EdgeData& data) {
     if (columns_.weight) {
@@ -164,12 +169,14 @@ class EdgeDetails {
             batch.place(row), max_edge_types);
       }
     }
+    for (NumberColumn& column : features_) column.read(batch, row);
     if (columns_.direction && lower_case(batch.cell(row, *columns_.direction)) == "undirected")
       two_way_.push_back(edge);
   }
 
   void finish(RawDataset& raw, const Notify& notify) {
-    marks_.require_one_reading();
+    raw.edges.data.features = side_by_side(features_, raw.edges.size(), marks_,
+                                           "take the column out of --edge-feature-columns");
     SortedTexts sorted = sorted_texts(types_);
     const auto is_direction = [](const std::string& type) {
       return lower_case(type) == "directed" || lower_case(type) == "undirected";
@@ -187,6 +194,7 @@ class EdgeDetails {
   EdgeColumns columns_;
   DecimalMarks marks_;
   IdIndex types_;
+  std::vector<NumberColumn> features_;
   std::vector<Count> two_way_;
 };
 
@@ -203,7 +211,7 @@ void read_edge_table(const ImportOptions& options, const std::string& node_file,
     return !source_role(flags.source_column).candidates(cells).empty() &&
            !target_role(flags.target_column).candidates(cells).empty();
   };
-  Table table({flags.edges, options.scratch_parent, is_header, flags.no_header,
+  Table table({input_files(flags.edges), options.scratch_parent, is_header, flags.no_header,
                is_column_number(flags.source_column) && is_column_number(flags.target_column)},
               notify);
   ColumnPicker picker(table.columns(), table.name());
@@ -212,10 +220,14 @@ void read_edge_table(const ImportOptions& options, const std::string& node_file,
                           {"target", {columns.ends[1]}},
                           {"weight", listed(columns.weight)},
                           {"type", listed(columns.type)},
+                          {"features", columns.features},
                           {"not used", picker.untaken()}}));
+  for (const Count column : columns.features)
+    raw.dataset.edge_feature_names.push_back(lower_case(picker.name(column)));
   Endpoints endpoints(ids, node_file, options.drop_dangling);
-  EdgeDetails details(columns);
-  const bool has_details = columns.weight || columns.type || columns.direction;
+  EdgeDetails details(columns, picker);
+  const bool has_details =
+      columns.weight || columns.type || columns.direction || !columns.features.empty();
   table.read([&](const Batch& batch) {
     Count edge = raw.edges.size();
     const std::vector<Count>& kept = endpoints.read(batch, columns.ends, raw.edges);

@@ -59,8 +59,7 @@ void FeatureColumns::read(const Batch& batch) {
 std::vector<Count> FeatureColumns::finish(const ColumnPicker& picker, Dataset& dataset,
                                           const Notify& notify) {
   std::vector<Count> used;
-  DecimalMarks marks;
-  DenseMatrix dense;
+
   const auto is_unused = [&](const NumberColumn& column) {
     return !listed_ && (!column.is_numeric() || counts_rows(column));
   };
@@ -73,23 +72,11 @@ std::vector<Count> FeatureColumns::finish(const ColumnPicker& picker, Dataset& d
                     column.first_formatted(), quote(picker.name(column.index()))));
   }
   std::erase_if(columns_, is_unused);
-  for (const NumberColumn& column : columns_) {
-    column.require_sound(listed_ ? "take the column out of --feature-columns"
-                                 : "leave the column out with --ignore-columns");
-    marks.add(column.marks());
-    dense.columns += column.width();
-    const std::string& name = picker.name(column.index());
-    dataset.feature_names.push_back(lower_case(name));
-  }
-  marks.require_one_reading();
-  dense.values.reserve(dataset.nodes.size() * dense.columns);
-  for (Count row = 0; row < dataset.nodes.size(); ++row) {
-    for (const NumberColumn& column : columns_) {
-      const auto start = column.values().begin() + row * column.width();
-      dense.values.insert(dense.values.end(), start, start + column.width());
-    }
-  }
-  dataset.nodes.features = stored_features(std::move(dense));
+  for (const Count column : used) dataset.feature_names.push_back(lower_case(picker.name(column)));
+  dataset.nodes.features =
+      stored_features(side_by_side(columns_, dataset.nodes.size(), {},
+                                   listed_ ? "take the column out of --feature-columns"
+                                           : "leave the column out with --ignore-columns"));
   std::ranges::sort(unused_);
   return used;
 }

@@ -28,7 +28,7 @@ IdIndex read_node_table(const ImportOptions& options, Dataset& dataset, const No
                 .candidates(cells)
                 .empty();
   };
-  Table table({flags.nodes, options.scratch_parent, is_header, flags.no_header,
+  Table table({input_files(flags.nodes), options.scratch_parent, is_header, flags.no_header,
                is_column_number(flags.id_column)},
               notify);
   ColumnPicker picker(table.columns(), table.name());

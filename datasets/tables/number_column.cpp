@@ -142,4 +142,23 @@ void NumberColumn::require_sound(const char* remedy) const {
   }
 }
 
+DenseMatrix side_by_side(const std::vector<NumberColumn>& columns, Count rows, DecimalMarks others,
+                         const char* remedy) {
+  DenseMatrix dense;
+  for (const NumberColumn& column : columns) {
+    column.require_sound(remedy);
+    others.add(column.marks());
+    dense.columns += column.width();
+  }
+  others.require_one_reading();
+  dense.values.reserve(rows * dense.columns);
+  for (Count row = 0; row < rows && !columns.empty(); ++row) {
+    for (const NumberColumn& column : columns) {
+      const auto start = column.values().begin() + row * column.width();
+      dense.values.insert(dense.values.end(), start, start + column.width());
+    }
+  }
+  return dense;
+}
+
 }  // namespace halognn

@@ -6,6 +6,7 @@
 
 #include "datasets/input/line_reader.h"
 #include "datasets/tables/table.h"
+#include "graph/node_data.h"
 
 namespace halognn {
 
@@ -62,5 +63,10 @@ class NumberColumn {
   bool surely_vectors_ = false;
   Fields words_;
 };
+
+// Refuses an unsound column, with the `remedy`, and decimal marks that clash with the table's
+// others.
+DenseMatrix side_by_side(const std::vector<NumberColumn>& columns, Count rows, DecimalMarks others,
+                         const char* remedy);
 
 }  // namespace halognn

@@ -44,8 +44,8 @@ std::string Batch::place(Count row) const { return fmt::format("{}, line {}", fi
 
 Table::Table(TableRequest request, const Notify& notify)
     : request_(std::move(request)), notify_(notify) {
-  for (const std::filesystem::path& path : request_.paths) {
-    Source& source = sources_.emplace_back(InputFile{path}, request_.scratch_parent);
+  for (const InputFile& path : request_.paths) {
+    Source& source = sources_.emplace_back(path, request_.scratch_parent);
     const std::vector<std::string> shards = shards_in(source, notify);
     source.unpack(shards);
     for (const std::string& member : shards) unopened_.emplace_back(&source, member);

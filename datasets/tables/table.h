@@ -36,7 +36,7 @@ class Batch {
 };
 
 struct TableRequest {
-  std::vector<std::filesystem::path> paths;  // Files, or folders or archives of them.
+  std::vector<InputFile> paths;  // Files, or folders or archives of them.
   std::filesystem::path scratch_parent;
   HeaderTest is_header;
   bool no_header = false;  // The user says so of all tables.

@@ -44,7 +44,7 @@ void mask_gradient(const SlabMatrix& gradient, const SlabMatrix& activations, fl
 }
 
 void copy_columns(const SlabMatrix& from, Count from_column, const SlabMatrix& to, Count to_column,
-                  Count width, bool accumulate) {
+                  Count width, bool accumulate, float factor) {
   share_rows(to.rows, pass_rows, [&](Count first, Count end) {
     std::array<float, slab_columns> values;
     std::array<float, slab_columns> before;
@@ -55,6 +55,7 @@ void copy_columns(const SlabMatrix& from, Count from_column, const SlabMatrix& t
                        slab_columns - target % slab_columns});
       for (Count row = first; row < end; ++row) {
         from.read_piece(row, source, size, values.data());
+        for (Count at = 0; at < size; ++at) values[at] *= factor;
         if (accumulate) {
           to.read_piece(row, target, size, before.data());
           for (Count at = 0; at < size; ++at) values[at] += before[at];

@@ -69,6 +69,16 @@ void add_up_shares(const ThreadMatrices& shares, Count offset, std::span<float> 
 
 }  // namespace
 
+void multiply_weights(const WeightProduct<std::span<float>>& product) {
+  Multiplier multiplier;
+  multiplier.multiply(
+      product.rows, product.columns, product.depth,
+      {product.left.data(), product.left_stride(), product.left_transposed ? 'T' : 'N'},
+      {product.right.data(), product.right_stride(), product.right_transposed ? 'T' : 'N'},
+      product.result.data(), product.columns, false);
+  multiplier.check();
+}
+
 void linear_onednn(const LinearJob& job) {
   const SlabMatrix& output = job.output;
   Count widest = 0;

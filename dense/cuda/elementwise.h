@@ -18,13 +18,8 @@ struct ApplyEpilogue {
   HALOGNN_HOST_DEVICE void operator()(Count row, Count column) const {
     float value = input(row, column);
     if (bias.size > 0) value += bias[column];
-    if (activation.relu && value < 0) value = 0;  // A NaN stays, and shows in the loss.
-    const Dropout& dropout = activation.dropout;
-    if (dropout.active()) {
-      const bool kept = dropout.keeps(dropout.row_key(dataset_rows[row]), column);
-      value = kept ? value * dropout.kept_scale() : 0;
-    }
-    output(row, column) = value;
+    output(row, column) =
+        activation.apply(value, activation.dropout.key_in(dataset_rows, row), column);
   }
 };
 
@@ -44,10 +39,13 @@ struct CopyEntries {
   MatrixView input;
   MatrixView output;
   bool accumulate;
+  float factor;
+  Span<float> added_factor;
 
   HALOGNN_HOST_DEVICE void operator()(Count row, Count column) const {
-    output(row, column) =
-        accumulate ? output(row, column) + input(row, column) : input(row, column);
+    const float value =
+        input(row, column) * (added_factor.size > 0 ? factor + added_factor[0] : factor);
+    output(row, column) = accumulate ? output(row, column) + value : value;
   }
 };
 

@@ -44,6 +44,13 @@ void Products::multiply(cublasOperation_t left_op, const MatrixView& left,
                            result.data, narrow<int>(result.stride)));
 }
 
+void Products::multiply_weights(const WeightProduct<Span<float>>& product) {
+  const auto op_for = [](bool transposed) { return transposed ? CUBLAS_OP_T : CUBLAS_OP_N; };
+  multiply(op_for(product.left_transposed), unpadded(product.left, product.left_stride()),
+           op_for(product.right_transposed), unpadded(product.right, product.right_stride()),
+           unpadded(product.result, product.columns), false);
+}
+
 void Products::forward(const std::vector<ProductTerm>& terms, const MatrixView& output) {
   bool accumulate = false;
   for (const auto& [input, weight] : terms) {

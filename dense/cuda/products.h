@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/cuda/context.h"
+#include "dense/passes.h"
 
 namespace halognn::gpu {
 
@@ -24,6 +25,8 @@ class Products {
                        const MatrixView& gradient);
   void input_gradient(const std::vector<ProductTerm>& terms, const MatrixView& input,
                       float active_scale, const MatrixView& gradient);
+
+  void multiply_weights(const WeightProduct<Span<float>>& product);
 
  private:
   // result (+)= op(left) * op(right)

@@ -33,6 +33,20 @@ void sum_columns(Context& context, const MatrixView& matrix, Span<float> sums) {
                   sums);
 }
 
+void run_norm(Context& context, const Norm& pass) {
+  const Count rows = pass.input.rows;
+  const Count columns = pass.input.columns;
+  const Count moments = pass.by_row ? rows * NormEntries::moments_per_row : 0;
+  const Span<float> room = context.subtotals(
+      moments + (pass.sums_columns() ? divide_up(rows, fold_factor) * columns : 0));
+  const NormEntries entries{pass, unpadded(room.part(0, moments), NormEntries::moments_per_row)};
+  context.launch({entries.moments.rows}, RowMoments{entries});
+  if (!pass.sums_columns()) return context.launch({rows, columns}, entries);
+  const MatrixView folded = unpadded(room.from(moments), columns);
+  context.launch({folded.rows, columns}, FoldNormTerms{entries, folded});
+  sum_columns(context, folded, pass.sums);
+}
+
 void cross_entropy(Context& context, const MatrixView& logits, Span<std::int64_t> labels,
                    Span<float> class_weights, float scale, Span<float> loss) {
   const Count rows = logits.rows;

@@ -4,10 +4,13 @@
 #include <cstdint>
 
 #include "base/cuda/context.h"
+#include "dense/cuda/pass_kernels.h"
 
 namespace halognn::gpu {
 
 void sum_columns(Context& context, const MatrixView& matrix, Span<float> sums);
+
+void run_norm(Context& context, const Norm& pass);
 
 // See dense/cpu/classification.h.
 void cross_entropy(Context& context, const MatrixView& logits, Span<std::int64_t> labels,

@@ -4,6 +4,7 @@
 
 #include <unordered_map>
 
+#include "aggregate/cpu/edge_walks.h"
 #include "aggregate/kernels.h"
 #include "base/error.h"
 #include "base/machine.h"
@@ -11,7 +12,9 @@
 #include "base/stopwatch.h"
 #include "dense/cpu/classification.h"
 #include "dense/cpu/elementwise.h"
+#include "dense/cpu/onednn.h"
 #include "dense/cpu/products.h"
+#include "dense/cpu/row_passes.h"
 #include "dense/cpu/wire_coding.h"
 #include "dense/reference.h"
 #include "device/buffer_table.h"
@@ -51,6 +54,7 @@ class CpuDevice final : public Device {
   Adjacency adjacency(ScaledEdges edges) override {
     return {*this, buffers_.keep(std::move(edges))};
   }
+  Edges edge_set(EdgeSet edges) override { return {*this, buffers_.keep(std::move(edges))}; }
   Mailbox mailbox(Count bytes) override { return {*this, buffers_.keep(Mapping::zeroed(bytes))}; }
 
   void upload(MatrixId matrix, std::span<const float> values) override {
@@ -106,6 +110,10 @@ class CpuDevice final : public Device {
   Epilogue view(const op::Epilogue& epilogue) {
     return {view(epilogue.bias), epilogue.activation, view(epilogue.dataset_rows)};
   }
+  // Turns an operation's handles into views.
+  auto viewer() {
+    return [this](const auto& handle) { return this->view(handle); };
+  }
   SparseInput* if_sparse(MatrixId matrix) { return buffers_.get_if<SparseInput>(matrix); }
 
   void run(const op::Aggregate& op) {
@@ -119,9 +127,20 @@ class CpuDevice final : public Device {
                 .accumulate = op.accumulate});
   }
 
+  void run(const op::WalkMessages& op) {
+    walk_messages(buffers_.get<EdgeSet>(op.edges), op.walk.viewed(viewer()), aggregate_);
+  }
+  void run(const op::WalkSoftmax& op) {
+    walk_softmax(buffers_.get<EdgeSet>(op.edges), op.walk.viewed(viewer()));
+  }
+
+  void run(const op::ScaleRows& op) {
+    scale_rows(view(op.input), view(op.factors), view(op.divisors), view(op.output));
+  }
   void run(const op::CopyColumns& op) {
     copy_columns(view(op.input), op.input_column, view(op.output), op.output_column, op.width,
-                 op.accumulate);
+                 op.accumulate,
+                 op.factor + (op.added_factor.size > 0 ? view(op.added_factor)[0] : 0));
   }
 
   void run(const op::EncodeRows& op) {
@@ -167,6 +186,13 @@ class CpuDevice final : public Device {
   void run(const op::ActivateGradient& op) {
     mask_gradient(view(op.gradient), view(op.activations), op.active_scale);
   }
+  void run(const op::Norm& op) { run_norm(op.viewed(viewer())); }
+  void run(const op::Curve& op) { run_curve(op.viewed(viewer())); }
+  void run(const op::Blend& op) {
+    const auto blend = op.viewed(viewer());
+    for (Count at = 0; at < op.runs * op.run; ++at) blend(at / op.run, at % op.run);
+  }
+  void run(const op::MultiplyWeights& op) { multiply_weights(op.viewed(viewer())); }
   void run(const op::SumColumns& op) { sum_columns(view(op.input), view(op.sums)); }
   void run(const op::CrossEntropy& op) {
     view(op.loss)[0] = static_cast<float>(
@@ -190,7 +216,7 @@ class CpuDevice final : public Device {
   void (*linear_)(const LinearJob&);
   void (*linear_gradient_)(const LinearGradientJob&);
   BufferTable<OwnedMatrix, SparseInput, std::vector<float>, std::vector<std::int64_t>, ScaledEdges,
-              Mapping>
+              EdgeSet, Mapping>
       buffers_;
   std::unordered_map<Phase, double> seconds_;
 };

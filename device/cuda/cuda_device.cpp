@@ -1,5 +1,6 @@
 // The device that is one NVIDIA GPU. It queues each operation on a stream, and returns.
 #include "aggregate/cuda/edge_matrix.h"
+#include "aggregate/cuda/walkable_edges.h"
 #include "dense/cuda/elementwise.h"
 #include "dense/cuda/products.h"
 #include "dense/cuda/reductions.h"
@@ -44,6 +45,9 @@ class CudaDevice final : public Device {
   }
   Adjacency adjacency(ScaledEdges edges) override {
     return {*this, buffers_.keep(Sparse(cusparse_, edge_matrix(edges)))};
+  }
+  Edges edge_set(EdgeSet edges) override {
+    return {*this, buffers_.keep(WalkableEdges(context_, edges))};
   }
   Mailbox mailbox(Count bytes) override {
     return {*this, buffers_.keep(PinnedMailbox(context_, copy_stream_, bytes))};
@@ -92,7 +96,9 @@ class CudaDevice final : public Device {
 
   void release(std::uint32_t id) noexcept override { buffers_.release(id); }
 
-  MatrixView view(MatrixId matrix) { return buffers_.get<Dense>(matrix).view; }
+  MatrixView view(MatrixId matrix) {
+    return matrix ? buffers_.get<Dense>(matrix).view : MatrixView{};
+  }
   Span<float> view(FloatsId buffer) {
     return buffer ? buffers_.get<Array<float>>(buffer).span() : Span<float>{};
   }
@@ -103,6 +109,11 @@ class CudaDevice final : public Device {
     return view(range.buffer).part(range.offset, range.size);
   }
 
+  // Turns an operation's handles into views.
+  auto viewer() {
+    return [this](const auto& handle) { return this->view(handle); };
+  }
+
   void run(const op::Aggregate& op) {
     auto& edges = buffers_.get<Sparse>(op.adjacency);
     if (op.phase == Phase::packing)
@@ -110,11 +121,23 @@ class CudaDevice final : public Device {
     edges.multiply(view(op.input), view(op.output), op.accumulate);
   }
 
+  void run(const op::WalkMessages& op) {
+    buffers_.get<WalkableEdges>(op.edges).walk(op.walk.viewed(viewer()));
+  }
+  void run(const op::WalkSoftmax& op) {
+    buffers_.get<WalkableEdges>(op.edges).walk(op.walk.viewed(viewer()));
+  }
+
+  void run(const op::ScaleRows& op) {
+    const MatrixView output = view(op.output);
+    context_.launch({output.rows, output.columns},
+                    ScaleEntries{view(op.input), view(op.factors), view(op.divisors), output});
+  }
   void run(const op::CopyColumns& op) {
     const MatrixView output = view(op.output).column_range(op.output_column, op.width);
-    context_.launch(
-        {output.rows, op.width},
-        CopyEntries{view(op.input).column_range(op.input_column, op.width), output, op.accumulate});
+    context_.launch({output.rows, op.width},
+                    CopyEntries{view(op.input).column_range(op.input_column, op.width), output,
+                                op.accumulate, op.factor, view(op.added_factor)});
   }
 
   void run(const op::EncodeRows& op) {
@@ -174,6 +197,13 @@ class CudaDevice final : public Device {
     context_.launch({activations.rows, activations.columns},
                     MaskGradient{view(op.gradient), activations, activations, op.active_scale});
   }
+  void run(const op::Norm& op) { run_norm(context_, op.viewed(viewer())); }
+  void run(const op::Curve& op) {
+    context_.launch({view(op.input).rows, view(op.input).columns},
+                    CurveEntries{op.viewed(viewer())});
+  }
+  void run(const op::Blend& op) { context_.launch({op.runs, op.run}, op.viewed(viewer())); }
+  void run(const op::MultiplyWeights& op) { products_.multiply_weights(op.viewed(viewer())); }
   void run(const op::SumColumns& op) { sum_columns(context_, view(op.input), view(op.sums)); }
   void run(const op::CrossEntropy& op) {
     cross_entropy(context_, view(op.logits), view(op.labels), view(op.class_weights), op.scale,
@@ -199,7 +229,8 @@ class CudaDevice final : public Device {
   Cusparse cusparse_;
   Products products_;
   PhaseTimer timer_;
-  BufferTable<Dense, SparseFeatures, Array<float>, Array<std::int64_t>, Sparse, PinnedMailbox>
+  BufferTable<Dense, SparseFeatures, Array<float>, Array<std::int64_t>, Sparse, WalkableEdges,
+              PinnedMailbox>
       buffers_;
 };
 

@@ -1,21 +1,23 @@
 // GCN (Kipf and Welling 2017), as PyTorch Geometric's GCNConv.
-#include <cmath>
-
 #include "model/convolution.h"
 
 namespace halognn {
 
 LayerType gcn_layer() {
+  static constexpr Propagation sum{Propagation::Loops::exactly_one, Propagation::Scaling::symmetric,
+                                   true};
   return {.name = "gcn",
-          .propagation = {Propagation::Loops::exactly_one, Propagation::Scaling::symmetric, true},
-          .parameters = [](Count inputs, Count outputs) -> std::vector<Parameter> {
-            const double glorot = std::sqrt(ratio(6, inputs + outputs));
-            return {{"lin.weight", {outputs, inputs}, glorot}, {"bias", {outputs}}};
+          .parameters = [](const LayerShape& shape) -> std::vector<Parameter> {
+            const double bound = glorot_bound(shape.outputs, shape.inputs);
+            return {input_weight("lin.weight", shape.outputs, shape.inputs, bound),
+                    {"bias", {shape.outputs}}};
           },
+          .needs = [](const LayerShape& /*shape*/) { return GraphNeeds{{sum}}; },
           .build =
               [](const LayerContext& context) {
-                return make_convolution(context, {.neighbours = context.parameter("lin.weight"),
-                                                  .bias = context.parameter("bias")});
+                return make_convolution(
+                    context, {context.parameter("lin.weight"), context.parameter("bias")},
+                    weighted_sum(context, sum));
               }};
 }
 

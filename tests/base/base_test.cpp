@@ -1,5 +1,6 @@
 #include "base/activation.h"
 #include "base/csv.h"
+#include "base/curves.h"
 #include "base/shared_tasks.h"
 #include "tests/support/expect.h"
 
@@ -96,6 +97,25 @@ TEST(SharedTasks, EachRunsOnceInEachRound) {
       EXPECT_EQ(std::count(runs.begin(), runs.end(), 1), 3 * tasks);
     }
   }
+}
+
+TEST(Curves, FollowTheStandardLibrary) {
+  for (int step = -12000; step <= 12000; ++step) {
+    const float x = static_cast<float>(step) / 137;
+    const double exact = x;
+    if (x <= 0 && x >= -87) {
+      EXPECT_NEAR(decay(x) / std::exp(exact), 1, 2e-7) << x;
+    }
+    const double below = std::erfc(-exact / std::sqrt(2)) / 2;
+    EXPECT_NEAR(gelu_at(x).value, exact * below, 5e-7) << x;
+    EXPECT_NEAR(gelu_at(x).slope,
+                below + exact * std::exp(-exact * exact / 2) / std::sqrt(2 * std::numbers::pi),
+                5e-7)
+        << x;
+    EXPECT_NEAR(elu_at(x).value, x > 0 ? exact : std::expm1(exact), 2e-7) << x;
+  }
+  EXPECT_EQ(decay(-INFINITY), 0);
+  EXPECT_TRUE(std::isnan(elu_at(NAN).value) && std::isnan(gelu_at(NAN).value));
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ constexpr std::string_view marker = "\n=====\n";
 const std::map<std::string, std::vector<std::string>> files_of_target{
     {"arrays",
      {"edge_index.npy", "x.npy", "y.npy", "train_mask.npy", "test_idx.npy", "edge_type.npy",
-      "node_names.npy"}},
+      "node_names.npy", "edge_attr.npy"}},
     {"csr",
      {"adj_indptr.npy", "adj_indices.npy", "adj_shape.npy", "labels_indptr.npy",
       "labels_indices.npy", "labels_shape.npy"}},
@@ -29,6 +29,7 @@ const std::map<std::string, std::vector<std::string>> files_of_target{
     {"edge_list", {"graph.txt"}},
     {"matrix_market", {"graph.mtx"}},
     {"metis", {"graph.graph"}},
+    {"n_triples", {"a.nt", "trainingSet.tsv", "testSet.tsv"}},
     {"linqs", {"a.content", "a.cites"}},
     {"pubmed", {"a.paper.tab", "a.cites.tab"}},
     {"ogb",
@@ -56,7 +57,9 @@ void parse(const std::string& target, std::string_view input) {
   ImportOptions options{
       .undirected = flag(0), .drop_dangling = flag(1), .scratch_parent = folder.path()};
   if (flag(2)) options.split = {0.5, 0.25, 0.25};
+  options.add_inverses = !flag(0) && flag(5);
   if (target == "tables") {
+    if (flag(6)) options.tables.edge_feature_columns = {"w*"};
     options.tables.edges = {folder.path() / "edges"};
     if (fs::exists(folder.path() / "nodes.csv"))
       options.tables.nodes = {folder.path() / "nodes.csv"};

@@ -31,7 +31,7 @@ def seeds():
     nodes = 'Title\nid,a,v,label,l2,split\nx,1.5,"[1, 2]",1,0,train\n"y",2,"3,4",0,1,test\n'
     return {
         "arrays": [
-            arrays(edges.T, features, labels, mask, [5], labels[:5], names),
+            arrays(edges.T, features, labels, mask, [5], labels[:5], names, features[:5]),
             arrays(
                 edges,
                 features.T.astype(">f2").T,
@@ -53,6 +53,13 @@ def seeds():
             ["%%MatrixMarket matrix coordinate integer skew-symmetric\n2 2 1\n2 1 3\n"],
         ],
         "metis": [["% c\n3 1\n3\n\n1\n"], ["2 1 111 2\n1 8 8 2 5\n1 8 8 1 5\n"]],
+        "n_triples": [
+            [
+                '# c\n<a> <p> _:b .\n_:b <q> "x \\" y"@en.\n<c> <p> "1"^^<int> . # c\n',
+                "node\tlabel\na\tyes\n",
+                "node,id,label_x\n<c>,1,no\n",
+            ]
+        ],
         "linqs": [files(layouts.linqs("linqs"), "*.content", "*.cites")],
         "pubmed": [files(layouts.pubmed("pubmed"), "*.paper.tab", "*.cites.tab")],
         "ogb": [

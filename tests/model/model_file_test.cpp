@@ -1,6 +1,9 @@
 #include "model/model_file.h"
 
+#include "model/local_weights.h"
+#include "model/weight_file.h"
 #include "tests/support/expect.h"
+#include "tests/support/stacks.h"
 
 namespace halognn {
 namespace {
@@ -9,7 +12,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 
 Model small_model() {
-  const Architecture architecture{"sage", 2, 4, 3, 2};
+  const Architecture architecture = stack_of("sage", 2, 4, 3, 2);
   return {architecture,
           {"a \"quoted\" class", "naïve"},
           initial_weights(architecture, 1),
@@ -21,6 +24,18 @@ Model small_model() {
 TEST(ModelFile, ComesBackWhole) {
   EXPECT_TRUE(read_model(TestFolder().write("model", encode_model(small_model()))) ==
               small_model());
+}
+
+TEST(ModelFile, KeepsEachLayersSettings) {
+  Model model = small_model();
+  model.architecture.layers.insert(model.architecture.layers.begin(),
+                                   {{"gat", 6, 0.6F, Norm::batch, Nonlinearity::elu, true,
+                                     Reducer::min, Operator::div, 3, 0, 0.1F},
+                                    {.type = "rgcn", .width = 3, .bases = 2}});
+  model.architecture.edge_types = 2;
+  model.edge_type_names = {"a", "b"};
+  model.weights = initial_weights(model.architecture, 1);
+  EXPECT_TRUE(read_model(TestFolder().write("model", encode_model(model))) == model);
 }
 
 TEST(ModelFile, RefusesEveryTruncationAndAChangedWeight) {
@@ -51,19 +66,16 @@ TEST(ModelFile, RefusesAFloatForASize) {
 TEST(ModelFile, NamesTheTensorThatDoesNotFit) {
   const TestFolder folder;
   const auto path = folder.write("model", encode_model(small_model()));
-  EXPECT_THAT(refusal([&] {
-                read_weights(path, {"sage", 2, 5, 3, 2});
-              }),
+  EXPECT_THAT(refusal([&] { read_weights(path, stack_of("sage", 2, 5, 3, 2)); }),
               AllOf(HasSubstr("convs.0.lin_l.weight"), HasSubstr("[4, 3]"), HasSubstr("[5, 3]")));
-  EXPECT_THAT(refusal([&] {
-                read_weights(path, {"gcn", 2, 4, 3, 2});
-              }),
+  EXPECT_THAT(refusal([&] { read_weights(path, stack_of("gcn", 2, 4, 3, 2)); }),
               HasSubstr("convs.0.lin.weight"));
-  EXPECT_THAT(refusal([&] { read_weights(path, {"sage-gcn", 2, 4, 3, 2}); }), HasSubstr("lin_r"));
+  EXPECT_THAT(refusal([&] { read_weights(path, stack_of("sage-gcn", 2, 4, 3, 2)); }),
+              HasSubstr("lin_r"));
 }
 
 TEST(InitialWeights, FillTheirBoundsAndFollowTheSeed) {
-  const Architecture architecture{"gcn", 1, 1, 100, 50};
+  const Architecture architecture = stack_of("gcn", 1, 1, 100, 50);
   const std::vector<float> weights = initial_weights(architecture, 0);
   EXPECT_NEAR(std::ranges::max(weights), 0.2, 0.001);
   EXPECT_NEAR(std::ranges::min(weights), -0.2, 0.001);

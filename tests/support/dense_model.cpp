@@ -96,11 +96,12 @@ DenseModel::DenseModel(const Dataset& dataset, const Architecture& architecture,
     : dataset_(dataset),
       architecture_(architecture),
       regularisation_(regularisation),
-      adjacency_(normalised_adjacency(dataset, architecture.model)) {}
+      adjacency_(normalised_adjacency(dataset, architecture.layers[0].type)) {}
 
 Table DenseModel::dropout_factors(Count site, Count epoch, Count columns) const {
-  const Dropout dropout{site == 0 ? regularisation_.input_dropout : regularisation_.dropout,
-                        derive_key(regularisation_.seed, SeedUse::dropout, epoch, site)};
+  const Dropout dropout{
+      site == 0 ? regularisation_.input_dropout : architecture_.layers[site - 1].dropout,
+      derive_key(regularisation_.seed, SeedUse::dropout, epoch, site)};
   Table factors{adjacency_.rows, columns};
   for (Count row = 0; row < factors.rows; ++row) {
     for (Count column = 0; column < columns; ++column) {
@@ -141,7 +142,7 @@ bool DenseModel::aggregates_first(Count layer) const {
 }
 
 DenseResult DenseModel::run_epoch(const std::vector<float>& weights, Count epoch) {
-  const bool has_root = architecture_.model == "sage";
+  const bool has_root = architecture_.layers[0].type == "sage";
   const Table ones{adjacency_.rows, 1, std::vector<double>(adjacency_.rows, 1)};
   auto next_weight = weights.begin();
   const auto take = [&](Count rows, Count columns) {
@@ -150,9 +151,9 @@ DenseResult DenseModel::run_epoch(const std::vector<float>& weights, Count epoch
   };
 
   bool on_a_kink = false;
-  std::vector<LayerState> layers(architecture_.layers);
+  std::vector<LayerState> layers(architecture_.depth());
   Table values = feature_table(dataset_.nodes);
-  for (Count index = 0; index < architecture_.layers; ++index) {
+  for (Count index = 0; index < architecture_.depth(); ++index) {
     LayerState& layer = layers[index];
     const Count outputs = architecture_.outputs_of(index);
     layer.neighbours = take(outputs, values.columns);
@@ -179,7 +180,7 @@ DenseResult DenseModel::run_epoch(const std::vector<float>& weights, Count epoch
   const auto prepend = [&](const Table& table) {
     result.gradients.insert(result.gradients.begin(), table.cells.begin(), table.cells.end());
   };
-  for (Count index = architecture_.layers - 1; index >= 0; --index) {
+  for (Count index = architecture_.depth() - 1; index >= 0; --index) {
     const LayerState& layer = layers[index];
     const Table spread = aggregate_back(index, epoch, values);
     if (has_root) prepend(transpose(values) * layer.input);

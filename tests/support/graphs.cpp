@@ -77,9 +77,8 @@ Assignment assignment_by(const std::string& method, const Graph& graph, Count pa
 }
 
 Shard shard_of(const Dataset& dataset, const Assignment& assignment, Count part) {
-  Shard shard{
-      header_for(summarise(dataset), assignment, "test"),
-      ShardBuilder(dataset.graph, assignment, dataset.edges.weights).build(narrow<PartId>(part))};
+  Shard shard{header_for(summarise(dataset), assignment, "test"),
+              ShardBuilder(dataset.graph, assignment, &dataset.edges).build(narrow<PartId>(part))};
   shard.header.part = part;
   shard.nodes = dataset.nodes.select(shard.topology.dataset_rows);
   return shard;

@@ -3,10 +3,12 @@
 
 #include <thread>
 
+#include "model/local_weights.h"
 #include "tests/support/dense_model.h"
 #include "tests/support/expect.h"
 #include "tests/support/graphs.h"
 #include "tests/support/mpi_test.h"
+#include "tests/support/stacks.h"
 #include "tests/support/test_device.h"
 #include "train/trainer.h"
 
@@ -31,7 +33,7 @@ class ApproximateModel final : public DenseModel {
                    const ExchangeOptions& options)
       : DenseModel(dataset, architecture, regularisation),
         options_(options),
-        last_layer_(architecture.layers - 1),
+        last_layer_(architecture.depth() - 1),
         lag_(rounds_of(dataset.graph, assignment)),
         local_(adjacency()),
         rest_(adjacency()) {
@@ -89,10 +91,10 @@ struct Job {
   Dataset dataset;
   Assignment assignment;
   Architecture architecture;
-  Regularisation regularisation{0.3F, 0, 1};
+  Regularisation regularisation{0, 1};
 
   Job(const Graph& graph, const std::string& method, const Architecture& shape, bool sparse)
-      : dataset(dataset_on(graph, shape.features, shape.classes, sparse, 1)),
+      : dataset(dataset_on(graph, shape.features, shape.classes(), sparse, 1)),
         assignment(assignment_by(method, graph, world().size())),
         architecture(shape) {}
 
@@ -139,12 +141,13 @@ void expect_no_message_left() {
 TEST(ExchangeModes, MatchTheirFormulas) {
   const Graph graph = tangled_graph(70, 350, 2);
   // Widths of 3 and 4 are below the longest delay, and 7 does not divide by it.
-  const std::vector<std::pair<Architecture, bool>> models{{{"gcn", 3, 7, 5, 3}, true},
-                                                          {{"sage", 3, 3, 5, 4}, false},
-                                                          {{"sage-gcn", 3, 7, 5, 9}, false}};
+  const std::vector<std::pair<Architecture, bool>> models{
+      {stack_of("gcn", 3, 7, 5, 3, 0.3F), true},
+      {stack_of("sage", 3, 3, 5, 4, 0.3F), false},
+      {stack_of("sage-gcn", 3, 7, 5, 9, 0.3F), false}};
   for (const std::string method : {"cover", "libra", "random"}) {
     for (const auto& [architecture, sparse] : models) {
-      SCOPED_TRACE(fmt::format("{}, {}", method, architecture.model));
+      SCOPED_TRACE(fmt::format("{}, {}", method, architecture.layers[0].type));
       const Job job(graph, method, architecture, sparse);
       job.expect_like_formula({ExchangeMode::none}, 3);
       for (const Count delay : {1, 2, 5}) {
@@ -161,17 +164,17 @@ TEST(ExchangeModes, MatchTheirFormulas) {
 TEST(ExchangeModes, MatchOnAwkwardGraphsAndAcrossSlabs) {
   for (const auto& [name, graph] : awkward_graphs()) {
     SCOPED_TRACE(name);
-    Job job(graph, "random", {"sage", 2, 4, 3, 3}, false);
+    Job job(graph, "random", stack_of("sage", 2, 4, 3, 3, 0.3F), false);
     job.regularisation.input_dropout = 0.2F;
     job.expect_like_formula({ExchangeMode::delayed, 2, true}, 5);
   }
-  Job(tangled_graph(30, 120, 1), "random", {"gcn", 2, 150, 4, 3}, true)
+  Job(tangled_graph(30, 120, 1), "random", stack_of("gcn", 2, 150, 4, 3, 0.3F), true)
       .expect_like_formula({ExchangeMode::delayed, 2}, 6);
 }
 
 TEST(ExchangeModes, RepeatBitForBitWhateverTheTiming) {
   for (const std::string method : {"cover", "random"}) {
-    const Job job(tangled_graph(70, 350, 2), method, {"sage", 3, 9, 5, 3}, true);
+    const Job job(tangled_graph(70, 350, 2), method, stack_of("sage", 3, 9, 5, 3, 0.3F), true);
     const auto run = [&](Count late_rank) {
       return job.train({ExchangeMode::delayed, 2, true, Wire::int8}, 7,
                        [&](Trainer&, Count epoch, double) {
@@ -187,7 +190,7 @@ TEST(ExchangeModes, RepeatBitForBitWhateverTheTiming) {
 }
 
 TEST(ExchangeModes, NarrowWiresStayNearTheExactGradient) {
-  const Job job(tangled_graph(70, 350, 2), "random", {"gcn", 2, 20, 5, 3}, true);
+  const Job job(tangled_graph(70, 350, 2), "random", stack_of("gcn", 2, 20, 5, 3, 0.3F), true);
   for (const Wire wire : {Wire::bf16, Wire::int8}) {
     DenseModel exact(job.dataset, job.architecture, job.regularisation);
     std::ignore = job.train({.wire = wire}, 1, [&](Trainer& trainer, Count epoch, double /*loss*/) {

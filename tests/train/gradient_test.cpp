@@ -1,9 +1,11 @@
 // Distributed training against the dense model, on graphs and partitions chosen to be awkward.
+#include "model/local_weights.h"
 #include "partition/cover.h"
 #include "tests/support/dense_model.h"
 #include "tests/support/expect.h"
 #include "tests/support/graphs.h"
 #include "tests/support/mpi_test.h"
+#include "tests/support/stacks.h"
 #include "tests/support/test_device.h"
 #include "train/trainer.h"
 
@@ -38,7 +40,7 @@ TEST(Gradients, MatchOnAwkwardGraphs) {
       for (const std::string model : {"gcn", "sage", "sage-gcn"}) {
         SCOPED_TRACE(fmt::format("{}, {}, {}", name, method, model));
         expect_like_dense_model(dataset, assignment_by(method, graph, world().size()),
-                                {model, 3, 8, 6, 3}, {.seed = 2});
+                                stack_of(model, 3, 8, 6, 3), {.seed = 2});
       }
     }
   }
@@ -55,7 +57,7 @@ TEST(Gradients, MatchWithEdgeWeights) {
       for (const std::string model : {"gcn", "sage"}) {
         SCOPED_TRACE(fmt::format("{}, {}, {}", name, method, model));
         expect_like_dense_model(dataset, assignment_by(method, graph, world().size()),
-                                {model, 3, 8, 6, 3}, {.seed = 2});
+                                stack_of(model, 3, 8, 6, 3), {.seed = 2});
       }
     }
   }
@@ -65,18 +67,17 @@ TEST(Gradients, MatchForEveryOrderOfOperations) {
   const Graph graph = tangled_graph(60, 300, 4);
   const Assignment assignment = random_assignment(graph, world().size(), 5);
   for (const std::string model : {"gcn", "sage", "sage-gcn"}) {
-    for (const Architecture& architecture : std::vector<Architecture>{{model, 1, 1, 9, 4},
-                                                                      {model, 1, 1, 3, 7},
-                                                                      {model, 2, 70, 5, 4},
-                                                                      {model, 3, 6, 70, 66}}) {
+    for (const Architecture& architecture : std::vector<Architecture>{
+             stack_of(model, 1, 1, 9, 4, 0.3F), stack_of(model, 1, 1, 3, 7, 0.3F),
+             stack_of(model, 2, 70, 5, 4, 0.3F), stack_of(model, 3, 6, 70, 66, 0.3F)}) {
       for (const unsigned variant : {0U, 1U, 2U, 3U}) {
         SCOPED_TRACE(
             fmt::format("{}, {} features, variant {}", model, architecture.features, variant));
         const bool sparse = variant % 2 == 1;
         const float input_dropout = variant < 2 ? 0 : 0.25F;
         expect_like_dense_model(
-            dataset_on(graph, architecture.features, architecture.classes, sparse, 1), assignment,
-            architecture, {0.3F, input_dropout, 3});
+            dataset_on(graph, architecture.features, architecture.classes(), sparse, 1), assignment,
+            architecture, {input_dropout, 3});
       }
     }
   }
@@ -90,14 +91,14 @@ TEST(Gradients, MatchWithAllTrainingNodesOnTheRoot) {
   }
   expect_like_dense_model(
       dataset, place_by_cover(dataset.graph, Capacities(world().size()), owners).assignment,
-      {"sage", 2, 8, 5, 3}, {});
+      stack_of("sage", 2, 8, 5, 3), {});
 }
 
 TEST(Gradients, KeepTheirBitsWhenMessagesGoInPieces) {
   const Dataset dataset = dataset_on(tangled_graph(60, 300, 4), 5, 3, false, 1);
   const Assignment assignment = random_assignment(dataset.graph, world().size(), 1);
   const auto run = [&] {
-    return expect_like_dense_model(dataset, assignment, {"gcn", 3, 21, 5, 3}, {});
+    return expect_like_dense_model(dataset, assignment, stack_of("gcn", 3, 21, 5, 3), {});
   };
   const std::vector<float> whole = run();
   world().limit_message_bytes(64);
@@ -115,14 +116,14 @@ TEST(Layers, MatchAHandCalculationWithLoopsRepeatsAndUnreachedNodes) {
       {"sage-gcn", {4.5, 2, 3.5, 8, 16}}};
   for (const auto& [name, expected] : outputs) {
     const auto device = test_device(world().rank());
-    const Architecture architecture{name, 1, 1, 1, 1};
+    const Architecture architecture = stack_of(name, 1, 1, 1, 1);
     ShardedModel model(
         *device, world(),
         shard_of(dataset, random_assignment(dataset.graph, world().size(), 2), world().rank()),
         architecture, std::nullopt);
     std::vector<float> weights(weight_count(architecture), 1);
     weights[1] = 0;  // The bias.
-    device->upload(model.network().weights().buffer, weights);
+    model.network().set_weights(weights);
     model.classify();
     std::vector<float> logits(model.nodes().size());
     device->download(model.network().logits(), logits);

@@ -3,17 +3,31 @@
 
 #include "aggregate/cpu/xsmm.h"
 #include "datasets/import.h"
-#include "model/model_file.h"
+#include "datasets/input/npy.h"
+#include "model/local_weights.h"
+#include "model/weight_file.h"
 #include "tests/support/expect.h"
 #include "tests/support/graphs.h"
 #include "tests/support/instruction_sets.h"
 #include "tests/support/mpi_test.h"
 #include "tests/support/shared_data.h"
+
 #include "tests/support/test_device.h"
 #include "train/trainer.h"
 
 namespace halognn {
 namespace {
+
+const std::map<std::string, LayerSpec> parity_layers{
+    {"gat", {.type = "gat", .width = 20, .dropout = 0, .heads = 4}},
+    {"gcn", {"gcn", 20, 0}},
+    {"gcn-weighted", {"gcn", 20, 0}},
+    {"gin", {"gin", 20, 0}},
+    {"rgcn", {.type = "rgcn", .width = 20, .dropout = 0, .bases = 2}},
+    {"sage", {"sage", 20, 0}},
+    {"sage-batchnorm", {"sage", 20, 0, Norm::batch}},
+    {"sage-gcn", {"sage-gcn", 20, 0}},
+    {"sage-max", {.width = 20, .dropout = 0, .aggregator = Reducer::max}}};
 
 struct Trajectory {
   std::vector<float> first_gradients;
@@ -28,18 +42,46 @@ class Parity : public testing::TestWithParam<std::tuple<std::string, std::string
     const auto& [name, method] = GetParam();
     const auto folder = *shared / "parity" / name;
     const auto description = nlohmann::json::parse(content_of(folder / "case.json"));
-    const std::string model = name.substr(0, name.find("-weighted"));
+
     const Dataset dataset = import_dataset(
         {.source = *shared / "parity" / description["graph"].get<std::string>()}, ignore_note);
-    architecture_ = {model, 3, 20, 13, 5};
+    architecture_ = uniform_architecture(parity_layers.at(name), 3, 13, 5);
+    architecture_.edge_types = std::ssize(dataset.edge_type_names);
     shard_ =
         shard_of(dataset, assignment_by(method, dataset.graph, world().size()), world().rank());
-    weights_ = read_weights(folder / "init.safetensors", architecture_);
-    pyg = {read_weights(folder / "grads.safetensors", architecture_), description["losses"]};
+    auto tensors = read_safetensors(folder / "init.safetensors").tensors;
+    weights_ = local_weights(architecture_, weights_in(tensors, architecture_, folder), {});
+    Count learnt = 0;
+    for (const auto& [key, gradient] : read_safetensors(folder / "grads.safetensors").tensors) {
+      tensors.at(key) = gradient;
+      learnt += std::ssize(gradient.values);
+    }
+    pyg = {local_weights(architecture_, weights_in(tensors, architecture_, folder), {}),
+           description["losses"]};
+    pyg.first_gradients.resize(learnt);
+    logits_ = NpyArray(folder, Mapping::of_file(folder / "logits.npy")).floats();
+  }
+
+  // PyG's are those of a training pass, which here fills only the training vertices' rows.
+  [[nodiscard]] double error_of_logits() const {
+    const auto device = test_device(world().rank());
+    Shard shard = shard_;
+    std::ranges::fill(shard.nodes.splits, static_cast<std::uint8_t>(Split::train));
+    ShardedModel model(*device, world(), shard, architecture_, Regularisation{});
+    model.network().set_weights(weights_);
+    model.network().forward({true, 1});
+    std::vector<float> expected;
+    for (const GlobalId row : model.dataset_rows())
+      expected.insert(expected.end(), &logits_[5 * row], &logits_[5 * row] + 5);
+    return relative_error(model.download(model.network().logits(), 5), expected);
+  }
+
+  [[nodiscard]] bool allows_mixed_precision() const {
+    return needs_of(architecture_).walks.empty();
   }
 
   [[nodiscard]] Trajectory train_on(const std::unique_ptr<Device>& device) const {
-    Trainer trainer(*device, world(), shard_, architecture_, {.dropout = 0}, {0.01, 0.0005});
+    Trainer trainer(*device, world(), shard_, architecture_, {}, {0.01, 0.0005});
     trainer.set_weights(weights_);
     Trajectory found;
     for (Count epoch = 1; epoch <= 10; ++epoch) {
@@ -65,10 +107,12 @@ class Parity : public testing::TestWithParam<std::tuple<std::string, std::string
   Architecture architecture_;
   Shard shard_;
   std::vector<float> weights_;
+  std::vector<float> logits_;
 };
 
 TEST_P(Parity, GradientsAndTenLossesMatch) {
   expect_near(train_on(test_device(world().rank())), pyg, 1e-4);
+  EXPECT_LT(error_of_logits(), 1e-5);
 }
 
 TEST_P(Parity, EveryCpuKernelMatches) {
@@ -82,6 +126,11 @@ TEST_P(Parity, EveryCpuKernelMatches) {
 // One rounding can switch a ReLU, and move a gradient by a whole term. So here the gradients show
 // only in the later losses, and the kernels' own tests hold them to a rounding.
 TEST_P(Parity, EveryCpuKernelFollowsTheLossesInMixedPrecision) {
+  if (!allows_mixed_precision()) {
+    EXPECT_THROW(std::ignore = train_on(open_device({.precision = Precision::mixed}, 0)),
+                 SharedError);
+    return;
+  }
   const auto check = [&](const char* kernel) {
     const auto found = train_on(open_device({.kernel = kernel, .precision = Precision::mixed}, 0));
     EXPECT_LT(relative_error(found.losses, pyg.losses), tolerance_for(Precision::mixed));
@@ -91,8 +140,9 @@ TEST_P(Parity, EveryCpuKernelFollowsTheLossesInMixedPrecision) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Layers, Parity,
-                         testing::Combine(testing::Values("gcn", "gcn-weighted", "sage",
-                                                          "sage-gcn"),
+                         testing::Combine(testing::Values("gat", "gcn", "gcn-weighted", "gin",
+                                                          "rgcn", "sage", "sage-batchnorm",
+                                                          "sage-gcn", "sage-max"),
                                           testing::Values("cover", "libra")));
 
 }  // namespace

@@ -1,0 +1,17 @@
+// Walks over an edge set, on float32 rows.
+#pragma once
+
+#include "aggregate/aggregation.h"
+#include "aggregate/edge_set.h"
+#include "aggregate/edge_walks.h"
+
+namespace halognn {
+
+using SlabMessageWalk = MessageWalk<SlabMatrix, std::span<float>>;
+using SlabSoftmaxWalk = SoftmaxWalk<SlabMatrix, std::span<float>, std::span<std::int64_t>>;
+
+// Plain and weighted sums go to `sum_kernel`.
+void walk_messages(const EdgeSet& edges, const SlabMessageWalk& walk, AggregationKernel sum_kernel);
+void walk_softmax(const EdgeSet& edges, const SlabSoftmaxWalk& walk);
+
+}  // namespace halognn

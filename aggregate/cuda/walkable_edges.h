@@ -1,0 +1,33 @@
+// An edge set on the GPU.
+#pragma once
+
+#include "aggregate/cuda/row_offsets.h"
+#include "aggregate/cuda/walk_kernels.h"
+#include "aggregate/edge_set.h"
+
+namespace halognn::gpu {
+
+class WalkableEdges {
+ public:
+  WalkableEdges(Context& context, const EdgeSet& edges);
+
+  void walk(const Messages& messages) const;
+  void walk(const Softmax& softmax) const;
+
+ private:
+  [[nodiscard]] Order order(bool by_source) const {
+    return {(by_source ? outgoing_ends_ : sources_).span(), outgoing_edges_.span(), first_edge_,
+            by_source};
+  }
+
+  Context* context_;
+  Count first_edge_;
+  RowOffsets<Count> incoming_;
+  RowOffsets<Count> outgoing_;
+  Array<LocalId> sources_;
+  Array<LocalId> destinations_;
+  Array<LocalId> outgoing_ends_;
+  Array<Count> outgoing_edges_;
+};
+
+}  // namespace halognn::gpu

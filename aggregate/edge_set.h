@@ -1,0 +1,25 @@
+// Edges for the kernels that keep a value for each: by destination, and for gradients by source.
+#pragma once
+
+#include <memory>
+
+#include "graph/csr.h"
+
+namespace halognn {
+
+struct EdgeSet {
+  std::shared_ptr<const Csr> incoming;
+  Count first_edge = 0;  // The edges are numbered on from this, in the order of `incoming`.
+  Csr outgoing;
+  std::vector<Count> outgoing_edges;  // The number of each entry of `outgoing`.
+
+  void index_by_source(Count sources) {
+    outgoing = transposed(*incoming, sources);
+    outgoing_edges = group_by_row<Count>(sources, [&](auto emit) {
+                       for (Count at = 0; at < incoming->size(); ++at)
+                         emit(incoming->entries[at], first_edge + at);
+                     }).entries;
+  }
+};
+
+}  // namespace halognn

@@ -1,0 +1,205 @@
+#include "dense/cpu/row_passes.h"
+
+#include "base/owned_matrix.h"
+#include "base/shared_tasks.h"
+#include "base/workspace.h"
+#include "dense/cpu/elementwise.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "dense/cpu/row_passes.cpp"
+#include <hwy/foreach_target.h>
+
+#include "base/simd-inl.h"
+
+// The formulas are scalar and shared with the GPU, so the compiler vectorises these loops.
+HWY_BEFORE_NAMESPACE();
+namespace halognn::HWY_NAMESPACE {
+namespace {
+
+// `values` has the padded width.
+template <class Entry>
+void move_row(const SlabMatrix& matrix, Count row, float* values, bool writes) {
+  for (Count index = 0; index < matrix.slab_count(); ++index) {
+    const Slab slab = matrix.slab(index);
+    Entry* stored = slab.row<Entry>(row);
+    float* held = values + slab.first_column;
+    for (Count at = 0; at < slab.width; at += lanes)
+      writes ? store(load(held + at), stored + at) : store(load(stored + at), held + at);
+  }
+}
+
+void read_row(const SlabMatrix& matrix, Count row, float* values) {
+  matrix.precision == Precision::fp32 ? move_row<float>(matrix, row, values, false)
+                                      : move_row<Bf16>(matrix, row, values, false);
+}
+
+// The padding must be as read_row() left it.
+void write_row(const SlabMatrix& matrix, Count row, float* values) {
+  matrix.precision == Precision::fp32 ? move_row<float>(matrix, row, values, true)
+                                      : move_row<Bf16>(matrix, row, values, true);
+}
+
+template <class Term>
+float mean_of(Count width, Term term) {
+  float sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (Count at = 0; at < width; ++at) sum += term(at);
+  return sum / static_cast<float>(width);
+}
+
+template <class Visit>
+void for_columns(Count width, Visit visit) {
+#pragma omp simd
+  for (Count at = 0; at < width; ++at) visit(at);
+}
+
+// Returns the inverse deviation.
+float standardise_row(float* x, Count width) {
+  const float mean = mean_of(width, [=](Count at) { return x[at]; });
+  const float inverse =
+      inverse_deviation(mean_of(width, [=](Count at) { return (x[at] - mean) * (x[at] - mean); }));
+  for_columns(width, [=](Count at) { x[at] = (x[at] - mean) * inverse; });
+  return inverse;
+}
+
+void layer_norm_gradient(const float* weight, const float* g, float inverse, Count width,
+                         float* x) {
+  const float mean = mean_of(width, [=](Count at) { return weight[at] * g[at]; });
+  const float product = mean_of(width, [=](Count at) { return weight[at] * g[at] * x[at]; });
+  for_columns(width,
+              [=](Count at) { x[at] = inverse * (weight[at] * g[at] - mean - x[at] * product); });
+}
+
+// `room` holds three padded rows, of which the first gets the sums.
+void norm_rows(const SlabNormPass& pass, const float* inverses, Count first, Count end,
+               float* room) {
+  const Count width = pass.input.columns;
+  float* sums = room;
+  float* x = sums + pass.input.padded_columns();
+  float* g = x + pass.input.padded_columns();
+  const float* weight = pass.weight.data();
+  const float* means = pass.means.data();
+  std::fill_n(sums, width, 0.0F);
+  for (Count row = first; row < end; ++row) {
+    read_row(pass.input, row, x);
+    if (pass.step == NormStep::sum_squares) {
+      for_columns(width, [=](Count at) { sums[at] += (x[at] - means[at]) * (x[at] - means[at]); });
+      continue;
+    }
+    const float inverse = pass.by_row ? standardise_row(x, width) : 0;
+    if (!pass.by_row)
+      for_columns(width, [=](Count at) { x[at] = (x[at] - means[at]) * inverses[at]; });
+    if (pass.step == NormStep::normalise) {
+      const Activation activation = pass.activation;
+      const std::uint64_t key = activation.dropout.key_in(pass.dataset_rows, row);
+      for_columns(width, [=, bias = pass.bias.data()](Count at) {
+        x[at] = activation.apply(weight[at] * x[at] + bias[at], key, at);
+      });
+      write_row(pass.output, row, x);
+      continue;
+    }
+    read_row(pass.output, row, g);
+    if (pass.step == NormStep::weight_gradient) {
+      for_columns(width, [=](Count at) { sums[at] += g[at] * x[at]; });
+      continue;
+    }
+    if (pass.by_row) {
+      layer_norm_gradient(weight, g, inverse, width, x);
+    } else {
+      for_columns(width, [=, mean = pass.mean_gradients.data(),
+                          product = pass.mean_products.data()](Count at) {
+        x[at] = inverses[at] * weight[at] * (g[at] - mean[at] - x[at] * product[at]);
+      });
+    }
+    write_row(pass.input, row, x);
+  }
+}
+
+template <Nonlinearity kind>
+void rows_of_curve(const SlabCurvePass& pass, Count first, Count end, float* x) {
+  const Count width = pass.input.columns;
+  const Dropout dropout = pass.dropout;
+  float* g = x + pass.input.padded_columns();
+  for (Count row = first; row < end; ++row) {
+    const std::uint64_t key = dropout.key_in(pass.dataset_rows, row);
+    read_row(pass.input, row, x);
+    if (pass.backward) {
+      read_row(pass.output, row, g);
+      for_columns(width, [=](Count at) {
+        x[at] = g[at] * curve_at(kind, x[at]).slope * dropout.factor(key, at);
+      });
+    } else {
+      for_columns(width,
+                  [=](Count at) { x[at] = curve_at(kind, x[at]).value * dropout.factor(key, at); });
+    }
+    write_row(pass.backward ? pass.input : pass.output, row, x);
+  }
+}
+
+void curve_rows(const SlabCurvePass& pass, Count first, Count end, float* room) {
+  using enum Nonlinearity;
+  constexpr std::array by_kind{rows_of_curve<relu>, rows_of_curve<elu>, rows_of_curve<gelu>,
+                               rows_of_curve<none>};
+  by_kind.at(static_cast<std::size_t>(pass.kind))(pass, first, end, room);
+}
+
+void scale_row(const SlabMatrix& input, float factor, const SlabMatrix& divisors,
+               const SlabMatrix& output, Count row, float* x) {
+  float* divisor = x + input.padded_columns();
+  read_row(input, row, x);
+  read_row(divisors, row, divisor);
+  for_columns(divisors.columns, [=](Count at) { x[at] /= divisor[at]; });
+  for_columns(input.columns, [=](Count at) { x[at] = factor == 0 ? 0 : x[at] * factor; });
+  write_row(output, row, x);
+}
+
+}  // namespace
+}  // namespace halognn::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace halognn {
+namespace {
+
+constexpr Count rows_per_pass = 256;
+
+HWY_EXPORT(norm_rows);
+HWY_EXPORT(curve_rows);
+HWY_EXPORT(scale_row);
+
+}  // namespace
+
+void run_norm(const SlabNormPass& pass) {
+  const SlabMatrix& input = pass.input;
+  std::vector<float> inverses(pass.step == NormStep::sum_squares ? 0 : pass.variances.size());
+  for (std::size_t at = 0; at < inverses.size(); ++at)
+    inverses[at] = inverse_deviation(pass.variances[at]);
+  const ThreadMatrices room(3, input.columns);
+  // One subtotal a pass: the same bits for any number of threads.
+  const OwnedMatrix subtotals(pass.sums_columns() ? divide_up(input.rows, rows_per_pass) : 0,
+                              input.columns);
+  share_rows(input.rows, rows_per_pass, [&](Count first, Count end) {
+    HWY_DYNAMIC_DISPATCH(norm_rows)(pass, inverses.data(), first, end, room.my_floats());
+    if (pass.sums_columns()) subtotals.view().write_row(first / rows_per_pass, room.my_floats());
+  });
+  if (pass.sums_columns()) sum_columns(subtotals.view(), pass.sums);
+}
+
+void run_curve(const SlabCurvePass& pass) {
+  const ThreadMatrices room(2, pass.input.columns);
+  share_rows(pass.input.rows, rows_per_pass, [&](Count first, Count end) {
+    HWY_DYNAMIC_DISPATCH(curve_rows)(pass, first, end, room.my_floats());
+  });
+}
+
+void scale_rows(const SlabMatrix& input, std::span<const float> factors, const SlabMatrix& divisors,
+                const SlabMatrix& output) {
+  const ThreadMatrices room(2, input.columns);
+  share_rows(input.rows, rows_per_pass, [&](Count first, Count end) {
+    for (Count row = first; row < end; ++row)
+      HWY_DYNAMIC_DISPATCH(scale_row)(input, factors[row], divisors, output, row, room.my_floats());
+  });
+}
+
+}  // namespace halognn
+#endif

@@ -1,0 +1,18 @@
+// Passes that take a whole row at a time, in either precision.
+#pragma once
+
+#include "base/slab_matrix.h"
+#include "dense/passes.h"
+
+namespace halognn {
+
+using SlabNormPass = NormPass<SlabMatrix, std::span<float>, std::span<GlobalId>>;
+using SlabCurvePass = CurvePass<SlabMatrix, std::span<GlobalId>>;
+
+void run_norm(const SlabNormPass& pass);
+void run_curve(const SlabCurvePass& pass);
+// See op::ScaleRows.
+void scale_rows(const SlabMatrix& input, std::span<const float> factors, const SlabMatrix& divisors,
+                const SlabMatrix& output);
+
+}  // namespace halognn

@@ -1,0 +1,145 @@
+// R-GCN (Schlichtkrull et al. 2018), as PyTorch Geometric's RGCNConv: a mean and a matrix for each
+// type of edge. The types take turns, so no rows are kept for each.
+#include "base/error.h"
+#include "model/layer.h"
+
+namespace halognn {
+namespace {
+
+Propagation mean_over(Count type) {
+  return {.scaling = Propagation::Scaling::mean, .edge_type = narrow<std::int32_t>(type)};
+}
+
+class Relational final : public Layer {
+ public:
+  explicit Relational(const LayerContext& context)
+      : context_(context),
+        root_(context.parameter("root")),
+        bias_(context.parameter("bias")),
+        matrices_(context.parameter("weight")),
+        matrix_size_(root_.values.size),
+        messages_(context.scratch(context.outputs)) {
+    const AggregatorUse use{context.outputs, context.trains, context.trains,
+                            context.training_rows_only};
+    for (Count type = 0; type < context.edge_types; ++type)
+      means_.push_back(context.graph.aggregator(mean_over(type), use));
+    if (context.trains && !context.first) {
+      input_gradient_ = context.new_matrix(context.inputs);
+      one_types_gradient_ = context.new_matrix(context.inputs);
+    }
+    if (context.spec.bases == 0) return;
+    const Count size = context.edge_types * matrix_size_;
+    composed_ = context.new_floats(context.trains ? 2 * size : size);
+    matrices_ = {{composed_, 0, size}, {composed_, size, size}};
+  }
+
+  void forward(const Pass& pass, op::Epilogue epilogue) override {
+    Device& device = context_.device;
+    if (composed_.id()) {
+      device.submit(op::MultiplyWeights{context_.edge_types, context_.spec.bases, matrix_size_,
+                                        context_.parameter("comp").values,
+                                        context_.parameter("weight").values, matrices_.values});
+    }
+    device.submit(op::Linear{{{context_.input, root_.values}}, context_.output});
+    for (Count type = 0; type < context_.edge_types; ++type) {
+      device.submit(op::Linear{{{context_.input, matrix_of(type).values}}, messages_});
+      means_[type]->forward(pass, messages_, context_.output, true);
+    }
+    epilogue.bias = bias_.values;
+    device.submit(op::Activate{context_.output, context_.output, epilogue});
+  }
+
+  void backward(float active_scale) override {
+    Device& device = context_.device;
+    const Count inputs = context_.inputs;
+    device.submit(op::SumColumns{context_.output, bias_.gradient});
+    device.submit(op::LinearGradient{
+        context_.input, {root_.term_for(context_.output)}, input_gradient_, active_scale});
+    for (Count type = 0; type < context_.edge_types; ++type) {
+      means_[type]->backward(context_.output, messages_, false);
+      device.submit(op::LinearGradient{context_.input,
+                                       {matrix_of(type).term_for(messages_)},
+                                       one_types_gradient_,
+                                       active_scale});
+      if (!context_.first)
+        device.submit(op::CopyColumns{one_types_gradient_, 0, input_gradient_, 0, inputs, true});
+    }
+    if (!context_.first)
+      device.submit(op::CopyColumns{input_gradient_, 0, context_.input, 0, inputs});
+    if (composed_.id()) find_gradients_of_bases();
+  }
+
+ private:
+  [[nodiscard]] BoundParameter matrix_of(Count type) const {
+    return {matrices_.values.part(type * matrix_size_, matrix_size_),
+            matrices_.gradient.part(type * matrix_size_, matrix_size_)};
+  }
+
+  void find_gradients_of_bases() {
+    const BoundParameter shares = context_.parameter("comp");
+    const BoundParameter bases = context_.parameter("weight");
+    const Count types = context_.edge_types;
+    const Count count = context_.spec.bases;
+    context_.device.submit(op::MultiplyWeights{types, matrix_size_, count, matrices_.gradient,
+                                               bases.values, shares.gradient, false, true});
+    context_.device.submit(op::MultiplyWeights{count, types, matrix_size_, shares.values,
+                                               matrices_.gradient, bases.gradient, true});
+  }
+
+  LayerContext context_;
+  BoundParameter root_;
+  BoundParameter bias_;
+  BoundParameter matrices_;  // One for each type of edge.
+  Count matrix_size_;
+  Floats composed_;  // With bases, the matrices and their gradients.
+  Matrix messages_;
+  Matrix input_gradient_;
+  Matrix one_types_gradient_;
+  std::vector<std::unique_ptr<Aggregator>> means_;
+};
+
+std::vector<Parameter> rgcn_parameters(const LayerShape& shape) {
+  if (shape.edge_types == 0) {
+    throw InputError(
+        "rgcn needs edges with types; import them with --type-column or edge_type.npy, or tell "
+        "their "
+        "directions apart with --add-inverses");
+  }
+  constexpr auto axis = Parameter::InputAxis::before_last;
+  const Count bases = shape.spec.bases;
+  const double bound = glorot_bound(shape.inputs, shape.outputs);
+  std::vector<Parameter> parameters{
+      {"weight", {bases > 0 ? bases : shape.edge_types, shape.inputs, shape.outputs}, bound, axis},
+      {"root", {shape.inputs, shape.outputs}, bound, axis},
+      {"bias", {shape.outputs}}};
+  if (bases > 0)
+    parameters.push_back(
+        {"comp", {shape.edge_types, bases}, glorot_bound(shape.edge_types, bases)});
+  return parameters;
+}
+
+}  // namespace
+
+LayerType rgcn_layer() {
+  return {.name = "rgcn",
+          .settings = {"bases"},
+          .parameters = rgcn_parameters,
+          .needs =
+              [](const LayerShape& shape) {
+                GraphNeeds needs;
+                for (Count type = 0; type < shape.edge_types; ++type)
+                  needs.sums.insert(mean_over(type));
+                return needs;
+              },
+          .build = [](const LayerContext& context) -> std::unique_ptr<Layer> {
+            return std::make_unique<Relational>(context);
+          },
+          .other_floats =
+              [](const LayerShape& shape, Count /*vertices*/, Count /*edges*/) {
+                const Count composed = shape.spec.bases > 0 ? 2 * shape.edge_types : 0;
+                return static_cast<double>(composed * shape.outputs) *
+                       static_cast<double>(shape.inputs);
+              }};
+}
+
+}  // namespace halognn

@@ -1,0 +1,22 @@
+// A model's weights as named tensors.
+#pragma once
+
+#include "model/architecture.h"
+#include "model/safetensors.h"
+
+namespace halognn {
+
+std::map<std::string, Tensor> tensors_of(const Architecture& architecture,
+                                         const std::vector<float>& weights);
+
+// Refuses tensors that are not exactly the parameters, and lists every difference. `path` is for
+// messages. It also knows the names that older PyG and OGB's scripts use.
+std::vector<float> weights_in(std::map<std::string, Tensor> tensors,
+                              const Architecture& architecture, const std::filesystem::path& path);
+
+inline std::vector<float> read_weights(const std::filesystem::path& path,
+                                       const Architecture& architecture) {
+  return weights_in(read_safetensors(path).tensors, architecture, path);
+}
+
+}  // namespace halognn

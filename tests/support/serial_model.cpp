@@ -1,0 +1,267 @@
+#include "tests/support/serial_model.h"
+
+#include <cmath>
+
+#include "tests/support/dense_model.h"
+
+namespace halognn {
+namespace {
+
+using Entry = std::function<double(Count row, Count column)>;
+using EdgeTerm = std::function<double(Count edge, GlobalId source, Count column)>;
+
+Table table_of(Count rows, Count columns, const Entry& entry) {
+  Table table{rows, columns};
+  for (Count at = 0; at < rows * columns; ++at) table.cells[at] = entry(at / columns, at % columns);
+  return table;
+}
+
+double kept_factor(const Dropout& dropout, std::uint64_t row, Count column) {
+  return dropout.keeps(dropout.row_key(static_cast<GlobalId>(row)), column)
+             ? 1 / (1.0 - dropout.rate)
+             : 0;
+}
+
+double activated(Nonlinearity kind, double x) {
+  if (kind == Nonlinearity::gelu) return x * (1 + std::erf(x / std::sqrt(2))) / 2;
+  if (x > 0 || kind == Nonlinearity::none) return x;
+  return kind == Nonlinearity::elu ? std::expm1(x) : 0;
+}
+
+class SerialModel {
+ public:
+  SerialModel(const Dataset& dataset, const Architecture& architecture,
+              const Regularisation& regularisation, const std::vector<double>& weights, Count epoch)
+      : dataset_(dataset),
+        graph_(dataset.graph),
+        nodes_(graph_.rows()),
+        seed_(regularisation.seed),
+        epoch_(epoch) {
+    for (const Parameter& parameter : parameters_of(architecture)) {
+      const Count columns = parameter.shape.empty() ? 1 : parameter.shape.back();
+      const auto start = weights.begin() + parameter.offset;
+      tensors_[parameter.name] = {
+          parameter.size() / columns, columns, {start, start + parameter.size()}};
+    }
+    x_ = dropped(features(), regularisation.input_dropout, 0);
+    for (layer_ = 0; layer_ < architecture.depth(); ++layer_) {
+      shape_ = architecture.shape_of(layer_);
+      prefix_ = layer_prefix(architecture, layer_);
+      Table y = convolved();
+      if (shape_.spec.residual)
+        y = y + (tensors_.contains(prefix_ + "res.weight") ? linear(x_, "res.weight") : x_);
+      x_ = shape_.last ? y
+                       : dropped(finished(y, norm_prefix(layer_)), shape_.spec.dropout, layer_ + 1);
+    }
+  }
+
+  [[nodiscard]] double loss() const {
+    double sum = 0;
+    for (Count row = 0; row < nodes_; ++row) {
+      double total = 0;
+      for (Count column = 0; column < x_.columns; ++column) total += std::exp(x_(row, column));
+      if (dataset_.nodes.is_in(Split::train, row))
+        sum += std::log(total) - x_(row, dataset_.nodes.labels[row]);
+    }
+    return sum / static_cast<double>(dataset_.nodes.count_in(Split::train));
+  }
+
+ private:
+  [[nodiscard]] const Table& tensor(const std::string& name) const {
+    return tensors_.at(prefix_ + name);
+  }
+
+  [[nodiscard]] Table features() const {
+    const Features& given = dataset_.nodes.features;
+    if (width_of(given) == 0) return table_of(nodes_, nodes_, std::equal_to());
+    const auto* sparse = std::get_if<SparseMatrix>(&given);
+    const DenseMatrix dense = sparse != nullptr ? densified(*sparse) : std::get<DenseMatrix>(given);
+    return {nodes_, dense.columns, {dense.values.begin(), dense.values.end()}};
+  }
+
+  [[nodiscard]] Table dropped(const Table& x, float rate, Count site) const {
+    const Dropout dropout{rate, derive_key(seed_, SeedUse::dropout, epoch_, site)};
+    return table_of(nodes_, x.columns, [&](Count row, Count at) {
+      return x(row, at) * kept_factor(dropout, row, at);
+    });
+  }
+
+  [[nodiscard]] Table biased(const Table& x, const std::string& bias) const {
+    const Table& values = tensor(bias);
+    return table_of(x.rows, x.columns,
+                    [&](Count row, Count at) { return x(row, at) + values(0, at); });
+  }
+  [[nodiscard]] Table linear(const Table& x, const std::string& weight) const {
+    return x * transpose(tensor(weight));
+  }
+
+  // Layer norm is batch norm on the transpose.
+  static Table standardised(const Table& x) {
+    Table result = x;
+    const auto size = static_cast<double>(x.rows);
+    for (Count at = 0; at < x.columns; ++at) {
+      double mean = 0;
+      double variance = 0;
+      for (Count row = 0; row < x.rows; ++row) mean += x(row, at) / size;
+      for (Count row = 0; row < x.rows; ++row) variance += std::pow(x(row, at) - mean, 2) / size;
+      for (Count row = 0; row < x.rows; ++row)
+        result(row, at) = (x(row, at) - mean) / std::sqrt(variance + 1e-5);
+    }
+    return result;
+  }
+
+  [[nodiscard]] Table finished(Table x, std::string norm) const {
+    if (shape_.spec.norm != Norm::none) {
+      const bool batch = shape_.spec.norm == Norm::batch;
+      if (batch) norm += "module.";
+      const Table plain = batch ? standardised(x) : transpose(standardised(transpose(x)));
+      const Table& weight = tensors_.at(norm + "weight");
+      const Table& bias = tensors_.at(norm + "bias");
+      x = table_of(nodes_, x.columns, [&](Count row, Count at) {
+        return plain(row, at) * weight(0, at) + bias(0, at);
+      });
+    }
+    for (double& cell : x.cells) cell = activated(shape_.spec.activation, cell);
+    return x;
+  }
+
+  // A `type` of -1 takes every edge.
+  [[nodiscard]] Table reduced(Reducer reducer, Count width, const EdgeTerm& message,
+                              Count type = -1) const {
+    return table_of(nodes_, width, [&](Count row, Count column) {
+      std::vector<double> messages;
+      for (Count edge = graph_.offsets[row]; edge < graph_.offsets[row + 1]; ++edge) {
+        if (type < 0 || dataset_.edges.types[edge] == type)
+          messages.push_back(message(edge, graph_.entries[edge], column));
+      }
+      if (messages.empty()) return 0.0;
+      if (reducer == Reducer::max) return std::ranges::max(messages);
+      if (reducer == Reducer::min) return std::ranges::min(messages);
+      const double sum = std::accumulate(messages.begin(), messages.end(), 0.0);
+      return reducer == Reducer::sum ? sum : sum / static_cast<double>(messages.size());
+    });
+  }
+  [[nodiscard]] Table neighbours(Reducer reducer, const Table& x, Count type = -1) const {
+    return reduced(
+        reducer, x.columns,
+        [&](Count /*edge*/, GlobalId source, Count at) { return x(source, at); }, type);
+  }
+
+  [[nodiscard]] Table convolved() const {
+    const std::string& type = shape_.spec.type;
+    if (type == "linear") return biased(linear(x_, "weight"), "bias");
+    if (type == "sage")
+      return biased(linear(neighbours(shape_.spec.aggregator, x_), "lin_l.weight") +
+                        linear(x_, "lin_r.weight"),
+                    "lin_l.bias");
+    if (type == "gin") return gin();
+    if (type == "rgcn") return rgcn();
+    return type == "gat" ? gat() : edge_conditioned();
+  }
+
+  [[nodiscard]] Table gin() const {
+    Table own = x_;
+    for (double& cell : own.cells) cell *= 1 + tensor("eps")(0, 0);
+    const Table inner =
+        biased(linear(own + neighbours(Reducer::sum, x_), "nn.lins.0.weight"), "nn.lins.0.bias");
+    return biased(linear(finished(inner, prefix_ + "nn.norms.0."), "nn.lins.1.weight"),
+                  "nn.lins.1.bias");
+  }
+
+  [[nodiscard]] Table rgcn() const {
+    Table y = biased(x_ * tensor("root"), "bias");
+    const Table& weight = tensor("weight");
+    for (Count type = 0; type < shape_.edge_types; ++type) {
+      const Table matrix = table_of(shape_.inputs, shape_.outputs, [&](Count row, Count at) {
+        double sum = shape_.spec.bases == 0 ? weight(type * shape_.inputs + row, at) : 0;
+        for (Count basis = 0; basis < shape_.spec.bases; ++basis)
+          sum += tensor("comp")(type, basis) * weight(basis * shape_.inputs + row, at);
+        return sum;
+      });
+      y = y + neighbours(Reducer::mean, x_ * matrix, type);
+    }
+    return y;
+  }
+
+  [[nodiscard]] Table gat() const {
+    const Table z = linear(x_, "lin.weight");
+    const Count heads = shape_.spec.heads;
+    const Count each = z.columns / heads;
+    const auto terms = [&](const Table& vectors) {
+      return z * table_of(z.columns, heads, [&](Count at, Count head) {
+               return at / each == head ? vectors.cells[at] : 0;
+             });
+    };
+    const Table from = terms(tensor("att_src"));
+    const Table to = terms(tensor("att_dst"));
+    const Dropout dropout{shape_.spec.attention_dropout.value_or(shape_.spec.dropout),
+                          derive_key(seed_, SeedUse::attention_dropout, layer_, epoch_)};
+    Table y{nodes_, shape_.outputs};
+    for (GlobalId row = 0; row < nodes_; ++row) {
+      std::vector<GlobalId> sources{row};
+      std::ranges::remove_copy(graph_[row], std::back_inserter(sources), row);
+      for (Count head = 0; head < heads; ++head) {
+        const auto weight_of = [&](GlobalId source) {
+          const double score = from(source, head) + to(row, head);
+          return std::exp(score > 0 ? score : 0.2 * score);
+        };
+        double total = 0;
+        for (const GlobalId source : sources) total += weight_of(source);
+        if (shape_.last) total *= static_cast<double>(heads);
+        for (const GlobalId source : sources) {
+          const double share =
+              weight_of(source) / total * kept_factor(dropout, derive_key(row, source), head);
+          for (Count at = head * each; at < (head + 1) * each; ++at)
+            y(row, at % y.columns) += share * z(source, at);
+        }
+      }
+    }
+    return biased(y, "bias");
+  }
+
+  [[nodiscard]] Table edge_conditioned() const {
+    const Operator kind = shape_.spec.message;
+    const EdgeData& data = dataset_.edges;
+    const Table z =
+        kind == Operator::copy_edge ? Table{nodes_, shape_.outputs} : linear(x_, "lin.weight");
+    Table values{graph_.size(), shape_.outputs};
+    if (kind != Operator::copy_source && shape_.edge_features > 0) {
+      const Table features{graph_.size(),
+                           shape_.edge_features,
+                           {data.features.values.begin(), data.features.values.end()}};
+      values = biased(linear(features, "lin_edge.weight"), "lin_edge.bias");
+    } else if (kind != Operator::copy_source) {
+      values = table_of(values.rows, values.columns,
+                        [&](Count edge, Count /*column*/) { return data.weights[edge]; });
+    }
+    const EdgeTerm message = [&](Count edge, GlobalId source, Count at) {
+      const double x = z(source, at);
+      const double e = values(edge, at);
+      return std::array{x + e, x - e, x * e, x / e, x, e}.at(static_cast<std::size_t>(kind));
+    };
+    return biased(
+        reduced(shape_.spec.aggregator, shape_.outputs, message) + linear(x_, "lin_root.weight"),
+        "bias");
+  }
+
+  const Dataset& dataset_;
+  const Graph& graph_;
+  Count nodes_;
+  std::uint64_t seed_;
+  Count epoch_;
+  std::map<std::string, Table> tensors_;
+  Count layer_ = 0;
+  LayerShape shape_;
+  std::string prefix_;
+  Table x_;
+};
+
+}  // namespace
+
+double serial_loss(const Dataset& dataset, const Architecture& architecture,
+                   const Regularisation& regularisation, const std::vector<double>& weights,
+                   Count epoch) {
+  return SerialModel(dataset, architecture, regularisation, weights, epoch).loss();
+}
+
+}  // namespace halognn

@@ -1,0 +1,66 @@
+#include "train/edge_use.h"
+
+#include "base/error.h"
+#include "model/layer.h"
+
+namespace halognn {
+
+bool uses_edge_types(const Architecture& architecture) {
+  return std::ranges::any_of(needs_of(architecture).sums, [](const Propagation& sum) {
+    return sum.edge_type != Propagation::every_type;
+  });
+}
+
+void check_edge_use(const Architecture& architecture, const DatasetSummary& dataset,
+                    const std::filesystem::path& source, const Notify& notify) {
+  const GraphNeeds needs = needs_of(architecture);
+  const bool weighs = std::ranges::any_of(needs.sums, &Propagation::weighted);
+  if (weighs && !dataset.negative_edge.empty()) {
+    throw InputError(
+        "{}: {}, and gcn has no meaning for negative weights; correct it, or import with "
+        "--drop-weights",
+        source.string(), dataset.negative_edge);
+  }
+  const bool projects = needs.edge_values && architecture.edge_features > 0;
+  if (projects && dataset.edge_features != architecture.edge_features) {
+    throw InputError(
+        "{} has {} edge features, but the model takes {}; give data with the same columns",
+        source.string(), dataset.edge_features, architecture.edge_features);
+  }
+  if (needs.edge_values && !projects && !dataset.weighted) {
+    throw InputError(
+        "{} has no edge features, and no weights other than 1, for an edge layer to read; import "
+        "some with "
+        "--edge-feature-columns or edge_attr.npy, or use --message copy-source",
+        source.string());
+  }
+  const auto warn_if = [&](bool unused, const char* what, const char* user) {
+    if (unused)
+      notify(fmt::format("warning: the model does not use the edges' {}; {}", what, user));
+  };
+  if (needs.sums.empty() && needs.walks.empty()) return;
+  warn_if(dataset.weighted && !weighs && (!needs.edge_values || projects), "weights",
+          "gcn does, and edge if there are no edge features");
+  warn_if(dataset.edge_type_names.size() > 1 && !uses_edge_types(architecture), "types",
+          "rgcn does");
+  warn_if(dataset.edge_features > 0 && !projects, "features", "--model edge does");
+}
+
+void require_usable_edges(const Architecture& architecture, const ShardTopology& topology) {
+  if (uses_edge_types(architecture) &&
+      std::ssize(topology.edge_data.types) != topology.edges.size())
+    throw InputError(
+        "the shards were made without their edges' types; partition the dataset again");
+  const bool divides = std::ranges::any_of(architecture.layers, [](const LayerSpec& spec) {
+    return uses_setting(spec, false, "message") && spec.message == Operator::div;
+  });
+  if (!divides || architecture.edge_features > 0) return;
+  for (const WeightedCsr* block : topology.edges.all()) {
+    if (std::ranges::count(block->weights, 0.0F) > 0)
+      throw InputError(
+          "an edge weighs 0, and --message div would divide by it; remove such edges, or use "
+          "another operator");
+  }
+}
+
+}  // namespace halognn

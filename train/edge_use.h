@@ -1,0 +1,21 @@
+// Whether the edges have what a model reads of them.
+#pragma once
+
+#include <filesystem>
+
+#include "base/notify.h"
+#include "graph/shard.h"
+#include "model/architecture.h"
+
+namespace halognn {
+
+bool uses_edge_types(const Architecture& architecture);
+
+// Refuses data that lacks what the model needs, and warns of data that it does not use.
+void check_edge_use(const Architecture& architecture, const DatasetSummary& dataset,
+                    const std::filesystem::path& source, const Notify& notify);
+
+// What only a shard's own edges can show.
+void require_usable_edges(const Architecture& architecture, const ShardTopology& topology);
+
+}  // namespace halognn

@@ -13,6 +13,9 @@ struct EdgeSet {
   Csr outgoing;
   std::vector<Count> outgoing_edges;  // The number of each entry of `outgoing`.
 
+  [[nodiscard]] const Csr& in_order(bool by_source) const {
+    return by_source ? outgoing : *incoming;
+  }
   void index_by_source(Count sources) {
     outgoing = transposed(*incoming, sources);
     outgoing_edges = group_by_row<Count>(sources, [&](auto emit) {

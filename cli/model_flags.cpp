@@ -63,6 +63,16 @@ std::string types_that_use(const std::string& key) {
   return fmt::to_string(fmt::join(names, " or "));
 }
 
+// So that a saved model does not depend on settings that had no effect.
+LayerSpec without_unused_settings(const LayerSpec& spec, bool last) {
+  nlohmann::ordered_json settings = settings_of({});
+  const nlohmann::ordered_json own = settings_of(spec);
+  for (const auto& [key, value] : own.items()) {
+    if (key == "width" || uses_setting(spec, last, key)) settings[key] = value;
+  }
+  return spec_with(nlohmann::json::parse(settings.dump()));
+}
+
 LayerSpec listed_layer(LayerSpec spec, Settings own, bool last, const ConfigFile& file) {
   std::erase_if(own, [&](const auto& setting) {
     return file.flags_given.contains(flag_for_setting(setting.first));
@@ -117,6 +127,8 @@ Architecture ModelFlags::architecture(const CLI::App& parser, const ConfigFile& 
     if (parser.count(flag) > 0 && !any_layer_uses(architecture, key) && !overruled)
       throw InputError("{} has no effect without --model {}", flag, types_that_use(key));
   }
+  for (LayerSpec& spec : architecture.layers)
+    spec = without_unused_settings(spec, &spec == &architecture.layers.back());
   return architecture;
 }
 

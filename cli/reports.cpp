@@ -40,7 +40,15 @@ std::string split_table(const DatasetSummary& dataset, const ClassCounts& counts
 
 }  // namespace
 
-std::string shown_name(const std::string& name) {
+std::string shown_name(std::string name) {
+  // Long names, such as IRIs, often differ only at the end.
+  constexpr std::size_t kept = 26;
+  const auto letter_at = [&](std::size_t at) {
+    while (at > 0 && (static_cast<unsigned char>(name[at]) & 0xc0U) == 0x80U) --at;
+    return at;
+  };
+  if (name.size() > 2 * kept + 8)
+    name = name.substr(0, letter_at(kept)) + "..." + name.substr(letter_at(name.size() - kept));
   const std::string quoted = quote(name);
   return !name.empty() && quoted == '"' + name + '"' ? name : quoted;
 }

@@ -16,7 +16,7 @@ std::vector<std::string> advice_on(const DatasetSummary& dataset);
 
 inline constexpr Count most_classes_listed = 20;
 // A class's name, in quotes and escaped if it could upset a terminal.
-std::string shown_name(const std::string& name);
+std::string shown_name(std::string name);
 
 std::string to_text(const PartitionReport& report);
 

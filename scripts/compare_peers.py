@@ -34,6 +34,11 @@ TUNED_MALLOC = (
 )
 PYG_FORMS = ["torch-sparse", "csr"]
 PEER_EPOCHS = 4
+# Other layers, on the arxiv stand-in.
+LAYERS = {
+    "gat": ["--model", "gat", "--layers", "3", "--hidden", "128"],
+    "sage-batchnorm": ["--model", "sage", "--norm", "batch", "--layers", "3", "--hidden", "256"],
+}
 
 
 class Peers:
@@ -94,6 +99,19 @@ def compare(name: str, peers: Peers, rounds: int) -> dict[str, str]:
     }
 
 
+def compare_layers(peers: Peers, rounds: int) -> None:
+    dataset = stand_in("arxiv", 1)
+    print_header("On arxiv x1", "Epoch, halognn", "Tuned DGL")
+    for name, model in LAYERS.items():
+        ours, theirs = [], []
+        for _ in range(rounds):
+            summary = train(dataset, *model, "--epochs", 10, "--eval-every", 0)
+            ours.append(summary["epoch_seconds"])
+            flags = [*model, "--epochs", PEER_EPOCHS, "--threads", summary["threads"]]
+            theirs.append(peers.run("dgl", dataset, *flags)["epoch_seconds"])
+        print_row(name, f"{median(ours):.3g} s", beside(median(theirs), median(ours)))
+
+
 def compare_sparse(source: Path, peers: Peers) -> None:
     flags: list[Argument] = ["--model", "gcn", "--layers", 2, "--hidden", 64, "--epochs", 200]
     summary = train(imported(source), *flags, "--eval-every", 0)
@@ -106,6 +124,7 @@ def compare_sparse(source: Path, peers: Peers) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--workloads", nargs="*", choices=WORKLOADS, default=WORKLOADS)
+    parser.add_argument("--layers", action="store_true", help="also time GAT and batch norm")
     parser.add_argument("--sparse", type=Path, help="also time this graph with sparse features")
     parser.add_argument("--rounds", type=int, default=3, help="turns of halognn and tuned DGL")
     for name in PACKAGES:
@@ -119,6 +138,8 @@ def main() -> None:
         print_header("", *(f"{name} x{WORKLOADS[name][0]}" for name in options.workloads))
         for row in columns[0]:
             print_row(row, *(column[row] for column in columns))
+    if options.layers:
+        compare_layers(peers, options.rounds)
     if options.sparse:
         compare_sparse(options.sparse, peers)
 

@@ -115,7 +115,7 @@ RawDataset read_n_triples(Source& source, const ImportOptions& options, const No
   nodes.names = ids.texts();
   IdIndex classes;
   const HeaderTest is_header = [](const ColumnNames& cells) {
-    return std::ranges::any_of(cells, names_a_label);
+    return cells.size() > 1 && std::any_of(cells.begin() + 1, cells.end(), names_a_label);
   };
   for (const auto& [split, member] :
        {std::pair(Split::train, source.find({"trainingset.tsv", "trainingset.csv"})),

@@ -101,11 +101,12 @@ def load_tensors(path):
     content = Path(path).read_bytes()
     start = 8 + struct.unpack("<Q", content[:8])[0]
     header = json.loads(content[8:start])
-    header.pop("__metadata__")
+    header.pop("__metadata__", None)
+    types = {"F32": "<f4", "I64": "<i8"}
     return {
-        name: np.frombuffer(content[start:][slice(*entry["data_offsets"])], "<f4").reshape(
-            entry["shape"]
-        )
+        name: np.frombuffer(
+            content[start:][slice(*entry["data_offsets"])], types[entry["dtype"]]
+        ).reshape(entry["shape"])
         for name, entry in header.items()
     }
 

@@ -1,6 +1,7 @@
 import tomllib
 from pathlib import Path
 
+import numpy as np
 import pytest
 from commands import losses, refused, run, small_dataset, summary
 
@@ -67,3 +68,69 @@ def test_the_cora_recipe_learns(shared):
     run(f"import {shared}/data/labelled/cora-planetoid.npz --undirected -o cora.h5")
     run(f"train cora.h5 -o run --config {RECIPES}/cora-gcn.toml")
     assert summary()["test"] > 0.8
+
+
+LISTED = """epochs = 3
+dropout = 0.25
+heads = 2
+
+[[layer]]
+type = "gat"
+width = 6
+activation = "elu"
+
+[[layer]]
+Model = "GIN"
+hidden = 5
+norm = "batch"
+dropout = 0
+residual = true
+
+[[layer]]
+type = "linear"
+"""
+
+
+def test_listed_layers_take_flags_then_their_own_settings_then_the_files():
+    small_dataset()
+    Path("m.toml").write_text(LISTED)
+    run("train data.h5 -o run --config m.toml --activation gelu")
+    shared = {"norm": "none", "activation": "gelu", "dropout": 0.25, "residual": False}
+    assert saved()["layer"] == [
+        shared | {"type": "gat", "width": 6, "heads": 2, "attention-dropout": 0.25},
+        shared | {"type": "gin", "width": 5, "norm": "batch", "dropout": 0, "residual": True},
+        {"type": "linear", "residual": False},
+    ]
+    run("train --config run/config.toml -o again")
+    assert (
+        Path("again/model.safetensors").read_bytes() == Path("run/model.safetensors").read_bytes()
+    )
+    run("predict run data.h5 -o out.csv --embeddings embeddings.npy")
+    assert np.load("embeddings.npy").shape == (40, 5)
+    run("train data.h5 -o plain --config m.toml --model gcn")
+    assert [layer["type"] for layer in saved("plain")["layer"]] == ["gcn"] * 3
+    refused("train data.h5 -o other --config m.toml --layers 2", "lists 3")
+
+
+@pytest.mark.parametrize(
+    ("line", "phrases"),
+    [
+        ("widht = 3", ["line 19", "mean width?"]),
+        ("lr = 0.1", ["line 19", "above the first [[layer]]"]),
+        ("bases = 2", ["line 19", "linear", "rgcn"]),
+        ("dropout = 0.1", ["line 19", "last layer"]),
+        ("width = 0", ["line 19", "whole number"]),
+        ("width = 8", ["8", "3 classes"]),
+    ],
+)
+def test_a_bad_line_of_a_layer_is_named(line, phrases):
+    small_dataset()
+    Path("m.toml").write_text(f"{LISTED}{line}\n")
+    refused("train data.h5 -o run --config m.toml", *phrases)
+
+
+def test_every_recipe_runs():
+    small_dataset(edge_type=np.arange(160) % 2)
+    for recipe in RECIPES.iterdir():
+        run(f"train data.h5 -o {recipe.stem} --config {recipe} --epochs 1")
+        assert np.isfinite(losses(recipe.stem)[0])

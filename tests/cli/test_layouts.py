@@ -186,7 +186,6 @@ def test_public_files(shared, source):
         ("formats/ogbg-molbace", "graph-level"),
         ("formats/graphsaint-ppi", "lacks feats.npy and class_map.json"),
         ("formats/citeseer-linqs.zip", "17 edge(s)"),
-        ("labelled/aifb", "RDF"),
     ],
 )
 def test_public_files_that_are_refused(shared, source, cause):

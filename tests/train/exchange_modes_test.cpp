@@ -172,6 +172,15 @@ TEST(ExchangeModes, MatchOnAwkwardGraphsAndAcrossSlabs) {
       .expect_like_formula({ExchangeMode::delayed, 2}, 6);
 }
 
+TEST(ExchangeModes, MatchWithEdgeWeights) {
+  Job job(tangled_graph(70, 350, 2), "random", stack_of("gcn", 3, 7, 5, 3), true);
+  Random random(3);
+  for (Count left = job.dataset.graph.size(); left > 0; --left)
+    job.dataset.edges.weights.push_back(static_cast<float>(random.below(5)) / 2);
+  job.expect_like_formula({ExchangeMode::none}, 2);
+  job.expect_like_formula({ExchangeMode::delayed, 2, true}, 5);
+}
+
 TEST(ExchangeModes, RepeatBitForBitWhateverTheTiming) {
   for (const std::string method : {"cover", "random"}) {
     const Job job(tangled_graph(70, 350, 2), method, stack_of("sage", 3, 9, 5, 3, 0.3F), true);

@@ -1,0 +1,171 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from commands import (
+    load_tensors,
+    losses,
+    refused,
+    run,
+    save_folder,
+    save_tensors,
+    small_arrays,
+    small_dataset,
+    summary,
+)
+
+RANDOM = np.random.default_rng(1)
+TYPES = RANDOM.choice(["buys", "knows", "sells"], 160)
+ATTRIBUTES = RANDOM.normal(size=(160, 2)).astype(np.float32)
+
+
+def logits(folder="run", data="data.h5", ranks=None):
+    run(f"predict {folder} {data} -o out.csv --logits out.npy --force", ranks=ranks)
+    return np.load("out.npy")
+
+
+@pytest.mark.parametrize("case", ["gat", "gin", "rgcn", "sage-batchnorm", "sage-max"])
+def test_pygs_weights_give_pygs_losses(shared, case):
+    folder = shared / "parity" / case
+    expected = json.loads((folder / "case.json").read_text())
+    run(f"import {shared}/parity/{expected['graph']} -o data.h5")
+    flags = f"{expected['flags']} --init-weights {folder}/init.safetensors"
+    run(f"train data.h5 -o run {flags}", ranks=3)
+    assert losses() == pytest.approx(expected["losses"], rel=1e-4)
+    shapes = [
+        {name: tensor.shape for name, tensor in load_tensors(path).items()}
+        for path in [folder / "init.safetensors", "run/model.safetensors"]
+    ]
+    assert shapes[0] == shapes[1]
+
+
+@pytest.mark.parametrize(
+    ("flags", "features"),
+    [
+        ("--model gat --heads 2 --residual --activation elu", {}),
+        ("--model edge --message sub --aggregator min --norm layer", {}),
+        ("--model rgcn --bases 2 --norm batch --activation gelu", {"x": None}),
+    ],
+)
+def test_ranks_change_only_rounding(flags, features):
+    small_dataset(edge_type=TYPES, edge_attr=ATTRIBUTES, **features)
+    command = f"--hidden 6 --epochs 4 --eval-every 0 {flags}"
+    run(f"train data.h5 -o alone {command}")
+    run("partition data.h5 --parts 3 --method libra -o parts")
+    run(f"train parts -o run {command}", ranks=3)
+    assert losses() == pytest.approx(losses("alone"), rel=1e-4)
+    assert logits("run", "parts", ranks=3) == pytest.approx(logits("run"), abs=1e-5)
+
+
+def test_batch_norm_predicts_with_its_running_statistics():
+    small_dataset()
+    run("train data.h5 -o run --model linear --norm batch --hidden 4 --epochs 1 --lr 0", ranks=2)
+    saved = load_tensors("run/model.safetensors")
+    norm = {name.split(".")[-1]: value for name, value in saved.items() if "norms" in name}
+    hidden = small_arrays()["x"] @ saved["lins.0.weight"].T + saved["lins.0.bias"]
+    assert norm["num_batches_tracked"] == 1
+    assert norm["running_mean"] == pytest.approx(0.1 * hidden.mean(0), abs=1e-6)
+    assert norm["running_var"] == pytest.approx(0.9 + 0.1 * hidden.var(0, ddof=1), rel=1e-5)
+    normed = (hidden - norm["running_mean"]) / np.sqrt(norm["running_var"] + 1e-5)
+    expected = normed.clip(0) @ saved["lins.1.weight"].T + saved["lins.1.bias"]
+    assert logits() == pytest.approx(expected, abs=1e-5)
+
+
+def test_learned_rows_are_saved_in_the_datasets_order():
+    small_dataset(x=None)
+    run("train data.h5 -o run --model linear --layers 1 --epochs 3", ranks=3)
+    saved = load_tensors("run/model.safetensors")
+    assert logits() == pytest.approx(saved["lins.0.weight"].T + saved["lins.0.bias"], abs=1e-6)
+    small_dataset("other", x=None, y=np.arange(40) // 14)
+    refused("predict run other.h5 -o other.csv", "another dataset", "--init-weights")
+
+
+def test_other_programs_names_for_tensors_are_understood():
+    small_dataset()
+    flags = "--model gat --hidden 4 --norm batch"
+    run(f"train data.h5 -o run {flags} --epochs 2")
+    older = {}
+    for name, tensor in load_tensors("run/model.safetensors").items():
+        for spelling in [".lin_src.", ".lin_dst."] if "num_batches" not in name else []:
+            older[name.replace(".lin.", spelling).replace("norms.0.module", "bns.0")] = tensor
+    save_tensors("older.safetensors", older)
+    run(f"train data.h5 -o adopted {flags} --epochs 0 --init-weights older.safetensors")
+    assert (logits("adopted") == logits()).all()
+
+
+def test_edge_types_are_matched_by_name_in_new_data():
+    arrays = small_arrays(edge_type=TYPES)
+    small_dataset(edge_type=TYPES)
+    run("train data.h5 -o run --model rgcn --layers 1 --epochs 2")
+    targets = arrays["edge_index"][1]
+    kept = TYPES != "buys"
+    small_dataset("fewer", edge_index=arrays["edge_index"][:, kept], edge_type=TYPES[kept])
+    untouched = np.setdiff1d(targets, targets[~kept])
+    assert logits(data="fewer.h5")[untouched] == pytest.approx(logits()[untouched], abs=1e-6)
+    small_dataset("newer", edge_type=np.where(kept, TYPES, "rents"))
+    refused("predict run newer.h5 -o new.csv", '"rents"')
+    run("import data --add-inverses -o doubled.h5")
+    refused("predict run doubled.h5 -o new.csv", "without --add-inverses")
+
+
+def test_a_layer_that_cannot_be_delayed_says_so_and_is_exact():
+    small_dataset()
+    command = "--model gat --hidden 4 --epochs 4"
+    run(f"train data.h5 -o exact {command}", ranks=2)
+    result = run(f"train data.h5 -o run {command} --exchange delayed --wire int8", ranks=2)
+    assert "layer(s) 1, 2 exchange exactly" in result.stderr
+    assert losses() == losses("exact")
+
+
+@pytest.mark.parametrize(
+    ("flags", "changes", "phrases"),
+    [
+        ("--model gat --heads 3", {}, ["3 heads", "66"]),
+        ("--model gcn --heads 2", {}, ["--heads", "--model gat"]),
+        ("--model rgcn", {}, ["types", "--add-inverses"]),
+        ("--model edge", {}, ["--edge-feature-columns"]),
+        ("--model edge --message div", {"edge_weight": np.arange(160.0)}, ["weighs 0"]),
+        ("--model gat --precision mixed", {}, ["float32"]),
+        ("--aggregator max", {"x": None}, ["--random-features"]),
+        ("--input-dropout 0.5", {"x": None}, ["--input-dropout 0"]),
+    ],
+)
+def test_what_cannot_work_is_refused(flags, changes, phrases):
+    small_dataset(**changes)
+    refused(f"train data.h5 -o run {flags}", *phrases, ranks=2)
+
+
+def test_edge_features_are_the_same_from_a_table_and_from_arrays():
+    arrays = small_arrays(
+        edge_attr=ATTRIBUTES, x=None, train_idx=None, valid_idx=None, test_idx=None
+    )
+    save_folder("data", arrays)
+    rows = [
+        f"{u};{b:.9g};{v};{a:.9g}"
+        for u, v, a, b in zip(*arrays["edge_index"], *ATTRIBUTES.T, strict=True)
+    ]
+    Path("edges.csv").write_text(
+        "\r\n".join(["Source;B;Target;A", "40;1;0;1", *rows]).replace(".", ",")
+    )
+    Path("nodes.csv").write_text("id,label\n" + "".join(f"{at},{at % 3}\n" for at in range(40)))
+    tables = "--edges edges.csv --nodes nodes.csv --drop-dangling --edge-feature-columns"
+    for name, source in {
+        "arrays": "data",
+        "table": f"{tables} a,b",
+        "swapped": f"{tables} b,a",
+    }.items():
+        run(f"import {source} --undirected --random-features 3 --split 0.5,0.25,0.25 -o {name}.h5")
+        run(f"train {name}.h5 -o {name} --model edge --message add --epochs 2")
+    assert losses("arrays") == losses("table") != losses("swapped")
+    refused("predict table swapped.h5 -o out.csv", '"b"', "--edge-feature-columns")
+    np.save("data/edge_attr.npy", ATTRIBUTES.T)
+    refused("import data -o bad.h5", "edge_attr.npy", "160 edges")
+
+
+def test_the_aifb_recipe_learns(shared):
+    shutil.copy(Path(__file__).resolve().parents[2] / "recipes/aifb-rgcn.toml", "recipe.toml")
+    run(f"import {shared}/data/labelled/aifb --add-inverses -o aifb.h5")
+    run("train aifb.h5 -o run --config recipe.toml --epochs 10")
+    assert summary()["test"] > 0.88

@@ -8,6 +8,7 @@
 #include "datasets/generator.h"
 #include "model/local_weights.h"
 #include "partition/partition.h"
+#include "train/edge_use.h"
 #include "train/preconditions.h"
 
 namespace halognn {
@@ -56,6 +57,7 @@ KernelReport bench_kernels(Communicator& ranks, const KernelBenchOptions& option
   }
   const DatasetFile file(path);
   const Architecture architecture = fitted_architecture(options.architecture, file.summary(), path);
+  check_edge_use(architecture, file.summary(), path, notify);
   KernelReport report{compute.setups.at(0), file.summary(), architecture.outputs_of(0),
                       measure_peaks()};
   {  // The trainer comes first, since it refuses a model that is too large.

@@ -89,8 +89,9 @@ toml::table read_toml(const std::string& path) {
     return toml::parse(
         std::string_view(file.as<const char>().data(), file.as<const char>().size()));
   } catch (const toml::parse_error& error) {
-    throw InputError("{}, line {}: {}; write key = value, with text in quotes", path,
-                     error.source().begin.line, error.description());
+    throw InputError(
+        "{}, line {}: {}; write key = value, with text in quotes and numbers such as 0.01", path,
+        error.source().begin.line, error.description());
   }
 }
 

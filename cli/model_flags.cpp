@@ -53,8 +53,10 @@ std::vector<std::string> setting_keys() {
 }
 
 bool any_layer_uses(const Architecture& architecture, const std::string& key) {
-  return std::ranges::any_of(architecture.layers,
-                             [&](const LayerSpec& spec) { return uses_setting(spec, false, key); });
+  if (key == "width" || key == "dropout") return true;  // Scripts give them whatever the depth.
+  return std::ranges::any_of(architecture.layers, [&](const LayerSpec& spec) {
+    return uses_setting(spec, &spec == &architecture.layers.back(), key);
+  });
 }
 
 std::string types_that_use(const std::string& key) {
@@ -122,10 +124,13 @@ Architecture ModelFlags::architecture(const CLI::App& parser, const ConfigFile& 
   }
   for (const std::string& key : setting_keys()) {
     const std::string flag = flag_for_setting(key);
-    // --model takes with it the file's settings for the file's own model.
-    const bool overruled = file.flags_given.contains("--model") && !file.flags_given.contains(flag);
-    if (parser.count(flag) > 0 && !any_layer_uses(architecture, key) && !overruled)
-      throw InputError("{} has no effect without --model {}", flag, types_that_use(key));
+    // A flag that changes the model takes with it the file's settings for the file's own.
+    const bool follows = uses_setting({"linear"}, false, key);
+    const bool overruled = file.flags_given.contains(follows ? "--layers" : "--model") &&
+                           !file.flags_given.contains(flag);
+    if (parser.count(flag) == 0 || any_layer_uses(architecture, key) || overruled) continue;
+    throw InputError("{} has no effect without {}", flag,
+                     follows ? "a hidden layer" : "--model " + types_that_use(key));
   }
   for (LayerSpec& spec : architecture.layers)
     spec = without_unused_settings(spec, &spec == &architecture.layers.back());

@@ -22,8 +22,8 @@ struct AggregatorUse {
   Count width = 0;
   bool trains = false;  // Otherwise it never sees a training pass.
   bool needs_backward = false;
-  // In training, the last layer's output matters at the training vertices alone.
   bool last_layer = false;
+  bool training_rows_only = false;  // A training pass reads the output at no others.
 };
 
 }  // namespace halognn

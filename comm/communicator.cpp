@@ -46,7 +46,8 @@ Communicator::~Communicator() = default;
 Count Communicator::open_transfers() const { return engine_->open_batches(); }
 
 int Communicator::new_tag() {
-  // All that MPI promises. A run uses a few for each layer, so one that comes round is long free.
+  // All that MPI promises. Streams may share a tag, since all ranks post their messages in one
+  // order.
   constexpr int highest_tag = 32767;
   return last_tag_ = last_tag_ % highest_tag + 1;
 }

@@ -218,8 +218,8 @@ GraphPlan plan_graph(Communicator& ranks, ShardTopology topology, const GraphNee
   ranks.sum(counts);
   const auto [nodes, all_edges, interior_edges, relayed_edges] = counts;
   GraphPlan plan{.nodes = nodes, .cut_share = ratio(all_edges - interior_edges, all_edges)};
-  if (needs.edge_values) {
-    plan.edge_values.features = std::move(topology.edge_data.features);
+  if (needs.edge_features) plan.edge_values.features = std::move(topology.edge_data.features);
+  if (needs.edge_weights) {
     std::vector<float>& weights = plan.edge_values.weights;
     for (const WeightedCsr* block : edges.all())
       weights.insert(weights.end(), block->weights.begin(), block->weights.end());

@@ -28,7 +28,9 @@ struct Propagation {
 struct GraphNeeds {
   std::set<Propagation> sums;
   std::set<Propagation::Loops> walks;  // For layers that keep a value for each edge.
-  bool edge_values = false;            // The edges' features, or else their weights.
+  // What a walk reads of the edges as they were given.
+  bool edge_weights = false;
+  bool edge_features = false;
 };
 
 // Changes the loops of a shard's interior edges. A new loop weighs 1, and of several the last

@@ -48,7 +48,7 @@ std::unique_ptr<Aggregator> SumGraph::aggregator(const AggregatorUse& use,
 }
 
 std::unique_ptr<Propagator> SumGraph::propagator(const AggregatorUse& use, Direction direction) {
-  const Reach reach = use.last_layer ? Reach::training : Reach::everywhere;
+  const Reach reach = use.training_rows_only ? Reach::training : Reach::everywhere;
   const bool delayed = options_.mode == ExchangeMode::delayed;
   if (options_.mode == ExchangeMode::exact ||
       (delayed && use.last_layer && !options_.delay_output)) {

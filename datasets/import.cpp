@@ -1,5 +1,6 @@
 #include "datasets/import.h"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
@@ -55,6 +56,16 @@ void add_inverses(RawDataset& raw) {
   for (Count type = 0; type < types; ++type) names.push_back(inverse_prefix + names[type]);
 }
 
+void warn_of_large_edge_features(const DenseMatrix& features, const Notify& notify) {
+  const auto large =
+      std::ranges::find_if(features.values, [](float value) { return std::abs(value) > 1000; });
+  if (large == features.values.end()) return;
+  notify(
+      fmt::format("warning: an edge feature is {:g}, and train --normalize leaves edge features "
+                  "alone; scale them to about 1",
+                  *large));
+}
+
 void settle_split(Dataset& dataset, const ImportOptions& options, const Notify& notify) {
   NodeData& nodes = dataset.nodes;
   drop_unlabelled_from_splits(nodes, notify);
@@ -96,6 +107,7 @@ RawDataset read_raw_dataset(const ImportOptions& options, const Notify& notify) 
 }
 
 Dataset finish_dataset(RawDataset raw, const ImportOptions& options, const Notify& notify) {
+  warn_of_large_edge_features(raw.edges.data.features, notify);
   if (options.add_inverses) add_inverses(raw);
   Dataset dataset = std::move(raw.dataset);
   drop_row_numbers(dataset.nodes.names);

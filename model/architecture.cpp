@@ -75,7 +75,8 @@ GraphNeeds needs_of(const Architecture& architecture) {
     GraphNeeds needs = needs_of(architecture.shape_of(layer));
     all.sums.merge(needs.sums);
     all.walks.merge(needs.walks);
-    all.edge_values |= needs.edge_values;
+    all.edge_weights |= needs.edge_weights;
+    all.edge_features |= needs.edge_features;
   }
   return all;
 }

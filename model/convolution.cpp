@@ -16,8 +16,8 @@ class MultiplyFirst final : public Layer {
         input_(context.input),
         output_(context.output),
         messages_(context.scratch(context.outputs)),
-        aggregator_(neighbourhood.aggregator(
-            {context.outputs, context.trains, context.trains, context.training_rows_only})) {}
+        aggregator_(neighbourhood.aggregator({context.outputs, context.trains, context.trains,
+                                              context.last, context.training_rows_only})) {}
 
   void forward(const Pass& pass, op::Epilogue epilogue) override {
     device_.submit(op::Linear{{{input_, weights_.neighbours.values}}, messages_});
@@ -63,8 +63,8 @@ class AggregateFirst final : public Layer {
         aggregated_(device_.zero_matrix(context.rows, context.inputs)),
         input_gradient_(wants_input_gradient_ ? context.scratch(context.inputs) : Matrix{}),
         aggregator_(neighbourhood.aggregator({context.inputs, context.trains && !constant_input_,
-                                              wants_input_gradient_, context.training_rows_only})) {
-  }
+                                              wants_input_gradient_, context.last,
+                                              context.training_rows_only})) {}
 
   void prepare() override {
     if (!constant_input_) return;

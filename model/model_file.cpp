@@ -12,7 +12,7 @@
 namespace halognn {
 namespace {
 
-constexpr int model_version = 2;
+constexpr int model_version = 3;
 // One key holds all of ours, as JSON, because metadata values can only be strings.
 constexpr const char* description_key = "halognn";
 
@@ -30,12 +30,13 @@ Count count_in(const nlohmann::json& object, const char* key) {
   return static_cast<Count>(object.at(key).get_ref<const nlohmann::json::number_unsigned_t&>());
 }
 
-// Without them, a model is one of the plain stacks that its other keys describe.
+// Before version 3, a model is one of the plain stacks that its other keys describe.
 void read_layers(const nlohmann::json& json, Model& model) {
   Architecture& architecture = model.architecture;
   architecture.layers.clear();
   for (const nlohmann::json& settings : json.at("layer_settings"))
     architecture.layers.push_back(spec_with(settings));
+  if (!json.at("weighted").is_null()) model.weighted = json.at("weighted").get<bool>();
   json.at("learned_rows").get_to(architecture.learned_rows);
   model.dataset_fingerprint = static_cast<std::uint64_t>(count_in(json, "dataset_fingerprint"));
   json.at("edge_type_names").get_to(model.edge_type_names);
@@ -78,6 +79,7 @@ std::string describe_model(const Model& model) {
                         {"layers", architecture.depth()},
                         {"hidden", architecture.outputs_of(0)},
                         {"layer_settings", layers},
+                        {"weighted", model.weighted ? nlohmann::json(*model.weighted) : nullptr},
                         {"learned_rows", architecture.learned_rows},
                         {"dataset_fingerprint", model.dataset_fingerprint},
                         {"edge_type_names", model.edge_type_names},
@@ -104,7 +106,7 @@ Model described_model(const std::string& description) {
   model.architecture =
       uniform_architecture({json.at("model"), count_in(json, "hidden")}, depth,
                            count_in(json, "features"), std::ssize(model.class_names));
-  if (json.contains("layer_settings")) read_layers(json, model);
+  if (json.at("version") >= 3) read_layers(json, model);
   if (json.at("version") == 1) return model;
   json.at("multi_label").get_to(model.multi_label);
   model.normalisation.kind = static_cast<Normalise>(
@@ -115,6 +117,15 @@ Model described_model(const std::string& description) {
   json.at("feature_names").get_to(model.feature_names);
   json.at("undirected").get_to(model.undirected);
   return model;
+}
+
+std::optional<Model> description_in(const TensorFile& file) {
+  if (!file.metadata.contains(description_key)) return std::nullopt;
+  try {
+    return described_model(file.metadata.at(description_key));
+  } catch (const nlohmann::json::exception&) {
+    return std::nullopt;
+  }
 }
 
 std::string encode_model(const Model& model) {

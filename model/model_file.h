@@ -5,6 +5,7 @@
 
 #include "model/architecture.h"
 #include "model/normalisation.h"
+#include "model/safetensors.h"
 
 namespace halognn {
 
@@ -16,6 +17,7 @@ struct Model {
   Normalisation normalisation;
   std::vector<std::string> feature_names;  // As the training data had them.
   bool undirected = false;                 // Every edge of the training graph had its reverse.
+  std::optional<bool> weighted;            // Files before version 3 do not say.
   std::vector<std::string> edge_type_names;
   std::vector<std::string> edge_feature_names;
   std::uint64_t dataset_fingerprint = 0;  // Only with learned rows, which fit no other data.
@@ -26,6 +28,9 @@ struct Model {
 // Everything but the weights, as JSON.
 std::string describe_model(const Model& model);
 Model described_model(const std::string& description);
+
+// What a file says of its weights, if halognn wrote it.
+std::optional<Model> description_in(const TensorFile& file);
 
 std::string encode_model(const Model& model);
 Model read_model(const std::filesystem::path& path);

@@ -48,6 +48,11 @@ class CurveStage final : public Layer {
   op::Curve pass_;
 };
 
+bool needs_curve(const LayerSpec& spec) {
+  return spec.activation != Nonlinearity::relu &&
+         (spec.activation != Nonlinearity::none || spec.dropout > 0);
+}
+
 bool residual_has_weights(const LayerShape& shape) {
   return shape.spec.residual && (shape.first || shape.inputs != shape.outputs ||
                                  find_layer_type(shape.spec.type).projects_residual);
@@ -135,12 +140,14 @@ std::unique_ptr<Layer> with_norm_and_activation(const LayerContext& context,
     if (spec.norm == Norm::batch) own.training_rows_only = false;
     return spec.norm == Norm::none ? inner(own) : in_sequence(own, inner, norm, false);
   };
-  if (spec.activation == Nonlinearity::relu ||
-      (spec.activation == Nonlinearity::none && spec.dropout == 0))
-    return normed(context);
+  if (!needs_curve(spec)) return normed(context);
   return in_sequence(
       context, normed, [](const LayerContext& own) { return std::make_unique<CurveStage>(own); },
       false);
+}
+
+Count finishing_stages(const LayerSpec& spec) {
+  return (spec.norm != Norm::none ? 1 : 0) + (needs_curve(spec) ? 1 : 0);
 }
 
 void pass_gradient_back(Device& device, MatrixId gradient, MatrixId input, Count width,

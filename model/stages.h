@@ -22,6 +22,9 @@ std::unique_ptr<Layer> with_norm_and_activation(const LayerContext& context,
                                                 const std::string& norm_prefix,
                                                 const BuildLayer& inner);
 
+// How many that adds, each with a matrix of its own.
+Count finishing_stages(const LayerSpec& spec);
+
 std::unique_ptr<Layer> make_norm(const LayerContext& context);
 std::unique_ptr<Layer> make_linear(const LayerContext& context);
 

@@ -84,8 +84,7 @@ std::vector<float> weights_in(Tensors tensors, const Architecture& architecture,
   if (faults.empty()) return weights;
   throw InputError(
       "{} does not fit the model: {}. The model has {}; check the data, and --model, --layers, "
-      "--hidden, "
-      "--norm and the layers' other flags",
+      "--hidden, --norm and the layers' other flags",
       path.string(), fmt::join(faults, "; "), summary_of(architecture));
 }
 

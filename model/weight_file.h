@@ -14,9 +14,4 @@ std::map<std::string, Tensor> tensors_of(const Architecture& architecture,
 std::vector<float> weights_in(std::map<std::string, Tensor> tensors,
                               const Architecture& architecture, const std::filesystem::path& path);
 
-inline std::vector<float> read_weights(const std::filesystem::path& path,
-                                       const Architecture& architecture) {
-  return weights_in(read_safetensors(path).tensors, architecture, path);
-}
-
 }  // namespace halognn

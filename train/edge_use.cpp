@@ -21,25 +21,25 @@ void check_edge_use(const Architecture& architecture, const DatasetSummary& data
         "--drop-weights",
         source.string(), dataset.negative_edge);
   }
-  const bool projects = needs.edge_values && architecture.edge_features > 0;
+  const bool projects = needs.edge_features;
   if (projects && dataset.edge_features != architecture.edge_features) {
     throw InputError(
         "{} has {} edge features, but the model takes {}; give data with the same columns",
         source.string(), dataset.edge_features, architecture.edge_features);
   }
-  if (needs.edge_values && !projects && !dataset.weighted) {
+  if (needs.edge_weights && !dataset.weighted) {
     throw InputError(
-        "{} has no edge features, and no weights other than 1, for an edge layer to read; import "
-        "some with "
-        "--edge-feature-columns or edge_attr.npy, or use --message copy-source",
-        source.string());
+        "{} has no edge weights other than 1 for an edge layer to read; {}", source.string(),
+        dataset.edge_features > 0 ? "the model was trained on weights, so import some"
+                                  : "import some, or edge features with --edge-feature-columns or "
+                                    "edge_attr.npy, or use --message copy-source");
   }
   const auto warn_if = [&](bool unused, const char* what, const char* user) {
     if (unused)
       notify(fmt::format("warning: the model does not use the edges' {}; {}", what, user));
   };
   if (needs.sums.empty() && needs.walks.empty()) return;
-  warn_if(dataset.weighted && !weighs && (!needs.edge_values || projects), "weights",
+  warn_if(dataset.weighted && !weighs && !needs.edge_weights, "weights",
           "gcn does, and edge if there are no edge features");
   warn_if(dataset.edge_type_names.size() > 1 && !uses_edge_types(architecture), "types",
           "rgcn does");
@@ -54,7 +54,7 @@ void require_usable_edges(const Architecture& architecture, const ShardTopology&
   const bool divides = std::ranges::any_of(architecture.layers, [](const LayerSpec& spec) {
     return uses_setting(spec, false, "message") && spec.message == Operator::div;
   });
-  if (!divides || architecture.edge_features > 0) return;
+  if (!divides || !needs_of(architecture).edge_weights) return;
   for (const WeightedCsr* block : topology.edges.all()) {
     if (std::ranges::count(block->weights, 0.0F) > 0)
       throw InputError(

@@ -1,6 +1,11 @@
 #include "train/model_fit.h"
 
+#include <fmt/ranges.h>
+
+#include <nlohmann/json.hpp>
+
 #include "base/error.h"
+#include "model/weight_file.h"
 #include "train/edge_use.h"
 
 namespace halognn {
@@ -8,9 +13,14 @@ namespace {
 
 using Names = std::vector<std::string>;
 
+// Columns that came from arrays have no names.
+bool differ(const Names& left, const Names& right) {
+  return !left.empty() && !right.empty() && left != right;
+}
+
 void require_same_columns(const Names& theirs, const Names& ours, const std::string& source,
                           const char* what, const char* remedy) {
-  if (theirs.empty() || ours.empty() || theirs == ours) return;
+  if (!differ(theirs, ours)) return;
   const auto [found, wanted] = std::ranges::mismatch(theirs, ours);
   throw InputError(
       "{} has the {} {} where the model was trained on {}; import it as the training data was, "
@@ -42,7 +52,10 @@ void require_same_types(const Model& model, const DatasetSummary& dataset,
     return names.back().starts_with(inverse_prefix);
   };
   const Names& theirs = dataset.edge_type_names;
-  if (theirs.empty() || has_inverses(theirs) != has_inverses(model.edge_type_names)) {
+  if (theirs.empty())
+    throw InputError("{} has no edge types, and the model needs them; import it with its types",
+                     source);
+  if (has_inverses(theirs) != has_inverses(model.edge_type_names)) {
     throw InputError(
         "{} lacks the model's types of edge; import it with its types, and {} --add-inverses, as "
         "the training data was",
@@ -59,9 +72,8 @@ void require_fitting_data(const Model& model, const DatasetSummary& dataset,
   if (architecture.learned_rows && dataset.fingerprint != model.dataset_fingerprint) {
     throw InputError(
         "the model learnt a row for each node of another dataset than {}; give that one, or if the "
-        "nodes are "
-        "the same and in the same order, adopt it with 'halognn train --init-weights ... --epochs "
-        "0'",
+        "nodes are the same and in the same order, train on this with the run's --config, "
+        "--init-weights and --epochs 0",
         source.string());
   }
   if (!architecture.learned_rows && architecture.features != dataset.features) {
@@ -71,17 +83,58 @@ void require_fitting_data(const Model& model, const DatasetSummary& dataset,
   require_same_columns(dataset.feature_names, model.feature_names, source, "feature",
                        "the same --feature-columns in the same order, or the same --seed");
   check_edge_use(architecture, dataset, source, [](const std::string& /*told in training*/) {});
-  if (needs_of(architecture).edge_values) {
+  if (needs_of(architecture).edge_features) {
     require_same_columns(dataset.edge_feature_names, model.edge_feature_names, source,
                          "edge feature", "the same --edge-feature-columns in the same order");
   }
   if (uses_edge_types(architecture)) require_same_types(model, dataset, source);
+  if (model.weighted == !dataset.weighted &&
+      std::ranges::any_of(needs_of(architecture).sums, &Propagation::weighted)) {
+    notify(fmt::format("warning: the model learnt {} edge weights, and {} has {}",
+                       dataset.weighted ? "without" : "with", source.string(),
+                       dataset.weighted ? "them" : "none"));
+  }
   if (model.undirected && dataset.profile && dataset.profile->one_way > 0) {
     notify(
         fmt::format("warning: the model learnt on an undirected graph, and {} has one-way edges; "
                     "import it with --undirected",
                     source.string()));
   }
+}
+
+std::vector<float> adopt_weights(const std::filesystem::path& path,
+                                 const Architecture& architecture, Normalise normalise,
+                                 const DatasetSummary& dataset, const Notify& notify) {
+  TensorFile file = read_safetensors(path);
+  const std::optional<Model> saved = description_in(file);
+  std::vector<float> weights = weights_in(std::move(file.tensors), architecture, path);
+  if (!saved || saved->architecture.depth() != architecture.depth()) return weights;
+  if (uses_edge_types(architecture) && saved->edge_type_names != dataset.edge_type_names) {
+    throw InputError(
+        "{} has a matrix for each of the edge types {}, but the data has {}; give data with the "
+        "same types",
+        path.string(), quote(fmt::to_string(fmt::join(saved->edge_type_names, ", "))),
+        quote(fmt::to_string(fmt::join(dataset.edge_type_names, ", "))));
+  }
+  std::set<std::string> others;
+  if (saved->normalisation.kind != normalise)
+    others.insert(fmt::format("--normalize {}", name_of(saved->normalisation.kind)));
+  for (Count layer = 0; layer < architecture.depth(); ++layer) {
+    const auto then = settings_of(saved->architecture.layers[layer]);
+    const auto now = settings_of(architecture.layers[layer]);
+    for (const char* key : {"activation", "aggregator", "message"}) {
+      if (then[key] != now[key])
+        others.insert(fmt::format("--{} {}", key, then[key].get<std::string>()));
+    }
+  }
+  if (differ(saved->feature_names, dataset.feature_names)) others.insert("other feature columns");
+  if (needs_of(architecture).edge_features &&
+      differ(saved->edge_feature_names, dataset.edge_feature_names))
+    others.insert("other edge feature columns");
+  if (!others.empty())
+    notify(fmt::format("warning: unlike this run, {} was trained with {}", path.string(),
+                       fmt::join(others, ", ")));
+  return weights;
 }
 
 void renumber_edge_types(const Model& model, Shard& shard) {

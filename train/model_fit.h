@@ -10,6 +10,13 @@ namespace halognn {
 void require_fitting_data(const Model& model, const DatasetSummary& dataset,
                           const std::filesystem::path& source, const Notify& notify);
 
+// The weights of a file, for a model of this architecture and scaling on this data. If the file
+// describes another model whose tensors happen to fit, that is noted, or refused if they cannot
+// serve.
+std::vector<float> adopt_weights(const std::filesystem::path& path,
+                                 const Architecture& architecture, Normalise normalise,
+                                 const DatasetSummary& dataset, const Notify& notify);
+
 // Gives the shard's edge types the model's numbers, since the data may have only some of them.
 void renumber_edge_types(const Model& model, Shard& shard);
 

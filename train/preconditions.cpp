@@ -12,10 +12,11 @@ Architecture fitted_architecture(Architecture architecture, const DatasetSummary
   if (architecture.learned_rows &&
       (!takes_sparse_input(architecture) || dataset.nodes > max_learned_rows)) {
     throw InputError(
-        "{} has no node features, and this first layer cannot learn a row for each of its {} "
-        "nodes; import it "
-        "with features, or with --random-features 128",
-        source.string(), dataset.nodes);
+        "{} has no node features, and rows cannot be learnt for {}; import it with features, or "
+        "with --random-features 128",
+        source.string(),
+        takes_sparse_input(architecture) ? "so many nodes"
+                                         : "a first layer that takes a max or min");
   }
   if (dataset.classes() == 0 || (learns && dataset.train == 0)) {
     throw InputError("{} has no {}; import it with {}--split 0.6,0.2,0.2", source.string(),
@@ -84,8 +85,8 @@ void note_exchange_limits(const Architecture& architecture, const ExchangeOption
         "warning: --exchange none can cost much accuracy when neighbours are summed; try delayed");
   if (exchange.mode != ExchangeMode::delayed || cut_share <= 0.5 || sums.empty()) return;
   notify(fmt::format(
-      "warning: {:.0f}% of the edges join different owners, and delayed exchange can then "
-      "diverge; watch the loss, or use fewer parts, --method cover or --exchange exact",
+      "warning: {:.0f}% of the edges join different owners, and delayed exchange can then diverge; "
+      "watch the loss, or use fewer parts, --method cover or --exchange exact",
       100 * cut_share));
 }
 

@@ -3,6 +3,7 @@
 #include "base/byte_size.h"
 #include "base/error.h"
 #include "model/local_weights.h"
+#include "model/stages.h"
 #include "train/edge_use.h"
 
 namespace halognn {
@@ -16,7 +17,7 @@ std::vector<bool> training_vertices(const NodeData& nodes) {
 
 // Memory is claimed lazily, so without this check the kernel would end the run with no message.
 void require_room(const Device& device, const Architecture& architecture, const GraphNeeds& needs,
-                  const ShardTopology& topology) {
+                  const ShardTopology& topology, bool delays) {
   constexpr double copies_of_weights = 6;  // With gradients, two moments, and two on the host.
   constexpr double plan_bytes_per_row = 48;
   const Count rows = topology.owned();
@@ -28,14 +29,21 @@ void require_room(const Device& device, const Architecture& architecture, const 
     LayerShape shape = architecture.shape_of(layer);
     if (shape.first) shape.inputs = local_features(architecture, rows);
     widest = std::max(widest, shape.outputs);
-    bytes += static_cast<double>(rows * shape.outputs * entry_bytes(device.precision())) +
-             sizeof(float) *
-                 find_layer_type(shape.spec.type).other_floats(shape, rows, topology.edges.size());
+    const Count matrices =
+        1 + (shape.last ? 0 : finishing_stages(shape.spec)) + (shape.spec.residual ? 1 : 0);
+    // Delayed exchange keeps a correction for each sum.
+    const Count corrections = delays && !shape.last ? std::ssize(needs_of(shape).sums) : 0;
+    const Count columns =
+        matrices * shape.outputs + corrections * std::min(shape.inputs, shape.outputs);
+    bytes +=
+        static_cast<double>(rows) * static_cast<double>(columns * entry_bytes(device.precision())) +
+        sizeof(float) *
+            find_layer_type(shape.spec.type).other_floats(shape, rows, topology.edges.size());
   }
   if (bytes > device.available_bytes()) {
     throw InputError(
-        "{} layers of width {} on {} nodes need over {}, and {} is available; lower "
-        "--hidden or --layers, or use more machines",
+        "{} layers of width {} on {} nodes need over {}, and {} is available; lower --hidden or "
+        "--layers, or use more machines",
         architecture.depth(), widest, rows, format_bytes(bytes),
         format_bytes(device.available_bytes()));
   }
@@ -57,7 +65,8 @@ ShardedModel::ShardedModel(Device& device, Communicator& ranks, Shard shard,
     if (device.precision() != Precision::fp32 && !needs.walks.empty())
       throw InputError(
           "attention, maxima and edge layers take only float32; leave out --precision mixed");
-    require_room(device, architecture, needs, shard.topology);
+    require_room(device, architecture, needs, shard.topology,
+                 exchange.mode == ExchangeMode::delayed && ranks.size() > 1);
   });
   GraphPlan plan =
       plan_graph(ranks, std::move(shard.topology), needs, training_vertices(nodes_), exchange.mode);

@@ -7,11 +7,11 @@
 #include "base/machine.h"
 #include "base/stopwatch.h"
 #include "model/local_weights.h"
-#include "model/weight_file.h"
 #include "train/agreement.h"
 #include "train/edge_use.h"
 #include "train/feature_statistics.h"
 #include "train/load_shard.h"
+#include "train/model_fit.h"
 #include "train/preconditions.h"
 #include "train/run_folder.h"
 #include "train/weight_sharing.h"
@@ -72,6 +72,7 @@ Model model_for(Communicator& ranks, const TrainOptions& options, Shard& shard) 
                   fit_normalisation(ranks, options.normalise, shard.nodes.features, dataset.nodes),
               .feature_names = dataset.feature_names,
               .undirected = dataset.profile && dataset.edges > 0 && dataset.profile->one_way == 0,
+              .weighted = dataset.weighted,
               .edge_type_names = dataset.edge_type_names,
               .edge_feature_names = dataset.edge_feature_names,
               .dataset_fingerprint = dataset.features == 0 ? dataset.fingerprint : 0};
@@ -109,7 +110,8 @@ RunSummary train(Communicator& ranks, const TrainOptions& options, const Notify&
     check_options(options, dataset, notify);
     check_edge_use(architecture, dataset, options.source, notify);
     if (!options.initial_weights.empty())
-      weights = read_weights(options.initial_weights, architecture);
+      weights =
+          adopt_weights(options.initial_weights, architecture, options.normalise, dataset, notify);
     folder.emplace(options.run, options.replace, options.configuration);
   });
   const Compute compute = start_compute(ranks, options.compute, notify);

@@ -1,5 +1,7 @@
 // RDF in N-Triples, with labels in the tables of Ristoski et al.'s benchmarks (2016), such as AIFB.
 // Subjects and objects, literals too, are nodes, and each predicate is a type of edge.
+#include <fmt/ranges.h>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "datasets/formats/format.h"
@@ -49,8 +51,7 @@ std::array<std::string_view, 3> parse_triple(std::string_view line, const LineRe
       trimmed(rest.substr(0, rest.find('#')), triple_spaces) != ".") {
     throw InputError(
         "{}: {} is not a triple; write <subject> <predicate> object and a full stop on each line, "
-        "or "
-        "convert Turtle and N-Quads to N-Triples",
+        "or convert Turtle and N-Quads to N-Triples",
         lines.place(), quote(line));
   }
   return {without_brackets(subject), without_brackets(predicate), without_brackets(object)};
@@ -109,11 +110,13 @@ void read_labelled(Table& table, Split split, const IdIndex& ids, IdIndex& class
 
 RawDataset read_n_triples(Source& source, const ImportOptions& options, const Notify& notify) {
   RawDataset raw;
-  const IdIndex ids = read_triples(source.file(source.require({".nt"}, triples_name)), raw);
+  const IdIndex ids =
+      read_triples(source.file(source.require({".nt", ".ntriples"}, triples_name)), raw);
   NodeData& nodes = raw.dataset.nodes;
   nodes = NodeData::blank(ids.size());
   nodes.names = ids.texts();
   IdIndex classes;
+  std::vector<std::string> unread = source.matching({".tsv", ".csv"});
   const HeaderTest is_header = [](const ColumnNames& cells) {
     return cells.size() > 1 && std::any_of(cells.begin() + 1, cells.end(), names_a_label);
   };
@@ -123,9 +126,13 @@ RawDataset read_n_triples(Source& source, const ImportOptions& options, const No
          source.find({"validset.tsv", "validset.csv", "validationset.tsv", "validationset.csv"})},
         {Split::test, source.find({"testset.tsv", "testset.csv"})}}) {
     if (!member) continue;
+    std::erase(unread, *member);
     Table table({{source.file(*member)}, options.scratch_parent, is_header}, notify);
     read_labelled(table, split, ids, classes, nodes);
   }
+  if (!unread.empty())
+    notify(fmt::format("warning: {} not read; labels come from trainingSet, validSet and testSet",
+                       fmt::join(unread, ", ")));
   if (classes.size() == 0)
     notify(
         "warning: no node has a label; put trainingSet.tsv and testSet.tsv beside the triples, and "
@@ -139,7 +146,10 @@ RawDataset read_n_triples(Source& source, const ImportOptions& options, const No
 
 }  // namespace
 
-const Format n_triples_format{
-    triples_name, [](const Source& source) { return source.has({".nt"}); }, read_n_triples};
+const Format n_triples_format{triples_name,
+                              [](const Source& source) {
+                                return source.has({".nt", ".ntriples"});
+                              },
+                              read_n_triples};
 
 }  // namespace halognn

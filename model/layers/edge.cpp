@@ -104,7 +104,9 @@ LayerType edge_layer() {
           .parameters = edge_parameters,
           .needs =
               [](const LayerShape& shape) {
-                return GraphNeeds{.walks = {loops}, .edge_values = reads_edges(shape)};
+                return GraphNeeds{.walks = {loops},
+                                  .edge_weights = reads_edges(shape) && !projects_edges(shape),
+                                  .edge_features = projects_edges(shape)};
               },
           .build = [](const LayerContext& context) -> std::unique_ptr<Layer> {
             return std::make_unique<EdgeConditioned>(context, context.graph.edges(loops));

@@ -43,7 +43,8 @@ std::unique_ptr<Layer> build_gin(const LayerContext& whole) {
   };
   return in_sequence(
       whole,
-      [&](const LayerContext& context) {
+      [&](LayerContext context) {
+        context.spec.dropout = 0;
         return with_norm_and_activation(context, context.prefix + inner_norm, convolution);
       },
       [](LayerContext context) {
@@ -73,7 +74,12 @@ LayerType gin_layer() {
           .settings = {"norm", "activation"},
           .parameters = gin_parameters,
           .needs = [](const LayerShape& /*shape*/) { return GraphNeeds{{plain_sum}}; },
-          .build = build_gin};
+          .build = build_gin,
+          .other_floats =
+              [](const LayerShape& shape, Count vertices, Count /*edges*/) {
+                return static_cast<double>((1 + finishing_stages(shape.spec)) * vertices *
+                                           shape.outputs);
+              }};
 }
 
 }  // namespace halognn

@@ -1,5 +1,5 @@
 // R-GCN (Schlichtkrull et al. 2018), as PyTorch Geometric's RGCNConv: a mean and a matrix for each
-// type of edge. The types take turns, so no rows are kept for each.
+// type of edge. The types take turns, so exact exchange keeps no rows for each.
 #include "base/error.h"
 #include "model/layer.h"
 
@@ -19,7 +19,7 @@ class Relational final : public Layer {
         matrices_(context.parameter("weight")),
         matrix_size_(root_.values.size),
         messages_(context.scratch(context.outputs)) {
-    const AggregatorUse use{context.outputs, context.trains, context.trains,
+    const AggregatorUse use{context.outputs, context.trains, context.trains, context.last,
                             context.training_rows_only};
     for (Count type = 0; type < context.edge_types; ++type)
       means_.push_back(context.graph.aggregator(mean_over(type), use));
@@ -102,8 +102,7 @@ std::vector<Parameter> rgcn_parameters(const LayerShape& shape) {
   if (shape.edge_types == 0) {
     throw InputError(
         "rgcn needs edges with types; import them with --type-column or edge_type.npy, or tell "
-        "their "
-        "directions apart with --add-inverses");
+        "their directions apart with --add-inverses");
   }
   constexpr auto axis = Parameter::InputAxis::before_last;
   const Count bases = shape.spec.bases;

@@ -64,7 +64,13 @@ LayerType sage_layer() {
                      context.parameter("lin_r.weight")},
                     sage_neighbourhood(context));
               },
-          .takes_sparse_input = [](const LayerSpec& spec) { return !picks_one(spec.aggregator); }};
+          .takes_sparse_input = [](const LayerSpec& spec) { return !picks_one(spec.aggregator); },
+          .other_floats =
+              [](const LayerShape& shape, Count vertices, Count /*edges*/) {
+                return picks_one(shape.spec.aggregator)
+                           ? static_cast<double>(vertices * shape.inputs) * (shape.first ? 2 : 3)
+                           : 0.0;
+              }};
 }
 
 }  // namespace halognn

@@ -124,6 +124,7 @@ def test_a_layer_that_cannot_be_delayed_says_so_and_is_exact():
     [
         ("--model gat --heads 3", {}, ["3 heads", "66"]),
         ("--model gcn --heads 2", {}, ["--heads", "--model gat"]),
+        ("--layers 1 --norm batch", {}, ["--norm", "hidden layer"]),
         ("--model rgcn", {}, ["types", "--add-inverses"]),
         ("--model edge", {}, ["--edge-feature-columns"]),
         ("--model edge --message div", {"edge_weight": np.arange(160.0)}, ["weighs 0"]),
@@ -162,6 +163,35 @@ def test_edge_features_are_the_same_from_a_table_and_from_arrays():
     refused("predict table swapped.h5 -o out.csv", '"b"', "--edge-feature-columns")
     np.save("data/edge_attr.npy", ATTRIBUTES.T)
     refused("import data -o bad.h5", "edge_attr.npy", "160 edges")
+
+
+def test_a_model_of_edge_weights_ignores_new_edge_features():
+    weights = np.arange(1.0, 161) / 80
+    small_dataset(edge_weight=weights)
+    small_dataset("richer", edge_weight=weights, edge_attr=ATTRIBUTES)
+    small_dataset("plain")
+    run("train data.h5 -o run --model edge --epochs 2")
+    assert (logits(data="richer.h5") == logits()).all()
+    refused("bench kernels plain.h5 --model edge", "no edge weights")
+    run("train data.h5 -o gcn --model gcn --epochs 1")
+    assert "learnt with edge weights" in run("predict gcn plain.h5 -o plain.csv").stderr
+
+
+def test_weights_that_fit_but_mean_something_else_are_noted_or_refused():
+    small_dataset(edge_type=TYPES)
+    small_dataset("renamed", edge_type=np.where(TYPES == "buys", "visits", TYPES))
+    run("train data.h5 -o run --model rgcn --activation gelu --normalize row --epochs 1")
+    adopt = "--model rgcn --init-weights run/model.safetensors --epochs 0"
+    assert "--activation gelu, --normalize row" in run(f"train data.h5 -o same {adopt}").stderr
+    refused(f"train renamed.h5 -o other {adopt}", "buys", "visits")
+
+
+def test_a_last_layer_with_batch_norm_inside_is_not_delayed():
+    small_dataset()
+    command = "--model gin --norm batch --layers 1 --epochs 4"
+    run(f"train data.h5 -o exact {command}", ranks=2)
+    run(f"train data.h5 -o run {command} --exchange delayed", ranks=2)
+    assert losses() == losses("exact")
 
 
 def test_the_aifb_recipe_learns(shared):

@@ -66,11 +66,17 @@ TEST(ModelFile, RefusesAFloatForASize) {
 TEST(ModelFile, NamesTheTensorThatDoesNotFit) {
   const TestFolder folder;
   const auto path = folder.write("model", encode_model(small_model()));
-  EXPECT_THAT(refusal([&] { read_weights(path, stack_of("sage", 2, 5, 3, 2)); }),
+  EXPECT_THAT(refusal([&] {
+                weights_in(read_safetensors(path).tensors, stack_of("sage", 2, 5, 3, 2), path);
+              }),
               AllOf(HasSubstr("convs.0.lin_l.weight"), HasSubstr("[4, 3]"), HasSubstr("[5, 3]")));
-  EXPECT_THAT(refusal([&] { read_weights(path, stack_of("gcn", 2, 4, 3, 2)); }),
+  EXPECT_THAT(refusal([&] {
+                weights_in(read_safetensors(path).tensors, stack_of("gcn", 2, 4, 3, 2), path);
+              }),
               HasSubstr("convs.0.lin.weight"));
-  EXPECT_THAT(refusal([&] { read_weights(path, stack_of("sage-gcn", 2, 4, 3, 2)); }),
+  EXPECT_THAT(refusal([&] {
+                weights_in(read_safetensors(path).tensors, stack_of("sage-gcn", 2, 4, 3, 2), path);
+              }),
               HasSubstr("lin_r"));
 }
 

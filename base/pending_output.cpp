@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <string>
 #include <system_error>
+#include <vector>
 
 #include "base/error.h"
 #include "base/ids.h"
@@ -16,6 +17,8 @@
 namespace halognn {
 namespace fs = std::filesystem;
 namespace {
+
+constexpr const char* partial_prefix = ".halognn-partial-";
 
 bool is_mount_point(const fs::path& folder) {
   struct stat own {};
@@ -62,7 +65,7 @@ void flush_to_disk(const fs::path& path) {
 ScratchFolder::ScratchFolder(const fs::path& parent) {
   std::error_code error;
   fs::create_directories(parent, error);
-  std::string name = parent / ".halognn-partial-XXXXXX";
+  std::string name = parent / fmt::format("{}XXXXXX", partial_prefix);
   if (!error && mkdtemp(name.data()) == nullptr) error.assign(errno, std::generic_category());
   if (error) {
     throw InputError("cannot write in {}: {}; choose another output folder", parent.string(),
@@ -76,16 +79,27 @@ ScratchFolder::~ScratchFolder() {
   fs::remove_all(path_, ignored);
 }
 
-FolderLock::FolderLock(const fs::path& folder)
-    : descriptor_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
-  if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+// NFS shares a lock between machines only if it is on a file that is open for writing.
+FolderLock::FolderLock(const fs::path& folder) : path_(folder / ".halognn-lock") {
+  // The last holder removes the file, perhaps just after it was opened here.
+  for (struct stat held{}; held.st_nlink == 0;) {
     close(descriptor_);
-    throw InputError("another job is writing to {}; wait for it, or choose another folder",
-                     folder.string());
+    descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (descriptor_ < 0)
+      throw std::system_error(errno, std::generic_category(), "cannot write " + path_.string());
+    if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+      close(descriptor_);
+      throw InputError("another job is writing to {}; wait for it, or choose another folder",
+                       folder.string());
+    }
+    fstat(descriptor_, &held);
   }
 }
 
-FolderLock::~FolderLock() { close(descriptor_); }
+FolderLock::~FolderLock() {
+  unlink(path_.c_str());
+  close(descriptor_);
+}
 
 PendingOutput::PendingOutput(const fs::path& target, Kind kind, bool replace)
     : target_(checked_target(target, kind, replace)),
@@ -127,6 +141,16 @@ void OutputFile::write(std::string_view bytes) {
 void OutputFile::check() const {
   if (!stream_) {
     throw std::system_error(errno, std::generic_category(), "cannot write " + path_.string());
+  }
+}
+
+void remove_partial_outputs(const fs::path& target) {
+  for (const fs::path& entry :
+       std::vector<fs::path>(fs::directory_iterator(target.parent_path()), {})) {
+    std::error_code ignored;
+    if (entry.filename().string().starts_with(partial_prefix) &&
+        fs::exists(entry / target.filename(), ignored))
+      fs::remove_all(entry, ignored);
   }
 }
 

@@ -30,7 +30,8 @@ class FolderLock {
   ~FolderLock();
 
  private:
-  int descriptor_;
+  std::filesystem::path path_;
+  int descriptor_ = -1;
 };
 
 // A file or folder in the making. Create it before the work, so that a bad target fails early.
@@ -66,6 +67,10 @@ class OutputFile {
   std::filesystem::path path_;
   std::ofstream stream_;
 };
+
+// Removes what killed processes left of their attempts to write `target`. No other may be writing
+// it.
+void remove_partial_outputs(const std::filesystem::path& target);
 
 // Writes `target` in one step, replacing what is there.
 void replace_file(const std::filesystem::path& target, std::string_view content);

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "cli/command.h"
+#include "cli/stop_signals.h"
 #include "comm/mpi_session.h"
 
 namespace halognn {
@@ -13,6 +14,7 @@ namespace {
 
 constexpr int exit_failure = 1;
 constexpr int exit_bad_input = 2;
+constexpr int exit_stopped = 75;  // EX_TEMPFAIL: try again later.
 
 void run_command(const Command& command, Console& console, std::optional<MpiSession>& mpi) {
   if (command.run_on_ranks) {
@@ -71,12 +73,16 @@ int run(int argc, char** argv) {
   // A closed pipe or a file size limit is then an error that cleans up, and not a sudden end.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  catch_stop_signal();
   std::setlocale(LC_CTYPE, "C.UTF-8");  // libarchive needs it for members' names.
   std::optional<MpiSession> mpi;
   Console console(false);
   try {
     if (MpiSession::started_by_launcher()) console = Console(!mpi.emplace().world().is_root());
     return parse_and_run(argc, argv, console, mpi);
+  } catch (const Stopped& stop) {
+    console.note(stop.what());
+    return exit_stopped;
   } catch (const SharedError& error) {
     console.error(error.what());
     return error.from_input() ? exit_bad_input : exit_failure;

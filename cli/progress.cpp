@@ -15,15 +15,20 @@ constexpr double longest_silence_seconds = 10;
 
 void Progress::show(const EpochRecord& record) {
   const Count epoch = record.epoch;
-  if (epoch == 1) since_first_ = {};
+  if (first_epoch_ == 0) {
+    first_epoch_ = epoch;
+    since_first_ = {};
+  }
   if (record.scores.valid) latest_valid_ = record.scores.valid;
   const bool due = console_.is_terminal() ? since_shown_.seconds() >= redraw_seconds
                                           : epoch % divide_up(epochs_, log_lines) == 0 ||
                                                 since_shown_.seconds() >= longest_silence_seconds;
-  if (!due && epoch != 1 && epoch != epochs_) return;
+  if (!due && epoch != first_epoch_ && epoch != epochs_) return;
   since_shown_ = {};
 
-  const double pace = epoch == 1 ? record.seconds : since_first_.seconds() * ratio(1, epoch - 1);
+  const double pace = epoch == first_epoch_
+                          ? record.seconds
+                          : since_first_.seconds() * ratio(1, epoch - first_epoch_);
   std::string line = fmt::format("epoch {}/{}  loss {:.4g}", epoch, epochs_, record.loss);
   if (latest_valid_) line += fmt::format("  valid {:.2f}%", 100 * *latest_valid_);
   if (epoch < epochs_)

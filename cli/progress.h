@@ -16,6 +16,7 @@ class Progress {
  private:
   Console& console_;
   Count epochs_;
+  Count first_epoch_ = 0;  // Of this job.
   std::optional<double> latest_valid_;
   Stopwatch since_first_;
   Stopwatch since_shown_;

@@ -47,9 +47,12 @@ std::string explained(const std::string& bottleneck) {
 
 std::string to_text(const RunSummary& summary) {
   if (!summary.final_loss) return score_tables(summary);
-  std::string text = cost_table(summary.per_rank);
-  text += fmt::format("bottleneck: {}\n", explained(bottleneck_of(summary.per_rank)));
-  if (std::ranges::max(summary.suggested_capacities) >= notable_speed_ratio) {
+  std::string text;
+  const bool trained = !summary.suggested_capacities.empty();  // A resumed run may have been over.
+  if (trained)
+    text = cost_table(summary.per_rank) +
+           fmt::format("bottleneck: {}\n", explained(bottleneck_of(summary.per_rank)));
+  if (trained && std::ranges::max(summary.suggested_capacities) >= notable_speed_ratio) {
     text +=
         fmt::format("the ranks differ in speed; to match them, partition with --capacities {}\n",
                     fmt::join(summary.suggested_capacities, ","));

@@ -9,6 +9,8 @@
 #include "cli/progress.h"
 #include "cli/run_report.h"
 #include "cli/score_report.h"
+#include "cli/stop_signals.h"
+#include "datasets/input/numbers.h"
 #include "train/run_folder.h"
 
 namespace halognn {
@@ -18,8 +20,18 @@ constexpr Count max_epochs = 1'000'000'000;
 
 void run(const TrainOptions& options, Console& console, Communicator& ranks) {
   Progress progress(console, options.schedule.epochs);
-  const RunSummary summary = train(ranks, options, console.notifier(),
-                                   [&](const EpochRecord& record) { progress.show(record); });
+  bool trains = false;
+  const TrainResult result =
+      train(ranks, options, console.notifier(), [&](const EpochRecord& record) {
+        if (!std::exchange(trains, true)) catch_interruptions();
+        progress.show(record);
+      });
+  if (!result.summary) {
+    throw Stopped(fmt::format(
+        "stopped after epoch {} of {}, with a checkpoint in {}; --resume goes on from there",
+        result.epochs, options.schedule.epochs, options.run.string()));
+  }
+  const RunSummary& summary = *result.summary;
   console.result(to_text(summary) + fmt::format("saved {}\n", model_path(options.run).string()));
   if (const std::string warning = one_class_warning(summary); !warning.empty())
     console.note(warning);
@@ -70,6 +82,39 @@ void add_schedule(CLI::App& parser, TrainOptions& options) {
   add_seed(parser, options.regularisation.seed, "Fixes initial weights and dropout");
 }
 
+// Seconds, a number with one of the units s, m, h and d, or hours:minutes:seconds.
+double parse_duration(const std::string& text) {
+  static const std::map<char, double> units{{'s', 1}, {'m', 60}, {'h', 3600}, {'d', 86400}};
+  std::string numbers = lower_case(text);
+  const auto unit = units.find(numbers.empty() ? ' ' : numbers.back());
+  if (unit != units.end()) numbers.pop_back();
+  const std::vector<std::string> parts = CLI::detail::split(numbers, ':');
+  const bool sound = parts.size() == 1 || (parts.size() == 3 && unit == units.end());
+  double seconds = 0;
+  for (const std::string& part : parts) {
+    const double value = parse_number(part).value_or(-1);
+    if (!sound || !(value >= 0))
+      throw CLI::ValidationError(
+          "--time-limit", fmt::format("{:?} is not a time such as 90, 45m, 1.5h or 1:30:00", text));
+    seconds = 60 * seconds + value;
+  }
+  return unit == units.end() ? seconds : seconds * unit->second;
+}
+
+void add_survival(CLI::App& parser, Survival& survival) {
+  survival.stop_requested = stop_requested;
+  parser.add_flag("--resume", survival.resume,
+                  "Go on from the folder's checkpoint, or start afresh if it has none");
+  parser
+      .add_option("--checkpoint-every", survival.checkpoint_every,
+                  "Epochs between checkpoints; 0 for none (default: five minutes)")
+      ->transform(whole_number(0, max_epochs));
+  parser.add_option_function<std::string>(
+      "--time-limit",
+      [&survival](const std::string& text) { survival.time_limit = parse_duration(text); },
+      "Checkpoint and stop after this long: seconds, 45m, 1.5h or 1:30:00");
+}
+
 void add_exchange(CLI::App& parser, ExchangeOptions& options) {
   add_choice(parser, "--exchange", options.mode, exchange_mode_names,
              "How ranks share rows in training");
@@ -104,6 +149,7 @@ Command train_command(CLI::App& app) {
   parser.add_option("--init-weights", options->initial_weights, "Start from this safetensors file");
   add_task(parser, *options);
   add_schedule(parser, *options);
+  add_survival(parser, options->survival);
   add_exchange(parser, options->exchange);
   add_compute(parser, options->compute);
   parser.callback([options, &parser] {

@@ -6,11 +6,14 @@
 
 namespace halognn {
 
+class StaleRows;
+
 // What all of a rank's exchanges share.
 struct HaloLink {
   Device& device;
   Communicator& ranks;
   Count bytes_sent = 0;
+  std::vector<StaleRows*> stale_rows;
 };
 
 // Every rank must make its channels in the same order, since each takes the next tag.

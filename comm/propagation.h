@@ -21,7 +21,7 @@ struct Propagation {
 
   static constexpr std::int32_t every_type = -1;
 
-  auto operator<=>(const Propagation&) const = default;
+  auto operator<=>(const Propagation&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 // What some layers ask of the graph, which the ranks must plan before any is built.

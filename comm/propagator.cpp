@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <optional>
 
 namespace halognn {
 namespace {
@@ -36,7 +37,7 @@ class LocalPropagator final : public Propagator {
   std::shared_ptr<Exchange> first_epoch_;
 };
 
-class DelayedPropagator final : public Propagator {
+class DelayedPropagator final : public Propagator, public StaleRows {
  public:
   DelayedPropagator(HaloLink& link, const DelayedSetup& setup)
       : device_(link.device),
@@ -68,7 +69,26 @@ class DelayedPropagator final : public Propagator {
     device_.submit(op::Aggregate{local_, step.input, step.output, true});
   }
 
+  void settle() override {
+    for (Slice& slice : travelling_) slice.advance_to(Stage::finished);
+  }
+
+  [[nodiscard]] std::vector<Rows> matrices() const override {
+    std::vector<Rows> all{{correction_, width_}};
+    for (const auto& [key, carrier] : carriers_) all.push_back({carrier.sums, key.first});
+    return all;
+  }
+
+  void resume_after(Count epoch) override {
+    for (Count sent = std::max<Count>(epoch - lag_ + 1, 2); sent <= epoch; ++sent) {
+      if (const auto slice = slice_of(sent))
+        travelling_.emplace_back(*slice).stage = Stage::finished;
+    }
+  }
+
  private:
+  enum class Stage { started, relayed, finished };
+
   struct Carrier {
     Carrier(HaloLink& link, const Route& route, Count rows, Count width)
         : exchange(link, route, width), sums(link.device.zero_matrix(rows, width)) {}
@@ -82,29 +102,43 @@ class DelayedPropagator final : public Propagator {
     Count width;
     Count due_epoch;
     Carrier* carrier;
+    Stage stage = Stage::started;
+
+    void advance_to(Stage wanted) {
+      if (stage < Stage::relayed) carrier->exchange.relay();
+      if (stage < Stage::finished && wanted == Stage::finished) carrier->exchange.finish();
+      stage = std::max(stage, wanted);
+    }
   };
 
   // A slice takes effect in a fixed epoch, however early its rows came, so that runs repeat.
   void advance_slices(Count epoch) {
     if (!travelling_.empty() && travelling_.front().due_epoch == epoch) {
-      const Slice& slice = travelling_.front();
-      slice.carrier->exchange.finish();
+      Slice& slice = travelling_.front();
+      slice.advance_to(Stage::finished);
       device_.submit(
           op::CopyColumns{slice.carrier->sums, 0, correction_, slice.first_column, slice.width});
       travelling_.pop_front();
     }
-    for (const Slice& slice : travelling_) slice.carrier->exchange.relay();
+    for (Slice& slice : travelling_) slice.advance_to(Stage::relayed);
+  }
+
+  // There is none in some epochs if the delay is longer than the width.
+  std::optional<Slice> slice_of(Count epoch) {
+    const Count index = epoch % delay_;
+    const Count first = index * width_ / delay_;
+    const Count width = (index + 1) * width_ / delay_ - first;
+    if (width == 0) return std::nullopt;
+    return Slice{first, width, epoch + lag_, &carriers_.at({width, epoch % lag_})};
   }
 
   void send_slice(const PropagationStep& step) {
-    const Count index = step.epoch % delay_;
-    const Count first = index * width_ / delay_;
-    const Count width = (index + 1) * width_ / delay_ - first;
-    if (width == 0) return;
-    Carrier& carrier = carriers_.at({width, step.epoch % lag_});
-    device_.submit(op::CopyColumns{step.input, first, slice_inputs_.at(width), 0, width});
-    carrier.exchange.start(step.encoding, slice_inputs_.at(width), carrier.sums, false);
-    travelling_.push_back({first, width, step.epoch + lag_, &carrier});
+    const std::optional<Slice> slice = slice_of(step.epoch);
+    if (!slice) return;
+    const Matrix& input = slice_inputs_.at(slice->width);
+    device_.submit(op::CopyColumns{step.input, slice->first_column, input, 0, slice->width});
+    slice->carrier->exchange.start(step.encoding, input, slice->carrier->sums, false);
+    travelling_.push_back(*slice);
   }
 
   Device& device_;
@@ -131,7 +165,9 @@ std::unique_ptr<Propagator> local_propagator(Device& device, Adjacency local,
 }
 
 std::unique_ptr<Propagator> delayed_propagator(HaloLink& link, const DelayedSetup& setup) {
-  return std::make_unique<DelayedPropagator>(link, setup);
+  auto propagator = std::make_unique<DelayedPropagator>(link, setup);
+  link.stale_rows.push_back(propagator.get());
+  return propagator;
 }
 
 }  // namespace halognn

@@ -21,6 +21,23 @@ class Propagator {
   virtual void run(const PropagationStep& step) = 0;
 };
 
+// What delayed exchange carries from one epoch to the next.
+class StaleRows {
+ public:
+  struct Rows {
+    MatrixId matrix;
+    Count columns;
+  };
+
+  virtual ~StaleRows() = default;
+  // Collective. Finishes the slices that are on their way. They still take effect in their epochs.
+  virtual void settle() = 0;
+  // Once settled, these are the whole state.
+  [[nodiscard]] virtual std::vector<Rows> matrices() const = 0;
+  // Goes on from the state that the caller has put in the matrices.
+  virtual void resume_after(Count epoch) = 0;
+};
+
 std::unique_ptr<Propagator> exact_propagator(std::shared_ptr<Exchange> exchange);
 
 // Aggregates over `local` and sends nothing. With `first_epoch`, epoch 1 uses that.
@@ -35,7 +52,8 @@ struct DelayedSetup {
   Count delay;
 };
 
-// y = L z + C, where each epoch renews one of `delay` slices of C's columns.
+// y = L z + C, where each epoch renews one of `delay` slices of C's columns. It joins the link's
+// `stale_rows`, which must not be used once it has gone.
 std::unique_ptr<Propagator> delayed_propagator(HaloLink& link, const DelayedSetup& setup);
 
 }  // namespace halognn

@@ -76,7 +76,7 @@ void Network::set_weights(std::span<const float> weights) {
 }
 
 std::vector<float> Network::weights() const {
-  std::vector<float> weights(learnt_count_ + state_count_);
+  std::vector<float> weights(weight_count());
   device_.download(learnt(), std::span(weights).first(learnt_count_));
   device_.download(FloatRange{state_, 0, state_count_}, std::span(weights).last(state_count_));
   return weights;

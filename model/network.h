@@ -27,6 +27,7 @@ class Network {
 
   void set_weights(std::span<const float> weights);
   [[nodiscard]] std::vector<float> weights() const;
+  [[nodiscard]] Count weight_count() const { return learnt_count_ + state_count_; }
 
   // These three are collective.
   void prepare();

@@ -7,9 +7,7 @@
 #include "base/error.h"
 
 namespace halognn {
-namespace {
 
-// Pairs of a flag and its value. The layers' come last, since ranks may differ in their number.
 std::vector<std::pair<std::string, std::string>> shared_settings(const TrainOptions& options) {
   const auto text = [](auto value) { return fmt::to_string(value); };
   std::vector<std::pair<std::string, std::string>> settings{
@@ -37,8 +35,6 @@ std::vector<std::pair<std::string, std::string>> shared_settings(const TrainOpti
   }
   return settings;
 }
-
-}  // namespace
 
 void require_agreement(Communicator& ranks, const TrainOptions& options) {
   const auto mine = shared_settings(options);

@@ -6,6 +6,9 @@
 
 namespace halognn {
 
+// Each flag that decides a run's results, with its value. The layers' come last, one after another.
+std::vector<std::pair<std::string, std::string>> shared_settings(const TrainOptions& options);
+
 // Collective. Names the first flag that differs from the root's.
 void require_agreement(Communicator& ranks, const TrainOptions& options);
 

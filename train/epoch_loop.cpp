@@ -5,7 +5,28 @@
 
 namespace halognn {
 
-std::optional<EpochRecord> EpochLoop::run(Count epoch) {
+bool all_finite(Communicator& ranks, const std::vector<float>& values) {
+  std::array<Count, 1> others{
+      std::ranges::count_if(values, [](float value) { return !std::isfinite(value); })};
+  ranks.sum(others);
+  return others[0] == 0;
+}
+
+EpochLoop::EpochLoop(Communicator& ranks, Trainer& trainer, const Schedule& schedule, Metric metric,
+                     LoopState state)
+    : ranks_(ranks),
+      trainer_(trainer),
+      schedule_(schedule),
+      metric_(metric),
+      state_(std::move(state)),
+      per_rank_(ranks.size()) {
+  if (state_.epochs() == 0 || state_.epochs() == schedule.epochs) return;
+  if (EpochRecord& last = state_.history.back(); std::exchange(last.scored_as_last, false))
+    last.scores = {};
+}
+
+std::optional<EpochRecord> EpochLoop::run_epoch() {
+  const Count epoch = state_.epochs() + 1;
   const Costs before = trainer_.costs();
   EpochRecord record{.epoch = epoch, .loss = trainer_.find_gradients(epoch)};
   if (!std::isfinite(record.loss)) return std::nullopt;
@@ -21,53 +42,57 @@ std::optional<EpochRecord> EpochLoop::run(Count epoch) {
     const std::optional<Evaluation> evaluation = trainer_.evaluate(needs_ranking(metric_));
     if (!evaluation) return std::nullopt;
     record.scores = scores_by(metric_, *evaluation);
+    record.scored_as_last = epoch % schedule_.eval_every != 0;
   }
   for (Count rank = 0; rank < ranks_.size(); ++rank) per_rank_[rank] += costs[rank];
   busy_seconds_.push_back(costs[ranks_.rank()].busy_seconds());
-  keep_if_best(record);
-  history_.push_back(record);
+  state_.history.push_back(record);
+  if (!record.scored_as_last) keep_last_if_best(false);
   return record;
 }
 
-void EpochLoop::keep_if_best(const EpochRecord& record) {
-  const bool never_validated = record.epoch == schedule_.epochs && !best_.scores.valid;
-  if (record.scores.valid <= best_.scores.valid && !never_validated) return;
+void EpochLoop::keep_last_if_best(bool even_without_score) {
+  const std::optional<double> so_far = best().scores.valid;
+  if (state_.history.back().scores.valid <= so_far && (so_far || !even_without_score)) return;
   std::vector<float> weights = trainer_.weights();
-  std::array<Count, 1> not_finite{
-      std::ranges::count_if(weights, [](float weight) { return !std::isfinite(weight); })};
-  ranks_.sum(not_finite);
-  if (not_finite[0] > 0) return;
-  best_ = record;
-  best_weights_ = std::move(weights);
+  if (!all_finite(ranks_, weights)) return;
+  state_.best_epoch = state_.epochs();
+  state_.best_weights = std::move(weights);
+}
+
+std::vector<float> EpochLoop::finish() {
+  if (schedule_.epochs == 0) return trainer_.weights();
+  if (state_.epochs() == schedule_.epochs) keep_last_if_best(true);
+  return state_.best_weights;
 }
 
 bool EpochLoop::is_out_of_patience() const {
-  return schedule_.patience > 0 && !history_.empty() && history_.back().scores.valid &&
-         history_.back().epoch - best_.epoch >= schedule_.patience;
+  return schedule_.patience > 0 && state_.epochs() > 0 && state_.history.back().scores.valid &&
+         state_.epochs() - state_.best_epoch >= schedule_.patience;
 }
 
 RunSummary EpochLoop::summary() const {
-  RunSummary summary{
-      .metric = metric_,
-      .stopped_early = is_out_of_patience() && std::ssize(history_) < schedule_.epochs,
-      .epochs = std::ssize(history_),
-      .best_epoch = best_.epoch,
-      .scores = best_.scores,
-      .per_rank = per_rank_};
-  if (history_.empty()) return summary;
-  summary.final_loss = history_.back().loss;
+  RunSummary summary{.metric = metric_,
+                     .stopped_early = is_out_of_patience() && state_.epochs() < schedule_.epochs,
+                     .epochs = state_.epochs(),
+                     .best_epoch = state_.best_epoch,
+                     .scores = best().scores,
+                     .per_rank = per_rank_};
+  if (state_.history.empty()) return summary;
+  summary.final_loss = state_.history.back().loss;
   std::vector<double> seconds;
   Count later_bytes = 0;
-  for (const EpochRecord& record : history_) {
+  for (const EpochRecord& record : state_.history) {
     seconds.push_back(record.seconds);
-    if (record.epoch > 1 || history_.size() == 1) later_bytes += record.halo_bytes;
+    if (record.epoch > 1 || state_.history.size() == 1) later_bytes += record.halo_bytes;
   }
   summary.epoch_seconds = median_of(std::move(seconds));
+  summary.halo_bytes_per_epoch = later_bytes / std::max<Count>(summary.epochs - 1, 1);
+  if (busy_seconds_.empty()) return summary;
   // The median leaves out a GPU's slow first epoch.
   const std::vector<Count> vertices = ranks_.all_gather(trainer_.model().nodes().size());
   summary.suggested_capacities =
       relative_speeds(vertices, ranks_.all_gather(median_of(busy_seconds_)));
-  summary.halo_bytes_per_epoch = later_bytes / std::max<Count>(summary.epochs - 1, 1);
   return summary;
 }
 

@@ -11,39 +11,52 @@ struct Schedule {
   Count patience = 0;    // Epochs without a better validation score that end the run; 0 for never.
 };
 
+// What the epochs so far have left, which is the same however many more there are to be.
+struct LoopState {
+  std::vector<EpochRecord> history;
+  Count best_epoch = 0;  // Of the scheduled evaluations.
+  std::vector<float> best_weights;
+
+  [[nodiscard]] Count epochs() const { return std::ssize(history); }
+};
+
 class EpochLoop {
  public:
-  EpochLoop(Communicator& ranks, Trainer& trainer, const Schedule& schedule, Metric metric)
-      : ranks_(ranks),
-        trainer_(trainer),
-        schedule_(schedule),
-        metric_(metric),
-        per_rank_(ranks.size()) {}
+  EpochLoop(Communicator& ranks, Trainer& trainer, const Schedule& schedule, Metric metric,
+            LoopState state);
 
+  [[nodiscard]] const LoopState& state() const { return state_; }
   [[nodiscard]] bool is_over() const {
-    return std::ssize(history_) == schedule_.epochs || is_out_of_patience();
+    return state_.epochs() >= schedule_.epochs || is_out_of_patience();
   }
-  // Collective. Returns nothing if the loss, or an evaluated output, is not finite.
-  std::optional<EpochRecord> run(Count epoch);
+  // Collective, as are the rest. Returns nothing if the loss, or an evaluated output, is not
+  // finite.
+  std::optional<EpochRecord> run_epoch();
 
-  // Those of the earliest best validation score, or else of the last epoch. Empty until then.
-  [[nodiscard]] const std::vector<float>& best_weights() const { return best_weights_; }
-  // Collective. The part of the summary that the epochs decide.
+  // Settles on the earliest best validation score, or else on the last epoch. Returns its weights,
+  // which are empty if there are no finite ones.
+  std::vector<float> finish();
+  // The part of the summary that the epochs decide.
   [[nodiscard]] RunSummary summary() const;
 
  private:
-  void keep_if_best(const EpochRecord& record);
+  // The trainer's weights are those of the last epoch.
+  void keep_last_if_best(bool even_without_score);
+  [[nodiscard]] EpochRecord best() const {
+    return state_.best_epoch > 0 ? state_.history[state_.best_epoch - 1] : EpochRecord{};
+  }
   [[nodiscard]] bool is_out_of_patience() const;
 
   Communicator& ranks_;
   Trainer& trainer_;
   Schedule schedule_;
   Metric metric_;
+  LoopState state_;
   std::vector<Costs> per_rank_;
-  std::vector<double> busy_seconds_;  // This rank's, in each epoch.
-  std::vector<EpochRecord> history_;
-  EpochRecord best_;
-  std::vector<float> best_weights_;
+  std::vector<double> busy_seconds_;  // This rank's, in each of this job's epochs.
 };
+
+// Collective.
+bool all_finite(Communicator& ranks, const std::vector<float>& values);
 
 }  // namespace halognn

@@ -16,6 +16,12 @@ void require_rank_count(const fs::path& folder, Count parts, Count ranks) {
       folder.string(), parts, ranks);
 }
 
+bool holds_shards_of(const fs::path& folder, const DatasetSummary& dataset, Count parts) {
+  if (!fs::exists(shard_path(folder, 0))) return false;
+  const ShardHeader header = read_shard_header(shard_path(folder, 0));
+  return header.dataset.fingerprint == dataset.fingerprint && header.parts == parts;
+}
+
 Shard read_own_shard(Communicator& ranks, const fs::path& folder) {
   const fs::path path = shard_path(folder, ranks.rank());
   Shard shard;
@@ -40,7 +46,7 @@ DatasetSummary peek_summary(const fs::path& source, Count rank_count) {
 }
 
 Shard load_shard(Communicator& ranks, const fs::path& source, const fs::path& parts_folder,
-                 bool replace, const Notify& notify) {
+                 EarlierParts earlier, const Notify& notify) {
   // The root decides, since the other ranks may see other disks.
   std::error_code unreadable;
   if (ranks.all_gather(Count{fs::is_directory(source, unreadable) ? 1 : 0})[0] == 1) {
@@ -52,7 +58,11 @@ Shard load_shard(Communicator& ranks, const fs::path& source, const fs::path& pa
     return shard;
   }
   ranks.on_root([&] {
-    write_partition(DatasetFile(source), {.parts = ranks.size()}, parts_folder, replace, notify);
+    const DatasetFile dataset(source);
+    if (earlier != EarlierParts::reuse ||
+        !holds_shards_of(parts_folder, dataset.summary(), ranks.size()))
+      write_partition(dataset, {.parts = ranks.size()}, parts_folder, earlier != EarlierParts::keep,
+                      notify);
   });
   return read_own_shard(ranks, ranks.broadcast(parts_folder.string()));
 }

@@ -12,9 +12,13 @@ namespace halognn {
 // Reads only a header, so that the root can check a job before any long step.
 DatasetSummary peek_summary(const std::filesystem::path& source, Count rank_count);
 
+// What becomes of shards that are already in the folder. `reuse` replaces those that do not fit.
+enum class EarlierParts { keep, replace, reuse };
+
 // Collective. With several ranks, a dataset is first partitioned into `parts_folder`, which every
 // rank must be able to read. Only the root's value of it counts.
 Shard load_shard(Communicator& ranks, const std::filesystem::path& source,
-                 const std::filesystem::path& parts_folder, bool replace, const Notify& notify);
+                 const std::filesystem::path& parts_folder, EarlierParts earlier,
+                 const Notify& notify);
 
 }  // namespace halognn

@@ -120,8 +120,8 @@ Count predict(Communicator& ranks, const PredictOptions& options, const Notify& 
   const std::string description = ranks.broadcast(ranks.is_root() ? describe_model(model) : "");
   if (!ranks.is_root()) model = described_model(description);
   const Compute compute = start_compute(ranks, options.compute, notify);
-  Shard shard =
-      load_shard(ranks, options.source, scratch ? scratch->path() / "parts" : "", false, notify);
+  Shard shard = load_shard(ranks, options.source, scratch ? scratch->path() / "parts" : "",
+                           EarlierParts::keep, notify);
   scratch.reset();
   ranks.together([&] {
     normalise(shard.nodes.features, model.normalisation);

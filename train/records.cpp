@@ -65,8 +65,9 @@ std::string to_json_text(const RunSummary& summary) {
       {"ranks", summary.ranks},
       {"threads", summary.setups.at(0).threads},
       {"device", summary.setups.at(0).device},
-      {"bottleneck",
-       summary.epochs > 0 ? nlohmann::ordered_json(bottleneck_of(summary.per_rank)) : nullptr},
+      {"bottleneck", summary.suggested_capacities.empty()
+                         ? nullptr
+                         : nlohmann::ordered_json(bottleneck_of(summary.per_rank))},
       {"suggested_capacities", summary.suggested_capacities},
       {"total", to_json(total_of(summary.per_rank))}};
   for (Count rank = 0; rank < summary.ranks; ++rank) {

@@ -21,11 +21,12 @@ inline Scores scores_by(Metric metric, const Evaluation& evaluation) {
 
 struct EpochRecord {
   Count epoch = 0;
-  double loss = 0;          // Before the epoch's step.
-  double seconds = 0;       // Of the slowest rank, without evaluation.
-  double wait_seconds = 0;  // The mean over ranks.
-  Count halo_bytes = 0;     // The sum over ranks.
-  Scores scores;            // After the step, if it was evaluated.
+  double loss = 0;              // Before the epoch's step.
+  double seconds = 0;           // Of the slowest rank, without evaluation.
+  double wait_seconds = 0;      // The mean over ranks.
+  Count halo_bytes = 0;         // The sum over ranks.
+  Scores scores;                // After the step, if it was evaluated.
+  bool scored_as_last = false;  // A longer run would not have evaluated it.
 };
 
 struct RunSummary {
@@ -43,7 +44,7 @@ struct RunSummary {
   Count halo_bytes_per_epoch = 0;  // The mean after the first epoch.
   Count ranks = 1;
   std::vector<RankSetup> setups;
-  std::vector<Costs> per_rank;  // Over all epochs, without evaluation.
+  std::vector<Costs> per_rank;  // Over this job's epochs, without evaluation.
   std::vector<double> suggested_capacities;
 };
 

@@ -9,28 +9,36 @@ namespace {
 constexpr const char* metrics_name = "metrics.jsonl";
 constexpr const char* summary_name = "summary.json";
 constexpr const char* config_name = "config.toml";
+constexpr const char* checkpoint_name = "checkpoint.h5";
 constexpr const char* model_name = "model.safetensors";
 
 }  // namespace
 
 fs::path model_path(const fs::path& run) { return fs::is_directory(run) ? run / model_name : run; }
 
-RunFolder::RunFolder(fs::path path, bool replace, std::string configuration)
+RunFolder::RunFolder(fs::path path, bool replace, bool resume, std::string configuration)
     : path_(std::move(path)), configuration_(std::move(configuration)) {
   if (path_.empty() || (fs::exists(path_) && !fs::is_directory(path_))) {
     throw InputError("{:?} is not a folder; choose another name for the run", path_.string());
   }
   const ScratchFolder can_write(path_);
   lock_.emplace(path_);
-  for (const char* name : {model_name, metrics_name, summary_name, config_name}) {
-    if (!replace && fs::exists(path_ / name)) {
-      throw InputError(
-          "{} already holds a run ({}); choose another folder, or pass --force to replace it",
-          path_.string(), name);
-    }
+  resumes_ = resume && fs::exists(checkpoint_path());
+  for (const char* name : {checkpoint_name, model_name, metrics_name, summary_name, config_name}) {
+    // A job that was killed before its first checkpoint leaves only its log.
+    if (replace || resumes_ || (resume && name == metrics_name) || !fs::exists(path_ / name))
+      continue;
+    throw InputError(
+        "{} already holds a run ({}){}; choose another folder, or pass {}--force to replace it",
+        path_.string(), name, resume ? " but no checkpoint" : "",
+        name == checkpoint_name ? "--resume to continue it or " : "");
   }
-  replaces_a_model_ = fs::exists(path_ / model_name);
+  replaces_a_model_ = !resumes_ && fs::exists(path_ / model_name);
+  for (const fs::path& output : {checkpoint_path(), path_ / model_name, path_ / metrics_name})
+    remove_partial_outputs(output);
 }
+
+fs::path RunFolder::checkpoint_path() const { return path_ / checkpoint_name; }
 
 OutputFile& RunFolder::metrics() {
   if (!metrics_) {

@@ -13,14 +13,18 @@ namespace halognn {
 // Takes a run's folder, or the model file itself.
 std::filesystem::path model_path(const std::filesystem::path& run);
 
-// An earlier run in the folder stays whole until finish(), and files that are not a run's are never
-// touched.
+// An earlier run's model and log stay whole until finish(), and files that are not a run's are
+// never touched.
 class RunFolder {
  public:
-  RunFolder(std::filesystem::path path, bool replace, std::string configuration);
+  RunFolder(std::filesystem::path path, bool replace, bool resume, std::string configuration);
 
   [[nodiscard]] std::filesystem::path parts_folder() const { return path_ / "parts"; }
+  [[nodiscard]] std::filesystem::path checkpoint_path() const;
+  [[nodiscard]] bool resumes() const { return resumes_; }
+  // Not the resumed run's own.
   [[nodiscard]] bool replaces_a_model() const { return replaces_a_model_; }
+  // The first call starts the log anew.
   void log(const EpochRecord& record);
   void finish(const Model& model, const RunSummary& summary);
 
@@ -30,6 +34,7 @@ class RunFolder {
   std::filesystem::path path_;
   std::string configuration_;
   std::optional<FolderLock> lock_;
+  bool resumes_ = false;
   bool replaces_a_model_ = false;
   std::optional<PendingOutput> pending_metrics_;
   std::optional<OutputFile> metrics_;

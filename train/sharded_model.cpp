@@ -57,6 +57,7 @@ ShardedModel::ShardedModel(Device& device, Communicator& ranks, Shard shard,
                            const ExchangeOptions& exchange)
     : device_(device),
       dataset_(std::move(shard.header.dataset)),
+      partition_fingerprint_(shard.header.partition_fingerprint),
       nodes_(std::move(shard.nodes)),
       dataset_rows_(shard.topology.dataset_rows) {
   const GraphNeeds needs = needs_of(architecture);

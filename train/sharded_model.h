@@ -22,6 +22,7 @@ class ShardedModel {
   [[nodiscard]] Network& network() { return *network_; }
   [[nodiscard]] const DistributedGraph& graph() const { return *graph_; }
   [[nodiscard]] const DatasetSummary& dataset() const { return dataset_; }
+  [[nodiscard]] std::uint64_t partition_fingerprint() const { return partition_fingerprint_; }
   // Without features, which have moved to the device.
   [[nodiscard]] const NodeData& nodes() const { return nodes_; }
   [[nodiscard]] const std::vector<GlobalId>& dataset_rows() const { return dataset_rows_; }
@@ -34,6 +35,7 @@ class ShardedModel {
  private:
   Device& device_;
   DatasetSummary dataset_;
+  std::uint64_t partition_fingerprint_;
   NodeData nodes_;
   std::vector<GlobalId> dataset_rows_;
   std::optional<DistributedGraph> graph_;

@@ -8,12 +8,14 @@
 #include "base/stopwatch.h"
 #include "model/local_weights.h"
 #include "train/agreement.h"
+#include "train/checkpoint.h"
 #include "train/edge_use.h"
 #include "train/feature_statistics.h"
 #include "train/load_shard.h"
 #include "train/model_fit.h"
 #include "train/preconditions.h"
 #include "train/run_folder.h"
+#include "train/survival.h"
 #include "train/weight_sharing.h"
 
 namespace halognn {
@@ -84,6 +86,7 @@ Model model_for(Communicator& ranks, const TrainOptions& options, Shard& shard) 
 RunSummary scored_summary(const EpochLoop& loop, Trainer& trainer, const Model& model,
                           const Schedule& schedule) {
   RunSummary summary = loop.summary();
+
   summary.class_names = model.class_names;
   if (schedule.eval_every == 0) return summary;
 
@@ -95,28 +98,53 @@ RunSummary scored_summary(const EpochLoop& loop, Trainer& trainer, const Model& 
   return summary;
 }
 
+// The root's part of the start. Returns the weights of --init-weights, if they are to be used.
+std::vector<float> open_run(std::optional<RunFolder>& folder, const TrainOptions& options,
+                            Count rank_count, const Notify& notify) {
+  const DatasetSummary dataset = peek_summary(options.source, rank_count);
+  const Architecture architecture = fitted_architecture(
+      options.architecture, dataset, options.source, options.schedule.epochs > 0);
+  check_options(options, dataset, notify);
+  check_edge_use(architecture, dataset, options.source, notify);
+  std::vector<float> weights;
+  if (!options.initial_weights.empty())
+    weights =
+        adopt_weights(options.initial_weights, architecture, options.normalise, dataset, notify);
+  folder.emplace(options.run, options.replace, options.survival.resume, options.configuration);
+  if (folder->resumes()) check_checkpoint(folder->checkpoint_path(), options, dataset, notify);
+  return weights;
+}
+
+EarlierParts earlier_parts(const TrainOptions& options) {
+  if (options.survival.resume) return EarlierParts::reuse;
+  return options.replace ? EarlierParts::replace : EarlierParts::keep;
+}
+
+// Collective. Scores the chosen weights, and gives them to the root's model.
+RunSummary conclude(Communicator& ranks, const EpochLoop& loop, Trainer& trainer,
+                    const std::vector<float>& weights, const Schedule& schedule, Model& model) {
+  require_same_weights(ranks, trainer.model().network(), weights);
+  trainer.set_weights(weights);
+  model.weights =
+      gather_weights(ranks, model.architecture, trainer.model().dataset_rows(), weights);
+  RunSummary summary = scored_summary(loop, trainer, model, schedule);
+  summary.ranks = ranks.size();
+  summary.peak_rss_bytes = std::ranges::max(ranks.all_gather(peak_resident_bytes()));
+  return summary;
+}
+
 }  // namespace
 
-RunSummary train(Communicator& ranks, const TrainOptions& options, const Notify& notify,
-                 const EpochObserver& observe) {
+TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify& notify,
+                  const EpochObserver& observe) {
   const Stopwatch clock;
   require_agreement(ranks, options);
   std::optional<RunFolder> folder;
   std::vector<float> weights;
-  ranks.on_root([&] {
-    const DatasetSummary dataset = peek_summary(options.source, ranks.size());
-    const Architecture architecture = fitted_architecture(
-        options.architecture, dataset, options.source, options.schedule.epochs > 0);
-    check_options(options, dataset, notify);
-    check_edge_use(architecture, dataset, options.source, notify);
-    if (!options.initial_weights.empty())
-      weights =
-          adopt_weights(options.initial_weights, architecture, options.normalise, dataset, notify);
-    folder.emplace(options.run, options.replace, options.configuration);
-  });
+  ranks.on_root([&] { weights = open_run(folder, options, ranks.size(), notify); });
   const Compute compute = start_compute(ranks, options.compute, notify);
   Shard shard = load_shard(ranks, options.source, folder ? folder->parts_folder() : "",
-                           options.replace, notify);
+                           earlier_parts(options), notify);
 
   const Metric metric = metric_for(options, shard.header.dataset);
   require_scorable(ranks, shard, metric);
@@ -130,36 +158,44 @@ RunSummary train(Communicator& ranks, const TrainOptions& options, const Notify&
                           : initial_weights(model.architecture, options.regularisation.seed, rows));
   note_exchange_limits(model.architecture, options.exchange, trainer.model().graph().cut_share(),
                        notify);
+  Checkpoints checkpoints(ranks, folder ? folder->checkpoint_path() : "", options,
+                          model.architecture, trainer);
+  const bool resumes = ranks.all_gather(Count{folder && folder->resumes() ? 1 : 0})[0] == 1;
+  EpochLoop loop(ranks, trainer, options.schedule, metric,
+                 resumes ? checkpoints.restore() : LoopState{});
+  ranks.on_root([&] {
+    for (const EpochRecord& record : loop.state().history) folder->log(record);
+  });
   const double setup_seconds = std::ranges::max(ranks.all_gather(clock.seconds()));
 
-  EpochLoop loop(ranks, trainer, options.schedule, metric);
-  Count epoch = 1;
-  for (; !loop.is_over(); ++epoch) {
-    const auto record = loop.run(epoch);
-    if (!record) break;
-    ranks.on_root([&] { folder->log(*record); });
-    if (epoch == 1) warn_of_large_features(options, model, record->loss, notify);
-    observe(*record);
-  }
-
-  weights = options.schedule.epochs == 0 ? trainer.weights() : loop.best_weights();
-  const bool diverged = !loop.is_over() || weights.empty();
+  const Ending ending =
+      run_epochs(ranks, loop, checkpoints, options.survival, clock, [&](const EpochRecord& record) {
+        ranks.on_root([&] { folder->log(record); });
+        if (record.epoch == 1) warn_of_large_features(options, model, record.loss, notify);
+        observe(record);
+      });
+  if (ending == Ending::stopped) return {loop.state().epochs()};
+  const std::string unsaved =
+      ending == Ending::over
+          ? save_last_checkpoint(ranks, checkpoints, loop.state(), options.survival)
+          : "";
+  weights = loop.finish();
   const std::string divergence =
-      diverged ? divergence_message(std::min(epoch, options.schedule.epochs)) : "";
+      ending == Ending::diverged || weights.empty()
+          ? divergence_message(std::min(loop.state().epochs() + 1, options.schedule.epochs))
+          : "";
   ranks.together([&] {
     if (weights.empty()) throw std::runtime_error(divergence);
   });
-  require_same_weights(ranks, trainer.model().network(), weights);
-  trainer.set_weights(weights);
-  model.weights = gather_weights(ranks, model.architecture, rows, weights);
-
-  RunSummary summary = scored_summary(loop, trainer, model, options.schedule);
+  RunSummary summary = conclude(ranks, loop, trainer, weights, options.schedule, model);
   summary.setup_seconds = setup_seconds;
-  summary.peak_rss_bytes = std::ranges::max(ranks.all_gather(peak_resident_bytes()));
-  summary.ranks = ranks.size();
   summary.setups = compute.setups;
-  ranks.on_root([&] { save(*folder, model, summary, divergence); });
-  return summary;
+  ranks.on_root([&] {
+    save(*folder, model, summary, divergence);
+    if (!unsaved.empty())
+      throw std::runtime_error(unsaved + " (the model is saved, but not its checkpoint)");
+  });
+  return {summary.epochs, summary};
 }
 
 }  // namespace halognn

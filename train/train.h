@@ -10,6 +10,15 @@
 
 namespace halognn {
 
+struct Survival {
+  bool resume = false;
+  std::optional<Count>
+      checkpoint_every;              // In epochs, with 0 for never. Otherwise the clock decides.
+  std::optional<double> time_limit;  // In seconds.
+  // Asked between epochs. If it says so on any rank, the run checkpoints and stops.
+  std::function<bool()> stop_requested = [] { return false; };
+};
+
 struct TrainOptions {
   std::filesystem::path source;  // A dataset or a folder of shards.
   std::filesystem::path run;
@@ -23,6 +32,7 @@ struct TrainOptions {
   ExchangeOptions exchange;
   ComputeOptions compute;
   Schedule schedule;
+  Survival survival;
   std::optional<Metric> metric;
   ClassWeights class_weights;
   Normalise normalise = Normalise::none;
@@ -35,8 +45,14 @@ inline Metric metric_for(const TrainOptions& options, const DatasetSummary& data
 
 using EpochObserver = std::function<void(const EpochRecord&)>;
 
+// A run that is asked to stop has only its epochs, and a checkpoint of them.
+struct TrainResult {
+  Count epochs = 0;
+  std::optional<RunSummary> summary;
+};
+
 // Collective. Both callbacks run on every rank.
-RunSummary train(Communicator& ranks, const TrainOptions& options, const Notify& notify,
-                 const EpochObserver& observe);
+TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify& notify,
+                  const EpochObserver& observe);
 
 }  // namespace halognn

@@ -98,6 +98,18 @@ std::optional<Evaluation> Trainer::evaluate(bool ranked) {
   return Evaluation{score(Split::valid), score(Split::test)};
 }
 
+std::vector<float> Trainer::moments(int order) {
+  std::vector<float> moments(model_.network().weight_count());
+  const Count learnt = std::ssize(gradients());
+  device_.download(FloatRange{order == 1 ? first_moments_ : second_moments_, 0, learnt},
+                   std::span(moments).first(learnt));
+  return moments;
+}
+
+void Trainer::set_moments(int order, std::span<const float> moments) {
+  device_.upload(order == 1 ? first_moments_ : second_moments_, moments.first(gradients().size()));
+}
+
 Costs Trainer::costs() const {
   Costs costs{.aggregation_seconds = device_.seconds_in(Phase::aggregation),
               .dense_seconds = device_.seconds_in(Phase::dense),

@@ -37,8 +37,12 @@ class Trainer {
     return std::span(gradients_and_loss_).first(gradients_and_loss_.size() - 1);
   }
   [[nodiscard]] std::vector<float> weights() { return model_.network().weights(); }
+  // Adam's two, each laid out as the weights are.
+  [[nodiscard]] std::vector<float> moments(int order);
+  void set_moments(int order, std::span<const float> moments);
   // Since the trainer was made.
   [[nodiscard]] Costs costs() const;
+  [[nodiscard]] Device& device() { return device_; }
   [[nodiscard]] ShardedModel& model() { return model_; }
 
  private:

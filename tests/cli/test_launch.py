@@ -65,7 +65,13 @@ def test_a_batch_job_leaves_no_process_and_no_stray_file(launcher):
         assert job.wait(timeout=90) == 0
     survivors = subprocess.run(["pgrep", "-s", str(job.pid)], capture_output=True, check=False)
     assert survivors.stdout == b""
-    expected = {"config.toml", "metrics.jsonl", "model.safetensors", "summary.json"}
+    expected = {
+        "checkpoint.h5",
+        "config.toml",
+        "metrics.jsonl",
+        "model.safetensors",
+        "summary.json",
+    }
     assert {path.name for path in Path("run").iterdir()} - {"parts"} == expected
 
 

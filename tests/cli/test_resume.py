@@ -1,0 +1,164 @@
+"""A run that stops, however it stops, goes on to the same model."""
+
+import os
+import resource
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+from commands import HALOGNN, launch, losses, metrics, refused, run, small_dataset, summary
+
+SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
+STOPPED = 75
+
+
+def outcome(folder="run"):
+    lines = [[line.get(key) for key in ["epoch", "loss", "valid"]] for line in metrics(folder)]
+    scores = [summary(folder)[key] for key in ["best_epoch", "valid", "epochs", "stopped_early"]]
+    return Path(folder, "model.safetensors").read_bytes(), lines, scores
+
+
+@contextmanager
+def under_way(*command, **options):
+    """Gives the job once it has logged an epoch."""
+    log = Path("run/metrics.jsonl")
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, **options) as job:
+        try:
+            deadline = time.monotonic() + 60
+            while not (log.exists() and log.read_text().count("\n") > 1):
+                assert job.poll() is None
+                assert time.monotonic() < deadline
+                time.sleep(0.01)
+            yield job
+        finally:
+            job.terminate()
+
+
+@pytest.mark.parametrize(
+    ("method", "flags", "changes"),
+    [
+        ("cover", "--model gat --norm batch --eval-every 3", {"x": None}),
+        ("cover", "--exchange delayed --delay 3 --wire int8 --eval-every 0", {}),
+        ("libra", "--exchange delayed --delay 5 --delay-output --precision mixed", {}),
+    ],
+)
+def test_twenty_epochs_equal_ten_and_ten(method, flags, changes):
+    small_dataset(**changes)
+    run(f"partition data.h5 --parts 3 --method {method} -o parts")
+    command = f"train parts --layers 3 --hidden 7 {flags} --resume -o"
+    run(f"{command} whole --epochs 20 --checkpoint-every 0", ranks=3)
+    run(f"{command} run --epochs 10 --checkpoint-every 3", ranks=3)
+    with open("run/metrics.jsonl", "a") as log:
+        log.write('{"epoch": 11, "lo')
+    assert "resuming after epoch 10" in run(f"{command} run --epochs 20", ranks=3).stderr
+    assert outcome() == outcome("whole")
+    assert not Path("whole/checkpoint.h5").exists()
+
+
+@pytest.mark.parametrize("flags", ["--epochs 7", "--epochs 99 --eval-every 1 --patience 6"])
+def test_a_stop_after_every_epoch_changes_nothing(flags):
+    small_dataset()
+    run(f"train data.h5 -o whole {flags}")
+    command = f"train data.h5 -o run {flags} --resume --time-limit 0:00:00"
+    stops = 0
+    while launch(command).returncode == STOPPED:
+        stops += 1
+    assert stops == summary("whole")["epochs"] - 1
+    assert outcome() == outcome("whole")
+    run(command)  # A requeued job may find its run over.
+    assert outcome() == outcome("whole")
+
+
+def test_exact_exchange_resumes_on_other_ranks():
+    small_dataset(x=None)
+    run("train data.h5 -o whole --epochs 9")
+    for ranks, epochs in [(4, 3), (3, 6), (None, 9)]:
+        run(f"train data.h5 -o run --epochs {epochs} --resume", ranks=ranks)
+    assert losses() == pytest.approx(losses("whole"), rel=1e-4)
+
+
+def test_another_run_is_refused_by_its_difference():
+    small_dataset()
+    small_dataset("larger", nodes=50)
+    small_dataset("relabelled", y=np.arange(40) // 14)
+    run("train data.h5 -o run --epochs 4 --exchange delayed", ranks=2)
+    before = outcome()
+    resume = "-o run --resume --exchange delayed"
+    refused("train data.h5 -o run", "checkpoint.h5", "--resume", "--force")
+    refused(f"train larger.h5 {resume}", "40 nodes", "50")
+    refused(f"train relabelled.h5 {resume}", "not its content")
+    refused(f"train data.h5 {resume} --hidden 8", "--hidden 64", "has 8")
+    refused(f"train data.h5 {resume} --layers 3", "--layers 2", "has 3")
+    refused(f"train data.h5 {resume} --delay 2", "--delay 5")
+    refused(f"train data.h5 {resume} --epochs 3", "at epoch 4")
+    refused(f"train data.h5 {resume}", "2 part(s)", "--exchange exact")
+    refused(f"train data.h5 {resume} --time-limit 1:30", "1:30:00")
+    assert outcome() == before
+    notes = run("train data.h5 -o run --resume --epochs 5 --lr 0.001").stderr
+    assert "--lr changes from 0.01 to 0.001" in notes
+    Path("run/checkpoint.h5").unlink()
+    refused("train data.h5 -o run --resume", "no checkpoint", "--force")
+
+
+@pytest.mark.parametrize(
+    ("launcher", "number"),
+    [([], signal.SIGINT), (["mpirun", "--timeout", "100", "-np", "2"], signal.SIGUSR1)],
+)
+def test_a_signal_checkpoints_and_stops(launcher, number):
+    small_dataset()
+    with under_way(*launcher, HALOGNN, *"train data.h5 -o run --epochs 1000000".split()) as job:
+        refused("train data.h5 -o run --resume", "another job")
+        job.send_signal(number)
+        assert job.wait(60) == STOPPED
+    reached = len(losses())
+    notes = run(f"train data.h5 -o run --epochs {reached + 1} --resume").stderr
+    assert f"resuming after epoch {reached}\n" in notes
+
+
+def test_the_batch_script_requeues_a_warned_job():
+    small_dataset()
+    Path("scontrol").write_text('#!/bin/sh\necho "$@" >requeued\n')
+    Path("scontrol").chmod(0o755)
+    path = f"{Path.cwd()}:{Path(HALOGNN).parent}:{os.environ['PATH']}"
+    slurm = {"SLURM_NTASKS": "1", "SLURM_JOB_ID": "7", "PATH": path, "MPIEXEC_TIMEOUT": "100"}
+    command = ["bash", SCRIPTS / "slurm/cpu.sbatch", "data.h5", "-o", "run", "--epochs", "1000000"]
+    with under_way(*command, env=os.environ | slurm) as job:
+        job.send_signal(signal.SIGUSR1)
+        assert job.wait(60) == 0
+    assert Path("requeued").read_text() == "requeue 7\n"
+    assert Path("run/checkpoint.h5").exists()
+
+
+def test_killed_jobs_resume():
+    script = [sys.executable, "-B", SCRIPTS / "kill_loop.py", "--kills", "1"]
+    subprocess.run(script, check=True, timeout=200)
+
+
+def test_divergence_a_full_disk_and_a_flipped_byte_lose_nothing():
+    small_dataset()
+    command = "train data.h5 -o run --hidden 2000 --resume --checkpoint-every 1"
+    run(f"{command} --epochs 2")
+    checkpoint = Path("run/checkpoint.h5")
+    good = checkpoint.read_bytes()
+    refused(f"{command} --epochs 9 --lr 1e38", "diverged", code=1)
+    assert checkpoint.read_bytes() == good
+
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (len(good) // 2,) * 2)
+
+    full = {"code": 1, "preexec_fn": limit_file_size}
+    refused(f"{command} --epochs 9", "cannot write", "checkpoint.h5", **full)
+    refused(f"{command} --epochs 3", "the model is saved", **full)
+    assert (checkpoint.read_bytes(), summary()["epochs"]) == (good, 3)
+    assert not list(Path("run").glob(".*"))
+
+    flipped = bytearray(good)
+    flipped[len(good) // 2] ^= 1
+    checkpoint.write_bytes(flipped)
+    refused(f"{command} --epochs 9", "checkpoint.h5", "damaged")
+    assert len(losses()) == 3

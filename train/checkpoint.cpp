@@ -1,0 +1,197 @@
+#include "train/checkpoint.h"
+
+#include "base/error.h"
+#include "base/pending_output.h"
+#include "graph/stored_parts.h"
+#include "train/agreement.h"
+#include "train/weight_sharing.h"
+
+namespace halognn {
+namespace {
+
+constexpr StoredFormat checkpoint_format{"halognn checkpoint", 1};
+
+constexpr const char* checkpoint_remedy = "restore it, or delete it to start afresh";
+
+// A layer's flag has a value for each layer.
+std::map<std::string, std::vector<std::string>> values_by_flag(const TrainOptions& options) {
+  std::map<std::string, std::vector<std::string>> values;
+  for (const auto& [flag, value] : shared_settings(options)) values[flag].push_back(value);
+  return values;
+}
+
+nlohmann::json history_json(const std::vector<EpochRecord>& history) {
+  nlohmann::json lines;
+  for (const EpochRecord& record : history) {
+    lines.push_back(nlohmann::json::parse(to_json_line(record)));
+    if (record.scored_as_last) lines.back()["scored_as_last"] = true;
+  }
+  return lines;
+}
+
+std::vector<EpochRecord> history_in(const nlohmann::json& lines) {
+  std::vector<EpochRecord> history;
+  for (const nlohmann::json& line : lines) {
+    const auto score = [&](const char* split) {
+      return line.contains(split) ? std::optional<double>(line[split]) : std::nullopt;
+    };
+    history.push_back({line.at("epoch"),
+                       line.at("loss"),
+                       line.at("seconds"),
+                       line.at("wait_seconds"),
+                       line.at("halo_bytes"),
+                       {score("valid"), score("test")},
+                       line.contains("scored_as_last")});
+  }
+  return history;
+}
+
+std::string difference_between(const DatasetSummary& then, const DatasetSummary& now) {
+  for (const auto& [what, count] : {std::pair("nodes", &DatasetSummary::nodes),
+                                    {"edges", &DatasetSummary::edges},
+                                    {"features", &DatasetSummary::features},
+                                    {"training nodes", &DatasetSummary::train},
+                                    {"validation nodes", &DatasetSummary::valid},
+                                    {"test nodes", &DatasetSummary::test}}) {
+    if (then.*count != now.*count)
+      return fmt::format("it had {} {}, and this has {}", then.*count, what, now.*count);
+  }
+  return then.class_names != now.class_names ? "its classes differ"
+                                             : "its sizes agree, but not its content";
+}
+
+bool may_change(const std::string& flag, const TrainOptions& options) {
+  // Leaving delayed exchange only drops its state.
+  if (flag == "--exchange" || flag.starts_with("--delay"))
+    return options.exchange.mode != ExchangeMode::delayed;
+  static const std::set<std::string> schedule{"--lr",         "--weight-decay", "--epochs",
+                                              "--eval-every", "--patience",     "--wire"};
+  return schedule.contains(flag);
+}
+
+}  // namespace
+
+void check_checkpoint(const std::filesystem::path& path, const TrainOptions& options,
+                      const DatasetSummary& dataset, const Notify& notify) {
+  const nlohmann::json header = read_header(Hdf5Reader(path, checkpoint_remedy), checkpoint_format);
+  constexpr const char* start_again = "or start afresh in another folder";
+  if (const DatasetSummary then = summary_in(header); then.fingerprint != dataset.fingerprint) {
+    throw InputError("{} is of another dataset than {}: {}; give that one, {}", path.string(),
+                     options.source.string(), difference_between(then, dataset), start_again);
+  }
+  const Count epochs = std::ssize(header.at("history"));
+  if (epochs > options.schedule.epochs)
+    throw InputError("{} is already at epoch {}; give --epochs at least that, {}", path.string(),
+                     epochs, start_again);
+  std::map<std::string, std::size_t> seen;
+  // In the flags' own order, which has the number of layers before their settings.
+  for (const auto& [flag, now] : shared_settings(options)) {
+    if (!header.at("settings").contains(flag)) continue;
+    const std::string then = header["settings"][flag].at(seen[flag]++);
+    if (then == now) continue;
+    if (!may_change(flag, options))
+      throw InputError("{} was made with {} {}, and this run has {}; repeat it, {}", path.string(),
+                       flag, then, now, start_again);
+    if (flag != "--epochs") notify(fmt::format("{} changes from {} to {}", flag, then, now));
+  }
+  notify(fmt::format("resuming after epoch {}", epochs));
+}
+
+template <class Visit>
+void Checkpoints::for_each_stale_matrix(Visit visit) {
+  Count index = 0;
+  for (const StaleRows* stale : trainer_.model().graph().link().stale_rows) {
+    for (const StaleRows::Rows& rows : stale->matrices()) {
+      for (Count rank = 0; rank < ranks_.size(); ++rank)
+        visit(fmt::format("stale_{}_of_rank_{}", index, rank), rank, rows);
+      ++index;
+    }
+  }
+}
+
+bool Checkpoints::save(const LoopState& state) {
+  ShardedModel& model = trainer_.model();
+  const std::vector<float> weights = trainer_.weights();
+  // Weights can be finite and yet so large that no run could go on from them.
+  if (!all_finite(ranks_, weights) || (!state.history.back().scores.valid && !trainer_.evaluate()))
+    return false;
+  for (StaleRows* stale : model.graph().link().stale_rows) stale->settle();
+
+  std::optional<PendingOutput> output;
+  std::optional<Hdf5Writer> file;
+  ranks_.on_root([&] {
+    output.emplace(path_, PendingOutput::Kind::file, true);
+    write_header(file.emplace(output->path()), checkpoint_format, model.dataset(),
+                 {{"settings", values_by_flag(options_)},
+                  {"partition_fingerprint", model.partition_fingerprint()},
+                  {"parts", ranks_.size()},
+                  {"history", history_json(state.history)},
+                  {"best_epoch", state.best_epoch}});
+  });
+  const auto write_weights = [&](const char* name, const std::vector<float>& local) {
+    const std::vector<float> whole =
+        gather_weights(ranks_, architecture_, model.dataset_rows(), local);
+    ranks_.on_root([&] { file->write(name, whole); });
+  };
+  write_weights("weights", weights);
+  write_weights("first_moments", trainer_.moments(1));
+  write_weights("second_moments", trainer_.moments(2));
+  if (state.best_epoch > 0) write_weights("best_weights", state.best_weights);
+  for_each_stale_matrix([&](const std::string& name, Count rank, const StaleRows::Rows& rows) {
+    const auto all = ranks_.gather(rank == ranks_.rank() ? model.download(rows.matrix, rows.columns)
+                                                         : std::vector<float>());
+    ranks_.on_root([&] { file->write(name, all[rank]); });
+  });
+  ranks_.on_root([&] {
+    file->close();
+    output->commit();
+  });
+  return true;
+}
+
+LoopState Checkpoints::restore() {
+  ShardedModel& model = trainer_.model();
+  std::optional<Hdf5Reader> file;
+  nlohmann::json header;
+  ranks_.on_root([&] {
+    header = read_header(file.emplace(path_, checkpoint_remedy), checkpoint_format);
+    if (options_.exchange.mode != ExchangeMode::delayed ||
+        header.at("partition_fingerprint") == model.partition_fingerprint())
+      return;
+    throw InputError(
+        "{} holds the delayed rows of another partition, into {} part(s); resume on those shards, "
+        "or with --exchange exact",
+        path_.string(), header.at("parts").get<Count>());
+  });
+  header = nlohmann::json::parse(ranks_.broadcast(header.dump()));
+  const auto read = [&](const std::string& name, Count size) {
+    std::vector<float> values;
+    ranks_.on_root([&] {
+      values = file->read<float>(name);
+      file->require(std::ssize(values) == size, name);
+    });
+    return values;
+  };
+  const auto read_weights = [&](const char* name) {
+    return scatter_weights(ranks_, architecture_, model.dataset_rows(),
+                           read(name, weight_count(architecture_)));
+  };
+  trainer_.set_weights(read_weights("weights"));
+  trainer_.set_moments(1, read_weights("first_moments"));
+  trainer_.set_moments(2, read_weights("second_moments"));
+  LoopState state{history_in(header.at("history")), header.at("best_epoch")};
+  if (state.best_epoch > 0) state.best_weights = read_weights("best_weights");
+
+  const std::vector<Count> vertices = ranks_.all_gather(model.nodes().size());
+  for_each_stale_matrix([&](const std::string& name, Count rank, const StaleRows::Rows& rows) {
+    std::vector<float> values = read(name, vertices[rank] * rows.columns);
+    std::vector<Count> offsets(ranks_.size() + 1);
+    std::fill(offsets.begin() + rank + 1, offsets.end(), std::ssize(values));
+    values = ranks_.all_to_all(std::move(values), offsets);
+    if (rank == ranks_.rank()) trainer_.device().upload(rows.matrix, values);
+  });
+  for (StaleRows* stale : model.graph().link().stale_rows) stale->resume_after(state.epochs());
+  return state;
+}
+
+}  // namespace halognn

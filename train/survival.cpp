@@ -1,0 +1,49 @@
+#include "train/survival.h"
+
+namespace halognn {
+
+Ending run_epochs(Communicator& ranks, EpochLoop& loop, Checkpoints& checkpoints,
+                  const Survival& survival, const Stopwatch& since_start,
+                  const EpochObserver& observe) {
+  constexpr double checkpoint_seconds = 300;
+  constexpr double work_per_save = 20;  // So that a slow disk takes little of the time.
+  struct Wish {
+    bool save;
+    bool stop;
+  };
+  Stopwatch since_save;
+  double save_seconds = 0;
+  while (!loop.is_over()) {
+    const auto record = loop.run_epoch();
+    if (!record) return Ending::diverged;
+    observe(*record);
+    const auto& every = survival.checkpoint_every;
+    const bool due =
+        every ? *every > 0 && record->epoch % *every == 0
+              : since_save.seconds() >= std::max(checkpoint_seconds, work_per_save * save_seconds);
+    const bool late = survival.time_limit && since_start.seconds() >= *survival.time_limit;
+    const std::vector<Wish> wishes = ranks.all_gather(Wish{due, late || survival.stop_requested()});
+    const bool stop = std::ranges::any_of(wishes, &Wish::stop);
+    if (loop.is_over() || !(wishes[0].save || stop)) continue;
+    since_save = {};
+    if (!checkpoints.save(loop.state())) return Ending::diverged;
+    if (stop) return Ending::stopped;
+    save_seconds = since_save.seconds();
+    since_save = {};
+  }
+  return Ending::over;
+}
+
+std::string save_last_checkpoint(Communicator& ranks, Checkpoints& checkpoints,
+                                 const LoopState& state, const Survival& survival) {
+  try {
+    if (ranks.all_gather(Count{survival.checkpoint_every != 0 && state.epochs() > 0 ? 1 : 0})[0] ==
+        1)
+      checkpoints.save(state);
+  } catch (const SharedError& error) {
+    return error.what();
+  }
+  return {};
+}
+
+}  // namespace halognn

@@ -3,9 +3,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/error.h"
 #include "base/stopwatch.h"
 #include "cli/command.h"
 #include "cli/reports.h"
+#include "partition/given_owners.h"
 
 namespace halognn {
 namespace {
@@ -13,6 +15,7 @@ namespace {
 struct PartitionArguments {
   std::filesystem::path dataset;
   std::filesystem::path output;
+  std::filesystem::path owners;
   PartitionOptions options;
   bool replace = false;
   bool json = false;
@@ -20,9 +23,16 @@ struct PartitionArguments {
 
 void run(const PartitionArguments& arguments, Console& console) {
   const Stopwatch clock;
+  const DatasetFile dataset(arguments.dataset);
+  PartitionOptions options = arguments.options;
+  if (!arguments.owners.empty()) {
+    if (options.method != "cover")
+      throw InputError("libra chooses its own owners; leave out --method or --assignment");
+    options.owners =
+        read_owners(arguments.owners, dataset.summary().nodes, options.parts, console.notifier());
+  }
   const PartitionReport report =
-      write_partition(DatasetFile(arguments.dataset), arguments.options, arguments.output,
-                      arguments.replace, console.notifier());
+      write_partition(dataset, options, arguments.output, arguments.replace, console.notifier());
   if (!arguments.json) return console.result(to_text(report));
   nlohmann::ordered_json json = to_json(report);
   json["seconds"] = clock.seconds();
@@ -56,6 +66,8 @@ Command partition_command(CLI::App& app) {
                   "cover sends fewer rows; libra is DistGNN's")
       ->transform(CLI::IsMember(partition_methods(), CLI::ignore_case))
       ->capture_default_str();
+  parser.add_option("--assignment", arguments->owners,
+                    "Each node's part, from another tool: text or .npy");
   add_seed(parser, arguments->options.seed, "The same seed gives the same shards");
   parser.add_flag("--json", arguments->json, "Print the report as JSON");
   return {.parser = &parser,

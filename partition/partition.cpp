@@ -31,6 +31,7 @@ const std::vector<std::string>& partition_methods() {
 
 Assignment assign(const Graph& graph, const PartitionOptions& options) {
   const Capacities capacities(options.parts, options.capacities);
+  if (!options.owners.empty()) return place_by_cover(graph, capacities, options.owners).assignment;
   if (options.method == "libra") return assign_by_libra(graph, capacities, options.seed);
   if (options.method == "cover") return assign_by_cover(graph, capacities, options.seed);
   throw InputError("there is no partition method {:?}; use cover or libra", options.method);

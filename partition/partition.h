@@ -18,6 +18,7 @@ struct PartitionOptions {
   std::string method = "cover";
   std::uint64_t seed = 0;
   std::vector<double> capacities;  // Relative sizes; empty for equal parts.
+  std::vector<PartId> owners;      // For cover, in place of those of METIS.
 };
 
 const std::vector<std::string>& partition_methods();

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 from commands import refused, report, run, small_dataset
 
@@ -75,3 +76,25 @@ def test_bad_capacities_are_refused():
     refused("partition data.h5 -o parts --capacities 1,1e9", "factor of 10000")
     for value in ["0", "-1", "nan", "3:1"]:
         refused(f"partition data.h5 -o parts --capacities 1,{value}", f'"{value}"', "above 0")
+
+
+def test_owners_from_another_tool_are_kept():
+    small_dataset()
+    owners = np.arange(40) ** 2 % 7 % 3
+    np.save("owners.npy", owners)
+    np.savetxt("owners.txt", owners, header="From another tool", newline="\r\n\r\n")
+    for name in ["npy", "txt"]:
+        result = run(f"partition data.h5 --parts 3 --assignment owners.{name} -o {name}")
+    for part in range(3):
+        assert Path(f"npy/part-{part}.h5").read_bytes() == Path(f"txt/part-{part}.h5").read_bytes()
+    owned = [int(line.split()[1]) for line in result.stdout.splitlines()[1:4]]
+    assert owned == list(np.bincount(owners))
+    command = "partition data.h5 --parts 3 --assignment bad.txt -o bad"
+    for text, phrase in {
+        "0\n3\n": "line 2",
+        "7 1\n": "line 1",
+        "0\n": "fewer",
+        "0\n" * 41: "more",
+    }.items():
+        Path("bad.txt").write_text(text)
+        refused(command, "bad.txt", phrase)

@@ -88,6 +88,9 @@ class Communicator {
     return all;
   }
 
+  // The root's choice, for a step that all must take or skip together.
+  bool root_decides(bool choice) { return all_gather(choice ? 1 : 0)[0] == 1; }
+
   // The root gets every rank's values, and the others nothing.
   template <class T>
   std::vector<std::vector<T>> gather(std::vector<T> mine) {

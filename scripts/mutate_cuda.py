@@ -52,8 +52,13 @@ def survives(unit: Unit, text: str, others: list[Unit], folder: Path) -> bool:
 
 
 def passes(module_folder: Path) -> bool:
-    settings = {"LD_LIBRARY_PATH": str(module_folder), "HALOGNN_TEST_DEVICES": "cuda"}
-    tests: list[str | Path] = [BUILD / "tests/device_tests", "--gtest_fail_fast"]
+    # Only fast math uses cuSPARSE.
+    return passes_on("cuda-fast", "Agg*", module_folder) and passes_on("cuda", "*", module_folder)
+
+
+def passes_on(device: str, pattern: str, module_folder: Path) -> bool:
+    settings = {"LD_LIBRARY_PATH": str(module_folder), "HALOGNN_TEST_DEVICES": device}
+    tests = [str(BUILD / "tests/device_tests"), "--gtest_fail_fast", f"--gtest_filter={pattern}"]
     result = subprocess.run(
         tests, env=os.environ | settings, capture_output=True, timeout=300, check=False
     )

@@ -146,6 +146,7 @@ bool Checkpoints::save(const LoopState& state) {
     file->close();
     output->commit();
   });
+  has_saved_ = true;
   return true;
 }
 

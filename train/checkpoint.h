@@ -11,7 +11,7 @@ namespace halognn {
 void check_checkpoint(const std::filesystem::path& path, const TrainOptions& options,
                       const DatasetSummary& dataset, const Notify& notify);
 
-// A run in progress. Both calls are collective, and only the root's `path` counts.
+// A run in progress. Saving and restoring are collective, and only the root's `path` counts.
 class Checkpoints {
  public:
   Checkpoints(Communicator& ranks, std::filesystem::path path, const TrainOptions& options,
@@ -27,6 +27,8 @@ class Checkpoints {
   bool save(const LoopState& state);
   LoopState restore();
 
+  [[nodiscard]] bool has_saved() const { return has_saved_; }
+
  private:
   // Calls visit(name, rank, rows) for what each rank keeps of delayed exchange.
   template <class Visit>
@@ -37,6 +39,7 @@ class Checkpoints {
   const TrainOptions& options_;
   const Architecture& architecture_;
   Trainer& trainer_;
+  bool has_saved_ = false;
 };
 
 }  // namespace halognn

@@ -49,7 +49,7 @@ Shard load_shard(Communicator& ranks, const fs::path& source, const fs::path& pa
                  EarlierParts earlier, const Notify& notify) {
   // The root decides, since the other ranks may see other disks.
   std::error_code unreadable;
-  if (ranks.all_gather(Count{fs::is_directory(source, unreadable) ? 1 : 0})[0] == 1) {
+  if (ranks.root_decides(fs::is_directory(source, unreadable))) {
     return read_own_shard(ranks, source);
   }
   if (ranks.size() == 1) {

@@ -71,7 +71,7 @@ void write_table(Communicator& ranks, OutputFile* file, ShardedModel& placed, co
 
 void write_array(Communicator& ranks, OutputFile* file, const ShardedModel& placed, MatrixId matrix,
                  Count columns) {
-  if (ranks.all_gather(Count{file != nullptr ? 1 : 0})[0] == 0) return;  // The root's flag decides.
+  if (!ranks.root_decides(file != nullptr)) return;
   const std::vector<float> values = placed.download(matrix, columns);
   ranks.on_root([&] { file->write(npy_float_header(placed.dataset().nodes, columns)); });
   write_in_dataset_order(
@@ -131,8 +131,7 @@ Count predict(Communicator& ranks, const PredictOptions& options, const Notify& 
   ShardedModel placed(*compute.device, ranks, std::move(shard), model.architecture, std::nullopt);
   placed.network().set_weights(
       scatter_weights(ranks, model.architecture, placed.dataset_rows(), std::move(model.weights)));
-  write_table(ranks, classes.file(), placed, model,
-              ranks.all_gather(Count{options.raw_ids ? 1 : 0})[0] == 1);
+  write_table(ranks, classes.file(), placed, model, ranks.root_decides(options.raw_ids));
   write_array(ranks, logits.file(), placed, placed.network().logits(),
               model.architecture.classes());
   write_array(ranks, embeddings.file(), placed, placed.network().embeddings(),

@@ -37,8 +37,7 @@ Ending run_epochs(Communicator& ranks, EpochLoop& loop, Checkpoints& checkpoints
 std::string save_last_checkpoint(Communicator& ranks, Checkpoints& checkpoints,
                                  const LoopState& state, const Survival& survival) {
   try {
-    if (ranks.all_gather(Count{survival.checkpoint_every != 0 && state.epochs() > 0 ? 1 : 0})[0] ==
-        1)
+    if (ranks.root_decides(survival.checkpoint_every != 0 && state.epochs() > 0))
       checkpoints.save(state);
   } catch (const SharedError& error) {
     return error.what();

@@ -53,10 +53,12 @@ std::string divergence_message(Count epoch) {
 
 // A run that diverged fails, but saves what it has unless that would cost an earlier model.
 void save(RunFolder& folder, const Model& model, const RunSummary& summary,
-          const std::string& divergence) {
+          const std::string& divergence, bool owns_checkpoint) {
   if (!divergence.empty() && folder.replaces_a_model()) {
     throw std::runtime_error(divergence + " (the earlier run is kept)");
   }
+  // Resuming from an earlier run's checkpoint would replace this model.
+  if (!owns_checkpoint) std::filesystem::remove(folder.checkpoint_path());
   folder.finish(model, summary);
   if (divergence.empty()) return;
   throw std::runtime_error(
@@ -86,7 +88,6 @@ Model model_for(Communicator& ranks, const TrainOptions& options, Shard& shard) 
 RunSummary scored_summary(const EpochLoop& loop, Trainer& trainer, const Model& model,
                           const Schedule& schedule) {
   RunSummary summary = loop.summary();
-
   summary.class_names = model.class_names;
   if (schedule.eval_every == 0) return summary;
 
@@ -98,7 +99,7 @@ RunSummary scored_summary(const EpochLoop& loop, Trainer& trainer, const Model& 
   return summary;
 }
 
-// The root's part of the start. Returns the weights of --init-weights, if they are to be used.
+// The root's part of the start. Returns the weights of --init-weights, if there are any.
 std::vector<float> open_run(std::optional<RunFolder>& folder, const TrainOptions& options,
                             Count rank_count, const Notify& notify) {
   const DatasetSummary dataset = peek_summary(options.source, rank_count);
@@ -153,14 +154,14 @@ TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify
                   options.regularisation, options.optimiser, options.exchange,
                   options.class_weights);
   const std::vector<GlobalId>& rows = trainer.model().dataset_rows();
-  trainer.set_weights(ranks.all_gather(weights.size())[0] > 0
+  trainer.set_weights(ranks.root_decides(!weights.empty())
                           ? scatter_weights(ranks, model.architecture, rows, std::move(weights))
                           : initial_weights(model.architecture, options.regularisation.seed, rows));
   note_exchange_limits(model.architecture, options.exchange, trainer.model().graph().cut_share(),
                        notify);
   Checkpoints checkpoints(ranks, folder ? folder->checkpoint_path() : "", options,
                           model.architecture, trainer);
-  const bool resumes = ranks.all_gather(Count{folder && folder->resumes() ? 1 : 0})[0] == 1;
+  const bool resumes = ranks.root_decides(folder && folder->resumes());
   EpochLoop loop(ranks, trainer, options.schedule, metric,
                  resumes ? checkpoints.restore() : LoopState{});
   ranks.on_root([&] {
@@ -191,7 +192,7 @@ TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify
   summary.setup_seconds = setup_seconds;
   summary.setups = compute.setups;
   ranks.on_root([&] {
-    save(*folder, model, summary, divergence);
+    save(*folder, model, summary, divergence, resumes || checkpoints.has_saved());
     if (!unsaved.empty())
       throw std::runtime_error(unsaved + " (the model is saved, but not its checkpoint)");
   });

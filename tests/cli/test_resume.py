@@ -101,7 +101,7 @@ def test_another_run_is_refused_by_its_difference():
     assert outcome() == before
     notes = run("train data.h5 -o run --resume --epochs 5 --lr 0.001").stderr
     assert "--lr changes from 0.01 to 0.001" in notes
-    Path("run/checkpoint.h5").unlink()
+    run("train data.h5 -o run --force --epochs 1 --checkpoint-every 0")
     refused("train data.h5 -o run --resume", "no checkpoint", "--force")
 
 

@@ -10,7 +10,7 @@ namespace {
 // The double that prints as the float does.
 double as_written(float value) { return std::stod(fmt::to_string(value)); }
 
-// JSON's own lookups throw for a name or a size that is out of place.
+// JSON's own lookups throw for a name that is out of place.
 template <class Enum>
 void read_choice(const nlohmann::json& name, std::span<const char* const> names, Enum& value) {
   nlohmann::json numbers;
@@ -18,11 +18,11 @@ void read_choice(const nlohmann::json& name, std::span<const char* const> names,
   value = static_cast<Enum>(numbers.at(name.get<std::string>()).get<int>());
 }
 
-Count size_in(const nlohmann::json& value) {
-  return static_cast<Count>(value.get_ref<const nlohmann::json::number_unsigned_t&>());
-}
-
 }  // namespace
+
+Count count_in(const nlohmann::json& object, const char* key) {
+  return static_cast<Count>(object.at(key).get_ref<const nlohmann::json::number_unsigned_t&>());
+}
 
 nlohmann::ordered_json settings_of(const LayerSpec& spec) {
   return {{"type", spec.type},
@@ -40,11 +40,11 @@ nlohmann::ordered_json settings_of(const LayerSpec& spec) {
 
 LayerSpec spec_with(const nlohmann::json& settings) {
   LayerSpec spec{.type = settings.at("type"),
-                 .width = size_in(settings.at("width")),
+                 .width = count_in(settings, "width"),
                  .dropout = settings.at("dropout"),
                  .residual = settings.at("residual"),
-                 .heads = size_in(settings.at("heads")),
-                 .bases = size_in(settings.at("bases"))};
+                 .heads = count_in(settings, "heads"),
+                 .bases = count_in(settings, "bases")};
   read_choice(settings.at("norm"), norm_names, spec.norm);
   read_choice(settings.at("activation"), nonlinearity_names, spec.activation);
   read_choice(settings.at("aggregator"), reducer_names, spec.aggregator);

@@ -43,6 +43,9 @@ nlohmann::ordered_json settings_of(const LayerSpec& spec);
 // Throws nlohmann::json::exception for what settings_of() would not have written.
 LayerSpec spec_with(const nlohmann::json& settings);
 
+// A size in a model's description. Throws for a float too, which a plain conversion would cast.
+Count count_in(const nlohmann::json& object, const char* key);
+
 // The flag that sets a key for all layers.
 std::string flag_for_setting(const std::string& key);
 

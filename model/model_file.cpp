@@ -25,11 +25,6 @@ std::string checksum_of(const Model& model) {
   return fmt::format("{:016x}", hash.value());
 }
 
-// Throws for a float too, which a plain conversion would cast.
-Count count_in(const nlohmann::json& object, const char* key) {
-  return static_cast<Count>(object.at(key).get_ref<const nlohmann::json::number_unsigned_t&>());
-}
-
 // Before version 3, a model is one of the plain stacks that its other keys describe.
 void read_layers(const nlohmann::json& json, Model& model) {
   Architecture& architecture = model.architecture;

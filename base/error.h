@@ -18,6 +18,16 @@ class InputError : public std::runtime_error {
       : std::runtime_error(fmt::format(message, std::forward<Args>(args)...)) {}
 };
 
+// An allocation would pass the limit that the user set.
+class OverBudget : public std::bad_alloc {
+ public:
+  explicit OverBudget(const std::string& message) : message_(message) {}
+  [[nodiscard]] const char* what() const noexcept override { return message_.what(); }
+
+ private:
+  std::runtime_error message_;
+};
+
 // A user's text as a message shows it: in quotes, escaped, and cut if it is long.
 inline std::string quote(std::string_view text) {
   constexpr std::size_t longest = 60;
@@ -25,11 +35,13 @@ inline std::string quote(std::string_view text) {
 }
 
 inline bool is_input_error(const std::exception& error) {
-  return dynamic_cast<const InputError*>(&error) != nullptr;
+  return dynamic_cast<const InputError*>(&error) != nullptr ||
+         dynamic_cast<const OverBudget*>(&error) != nullptr;
 }
 
 inline std::string describe(const std::exception& error) {
-  if (dynamic_cast<const std::bad_alloc*>(&error) == nullptr) return error.what();
+  if (is_input_error(error) || dynamic_cast<const std::bad_alloc*>(&error) == nullptr)
+    return error.what();
   return "out of memory; use more machines, a smaller model or a smaller graph";
 }
 

@@ -8,10 +8,14 @@
 
 namespace halognn {
 
-using Count = std::int64_t;     // Sizes and offsets, of edges too.
-using GlobalId = std::int64_t;  // A row of the dataset.
-using LocalId = std::int32_t;   // A row of one shard.
-using PartId = std::uint16_t;   // A shard, and the rank that trains on it.
+using Count = std::int64_t;      // Sizes and offsets, of edges too.
+using GlobalId = std::int64_t;   // A row of the dataset.
+using PackedId = std::uint32_t;  // The same, as the edges of a whole graph hold it.
+using LocalId = std::int32_t;    // A row of one shard.
+using PartId = std::uint16_t;    // A shard, and the rank that trains on it.
+
+// One value of a PackedId stays free to mean none.
+inline constexpr Count max_nodes = UINT32_MAX;
 
 template <class To, class From>
 constexpr To narrow(From value) {

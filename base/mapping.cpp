@@ -13,10 +13,13 @@ namespace halognn {
 
 void Mapping::Unmap::operator()(void* start) const { munmap(start, bytes); }
 
-Mapping Mapping::zeroed(Count bytes) {
+Mapping Mapping::zeroed(Count bytes) { return anonymous(bytes, PROT_READ | PROT_WRITE); }
+Mapping Mapping::reserved(Count bytes) { return anonymous(bytes, PROT_NONE); }
+
+Mapping Mapping::anonymous(Count bytes, int protection) {
   if (bytes == 0) return {};
   const auto size = narrow<std::size_t>(bytes);
-  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void* start = mmap(nullptr, size, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) throw std::bad_alloc();
   // Gathered rows miss the TLB on small pages. This is advice; a refusal only costs speed.
   madvise(start, size, MADV_HUGEPAGE);

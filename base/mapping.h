@@ -15,6 +15,8 @@ class Mapping {
   Mapping() = default;
   // Pages are untouched, so each lands on the NUMA node of the thread that first writes it.
   static Mapping zeroed(Count bytes);
+  // Addresses that take no memory, and must not be touched.
+  static Mapping reserved(Count bytes);
   static Mapping of_file(const std::filesystem::path& path);
 
   template <class T>
@@ -27,6 +29,7 @@ class Mapping {
     std::size_t bytes;
     void operator()(void* start) const;
   };
+  static Mapping anonymous(Count bytes, int protection);
   Mapping(void* start, std::size_t bytes) : start_(start, Unmap{bytes}) {}
 
   std::unique_ptr<void, Unmap> start_;

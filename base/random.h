@@ -59,10 +59,11 @@ class Random {
     return radius * std::cos(2 * std::numbers::pi * uniform());
   }
 
-  std::vector<Count> permutation(Count size) {
-    std::vector<Count> order(size);
+  template <class Id = Count>
+  std::vector<Id> permutation(Count size) {
+    std::vector<Id> order(size);
     for (Count i = 0; i < size; ++i) {
-      order[i] = i;
+      order[i] = narrow<Id>(i);
       std::swap(order[i], order[below(i + 1)]);
     }
     return order;

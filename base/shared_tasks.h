@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <exception>
 #include <vector>
 
 #include "base/ids.h"
@@ -35,6 +36,22 @@ void share_tasks(Count rounds, Count tasks, Run run) {
       }
     }
   }
+}
+
+// Calls run(task) for each, on all threads. Unlike a bare parallel loop, it passes an exception on.
+template <class Run>
+void for_each_task(Count tasks, Run run) {
+  std::exception_ptr failure;
+#pragma omp parallel for schedule(dynamic) if (tasks > 1)
+  for (Count task = 0; task < tasks; ++task) {
+    try {
+      run(task);
+    } catch (...) {
+#pragma omp critical
+      failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
 }
 
 // For a loop in which each thread keeps a share of a sum: an idle one would waste its memory.

@@ -1,7 +1,8 @@
 add_executable(halognn
-  bench.cpp command.cpp config_file.cpp console.cpp dataset_output.cpp fetch.cpp generate.cpp
-  huge_pages.cpp import.cpp info.cpp main.cpp model_flags.cpp partition.cpp predict.cpp progress.cpp
-  reports.cpp run_report.cpp score_report.cpp stop_signals.cpp train.cpp)
+  allocation.cpp bench.cpp command.cpp config_file.cpp console.cpp dataset_output.cpp
+  dry_run_report.cpp fetch.cpp generate.cpp import.cpp info.cpp main.cpp model_flags.cpp
+  partition.cpp predict.cpp progress.cpp reports.cpp run_report.cpp score_report.cpp
+  stop_signals.cpp train.cpp)
 target_link_libraries(halognn PRIVATE halognn_bench CLI11::CLI11 tomlplusplus::tomlplusplus)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS HALOGNN_VERSION="${PROJECT_VERSION}")
 # The run path finds the CUDA module. With the newer tags, LD_LIBRARY_PATH comes before it.

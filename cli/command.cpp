@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "aggregate/kernels.h"
+#include "base/text.h"
 
 namespace halognn {
 namespace {
@@ -64,6 +65,31 @@ void add_seed(CLI::App& parser, std::uint64_t& seed, const std::string& help) {
   parser.add_option("--seed", seed, help)
       ->transform(whole_number(0, std::numeric_limits<Count>::max()))
       ->capture_default_str();
+}
+
+void add_byte_size(CLI::App& parser, const std::string& flag, std::optional<Count>& bytes,
+                   const std::string& help) {
+  const auto set = [&bytes, flag](const std::string& text) {
+    const std::string size = lower_case(text);
+    const std::size_t digits = std::min(size.find_first_not_of("0123456789."), size.size());
+    const std::string_view unit = trimmed(std::string_view(size).substr(digits));
+    const std::size_t power =
+        unit.empty() ? std::string::npos : std::string_view("kmgt").find(unit[0]);
+    double value = 0;
+    if (!parses_as(size.substr(0, digits), value) || value <= 0 || value > 1e12 ||
+        power == std::string::npos ||
+        !(unit.size() == 1 || unit.substr(1) == "b" || unit.substr(1) == "ib"))
+      throw CLI::ValidationError(
+          flag, fmt::format("{:?} is not a size with a unit, such as 512M or 16G", text));
+    bytes = std::llround(std::min(value * std::pow(1024.0, power + 1), 0x1p62));
+  };
+  parser.add_option_function<std::string>(flag, set, help)->type_name("SIZE");
+}
+
+void add_memory(CLI::App& parser, std::optional<Count>& bytes) {
+  add_byte_size(
+      parser, "--memory", bytes,
+      "Stay within this, such as 16G, by using the output's disk (default: the machine's)");
 }
 
 void add_compute(CLI::App& parser, ComputeOptions& options) {

@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 #include <functional>
+#include <optional>
 
 #include "cli/console.h"
 #include "comm/communicator.h"
@@ -30,6 +31,11 @@ Command bench_command(CLI::App& app);
 void add_output(CLI::App& parser, std::filesystem::path& output, bool& replace,
                 const std::string& help);
 void add_seed(CLI::App& parser, std::uint64_t& seed, const std::string& help);
+
+// A size such as 512M or 1.5GiB. Units are powers of 1024.
+void add_byte_size(CLI::App& parser, const std::string& flag, std::optional<Count>& bytes,
+                   const std::string& help);
+void add_memory(CLI::App& parser, std::optional<Count>& bytes);
 
 void add_compute(CLI::App& parser, ComputeOptions& options);
 

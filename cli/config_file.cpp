@@ -175,7 +175,8 @@ std::string flags_as_toml(const CLI::App& parser, const std::set<std::string>& l
   for (const CLI::Option* option : parser.get_options()) {
     const std::string key = key_of(*option);
     const std::string value = value_of(*option);
-    const bool says_where = key == "config" || key == "output" || key == "force" || key == "resume";
+    const bool says_where = key == "config" || key == "output" || key == "force" ||
+                            key == "resume" || key == "dry-run" || key == "json";
     if (says_where || left_out.contains("--" + key) || value.empty() ||
         overruled_by(parser, key) != nullptr)
       continue;

@@ -1,5 +1,6 @@
 #include "cli/dataset_output.h"
 
+#include "base/memory_budget.h"
 #include "base/pending_output.h"
 #include "cli/reports.h"
 #include "graph/dataset_file.h"
@@ -20,12 +21,14 @@ void DatasetOutput::add_flags(CLI::App& parser, ImportOptions& options) {
   };
   parser.add_option_function<std::string>("--split", set_split,
                                           "Divide each class at random: 0.6,0.2,0.2");
+  add_memory(parser, memory_bytes);
   add_seed(parser, options.seed, "Fixes a drawn split and random features");
 }
 
 void DatasetOutput::write(Console& console,
                           const std::function<Dataset(const std::filesystem::path&)>& make) const {
   PendingOutput output(path, PendingOutput::Kind::file, replace);
+  const MemoryBudget budget(memory_bytes, output.path().parent_path());
   const DatasetSummary summary = write_dataset(output.path(), make(output.path().parent_path()));
   output.commit();
   console.result(to_text(summary));

@@ -10,6 +10,7 @@ namespace halognn {
 struct DatasetOutput {
   std::filesystem::path path;
   bool replace = false;
+  std::optional<Count> memory_bytes;
 
   void add_flags(CLI::App& parser, ImportOptions& options);
   // `make` gets a folder for its temporary files.

@@ -1,6 +1,7 @@
 // halognn generate
 #include <optional>
 
+#include "base/memory_budget.h"
 #include "base/pending_output.h"
 #include "cli/command.h"
 #include "cli/reports.h"
@@ -22,6 +23,7 @@ struct GenerateArguments {
   std::uint64_t seed = 0;
   std::filesystem::path output;
   bool replace = false;
+  std::optional<Count> memory_bytes;
 };
 
 GraphShape shape_for(const GenerateArguments& arguments) {
@@ -35,6 +37,7 @@ GraphShape shape_for(const GenerateArguments& arguments) {
 
 void run(const GenerateArguments& arguments, Console& console) {
   PendingOutput output(arguments.output, PendingOutput::Kind::file, arguments.replace);
+  const MemoryBudget budget(arguments.memory_bytes, output.path().parent_path());
   const DatasetSummary summary =
       write_dataset(output.path(), generate_dataset(shape_for(arguments), arguments.seed));
   output.commit();
@@ -63,6 +66,7 @@ Command generate_command(CLI::App& app) {
       ->transform(whole_number(1, max_features));
   parser.add_option("--classes", arguments->classes, "Classes")
       ->transform(whole_number(2, max_classes));
+  add_memory(parser, arguments->memory_bytes);
   add_seed(parser, arguments->seed, "The same seed gives the same graph");
   return {.parser = &parser,
           .run_alone = [arguments](Console& console) { run(*arguments, console); }};

@@ -68,6 +68,9 @@ Command partition_command(CLI::App& app) {
       ->capture_default_str();
   parser.add_option("--assignment", arguments->owners,
                     "Each node's part, from another tool: text or .npy");
+  add_choice(parser, "--coarsen", arguments->options.coarsen, coarsen_names,
+             "Whether cover shrinks the graph for METIS; auto does if it is large");
+  add_memory(parser, arguments->options.memory_bytes);
   add_seed(parser, arguments->options.seed, "The same seed gives the same shards");
   parser.add_flag("--json", arguments->json, "Print the report as JSON");
   return {.parser = &parser,

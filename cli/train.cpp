@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/dry_run_report.h"
 #include "cli/model_flags.h"
 #include "cli/progress.h"
 #include "cli/run_report.h"
@@ -135,6 +136,8 @@ void check_exchange(const CLI::App& parser, ExchangeMode mode) {
 struct TrainArguments : TrainOptions {
   ConfigFile file;
   ModelFlags model;
+  bool dry_run = false;
+  bool json = false;
 };
 
 }  // namespace
@@ -145,6 +148,10 @@ Command train_command(CLI::App& app) {
   add_config_flag(parser, options->file);
   parser.add_option("data", options->source, "A dataset or a folder of shards")->required();
   add_output(parser, options->run, options->replace, "The folder for the model and its metrics");
+  CLI::Option* output = parser.get_option("--output")->required(false);
+  CLI::Option* dry = parser.add_flag("--dry-run", options->dry_run,
+                                     "Only print each rank's memory and traffic; needs no mpirun");
+  parser.add_flag("--json", options->json, "Print a dry run as JSON")->needs(dry);
   options->model.add_to(parser, options->regularisation);
   parser.add_option("--init-weights", options->initial_weights, "Start from this safetensors file");
   add_task(parser, *options);
@@ -152,13 +159,18 @@ Command train_command(CLI::App& app) {
   add_survival(parser, options->survival);
   add_exchange(parser, options->exchange);
   add_compute(parser, options->compute);
-  parser.callback([options, &parser] {
+  parser.callback([options, output, &parser] {
+    if (output->count() == 0 && !options->dry_run) throw CLI::RequiredError("--output");
     check_exchange(parser, options->exchange.mode);
     options->architecture = options->model.architecture(parser, options->file);
     options->configuration = resolved_config(parser, options->file, options->architecture);
   });
   return {.parser = &parser, .run_on_ranks = [options](Console& console, Communicator& ranks) {
-            run(*options, console, ranks);
+            if (!options->dry_run) return run(*options, console, ranks);
+            ranks.on_root([&] {
+              const std::vector<RankEstimate> estimates = dry_run(*options, console.notifier());
+              console.result(options->json ? to_json_text(estimates) : to_text(estimates));
+            });
           }};
 }
 

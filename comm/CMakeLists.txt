@@ -1,6 +1,6 @@
 halognn_library(comm
   SOURCES communicator.cpp distributed_graph.cpp edge_graph.cpp edge_softmax.cpp exchange.cpp
-          graph_plan.cpp halo_channel.cpp host_turn.cpp message_passing.cpp mpi_session.cpp
+          graph_plan.cpp halo_buffers.cpp halo_channel.cpp host_turn.cpp message_passing.cpp mpi_session.cpp
           progress_engine.cpp propagation.cpp propagator.cpp route.cpp route_plan.cpp sum_graph.cpp
           thread_count.cpp
   PUBLIC halognn_device

@@ -41,6 +41,8 @@ Communicator::Communicator(int mpi_handle)
   size_ = value;
 }
 
+Communicator::Communicator(Pretend place) : handle_(0), rank_(place.rank), size_(place.size) {}
+
 Communicator::~Communicator() = default;
 
 Count Communicator::open_transfers() const { return engine_->open_batches(); }
@@ -52,8 +54,11 @@ int Communicator::new_tag() {
   return last_tag_ = last_tag_ % highest_tag + 1;
 }
 
-Transfer Communicator::transfer_for(Count ticket) {
+template <class Post>
+Transfer Communicator::start(Post post) {
   Transfer transfer;
+  if (!engine_) return transfer;
+  const Count ticket = engine_->start(post);
   transfer.finisher_ = {this, [this, ticket](void* /*communicator*/) {
                           // A rank that is failing alone would wait for ever.
                           if (std::uncaught_exceptions() > 0 && !failing_together_)
@@ -66,62 +71,62 @@ Transfer Communicator::transfer_for(Count ticket) {
 }
 
 Transfer Communicator::send(const std::vector<Message>& messages, int tag) {
-  return transfer_for(engine_->start([&](Requests& requests) {
+  return start([&](Requests& requests) {
     for (const Message& message : messages) {
-      in_pieces(message.bytes, message_limit_, [&](std::byte* start, int count) {
-        MPI_Isend(start, count, MPI_BYTE, narrow<int>(message.peer), tag, MPI_Comm_f2c(handle_),
+      in_pieces(message.bytes, message_limit_, [&](std::byte* first, int count) {
+        MPI_Isend(first, count, MPI_BYTE, narrow<int>(message.peer), tag, MPI_Comm_f2c(handle_),
                   &requests.emplace_back());
       });
     }
-  }));
+  });
 }
 
 Transfer Communicator::receive(const std::vector<Message>& messages, int tag) {
-  return transfer_for(engine_->start([&](Requests& requests) {
+  return start([&](Requests& requests) {
     for (const Message& message : messages) {
-      in_pieces(message.bytes, message_limit_, [&](std::byte* start, int count) {
-        MPI_Irecv(start, count, MPI_BYTE, narrow<int>(message.peer), tag, MPI_Comm_f2c(handle_),
+      in_pieces(message.bytes, message_limit_, [&](std::byte* first, int count) {
+        MPI_Irecv(first, count, MPI_BYTE, narrow<int>(message.peer), tag, MPI_Comm_f2c(handle_),
                   &requests.emplace_back());
       });
     }
-  }));
+  });
 }
 
 Transfer Communicator::start_sum(std::span<float> values) {
   // Not cut at the message limit: MPI picks its order of additions by length.
   constexpr Count longest_sum_bytes = Count{1} << 30;
-  return transfer_for(engine_->start([&](Requests& requests) {
-    in_pieces(values, longest_sum_bytes, [&](float* start, int count) {
-      MPI_Iallreduce(MPI_IN_PLACE, start, count, MPI_FLOAT, MPI_SUM, MPI_Comm_f2c(handle_),
+  return start([&](Requests& requests) {
+    in_pieces(values, longest_sum_bytes, [&](float* first, int count) {
+      MPI_Iallreduce(MPI_IN_PLACE, first, count, MPI_FLOAT, MPI_SUM, MPI_Comm_f2c(handle_),
                      &requests.emplace_back());
     });
-  }));
+  });
 }
 
 void Communicator::sum(std::span<Count> values) {
-  transfer_for(engine_->start([&](Requests& requests) {
-    in_pieces(values, message_limit_, [&](Count* start, int count) {
-      MPI_Iallreduce(MPI_IN_PLACE, start, count, MPI_INT64_T, MPI_SUM, MPI_Comm_f2c(handle_),
+  start([&](Requests& requests) {
+    in_pieces(values, message_limit_, [&](Count* first, int count) {
+      MPI_Iallreduce(MPI_IN_PLACE, first, count, MPI_INT64_T, MPI_SUM, MPI_Comm_f2c(handle_),
                      &requests.emplace_back());
     });
-  })).wait();
+  }).wait();
 }
 
 void Communicator::all_gather_bytes(std::span<const std::byte> mine, std::span<std::byte> all) {
   const int count = narrow<int>(mine.size());
-  transfer_for(engine_->start([&](Requests& requests) {
+  start([&](Requests& requests) {
     MPI_Iallgather(mine.data(), count, MPI_BYTE, all.data(), count, MPI_BYTE, MPI_Comm_f2c(handle_),
                    &requests.emplace_back());
-  })).wait();
+  }).wait();
 }
 
 void Communicator::broadcast_bytes(std::span<std::byte> bytes, Count from) {
-  transfer_for(engine_->start([&](Requests& requests) {
-    in_pieces(bytes, message_limit_, [&](std::byte* start, int count) {
-      MPI_Ibcast(start, count, MPI_BYTE, narrow<int>(from), MPI_Comm_f2c(handle_),
+  start([&](Requests& requests) {
+    in_pieces(bytes, message_limit_, [&](std::byte* first, int count) {
+      MPI_Ibcast(first, count, MPI_BYTE, narrow<int>(from), MPI_Comm_f2c(handle_),
                  &requests.emplace_back());
     });
-  })).wait();
+  }).wait();
 }
 
 void Communicator::together(const std::function<void()>& step) {

@@ -52,6 +52,13 @@ class Communicator {
  public:
   // Takes the result of MPI_Comm_c2f, which keeps mpi.h out of this header.
   explicit Communicator(int mpi_handle);
+  // One rank of a job that is not running, for a dry run. Nothing is sent, and the peers seem to
+  // say what this rank says.
+  struct Pretend {
+    Count rank;
+    Count size;
+  };
+  explicit Communicator(Pretend place);
   Communicator(const Communicator&) = delete;
   Communicator& operator=(const Communicator&) = delete;
   ~Communicator();
@@ -83,7 +90,7 @@ class Communicator {
   template <class T>
   std::vector<T> all_gather(const T& mine) {
     static_assert(std::is_trivially_copyable_v<T>);
-    std::vector<T> all(size_);
+    std::vector<T> all(size_, mine);
     all_gather_bytes(std::as_bytes(std::span(&mine, 1)), std::as_writable_bytes(std::span(all)));
     return all;
   }
@@ -123,6 +130,8 @@ class Communicator {
   std::vector<T> swap_rows(std::vector<T> sent, const std::vector<Count>& sent_offsets,
                            const std::vector<Count>& received_offsets) {
     std::vector<T> received(received_offsets.back());
+    for (std::size_t at = 0; !engine_ && !sent.empty() && at < received.size(); ++at)
+      received[at] = sent[at % sent.size()];
     const auto split = [](std::vector<T>& values, const std::vector<Count>& offsets) {
       return messages_by_peer(std::as_writable_bytes(std::span(values)), offsets, sizeof(T));
     };
@@ -148,7 +157,9 @@ class Communicator {
  private:
   static constexpr int collective_tag = 0;
 
-  Transfer transfer_for(Count ticket);
+  // `post` starts non-blocking calls, and adds their requests to its argument.
+  template <class Post>
+  Transfer start(Post post);
   void broadcast_bytes(std::span<std::byte> bytes, Count from);
   void all_gather_bytes(std::span<const std::byte> mine, std::span<std::byte> all);
 
@@ -159,7 +170,7 @@ class Communicator {
   double wait_seconds_ = 0;
   int last_tag_ = collective_tag;
   bool failing_together_ = false;
-  std::unique_ptr<ProgressEngine> engine_;
+  std::unique_ptr<ProgressEngine> engine_;  // Null when pretending.
 };
 
 }  // namespace halognn

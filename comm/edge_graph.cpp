@@ -56,8 +56,10 @@ IntegersId EdgeGraph::edge_keys() {
 }
 
 SharedRows::SharedRows(EdgeGraph& graph, End end, Count width) : graph_(graph), end_(end) {
+  HaloBuffers own(graph.device());
   if (const Replicas* replicas = graph.at(end).replicas)
-    channel_.emplace(graph.link_, Traffic{replicas->lent.offsets, replicas->held_offsets}, width);
+    channel_.emplace(graph.link_, Traffic{replicas->lent.offsets, replicas->held_offsets}, width,
+                     own);
 }
 
 void SharedRows::share(MatrixId owned) {
@@ -77,8 +79,10 @@ MatrixId SharedRows::at(const EdgeBlock& block) {
 }
 
 GatheredRows::GatheredRows(EdgeGraph& graph, End end, Count width) : graph_(graph), end_(end) {
+  HaloBuffers own(graph.device());
   if (const Replicas* replicas = graph.at(end).replicas)
-    channel_.emplace(graph.link_, Traffic{replicas->held_offsets, replicas->lent.offsets}, width);
+    channel_.emplace(graph.link_, Traffic{replicas->held_offsets, replicas->lent.offsets}, width,
+                     own);
 }
 
 void GatheredRows::gather(Reducer reducer, MatrixId owned, bool accumulate, const Walk& walk) {

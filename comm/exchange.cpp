@@ -2,12 +2,12 @@
 
 namespace halognn {
 
-Exchange::Exchange(HaloLink& link, Route route, Count width)
+Exchange::Exchange(HaloLink& link, Route route, Count width, HaloBuffers buffers)
     : device_(link.device),
       route_(std::move(route)),
       alone_(link.ranks.size() == 1),
-      copies_(link, route_.copies, width),
-      partials_(link, route_.partials, width) {}
+      copies_(link, route_.copies, width, buffers),
+      partials_(link, route_.partials, width, buffers) {}
 
 void Exchange::start(const Encoding& encoding, MatrixId input, MatrixId output, bool accumulate) {
   output_ = output;

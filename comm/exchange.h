@@ -9,7 +9,8 @@ namespace halognn {
 // will be without a further step, so an exchange may be dropped half done.
 class Exchange {
  public:
-  Exchange(HaloLink& link, Route route, Count width);
+  // Those that share the link's pool must each finish before the next starts.
+  Exchange(HaloLink& link, Route route, Count width, HaloBuffers buffers);
 
   // Sends what peers need of `input`, then sums the interior edges into `output`.
   void start(const Encoding& encoding, MatrixId input, MatrixId output, bool accumulate);

@@ -1,7 +1,7 @@
 // Carries rows of one width between ranks: device to host, over MPI, and back to the device.
 #pragma once
 
-#include "comm/communicator.h"
+#include "comm/halo_buffers.h"
 #include "comm/route.h"
 
 namespace halognn {
@@ -14,15 +14,16 @@ struct HaloLink {
   Communicator& ranks;
   Count bytes_sent = 0;
   std::vector<StaleRows*> stale_rows;
+  HaloPool pool;
 };
 
 // Every rank must make its channels in the same order, since each takes the next tag.
 class HaloChannel {
  public:
-  HaloChannel(HaloLink& link, Traffic traffic, Count width);
+  HaloChannel(HaloLink& link, Traffic traffic, Count width, HaloBuffers& buffers);
 
   // Where the caller puts the rows to send.
-  [[nodiscard]] MatrixId outgoing() const { return outgoing_; }
+  [[nodiscard]] MatrixId outgoing() const { return outgoing_->matrix; }
 
   // Starts receiving the peers' rows, and encoding the outgoing ones. A device that has them at
   // once sends them now, and any other leaves that to send(), so more work can be submitted first.
@@ -40,12 +41,11 @@ class HaloChannel {
   Count width_;
   int tag_;
   Wire wire_ = Wire::fp32;
-  Matrix outgoing_;
-  Matrix incoming_;
-  Mailbox outbox_;
-  Mailbox inbox_;
+  std::shared_ptr<HaloMatrix> outgoing_;
+  std::shared_ptr<HaloMatrix> incoming_;
+  std::shared_ptr<HaloMailbox> outbox_;
+  std::shared_ptr<HaloMailbox> inbox_;
   bool unsent_ = false;
-  Transfer sending_;
   Transfer receiving_;
 };
 

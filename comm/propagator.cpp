@@ -46,7 +46,8 @@ class DelayedPropagator final : public Propagator, public StaleRows {
         delay_(setup.delay),
         lag_(setup.correction.two_rounds ? 2 : 1),
         correction_(device_.zero_matrix(setup.rows, width_)),
-        first_epoch_(std::make_unique<Exchange>(link, setup.correction, width_)) {
+        first_epoch_(std::make_unique<Exchange>(link, setup.correction, width_,
+                                                HaloBuffers(device_, &link.pool))) {
     // Slices have at most two widths, and `lag_` of them are on their way at once.
     for (const Count width : {width_ / delay_, divide_up(width_, delay_)}) {
       if (width == 0 || slice_inputs_.contains(width)) continue;
@@ -91,7 +92,8 @@ class DelayedPropagator final : public Propagator, public StaleRows {
 
   struct Carrier {
     Carrier(HaloLink& link, const Route& route, Count rows, Count width)
-        : exchange(link, route, width), sums(link.device.zero_matrix(rows, width)) {}
+        : exchange(link, route, width, HaloBuffers(link.device)),
+          sums(link.device.zero_matrix(rows, width)) {}
 
     Exchange exchange;
     Matrix sums;

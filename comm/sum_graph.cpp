@@ -97,7 +97,9 @@ const Adjacency& SumGraph::approximate_interior(Reach reach, Direction direction
 std::shared_ptr<Exchange> SumGraph::exchange(Reach reach, Direction direction, Count width) {
   std::weak_ptr<Exchange>& known = exchanges_[{reach, direction, width}];
   std::shared_ptr<Exchange> shared = known.lock();
-  if (!shared) known = shared = std::make_shared<Exchange>(link_, route(reach, direction), width);
+  if (!shared)
+    known = shared = std::make_shared<Exchange>(link_, route(reach, direction), width,
+                                                HaloBuffers(link_.device, &link_.pool));
   return shared;
 }
 

@@ -6,9 +6,10 @@ halognn_library(datasets
           formats/linqs.cpp formats/matrix_market.cpp formats/metis.cpp formats/n_triples.cpp
           formats/ogb.cpp formats/pubmed.cpp formats/reddit.cpp
           input/archive.cpp input/array_set.cpp input/byte_stream.cpp input/csv_reader.cpp
-          input/line_reader.cpp input/npy.cpp input/source.cpp input/text_stream.cpp
+          input/file_bytes.cpp input/line_reader.cpp input/npy.cpp input/source.cpp input/text_stream.cpp
           tables/column_roles.cpp tables/edge_table.cpp tables/feature_columns.cpp
           tables/label_columns.cpp tables/layout.cpp tables/node_table.cpp tables/number_column.cpp
+          tables/number_columns.cpp
           tables/split_columns.cpp tables/stray_rows.cpp tables/table.cpp tables/tables.cpp
   PUBLIC halognn_graph
   PRIVATE CSV::csv CURL::libcurl FastFloat::fast_float LibArchive::LibArchive PkgConfig::xxhash

@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "base/fingerprint.h"
-#include "base/machine.h"
 #include "base/random.h"
+#include "graph/edge_sorter.h"
 
 namespace halognn {
 namespace {
@@ -22,25 +22,32 @@ bool is_sparse(Count non_zeros, Count cells) {
                    row, column, value);
 }
 
-SparseMatrix summed_entries(const SavedMatrix& saved) {
-  const EdgeList& entries = saved.entries;
-  auto rows = group_by_row<std::pair<std::int32_t, float>>(saved.rows, [&](auto emit) {
-    for (Count at = 0; at < entries.size(); ++at)
-      emit(entries.source(at),
-           {narrow<std::int32_t>(entries.destination(at)), entries.data.weights[at]});
-  });
-  SparseMatrix sparse{.columns = saved.columns};
-  for (Count row = 0; row < saved.rows; ++row) {
-    auto at = rows.entries.begin() + rows.offsets[row];
-    const auto end = at + rows.degree(row);
-    std::stable_sort(at, end, [](auto left, auto right) { return left.first < right.first; });
-    while (at != end) {
-      const std::int32_t column = at->first;
+SparseMatrix non_zeros_of(Count columns, const std::vector<float>& values) {
+  SparseMatrix sparse{.columns = columns};
+  for (Count first = 0; first < std::ssize(values); first += columns) {
+    for (std::int32_t column = 0; column < columns; ++column) {
+      if (const float value = values[first + column]; value != 0) {
+        sparse.indices.push_back(column);
+        sparse.values.push_back(value);
+      }
+    }
+    sparse.offsets.push_back(std::ssize(sparse.values));
+  }
+  return sparse;
+}
+
+// The run's sources are columns, and its weights values.
+SparseMatrix summed_entries(const GraphRun& run, Count columns, const std::string& origin) {
+  SparseMatrix sparse{.columns = columns};
+  for (Count row = 0; row < run.rows.rows(); ++row) {
+    const Count end = run.rows.offsets[row + 1];
+    for (Count at = run.rows.offsets[row]; at < end;) {
+      const PackedId column = run.rows.entries[at];
       float sum = 0;  // Repeated entries add up, as in SciPy.
-      for (; at != end && at->first == column; ++at) sum += at->second;
-      if (!std::isfinite(sum)) reject_feature(saved.origin, row, column, sum);
+      for (; at < end && run.rows.entries[at] == column; ++at) sum += run.data.weights[at];
+      if (!std::isfinite(sum)) reject_feature(origin, run.first_row + row, column, sum);
       if (sum == 0) continue;
-      sparse.indices.push_back(column);
+      sparse.indices.push_back(narrow<std::int32_t>(column));
       sparse.values.push_back(sum);
     }
     sparse.offsets.push_back(std::ssize(sparse.values));
@@ -57,23 +64,30 @@ void require_feature_width(Count width, const std::string& origin) {
   }
 }
 
-Features stored_features(DenseMatrix dense) {
-  const Count cells = std::ssize(dense.values);
-  if (!is_sparse(cells - std::ranges::count(dense.values, 0.0F), cells)) return dense;
-  SparseMatrix sparse{.columns = dense.columns};
-  for (Count first = 0; first < cells; first += dense.columns) {
-    for (std::int32_t column = 0; column < dense.columns; ++column) {
-      if (const float value = dense.values[first + column]; value != 0) {
-        sparse.indices.push_back(column);
-        sparse.values.push_back(value);
-      }
-    }
-    sparse.offsets.push_back(std::ssize(sparse.values));
-  }
-  return sparse;
+FeatureStream stored_features(Count columns, const Blocks<std::vector<float>>& values) {
+  if (columns == 0) return {};
+  Count cells = 0;
+  Count zeros = 0;
+  values([&](const std::vector<float>& block) {
+    cells += std::ssize(block);
+    zeros += std::ranges::count(block, 0.0F);
+  });
+  const bool sparse = is_sparse(cells - zeros, cells);
+  const auto blocks = [columns, sparse, values](const auto& visit) {
+    values([&](std::vector<float> block) {
+      sparse ? visit(non_zeros_of(columns, block)) : visit(DenseMatrix{columns, std::move(block)});
+    });
+  };
+  return {columns, sparse ? std::optional(cells - zeros) : std::nullopt, blocks};
 }
 
-NodeData nodes_with_features(const NpyArray& array) {
+FeatureStream stored_features(Count columns, Spool<float> values) {
+  const auto kept = std::make_shared<Spool<float>>(std::move(values));
+  return stored_features(columns,
+                         [kept, columns](const auto& visit) { kept->blocks(columns)(visit); });
+}
+
+DescribedNodes features_in(const NpyArray& array) {
   const std::vector<Count>& shape = array.shape();
   if (shape.empty() || shape.size() > 2) {
     throw InputError("{} has shape {}; features need shape (nodes, features)", array.origin(),
@@ -82,41 +96,55 @@ NodeData nodes_with_features(const NpyArray& array) {
   require_plausible_nodes(shape[0], array.size(), array.origin());
   const Count width = shape.size() == 2 ? shape[1] : 1;
   require_feature_width(width, array.origin());
-  DenseMatrix dense{width, array.floats()};
-  for (Count at = 0; at < array.size(); ++at) {
-    if (!std::isfinite(dense.values[at]))
-      reject_feature(array.origin(), at / width, at % width, dense.values[at]);
-  }
-  NodeData nodes = NodeData::blank(shape[0]);
-  nodes.features = stored_features(std::move(dense));
-  return nodes;
+  const auto checked = [array, width](const auto& visit) {
+    Count at = 0;
+    array.float_blocks()([&](std::vector<float> block) {
+      for (const float value : block) {
+        if (!std::isfinite(value)) reject_feature(array.origin(), at / width, at % width, value);
+        ++at;
+      }
+      visit(std::move(block));
+    });
+  };
+  return {shape[0], stored_features(width, checked)};
 }
 
-NodeData nodes_with_features(const SavedMatrix& matrix) {
-  require_feature_width(matrix.columns, matrix.origin);
-  SparseMatrix sparse = summed_entries(matrix);
-  NodeData nodes = NodeData::blank(matrix.rows);
-  if (is_sparse(std::ssize(sparse.values), matrix.rows * matrix.columns)) {
-    nodes.features = std::move(sparse);
-  } else {
-    nodes.features = densified(sparse);
-  }
-  return nodes;
+DescribedNodes features_in(const SavedMatrix& matrix) {
+  const Count columns = matrix.columns;
+  require_feature_width(columns, matrix.origin);
+  require_node_memory(matrix.rows, matrix.origin);
+  if (columns == 0) return {matrix.rows};
+  const auto by_row = [&](const auto& visit) {
+    matrix.entries.batches()([&](EdgeBatch batch) {
+      for (Ends& ends : batch.ends) ends = ends.reversed();
+      visit(std::move(batch));
+    });
+  };
+  const auto rows = std::make_shared<SpooledGraph>(sort_edges(by_row, matrix.rows));
+  Count non_zeros = 0;
+  rows->runs()([&](const GraphRun& run) {
+    non_zeros += std::ssize(summed_entries(run, columns, matrix.origin).values);
+  });
+  const bool sparse = is_sparse(non_zeros, matrix.rows * columns);
+  const auto blocks = [rows, columns, sparse, origin = matrix.origin](const auto& visit) {
+    rows->runs(rows_per_block(sparse ? 1 : columns))([&](const GraphRun& run) {
+      SparseMatrix block = summed_entries(run, columns, origin);
+      sparse ? visit(std::move(block)) : visit(densified(block));
+    });
+  };
+  return {matrix.rows, {columns, sparse ? std::optional(non_zeros) : std::nullopt, blocks}};
 }
 
 void set_random_features(Dataset& dataset, Count width, std::uint64_t seed) {
-  NodeData& nodes = dataset.nodes;
-  require_memory(nodes.size(), width * Count{sizeof(float)},
-                 fmt::format("{} random features for each of {} nodes", width, nodes.size()),
-                 "ask for fewer");
-  DenseMatrix dense{width, std::vector<float>(nodes.size() * width)};
-#pragma omp parallel for schedule(static)
-  for (Count row = 0; row < nodes.size(); ++row) {
-    Random random(derive_key(seed, Fingerprint().add(nodes.id_of(row, row)).value()));
-    for (Count column = 0; column < width; ++column)
-      dense.values[row * width + column] = static_cast<float>(random.normal());
-  }
-  nodes.features = std::move(dense);
+  const NodeData& nodes = dataset.nodes;
+  const auto keys = std::make_shared<std::vector<std::uint64_t>>(nodes.size());
+  for (Count row = 0; row < nodes.size(); ++row)
+    (*keys)[row] = derive_key(seed, Fingerprint().add(nodes.id_of(row, row)).value());
+  dataset.features =
+      computed_features(nodes.size(), width, [keys](GlobalId row, std::span<float> values) {
+        Random random((*keys)[row]);
+        for (float& value : values) value = static_cast<float>(random.normal());
+      });
   dataset.feature_names = {fmt::format("random, with seed {}", seed)};
 }
 

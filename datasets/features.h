@@ -10,12 +10,24 @@ namespace halognn {
 
 void require_feature_width(Count width, const std::string& origin);
 
-// The values must be finite.
-Features stored_features(DenseMatrix dense);
+// Each block has whole rows. The values must be finite.
+FeatureStream stored_features(Count columns, const Blocks<std::vector<float>>& values);
+FeatureStream stored_features(Count columns, Spool<float> values);
 
-// These set the number of nodes too.
-NodeData nodes_with_features(const NpyArray& array);
-NodeData nodes_with_features(const SavedMatrix& matrix);
+// Features, and the number of nodes that they describe.
+struct DescribedNodes {
+  Count nodes;
+  FeatureStream features;
+
+  // The dataset gets that many nodes, about which nothing else is known.
+  void start(Dataset& dataset) && {
+    dataset.nodes = NodeData::blank(nodes);
+    dataset.features = std::move(features);
+  }
+};
+
+DescribedNodes features_in(const NpyArray& array);
+DescribedNodes features_in(const SavedMatrix& matrix);
 
 // Standard normal values that depend on the seed and the node's id, and not on its row.
 void set_random_features(Dataset& dataset, Count width, std::uint64_t seed);

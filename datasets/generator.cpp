@@ -1,11 +1,13 @@
 #include "datasets/generator.h"
 
+#include <omp.h>
 #include <cmath>
 
 #include "base/error.h"
-#include "base/machine.h"
+#include "base/memory_budget.h"
 #include "base/random.h"
 #include "graph/direction.h"
+#include "graph/edge_sorter.h"
 
 namespace halognn {
 namespace {
@@ -25,18 +27,39 @@ struct Range {
 
 // Vertices lie on a line, grouped by class and within it by community.
 struct Layout {
-  std::vector<GlobalId> vertex_at;
+  std::vector<PackedId> vertex_at;
   std::vector<double> mass_before;  // Running sum of expected degrees along the line.
-  std::vector<Count> community_at;
+  std::vector<PackedId> community_at;
   std::vector<Range> communities;
   std::vector<Count> class_of_community;
   std::vector<Range> classes;
 
-  [[nodiscard]] Count draw(Range range, Random& random) const {
-    const double low = mass_before[range.begin];
-    const double mass = low + random.uniform() * (mass_before[range.end] - low);
-    const auto start = mass_before.begin();
-    return std::upper_bound(start + range.begin + 1, start + range.end, mass) - start - 1;
+  // For equal steps of mass, a place at or before the one that has it.
+  std::vector<PackedId> guide;
+
+  [[nodiscard]] Count step_of(double mass) const {
+    return static_cast<Count>(mass / mass_before.back() * static_cast<double>(vertex_at.size()));
+  }
+
+  // Draws a place in each range, by mass. Each loop's cache misses overlap.
+  [[nodiscard]] std::vector<Count> draw(const std::vector<Range>& ranges,
+                                        std::vector<double> uniforms) const {
+    constexpr Count lookahead = 16;
+    const Count count = std::ssize(ranges);
+    std::vector<double>& masses = uniforms;
+    std::vector<Count> places(count);
+    for (Count at = 0; at < count; ++at) {
+      const double low = mass_before[ranges[at].begin];
+      masses[at] = low + uniforms[at] * (mass_before[ranges[at].end] - low);
+    }
+    for (Count at = 0; at < count; ++at) places[at] = guide[step_of(masses[at])];
+    for (Count at = 0; at < count; ++at) {
+      __builtin_prefetch(&mass_before[places[std::min(at + lookahead, count - 1)] + 1]);
+      Count place = std::max(places[at], ranges[at].begin);
+      while (place + 1 < ranges[at].end && mass_before[place + 1] <= masses[at]) ++place;
+      places[at] = place;
+    }
+    return places;
   }
 };
 
@@ -53,22 +76,23 @@ void check_shape(const GraphShape& shape) {
         "--nodes, or lower --edges",
         shape.edges, shape.nodes);
   }
-  const double needed = 20 * edges + nodes * (64 + 4 * static_cast<double>(shape.features));
-  const double memory = physical_memory_bytes();
-  if (needed > memory) {
-    throw InputError(
-        "{} nodes and {} edges need about {:.0f} GiB, and this machine has {:.0f}; "
-        "lower --scale",
-        shape.nodes, shape.edges, needed / gibibyte, memory / gibibyte);
-  }
+  constexpr Count node_bytes = 64;
+  require_memory(shape.nodes, node_bytes, fmt::format("{} nodes", shape.nodes), "lower --scale");
+  if (shape.nodes > max_nodes)
+    throw InputError("{} nodes are over the limit of {}; lower --scale", shape.nodes, max_nodes);
 }
 
 Layout lay_out(const GraphShape& shape, Random random) {
-  Layout layout{.vertex_at = random.permutation(shape.nodes), .mass_before = {0}};
+  Layout layout{.vertex_at = random.permutation<PackedId>(shape.nodes), .mass_before = {0}};
+  layout.mass_before.reserve(shape.nodes + 1);
+  layout.community_at.reserve(shape.nodes);
+  layout.guide.reserve(shape.nodes + 1);
   for (Count at = 0; at < shape.nodes; ++at) {
     layout.mass_before.push_back(layout.mass_before.back() +
                                  std::exp(degree_spread * random.normal()));
   }
+  for (Count at = 0; at < shape.nodes; ++at)
+    layout.guide.resize(layout.step_of(layout.mass_before[at + 1]) + 1, static_cast<PackedId>(at));
   for (Count label = 0; label < shape.classes; ++label) {
     const Range range{shape.nodes * label / shape.classes,
                       shape.nodes * (label + 1) / shape.classes};
@@ -77,7 +101,7 @@ Layout lay_out(const GraphShape& shape, Random random) {
       const double size = static_cast<double>(shape.community_size) *
                           std::exp(community_spread * (random.normal() - community_spread / 2));
       const Count end = std::min<Count>(range.end, begin + 1 + std::llround(size));
-      layout.community_at.resize(end, std::ssize(layout.communities));
+      layout.community_at.resize(end, narrow<PackedId>(layout.communities.size()));
       layout.communities.push_back({begin, end});
       layout.class_of_community.push_back(label);
       begin = end;
@@ -86,75 +110,93 @@ Layout lay_out(const GraphShape& shape, Random random) {
   return layout;
 }
 
-using Pair = std::pair<GlobalId, GlobalId>;  // The smaller id first.
-
-Pair draw_pair(const GraphShape& shape, const Layout& layout, Random& random) {
-  const Range everywhere{0, shape.nodes};
-  const Count from = layout.draw(everywhere, random);
-  const Count community = layout.community_at[from];
-  const double reach = random.uniform();
-  Range range = everywhere;
-  if (reach < shape.within_community) {
-    range = layout.communities[community];
-  } else if (reach < shape.within_community + shape.within_class) {
-    range = layout.classes[layout.class_of_community[community]];
+// Each runs from the larger id to the smaller. Loops are left out.
+std::vector<Ends> draw_stream(const GraphShape& shape, const Layout& layout, Random random,
+                              Count count) {
+  std::vector<double> first(count);
+  std::vector<double> reaches(count);
+  std::vector<double> second(count);
+  for (Count at = 0; at < count; ++at) {
+    first[at] = random.uniform();
+    reaches[at] = random.uniform();
+    second[at] = random.uniform();
   }
-  return std::minmax(layout.vertex_at[from], layout.vertex_at[layout.draw(range, random)]);
+  std::vector<Range> ranges(count, {0, shape.nodes});
+  const std::vector<Count> from = layout.draw(ranges, std::move(first));
+  std::vector<PackedId> communities(count);
+  for (Count at = 0; at < count; ++at) communities[at] = layout.community_at[from[at]];
+  for (Count at = 0; at < count; ++at) {
+    if (reaches[at] < shape.within_community) {
+      ranges[at] = layout.communities[communities[at]];
+    } else if (reaches[at] < shape.within_community + shape.within_class) {
+      ranges[at] = layout.classes[layout.class_of_community[communities[at]]];
+    }
+  }
+  const std::vector<Count> to = layout.draw(ranges, std::move(second));
+  std::vector<Ends> pairs(count);
+  for (Count at = 0; at < count; ++at)
+    pairs[at] = {layout.vertex_at[from[at]], layout.vertex_at[to[at]]};
+  for (Ends& pair : pairs)
+    pair = {std::max(pair.source, pair.destination), std::min(pair.source, pair.destination)};
+  std::erase_if(pairs, [](Ends pair) { return pair.source == pair.destination; });
+  return pairs;
+}
+
+EdgeList draw_round(const GraphShape& shape, const Layout& layout, std::uint64_t key, Count count) {
+  // A thread's stream takes a few megabytes.
+  const Count at_once =
+      std::clamp<Count>(MemoryBudget::spare_bytes() >> 24, 1, omp_get_max_threads());
+  EdgeList drawn;
+  for (Count start = 0; start < count; start += at_once * edges_per_stream) {
+    std::vector<std::vector<Ends>> streams(
+        std::min(at_once, divide_up(count - start, edges_per_stream)));
+#pragma omp parallel for
+    for (Count stream = 0; stream < std::ssize(streams); ++stream) {
+      const Count first = start + stream * edges_per_stream;
+      streams[stream] = draw_stream(shape, layout, Random(derive_key(key, first)),
+                                    std::min(edges_per_stream, count - first));
+    }
+    for (const std::vector<Ends>& pairs : streams) drawn.ends.append(pairs);
+  }
+  return drawn;
 }
 
 // Holds each pair once. Repeats and loops are drawn again, until few enough are missing.
-Graph draw_pairs(const GraphShape& shape, const Layout& layout, std::uint64_t key) {
+SpooledGraph draw_pairs(const GraphShape& shape, const Layout& layout, std::uint64_t key) {
   const Count wanted = shape.edges / 2;
-  Graph half{.offsets = std::vector<Count>(shape.nodes + 1)};
+  SpooledGraph half{.offsets = std::vector<Count>(shape.nodes + 1)};
   for (int round = 0; round < most_edge_rounds && wanted - half.size() > wanted / 1000; ++round) {
-    const Count missing = wanted - half.size();
-    std::vector<Pair> drawn(missing);
-#pragma omp parallel for schedule(static)
-    for (Count first = 0; first < missing; first += edges_per_stream) {
-      Random random(derive_key(key, round, first));
-      for (Count at = first; at < std::min(missing, first + edges_per_stream); ++at) {
-        drawn[at] = draw_pair(shape, layout, random);
-      }
-    }
-    half = group_by_row<GlobalId>(shape.nodes, [&](auto emit) {
-      half.for_each(emit);
-      for (const auto& [low, high] : drawn) {
-        if (low != high) emit(low, high);
-      }
-    });
-    half.merge_repeats();
+    const SpooledGraph drawn = sort_edges(
+        draw_round(shape, layout, derive_key(key, round), wanted - half.size()).batches(),
+        shape.nodes);
+    half = united(half, drawn);
   }
   return half;
 }
 
 // Each feature row is its class's centre under noise that hides it, so the edges matter.
-DenseMatrix draw_features(const GraphShape& shape, const std::vector<Count>& true_classes,
-                          std::uint64_t seed) {
+FeatureStream draw_features(const GraphShape& shape, std::vector<std::int32_t> true_classes,
+                            std::uint64_t seed) {
   const Count width = shape.features;
   const double centre_scale = 1 / std::sqrt(static_cast<double>(width));
   std::vector<double> centres(shape.classes * width);
   Random centre_random(derive_key(seed, Stream::centres));
   for (double& value : centres) value = centre_scale * centre_random.normal();
 
-  DenseMatrix features{width, std::vector<float>(shape.nodes * width)};
-#pragma omp parallel for schedule(static)
-  for (GlobalId vertex = 0; vertex < shape.nodes; ++vertex) {
-    Random random(derive_key(seed, Stream::features, vertex));
-    for (Count column = 0; column < width; ++column) {
-      features.values[vertex * width + column] =
-          static_cast<float>(centres[true_classes[vertex] * width + column] + random.normal());
-    }
-  }
-  return features;
+  return computed_features(
+      shape.nodes, width,
+      [width, seed, centres = std::move(centres), classes = std::move(true_classes)](
+          GlobalId vertex, std::span<float> row) {
+        Random random(derive_key(seed, Stream::features, vertex));
+        for (Count column = 0; column < width; ++column)
+          row[column] =
+              static_cast<float>(centres[classes[vertex] * width + column] + random.normal());
+      });
 }
 
-NodeData draw_nodes(const GraphShape& shape, const Layout& layout, std::uint64_t seed) {
-  std::vector<Count> true_classes(shape.nodes);
-  for (Count at = 0; at < shape.nodes; ++at) {
-    true_classes[layout.vertex_at[at]] = layout.class_of_community[layout.community_at[at]];
-  }
+NodeData draw_nodes(const GraphShape& shape, const std::vector<std::int32_t>& true_classes,
+                    std::uint64_t seed) {
   NodeData nodes = NodeData::blank(shape.nodes);
-  nodes.features = draw_features(shape, true_classes, seed);
   Random random(derive_key(seed, Stream::labels));
   const std::vector<Count> places = random.permutation(shape.nodes);
   for (GlobalId vertex = 0; vertex < shape.nodes; ++vertex) {
@@ -195,8 +237,13 @@ GraphShape scaled(GraphShape shape, double scale) {
 Dataset generate_dataset(const GraphShape& shape, std::uint64_t seed) {
   check_shape(shape);
   const Layout layout = lay_out(shape, Random(derive_key(seed, Stream::layout)));
-  Graph graph = undirected(draw_pairs(shape, layout, derive_key(seed, Stream::edges)));
-  return {std::move(graph), draw_nodes(shape, layout, seed), numbered_names(shape.classes)};
+  std::vector<std::int32_t> true_classes(shape.nodes);
+  for (Count at = 0; at < shape.nodes; ++at)
+    true_classes[layout.vertex_at[at]] =
+        narrow<std::int32_t>(layout.class_of_community[layout.community_at[at]]);
+  return {undirected(draw_pairs(shape, layout, derive_key(seed, Stream::edges))),
+          draw_nodes(shape, true_classes, seed),
+          draw_features(shape, std::move(true_classes), seed), numbered_names(shape.classes)};
 }
 
 }  // namespace halognn

@@ -42,6 +42,12 @@ SortedTexts sorted_texts(const IdIndex& index) {
   return sorted;
 }
 
+std::vector<std::string> renumber_in_order(const IdIndex& index, Spool<std::int32_t>& numbers) {
+  SortedTexts sorted = sorted_texts(index);
+  numbers.update([&](std::int32_t& number) { number = sorted.places[number]; });
+  return std::move(sorted.texts);
+}
+
 void drop_row_numbers(TextColumn& names) {
   for (Count row = 0; row < names.rows(); ++row) {
     if (parse_plain_count(text_at(names, row)) != row) return;

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/spool.h"
 #include "graph/node_data.h"
 
 namespace halognn {
@@ -62,6 +63,9 @@ struct SortedTexts {
 
 // Numbers come first, by value, and then other text by its bytes.
 SortedTexts sorted_texts(const IdIndex& index);
+
+// Turns the index's numbers into places among its sorted texts, which it returns.
+std::vector<std::string> renumber_in_order(const IdIndex& index, Spool<std::int32_t>& numbers);
 
 // Empties names that only spell out the row numbers.
 void drop_row_numbers(TextColumn& names);

@@ -28,18 +28,19 @@ void require_utf8(const std::vector<std::string>& names, const std::string& orig
 void require_within_limits(const Dataset& dataset, const std::string& origin) {
   if (dataset.nodes.size() == 0)
     throw InputError("{} holds no nodes; check that it was saved whole", origin);
+  require_node_memory(dataset.nodes.size(), origin);
   if (std::ssize(dataset.class_names) > max_classes) {
     throw InputError("{} has {} classes, over the limit of {}; merge some", origin,
                      dataset.class_names.size(), max_classes);
   }
-  require_feature_width(width_of(dataset.nodes.features), origin);
+  require_feature_width(dataset.features.columns, origin);
 }
 
 // R-GCN's convention: a reverse edge has a type of its own.
 void add_inverses(RawDataset& raw) {
   std::vector<std::string>& names = raw.dataset.edge_type_names;
   EdgeList& edges = raw.edges;
-  const Count given = edges.size();
+
   if (names.empty()) names = {"edge"};
   const Count types = std::ssize(names);
   if (raw.undirected || 2 * types > max_edge_types) {
@@ -47,19 +48,21 @@ void add_inverses(RawDataset& raw) {
         "--add-inverses needs a directed graph with at most {} types of edge; leave it out",
         max_edge_types / 2);
   }
-  edges.data.types.resize(given);
-  for (Count edge = 0; edge < given; ++edge) {
-    edges.add(edges.destination(edge), edges.source(edge));
-    edges.data.append(edges.data, edge);
-    edges.data.types.back() += narrow<std::int32_t>(types);
-  }
+  while (edges.data.types.size() < edges.size()) edges.data.types.push_back(0);
+  edges.batches()([&](EdgeBatch batch) {
+    for (const Ends ends : batch.ends) edges.ends.push_back(ends.reversed());
+    for (std::int32_t& type : batch.data.types) type += narrow<std::int32_t>(types);
+    edges.data.append(batch.data);
+  });
   for (Count type = 0; type < types; ++type) names.push_back(inverse_prefix + names[type]);
 }
 
-void warn_of_large_edge_features(const DenseMatrix& features, const Notify& notify) {
-  const auto large =
-      std::ranges::find_if(features.values, [](float value) { return std::abs(value) > 1000; });
-  if (large == features.values.end()) return;
+void warn_of_large_edge_features(const Spool<float>& features, const Notify& notify) {
+  std::optional<float> large;
+  features.for_each([&](Count /*index*/, float value) {
+    if (!large && std::abs(value) > 1000) large = value;
+  });
+  if (!large) return;
   notify(
       fmt::format("warning: an edge feature is {:g}, and train --normalize leaves edge features "
                   "alone; scale them to about 1",
@@ -112,7 +115,7 @@ Dataset finish_dataset(RawDataset raw, const ImportOptions& options, const Notif
   Dataset dataset = std::move(raw.dataset);
   drop_row_numbers(dataset.nodes.names);
   if (options.random_features > 0) {
-    if (const Count width = width_of(dataset.nodes.features); width > 0)
+    if (const Count width = dataset.features.columns; width > 0)
       notify(fmt::format("warning: --random-features replaces the data's own {} features", width));
     set_random_features(dataset, options.random_features, options.seed);
   }

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/error.h"
-#include "base/machine.h"
+#include "base/memory_budget.h"
 
 namespace halognn {
 namespace {

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "base/error.h"
-#include "datasets/features.h"
 #include "datasets/input/numbers.h"
 
 namespace halognn {
@@ -33,14 +32,35 @@ float parse_feature(std::string_view cell, const Place& place) {
 }
 
 void set_named_nodes(Dataset& dataset, const IdIndex& ids, const IdIndex& classes,
-                     const std::vector<GlobalId>& labels, DenseMatrix features) {
+                     const std::vector<GlobalId>& labels, FeatureStream features) {
   NodeData& nodes = dataset.nodes;
   nodes = NodeData::blank(ids.size());
   nodes.names = ids.texts();
-  nodes.features = stored_features(std::move(features));
+  dataset.features = std::move(features);
   SortedTexts sorted = sorted_texts(classes);
   for (Count row = 0; row < ids.size(); ++row) nodes.labels[row] = sorted.places[labels[row]];
   dataset.class_names = std::move(sorted.texts);
+}
+
+NodeData nodes_named_by(EdgeList& edges, const IdIndex& ids) {
+  NodeData nodes = NodeData::blank(ids.size());
+  std::vector<std::pair<Count, GlobalId>> order;
+  for (GlobalId row = 0; row < ids.size(); ++row) {
+    const auto number = parse_plain_count(text_at(ids.texts(), row));
+    if (!number) {
+      nodes.names = ids.texts();
+      return nodes;
+    }
+    order.emplace_back(*number, row);
+  }
+  std::ranges::sort(order);
+  std::vector<PackedId> places(ids.size());
+  for (const auto& [number, row] : order) {
+    places[row] = narrow<PackedId>(nodes.names.rows());
+    append_text(nodes.names, std::to_string(number));
+  }
+  edges.ends.update([&](Ends& ends) { ends = {places[ends.source], places[ends.destination]}; });
+  return nodes;
 }
 
 }  // namespace halognn

@@ -18,6 +18,10 @@ float parse_feature(std::string_view cell, const Place& place);
 
 // `labels` numbers each node's class in `classes`. The dataset has them in sorted order.
 void set_named_nodes(Dataset& dataset, const IdIndex& ids, const IdIndex& classes,
-                     const std::vector<GlobalId>& labels, DenseMatrix features);
+                     const std::vector<GlobalId>& labels, FeatureStream features);
+
+// Nodes that only edges name are in the order of their first edges, or ascend if all are numbers.
+// The edges then follow them.
+NodeData nodes_named_by(EdgeList& edges, const IdIndex& ids);
 
 }  // namespace halognn

@@ -3,18 +3,23 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "base/memory_budget.h"
 #include "datasets/input/numbers.h"
 
 namespace halognn {
 
-void EdgeList::add_reverse_of(Count edge) {
-  if (source(edge) == destination(edge)) return;
-  add(destination(edge), source(edge));
-  data.append(data, edge);
+void require_node_memory(Count nodes, const std::string& place) {
+  // A label, a split, and a row's start in each of the graphs that sorting and merging hold.
+  constexpr Count node_bytes = 40;
+  if (nodes > max_nodes)
+    throw InputError("{} has {} nodes, over the limit of {}; import a part of it", place, nodes,
+                     max_nodes);
+  require_memory(nodes, node_bytes, fmt::format("{}: its {} nodes", place, nodes),
+                 "use a larger machine");
 }
 
 void require_plausible_nodes(Count nodes, Count entries, const std::string& place) {
-  if (nodes >= 0 && nodes <= (1 << 20) + 32 * entries) return;
+  if (nodes >= 0 && nodes <= (1 << 20) + 32 * entries) return require_node_memory(nodes, place);
   throw InputError(
       "{}: {} nodes are far beyond its {} entries; correct the size, number the nodes without "
       "gaps, or import an edge list",
@@ -39,28 +44,32 @@ float checked_weight(double weight, const Place& place) {
                    place(), weight);
 }
 
-void settle_dangling(EdgeList& edges, const NodeCount& count, const PlaceOfRow& place_of, bool drop,
-                     const Notify& notify) {
+EdgeList edges_between_rows(const Blocks<std::vector<GlobalId>>& pairs, const SpooledEdgeData& data,
+                            const NodeCount& count, const PlaceOfRow& place_of, bool drop,
+                            const Notify& notify) {
   DanglingEdges dangling(drop, fmt::format("{}, with {} rows from 0,", count.witness, count.nodes));
   const auto is_row = [&](GlobalId id) { return id >= 0 && id < count.nodes; };
-  EdgeData data;
-  Count kept = 0;
-  for (Count edge = 0; edge < edges.size(); ++edge) {
-    const GlobalId source = edges.source(edge);
-    const GlobalId destination = edges.destination(edge);
-    if (!is_row(source) || !is_row(destination)) {
-      dangling.add(std::to_string(is_row(source) ? destination : source),
-                   [&] { return place_of(edge); });
-      continue;
+  const bool has_data = data.width() > 0;
+  EdgeList edges;
+  Count first = 0;
+  pairs([&](const std::vector<GlobalId>& ids) {
+    const Count size = std::ssize(ids) / 2;
+    const EdgeData own = data.read(first, size);
+    for (Count edge = 0; edge < size; ++edge) {
+      const GlobalId source = ids[2 * edge];
+      const GlobalId destination = ids[2 * edge + 1];
+      if (is_row(source) && is_row(destination)) {
+        edges.add(source, destination);
+        if (has_data) edges.data.append(own, edge);
+      } else {
+        dangling.add(std::to_string(is_row(source) ? destination : source),
+                     [&] { return place_of(first + edge); });
+      }
     }
-    edges.ends[2 * kept] = source;
-    edges.ends[2 * kept + 1] = destination;
-    data.append(edges.data, edge);
-    ++kept;
-  }
-  dangling.settle(kept, notify);
-  edges.ends.resize(2 * kept);
-  edges.data = std::move(data);
+    first += size;
+  });
+  dangling.settle(edges.size(), notify);
+  return edges;
 }
 
 void DanglingEdges::add(std::string_view id, const Place& place) {

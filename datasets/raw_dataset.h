@@ -14,21 +14,6 @@ namespace halognn {
 using Place = std::function<std::string()>;
 using PlaceOfRow = std::function<std::string(Count row)>;
 
-struct EdgeList {
-  std::vector<GlobalId> ends;  // Each edge's source and destination, in turn.
-  EdgeData data;
-
-  [[nodiscard]] Count size() const { return std::ssize(ends) / 2; }
-  [[nodiscard]] GlobalId source(Count edge) const { return ends[2 * edge]; }
-  [[nodiscard]] GlobalId destination(Count edge) const { return ends[2 * edge + 1]; }
-  void add(GlobalId source, GlobalId destination) {
-    ends.push_back(source);
-    ends.push_back(destination);
-  }
-  // With the same data. A loop has none.
-  void add_reverse_of(Count edge);
-};
-
 struct RawDataset {
   Dataset dataset;  // Without its graph and edge data.
   EdgeList edges;
@@ -41,6 +26,8 @@ struct NodeCount {
   std::string witness;
 };
 
+// Refuses more nodes than ids can number, or than memory can hold a few values for.
+void require_node_memory(Count nodes, const std::string& place);
 // A count that only a header claims would otherwise be allocated. `entries` are those read.
 void require_plausible_nodes(Count nodes, Count entries, const std::string& place);
 
@@ -51,9 +38,11 @@ NodeData nodes_counted_from_one(Count count);
 float checked_weight(double weight, const Place& place);
 float parse_weight(std::string_view text, const Place& place);
 
-// Refuses, or else drops, the edges with an end that is not a row.
-void settle_dangling(EdgeList& edges, const NodeCount& count, const PlaceOfRow& place_of, bool drop,
-                     const Notify& notify);
+// `pairs` has each edge's source and destination, in turn. Refuses, or else drops, the edges with
+// an end that is not a row.
+EdgeList edges_between_rows(const Blocks<std::vector<GlobalId>>& pairs, const SpooledEdgeData& data,
+                            const NodeCount& count, const PlaceOfRow& place_of, bool drop,
+                            const Notify& notify);
 
 // Edges to a node that the node file lacks. They are an error unless the user drops them.
 class DanglingEdges {

@@ -18,36 +18,41 @@ SavedMatrix empty_matrix(std::string origin, const NpyArray& shape) {
   return {std::move(origin), extents[0], extents[1]};
 }
 
+void add_entry(SavedMatrix& matrix, Count row, Count column) {
+  if (row < 0 || row >= std::min(matrix.rows, max_nodes) || column < 0 ||
+      column >= std::min(matrix.columns, max_nodes))
+    reject_matrix(matrix);
+  matrix.entries.add(row, column);
+}
+
 void add_compressed(SavedMatrix& matrix, const NpyArray& offsets, const NpyArray& indices,
                     bool by_column) {
-  const Graph lists{offsets.integers(), indices.integers()};
-  if (!are_offsets(lists.offsets, by_column ? matrix.columns : matrix.rows, indices.size()))
+  const std::vector<Count> starts = offsets.integers();
+  if (!are_offsets(starts, by_column ? matrix.columns : matrix.rows, indices.size()))
     reject_matrix(matrix);
-  matrix.entries.ends.reserve(2 * lists.size());
-  lists.for_each([&](Count list, GlobalId index) {
-    by_column ? matrix.entries.add(index, list) : matrix.entries.add(list, index);
+  Count list = 0;
+  indices.integer_blocks()([&](const std::vector<Count>& block) {
+    for (const Count index : block) {
+      while (matrix.entries.size() == starts[list + 1]) ++list;
+      add_entry(matrix, by_column ? index : list, by_column ? list : index);
+    }
   });
 }
 
 void add_coordinates(SavedMatrix& matrix, const NpyArray& rows, const NpyArray& columns) {
   if (rows.size() != columns.size()) reject_matrix(matrix);
-  std::vector<GlobalId>& ends = matrix.entries.ends;
-  ends.resize(2 * rows.size());
-  for (const Count side : {0, 1}) {
-    const std::vector<GlobalId> ids = (side == 0 ? rows : columns).integers();
-    for (Count at = 0; at < rows.size(); ++at) ends[2 * at + side] = ids[at];
-  }
+  const Spool<Count> all_rows(rows.integer_blocks());
+  columns.integer_blocks()([&](const std::vector<Count>& block) {
+    const std::vector<Count> own_rows = all_rows.read(matrix.entries.size(), std::ssize(block));
+    for (std::size_t at = 0; at < block.size(); ++at) add_entry(matrix, own_rows[at], block[at]);
+  });
 }
 
 SavedMatrix with_values(SavedMatrix matrix, const std::optional<NpyArray>& values) {
-  EdgeList& entries = matrix.entries;
-  entries.data.weights = values ? values->floats() : std::vector<float>(entries.size(), 1);
-  if (std::ssize(entries.data.weights) != entries.size() || matrix.columns < 0)
-    reject_matrix(matrix);
-  for (Count at = 0; at < std::ssize(entries.ends); ++at) {
-    if (entries.ends[at] < 0 || entries.ends[at] >= (at % 2 == 0 ? matrix.rows : matrix.columns))
-      reject_matrix(matrix);
-  }
+  Spool<float>& weights = matrix.entries.data.weights;
+  if (values) weights = Spool<float>(values->float_blocks());
+  while (!values && weights.size() < matrix.entries.size()) weights.push_back(1);
+  if (weights.size() != matrix.entries.size() || matrix.columns < 0) reject_matrix(matrix);
   return matrix;
 }
 
@@ -94,18 +99,13 @@ EdgeList edges_of(SavedMatrix adjacency, const NodeCount& count) {
   return std::move(adjacency.entries);
 }
 
-EdgeList edges_of(const NpyArray& pairs) {
+NpyArray edges_as_rows(const NpyArray& pairs) {
   const auto& shape = pairs.shape();
   if (shape.size() != 2 || (shape[0] != 2 && shape[1] != 2)) {
     throw InputError("{} has shape {}; edges need shape (2, edges) or (edges, 2)", pairs.origin(),
                      pairs.shape_text());
   }
-  std::vector<GlobalId> ids = pairs.integers();
-  if (shape[0] != 2) return {std::move(ids)};
-  EdgeList edges;
-  edges.ends.reserve(pairs.size());
-  for (Count edge = 0; edge < shape[1]; ++edge) edges.add(ids[edge], ids[shape[1] + edge]);
-  return edges;
+  return shape[0] == 2 ? pairs.transposed() : pairs;
 }
 
 }  // namespace halognn

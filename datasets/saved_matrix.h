@@ -26,7 +26,7 @@ SavedMatrix take_scipy_matrix(ArraySet& arrays);
 // Entry (r, c) is the edge from r to c.
 EdgeList edges_of(SavedMatrix adjacency, const NodeCount& count);
 
-// For shape (2, edges) or (edges, 2). The ids are not checked.
-EdgeList edges_of(const NpyArray& pairs);
+// Turns shape (2, edges) into (edges, 2), and refuses any but these.
+NpyArray edges_as_rows(const NpyArray& pairs);
 
 }  // namespace halognn

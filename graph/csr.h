@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <numeric>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "base/ids.h"
@@ -56,7 +57,7 @@ struct BasicCsr {
   }
 };
 
-using Graph = BasicCsr<GlobalId>;  // A whole dataset's edges; rows are sorted.
+using Graph = BasicCsr<PackedId>;  // A whole dataset's edges; rows are sorted.
 using Csr = BasicCsr<LocalId>;     // Edges within a shard.
 
 // Groups pairs by row, keeping their order. produce(emit) runs twice and calls emit(row, entry).
@@ -70,6 +71,14 @@ BasicCsr<Id> group_by_row(Count rows, Produce produce) {
   std::vector<Count> next(csr.offsets);
   produce([&](Count row, Id entry) { csr.entries[next[row]++] = entry; });
   return csr;
+}
+
+// Row v lists the places at which `values` has v.
+template <class Value>
+Graph indices_by_value(const std::vector<Value>& values, Count rows) {
+  return group_by_row<PackedId>(rows, [&](auto emit) {
+    for (std::size_t at = 0; at < values.size(); ++at) emit(values[at], narrow<PackedId>(at));
+  });
 }
 
 template <class Id>
@@ -86,7 +95,9 @@ inline bool are_offsets(std::span<const Count> offsets, Count rows, Count size) 
 
 template <class Id>
 bool all_below(const std::vector<Id>& ids, Count bound) {
-  return std::all_of(ids.begin(), ids.end(), [&](Id id) { return id >= 0 && id < bound; });
+  return std::all_of(ids.begin(), ids.end(), [&](Id id) {
+    return std::cmp_greater_equal(id, 0) && std::cmp_less(id, bound);
+  });
 }
 
 template <class Id>

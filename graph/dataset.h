@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "graph/csr.h"
-#include "graph/edge_data.h"
+#include "graph/feature_stream.h"
 #include "graph/node_data.h"
 #include "graph/profile.h"
+#include "graph/spooled_graph.h"
 
 namespace halognn {
 
@@ -20,16 +20,15 @@ inline constexpr Count max_features = 1 << 24;
 // Starts the name of a type that holds another's edges reversed.
 inline constexpr const char* inverse_prefix = "inverse of ";
 
+// What grows with the nodes alone is in memory. Edges and features need not be.
 struct Dataset {
-  Graph graph;
-  NodeData nodes;
+  SpooledGraph graph;
+  NodeData nodes;  // Without features.
+  FeatureStream features;
   std::vector<std::string> class_names;    // One for each class.
   std::vector<std::string> feature_names;  // Of the table columns that gave the features, if any.
-  EdgeData edges;                          // In the graph's order.
   std::vector<std::string> edge_type_names;
   std::vector<std::string> edge_feature_names;  // Of table columns, too.
-
-  bool operator==(const Dataset&) const = default;
 };
 
 struct DatasetSummary {

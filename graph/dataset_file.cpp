@@ -7,17 +7,25 @@ namespace {
 
 constexpr StoredFormat dataset_format{"halognn dataset", 2};
 
+template <class T>
+void write_spool(Hdf5Writer& file, const std::string& name, const Spool<T>& values) {
+  if (!values.empty()) file.write(name, values.size(), values.blocks());
+}
+
 }  // namespace
 
 DatasetSummary write_dataset(const std::filesystem::path& path, const Dataset& dataset) {
   DatasetSummary summary = summarise(dataset);
+  const SpooledGraph& graph = dataset.graph;
   Hdf5Writer file(path);
   write_header(file, dataset_format, summary, {});
-  write_csr(file, "sources", dataset.graph,
-            std::in_range<std::int32_t>(summary.nodes) ? Element::int32 : Element::int64);
-  if (summary.weighted) file.write("edge_weights", dataset.edges.weights);
-  write_types_and_features(file, dataset.edges);
-  write_nodes(file, dataset.nodes);
+  file.write("sources_offsets", graph.offsets);
+  file.write("sources", graph.size(), graph.sources.blocks(),
+             std::in_range<std::int32_t>(summary.nodes) ? Element::int32 : Element::int64);
+  write_spool(file, "edge_weights", graph.data.weights);
+  write_spool(file, "edge_types", graph.data.types);
+  write_spool(file, "edge_features", graph.data.features);
+  write_nodes(file, dataset.nodes, dataset.features);
   file.close();
   return summary;
 }
@@ -27,17 +35,51 @@ DatasetFile::DatasetFile(const std::filesystem::path& path)
       summary_(summary_in(read_header(file_, dataset_format))) {}
 
 Graph DatasetFile::read_graph() const {
-  return read_csr<GlobalId>(file_, "sources", summary_.nodes, summary_.nodes);
-}
-
-EdgeData DatasetFile::read_edge_data() const {
-  EdgeData data = read_types_and_features(file_, summary_.edges, summary_);
-  if (!summary_.weighted) return data;
-  data.weights = file_.read<float>("edge_weights");
-  file_.require(std::ssize(data.weights) == summary_.edges, "edge_weights");
-  return data;
+  if (summary_.nodes > max_nodes)
+    file_.reject(fmt::format("has {} nodes, over the limit of {}", summary_.nodes, max_nodes));
+  Graph graph = read_csr<PackedId>(file_, "sources", summary_.nodes, summary_.nodes);
+  file_.require(graph.size() == summary_.edges, "sources");
+  return graph;
 }
 
 NodeData DatasetFile::read_node_data() const { return read_nodes(file_, summary_.nodes, summary_); }
+
+Count DatasetFile::node_data_bytes() const {
+  const Count row_bytes = 5 + (summary_.multi_label ? summary_.classes() : 0);
+  if (!file_.has("names")) return summary_.nodes * row_bytes;
+  return summary_.nodes * (row_bytes + Count{sizeof(Count)}) + Hdf5Array(file_, "names").size();
+}
+
+FeatureStream DatasetFile::features() const {
+  return stream_features(file_, summary_.nodes, summary_.features);
+}
+
+Blocks<EdgeData> DatasetFile::edge_data() const {
+  return [this](const auto& visit) {
+    const Count edges = summary_.edges;
+    const Count type_count = std::ssize(summary_.edge_type_names);
+    const Count columns = summary_.edge_features;
+    const auto open = [&](std::optional<Hdf5Array>& array, const char* name, Count width) {
+      if (edges * width > 0)
+        file_.require(array.emplace(file_, name).size() == edges * width, name);
+    };
+    std::optional<Hdf5Array> weights;
+    std::optional<Hdf5Array> types;
+    std::optional<Hdf5Array> features;
+    open(weights, "edge_weights", summary_.weighted ? 1 : 0);
+    open(types, "edge_types", type_count > 0 ? 1 : 0);
+    open(features, "edge_features", columns);
+    if (!weights && !types && !features) return;
+    for (Count first = 0; first < edges; first += rows_per_block(columns)) {
+      const Count count = std::min(rows_per_block(columns), edges - first);
+      EdgeData block{.features = {columns}};
+      if (weights) block.weights = weights->read<float>(first, count);
+      if (types) block.types = types->read<std::int32_t>(first, count);
+      if (features) block.features.values = features->read<float>(first * columns, count * columns);
+      file_.require(all_below(block.types, type_count), "edge_types");
+      visit(std::move(block));
+    }
+  };
+}
 
 }  // namespace halognn

@@ -1,4 +1,4 @@
-// A dataset on disk. Edges and vertex data are read apart, so that they need not be held at once.
+// A dataset on disk. Its parts are read apart, so that they need not be held at once.
 #pragma once
 
 #include <filesystem>
@@ -16,9 +16,14 @@ class DatasetFile {
 
   [[nodiscard]] const DatasetSummary& summary() const { return summary_; }
   [[nodiscard]] Graph read_graph() const;
-  // In the graph's order.
-  [[nodiscard]] EdgeData read_edge_data() const;
+  // Without features.
   [[nodiscard]] NodeData read_node_data() const;
+  // Of that data, in memory.
+  [[nodiscard]] Count node_data_bytes() const;
+  // These two refer to this object.
+  [[nodiscard]] FeatureStream features() const;
+  // In the graph's order. There are no blocks if the edges have no data.
+  [[nodiscard]] Blocks<EdgeData> edge_data() const;
 
  private:
   Hdf5Reader file_;

@@ -1,51 +1,53 @@
 #include "graph/direction.h"
 
-namespace halognn {
+#include "base/random.h"
+#include "graph/edge_sorter.h"
 
-Graph undirected(const Graph& graph) {
-  const Graph reversed = transposed(graph, graph.rows());
-  Graph both;
-  both.entries.reserve(2 * graph.size());
-  for (GlobalId vertex = 0; vertex < graph.rows(); ++vertex) {
-    const auto in = graph[vertex];
-    const auto out = reversed[vertex];
-    std::set_union(in.begin(), in.end(), out.begin(), out.end(), std::back_inserter(both.entries));
-    both.entries.erase(std::unique(both.entries.begin() + both.size(), both.entries.end()),
-                       both.entries.end());
-    both.end_row();
+namespace halognn {
+namespace {
+
+// A hash of the edges less that of their reverses, which takes no memory and misses no cache.
+std::uint64_t asymmetry(const Graph& rows, GlobalId first_row) {
+  const auto hash = [](std::uint64_t from, std::uint64_t to) { return scramble(from << 32U | to); };
+  std::uint64_t difference = 0;
+#pragma omp parallel for schedule(guided) reduction(+ : difference)
+  for (Count row = 0; row < rows.rows(); ++row) {
+    for (const PackedId source : rows[row])
+      difference += hash(source, first_row + row) - hash(first_row + row, source);
   }
-  return both;
+  return difference;
 }
 
-Count count_one_way_edges(const Graph& graph) {
-  constexpr Count lookahead = 16;  // Each edge has two cache misses, one after the other.
-  // Destinations ascend, so the search in each source's row only ever moves forward.
-  std::vector<std::span<const GlobalId>> unseen(graph.rows());
-  for (Count row = 0; row < graph.rows(); ++row) unseen[row] = graph[row];
-  const auto source_after = [&](Count edge) {
-    return graph.entries[std::min(edge, graph.size() - 1)];
-  };
+}  // namespace
+
+SpooledGraph undirected(const SpooledGraph& graph) { return united(graph, transposed(graph)); }
+
+bool is_symmetric(const Graph& graph) { return asymmetry(graph, 0) == 0; }
+
+Count count_one_way_edges(const SpooledGraph& graph) {
+  std::uint64_t difference = 0;
+  graph.runs()([&](const GraphRun& run) { difference += asymmetry(run.rows, run.first_row); });
+  if (difference == 0) return 0;
   Count one_way = 0;
-  Count edge = 0;
-  graph.for_each([&](GlobalId destination, GlobalId source) {
-    __builtin_prefetch(&unseen[source_after(++edge + 2 * lookahead)]);
-    __builtin_prefetch(unseen[source_after(edge + lookahead)].data());
-    std::span<const GlobalId>& rest = unseen[source];
-    while (!rest.empty() && rest.front() < destination) rest = rest.subspan(1);
-    if (rest.empty() || rest.front() != destination) ++one_way;
-  });
+  for_each_row(graph, transposed(graph),
+               [&](std::span<const PackedId> in, std::span<const PackedId> out) {
+                 auto next = out.begin();
+                 for (const PackedId source : in) {
+                   while (next != out.end() && *next < source) ++next;
+                   if (next == out.end() || *next != source) ++one_way;
+                 }
+               });
   return one_way;
 }
 
-Count count_repeated_edges(const Graph& graph, std::span<const std::int32_t> types) {
+Count count_repeated_edges(const SpooledGraph& graph) {
   Count repeats = 0;
-  for (GlobalId vertex = 0; vertex < graph.rows(); ++vertex) {
-    for (Count at = graph.offsets[vertex] + 1; at < graph.offsets[vertex + 1]; ++at) {
-      if (graph.entries[at] == graph.entries[at - 1] &&
-          (types.empty() || types[at] == types[at - 1]))
-        ++repeats;
+  graph.runs()([&](const GraphRun& run) {
+    for (Count row = 0; row < run.rows.rows(); ++row) {
+      for (Count edge = run.rows.offsets[row] + 1; edge < run.rows.offsets[row + 1]; ++edge)
+        repeats += run.repeats_previous(edge) ? 1 : 0;
     }
-  }
+  });
   return repeats;
 }
 

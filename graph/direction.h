@@ -1,18 +1,21 @@
 // Edge direction in a whole graph: measuring it and removing it.
 #pragma once
 
-#include "graph/csr.h"
+#include "graph/spooled_graph.h"
 
 namespace halognn {
 
-// Every edge in both directions, each once. A loop stays one edge.
-Graph undirected(const Graph& graph);
+// Every edge in both directions, each once and without data. A loop stays one edge.
+SpooledGraph undirected(const SpooledGraph& graph);
+
+// Whether every edge occurs as often as its reverse.
+bool is_symmetric(const Graph& graph);
 
 // Edges whose reverse is absent.
-Count count_one_way_edges(const Graph& graph);
+Count count_one_way_edges(const SpooledGraph& graph);
 
 // Edges that equal an earlier one, in type too if there are types.
-Count count_repeated_edges(const Graph& graph, std::span<const std::int32_t> types = {});
+Count count_repeated_edges(const SpooledGraph& graph);
 
 // Edges that start or end at each vertex; a loop counts twice.
 std::vector<Count> total_degrees(const Graph& graph);

@@ -11,13 +11,26 @@ struct EdgeData {
   std::vector<std::int32_t> types;
   DenseMatrix features;
 
-  [[nodiscard]] bool empty() const {
-    return weights.empty() && types.empty() && features.columns == 0;
+  // How many numbers each edge has.
+  [[nodiscard]] Count width() const {
+    return (weights.empty() ? 0 : 1) + (types.empty() ? 0 : 1) + features.columns;
   }
+  // Zero if they have no data.
+  [[nodiscard]] Count edges() const {
+    return empty()
+               ? 0
+               : (std::ssize(weights) + std::ssize(types) + std::ssize(features.values)) / width();
+  }
+  [[nodiscard]] bool empty() const { return width() == 0; }
   [[nodiscard]] std::span<const float> features_of(Count edge) const {
     return std::span(features.values).subspan(edge * features.columns, features.columns);
   }
-  // `from` may be this.
+  // Makes room for the kinds of data that `other` has.
+  void reserve_like(const EdgeData& other, Count edges) {
+    if (!other.weights.empty()) weights.reserve(edges);
+    if (!other.types.empty()) types.reserve(edges);
+    features.values.reserve(edges * other.features.columns);
+  }
   void append(const EdgeData& from, Count edge) {
     if (!from.weights.empty()) weights.push_back(from.weights[edge]);
     if (!from.types.empty()) types.push_back(from.types[edge]);

@@ -22,6 +22,8 @@ hid_t native_type(Element element) {
     case Element::text:
     case Element::uint8:
       return H5T_NATIVE_UINT8;
+    case Element::packed_id:
+      return H5T_NATIVE_UINT32;
     case Element::int32:
       return H5T_NATIVE_INT32;
     case Element::int64:
@@ -30,6 +32,26 @@ hid_t native_type(Element element) {
       return H5T_NATIVE_FLOAT;
   }
   return H5I_INVALID_HID;
+}
+
+// Packed ids are stored as int32 where they fit. Taken bit for bit they need no conversion, which
+// would also turn a negative one into a valid 0.
+hid_t memory_type(Element element, hid_t stored) {
+  const bool same_bits = element == Element::packed_id && H5Tget_size(stored) == sizeof(PackedId);
+  return native_type(same_bits ? Element::int32 : element);
+}
+
+// Calls transfer(space in memory, space in the file) for a stretch of an array.
+template <class Transfer>
+herr_t on_stretch(hid_t array, Count first, Count count, Transfer transfer) {
+  const auto start = narrow<hsize_t>(first);
+  const auto extent = narrow<hsize_t>(count);
+  const Hdf5Id in_memory(H5Screate_simple(1, &extent, nullptr));
+  const Hdf5Id in_file(H5Dget_space(array));
+  if (H5Sget_simple_extent_ndims(in_file.get()) != 1) return -1;
+  const herr_t selected =
+      H5Sselect_hyperslab(in_file.get(), H5S_SELECT_SET, &start, nullptr, &extent, nullptr);
+  return selected < 0 ? selected : transfer(in_memory.get(), in_file.get());
 }
 
 hid_t new_access_list() {
@@ -53,6 +75,8 @@ hid_t create_file(const std::filesystem::path& path) {
 
 hid_t open_file(const std::filesystem::path& path) {
   const Hdf5Id access(new_access_list());
+  // One chunk of any type stays cached, for a read that goes on where the last one ended.
+  H5Pset_cache(access.get(), 0, 1, chunk_elements * sizeof(Count), 1);
   return H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.get());
 }
 
@@ -64,24 +88,46 @@ Hdf5Writer::Hdf5Writer(const std::filesystem::path& path) : path_(path), file_(c
   check(file_.get());
 }
 
-void Hdf5Writer::write_array(const std::string& name, const void* values, Count size, Element given,
+void Hdf5Writer::write_array(const std::string& name, Count size,
+                             const Blocks<std::span<const std::byte>>& pieces, Element given,
                              Element stored) {
   const auto extent = narrow<hsize_t>(size);
   const Hdf5Id space(H5Screate_simple(1, &extent, nullptr));
   const Hdf5Id creation(H5Pcreate(H5P_DATASET_CREATE));
   check(H5Pset_obj_track_times(creation.get(), false));
-  if (size > 0) {
-    // Equal chunks, because the last is stored whole however little of it is used.
-    const auto chunk = narrow<hsize_t>(divide_up(size, divide_up(size, chunk_elements)));
-    check(H5Pset_chunk(creation.get(), 1, &chunk));
+  // Equal chunks, because the last is stored whole however little of it is used.
+  const Count chunk = size == 0 ? 0 : divide_up(size, divide_up(size, chunk_elements));
+  if (const auto chunk_extent = narrow<hsize_t>(chunk); size > 0) {
+    check(H5Pset_chunk(creation.get(), 1, &chunk_extent));
     check(H5Pset_fletcher32(creation.get()));
   }
   Hdf5Id array(H5Dcreate2(file_.get(), name.c_str(), native_type(stored), space.get(), H5P_DEFAULT,
                           creation.get(), H5P_DEFAULT));
   check(array.get());
-  if (size > 0) {
-    check(H5Dwrite(array.get(), native_type(given), H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
-  }
+
+  // Whole chunks go to the library, so that the file does not depend on how the values came.
+  const hid_t type = memory_type(given, native_type(stored));
+  const auto value_bytes = narrow<Count>(H5Tget_size(type));
+  std::vector<std::byte> open_chunk;
+  open_chunk.reserve(chunk * value_bytes);
+  Count written = 0;
+  pieces([&](std::span<const std::byte> piece) {
+    while (!piece.empty()) {
+      if (written == size) throw std::logic_error("too many values for the array " + name);
+      const Count count = std::min(chunk, size - written);
+      const auto taken =
+          piece.first(std::min(piece.size(), count * value_bytes - open_chunk.size()));
+      open_chunk.insert(open_chunk.end(), taken.begin(), taken.end());
+      piece = piece.subspan(taken.size());
+      if (std::ssize(open_chunk) < count * value_bytes) break;
+      check(on_stretch(array.get(), written, count, [&](hid_t from, hid_t to) {
+        return H5Dwrite(array.get(), type, from, to, H5P_DEFAULT, open_chunk.data());
+      }));
+      open_chunk.clear();
+      written += count;
+    }
+  });
+  if (written < size) throw std::logic_error("too few values for the array " + name);
   check(array.close() ? 0 : -1);
 }
 
@@ -116,19 +162,20 @@ void Hdf5Reader::require(bool sound, const std::string& name) const {
   if (!sound) reject(fmt::format("is damaged in its array '{}'", name));
 }
 
-Count Hdf5Reader::size_of(const std::string& name) const {
-  const Hdf5Id array(H5Dopen2(file_.get(), name.c_str(), H5P_DEFAULT));
-  const Hdf5Id space(H5Dget_space(array.get()));
-  const Count size = H5Sget_simple_extent_npoints(space.get());
-  require(size >= 0, name);
-  return size;
+Hdf5Array::Hdf5Array(const Hdf5Reader& file, std::string name)
+    : file_(file),
+      name_(std::move(name)),
+      array_(H5Dopen2(file.file_.get(), name_.c_str(), H5P_DEFAULT)),
+      size_(H5Sget_simple_extent_npoints(Hdf5Id(H5Dget_space(array_.get())).get())) {
+  file.require(size_ >= 0, name_);
 }
 
-void Hdf5Reader::read_array(const std::string& name, void* values, Element wanted) const {
-  if (values == nullptr) return;
-  const Hdf5Id array(H5Dopen2(file_.get(), name.c_str(), H5P_DEFAULT));
-  require(H5Dread(array.get(), native_type(wanted), H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0,
-          name);
+void Hdf5Array::read_values(Count first, Count count, void* values, Element wanted) const {
+  const hid_t type = memory_type(wanted, Hdf5Id(H5Dget_type(array_.get())).get());
+  const herr_t status = on_stretch(array_.get(), first, count, [&](hid_t to, hid_t from) {
+    return H5Dread(array_.get(), type, to, from, H5P_DEFAULT, values);
+  });
+  file_.require(status >= 0, name_);
 }
 
 }  // namespace halognn

@@ -8,16 +8,17 @@
 #include <type_traits>
 #include <vector>
 
-#include "base/ids.h"
+#include "base/blocks.h"
 
 namespace halognn {
 
-enum class Element { text, uint8, int32, int64, float32 };
+enum class Element { text, uint8, packed_id, int32, int64, float32 };
 
 template <class T>
 constexpr Element element_of() {
   if constexpr (std::is_same_v<T, char>) return Element::text;
   if constexpr (std::is_same_v<T, std::uint8_t>) return Element::uint8;
+  if constexpr (std::is_same_v<T, PackedId>) return Element::packed_id;
   if constexpr (std::is_same_v<T, std::int32_t>) return Element::int32;
   if constexpr (std::is_same_v<T, std::int64_t>) return Element::int64;
   if constexpr (std::is_same_v<T, float>) return Element::float32;
@@ -43,18 +44,28 @@ class Hdf5Writer {
  public:
   explicit Hdf5Writer(const std::filesystem::path& path);
 
-  // `stored` may be narrower than T if the values fit.
   template <class T>
-  void write(const std::string& name, const std::vector<T>& values,
+  void write(const std::string& name, const std::vector<T>& values) {
+    write_array(
+        name, std::ssize(values),
+        [&](const auto& visit) { visit(std::as_bytes(std::span(values))); }, element_of<T>(),
+        element_of<T>());
+  }
+  // The blocks have `size` values in all. `stored` may be another type if they fit it.
+  template <class T>
+  void write(const std::string& name, Count size, const Blocks<std::vector<T>>& blocks,
              Element stored = element_of<T>()) {
-    write_array(name, values.data(), std::ssize(values), element_of<T>(), stored);
+    const auto pieces = [&](const auto& visit) {
+      blocks([&](const std::vector<T>& block) { visit(std::as_bytes(std::span(block))); });
+    };
+    write_array(name, size, pieces, element_of<T>(), stored);
   }
   // Reports what a destructor could not, such as a full disk.
   void close();
 
  private:
-  void write_array(const std::string& name, const void* values, Count size, Element given,
-                   Element stored);
+  void write_array(const std::string& name, Count size,
+                   const Blocks<std::span<const std::byte>>& pieces, Element given, Element stored);
   void check(std::int64_t status) const;
 
   std::filesystem::path path_;
@@ -69,23 +80,47 @@ class Hdf5Reader {
   [[nodiscard]] bool has(const std::string& name) const;
 
   template <class T>
-  [[nodiscard]] std::vector<T> read(const std::string& name) const {
-    std::vector<T> values(size_of(name));
-    read_array(name, values.data(), element_of<T>());
-    return values;
-  }
+  [[nodiscard]] std::vector<T> read(const std::string& name) const;
 
   [[noreturn]] void reject(const std::string& problem) const;
   // Rejects the file as damaged in the array `name` unless `sound`.
   void require(bool sound, const std::string& name) const;
 
  private:
-  [[nodiscard]] Count size_of(const std::string& name) const;
-  void read_array(const std::string& name, void* values, Element wanted) const;
+  friend class Hdf5Array;
 
   std::filesystem::path path_;
   std::string remedy_;
   Hdf5Id file_;
 };
+
+// One array of a file, which must outlive it.
+class Hdf5Array {
+ public:
+  Hdf5Array(const Hdf5Reader& file, std::string name);
+
+  [[nodiscard]] Count size() const { return size_; }
+  template <class T>
+  [[nodiscard]] std::vector<T> read(Count first, Count count) const {
+    file_.require(first >= 0 && count >= 0 && first + count <= size_, name_);
+    std::vector<T> values(count);
+    if (count > 0) read_values(first, count, values.data(), element_of<T>());
+    return values;
+  }
+
+ private:
+  void read_values(Count first, Count count, void* values, Element wanted) const;
+
+  const Hdf5Reader& file_;
+  std::string name_;
+  Hdf5Id array_;
+  Count size_;
+};
+
+template <class T>
+std::vector<T> Hdf5Reader::read(const std::string& name) const {
+  const Hdf5Array array(*this, name);
+  return array.read<T>(0, array.size());
+}
 
 }  // namespace halognn

@@ -9,6 +9,6 @@ namespace halognn {
 
 // Lists every vertex once: small communities together, and related communities side by side.
 // The result depends on the graph alone, not on the number of threads.
-std::vector<GlobalId> locality_order(const Graph& graph);
+std::vector<PackedId> locality_order(const Graph& graph);
 
 }  // namespace halognn

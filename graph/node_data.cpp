@@ -3,7 +3,7 @@
 namespace halognn {
 namespace {
 
-Features select_rows(const DenseMatrix& all, std::span<const GlobalId> rows) {
+Features rows_of(const DenseMatrix& all, std::span<const GlobalId> rows) {
   DenseMatrix chosen{all.columns, {}};
   chosen.values.reserve(std::ssize(rows) * all.columns);
   for (const GlobalId row : rows) {
@@ -13,7 +13,7 @@ Features select_rows(const DenseMatrix& all, std::span<const GlobalId> rows) {
   return chosen;
 }
 
-Features select_rows(const SparseMatrix& all, std::span<const GlobalId> rows) {
+Features rows_of(const SparseMatrix& all, std::span<const GlobalId> rows) {
   SparseMatrix chosen{.columns = all.columns};
   for (const GlobalId row : rows) {
     for (Count at = all.offsets[row]; at < all.offsets[row + 1]; ++at) {
@@ -29,6 +29,10 @@ Features select_rows(const SparseMatrix& all, std::span<const GlobalId> rows) {
 
 Count width_of(const Features& features) {
   return std::visit([](const auto& matrix) { return matrix.columns; }, features);
+}
+
+Features select_rows(const Features& features, std::span<const GlobalId> rows) {
+  return std::visit([&](const auto& all) { return rows_of(all, rows); }, features);
 }
 
 DenseMatrix densified(const SparseMatrix& sparse) {
@@ -62,7 +66,7 @@ Count NodeData::count_in(Split split) const {
 
 NodeData NodeData::select(std::span<const GlobalId> rows) const {
   NodeData chosen{.tasks = tasks};
-  chosen.features = std::visit([&](const auto& all) { return select_rows(all, rows); }, features);
+  chosen.features = select_rows(features, rows);
   for (const GlobalId row : rows) {
     chosen.labels.push_back(labels[row]);
     chosen.splits.push_back(splits[row]);

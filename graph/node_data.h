@@ -24,6 +24,7 @@ struct DenseMatrix {
 using Features = std::variant<DenseMatrix, SparseMatrix>;
 
 Count width_of(const Features& features);
+Features select_rows(const Features& features, std::span<const GlobalId> rows);
 DenseMatrix densified(const SparseMatrix& sparse);
 
 // Bits, since in a file of version 1 a vertex may be in several splits.

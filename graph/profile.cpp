@@ -16,23 +16,25 @@ std::vector<Count> count_classes(const NodeData& nodes, Split split, Count class
   return counts;
 }
 
-Profile profile_of(const Graph& graph, std::span<const std::int32_t> edge_types,
-                   const NodeData& nodes, Count classes) {
+Profile profile_of(const SpooledGraph& graph, const NodeData& nodes, Count classes) {
   Profile profile{.unlabelled = std::ranges::count(nodes.labels, unlabelled),
-                  .repeats = count_repeated_edges(graph, edge_types),
+                  .repeats = count_repeated_edges(graph),
                   .one_way = count_one_way_edges(graph),
                   .classes = {count_classes(nodes, Split::train, classes),
                               count_classes(nodes, Split::valid, classes),
                               count_classes(nodes, Split::test, classes)}};
-  std::vector<std::uint8_t> linked(graph.rows());
-  graph.for_each([&](GlobalId destination, GlobalId source) {
-    if (source == destination) {
-      ++profile.loops;
-    } else {
-      linked[source] = linked[destination] = 1;
+  std::vector<bool> linked(graph.rows());
+  graph.runs()([&](const GraphRun& run) {
+    for (Count row = 0; row < run.rows.rows(); ++row) {
+      const GlobalId destination = run.first_row + row;
+      const Count loops = std::ranges::count(run.rows[row], destination);
+      profile.loops += loops;
+      if (loops == run.rows.degree(row)) continue;
+      linked[destination] = true;
+      for (const PackedId source : run.rows[row]) linked[source] = true;
     }
   });
-  profile.isolated = std::ranges::count(linked, 0);
+  profile.isolated = std::count(linked.begin(), linked.end(), false);
   return profile;
 }
 

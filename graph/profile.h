@@ -1,11 +1,10 @@
 // The counts that tell users what their graph is like.
 #pragma once
 
-#include <cstdint>
-#include <span>
 #include <vector>
 
 #include "graph/node_data.h"
+#include "graph/spooled_graph.h"
 
 namespace halognn {
 
@@ -31,7 +30,6 @@ struct Profile {
 
 std::vector<Count> count_classes(const NodeData& nodes, Split split, Count classes);
 
-Profile profile_of(const Graph& graph, std::span<const std::int32_t> edge_types,
-                   const NodeData& nodes, Count classes);
+Profile profile_of(const SpooledGraph& graph, const NodeData& nodes, Count classes);
 
 }  // namespace halognn

@@ -10,6 +10,7 @@
 
 #include "graph/csr.h"
 #include "graph/dataset.h"
+#include "graph/edge_data.h"
 #include "graph/node_data.h"
 #include "graph/weighted_csr.h"
 

@@ -49,6 +49,24 @@ WeightedCsr read_block(const Hdf5Reader& file, const ShardHeader& header, const 
   return block;
 }
 
+void write_types_and_features(Hdf5Writer& file, const EdgeData& edges) {
+  if (!edges.types.empty()) file.write("edge_types", edges.types);
+  if (!edges.features.values.empty()) file.write("edge_features", edges.features.values);
+}
+
+EdgeData read_types_and_features(const Hdf5Reader& file, Count edges,
+                                 const DatasetSummary& summary) {
+  EdgeData data{.features = {summary.edge_features}};
+  if (edges == 0) return data;
+  if (const Count types = std::ssize(summary.edge_type_names); types > 0) {
+    data.types = file.read<std::int32_t>("edge_types");
+    file.require(std::ssize(data.types) == edges && all_below(data.types, types), "edge_types");
+  }
+  if (summary.edge_features > 0) data.features.values = file.read<float>("edge_features");
+  file.require(std::ssize(data.features.values) == edges * summary.edge_features, "edge_features");
+  return data;
+}
+
 ShardTopology read_topology(const Hdf5Reader& file, const ShardHeader& header) {
   ShardTopology topology{.dataset_rows = file.read<GlobalId>("dataset_rows"),
                          .in_degrees = file.read<Count>("in_degrees")};
@@ -80,7 +98,8 @@ bool is_shard_name(const std::filesystem::path& path) {
   return fnmatch("part-[0-9]*.h5", path.filename().c_str(), 0) == 0;
 }
 
-void write_shard(const std::filesystem::path& path, const Shard& shard) {
+void write_shard(const std::filesystem::path& path, const Shard& shard,
+                 const FeatureStream& features) {
   const auto& [header, topology, nodes] = shard;
   Hdf5Writer file(path);
   write_header(file, shard_format, header.dataset,
@@ -97,7 +116,7 @@ void write_shard(const std::filesystem::path& path, const Shard& shard) {
   write_block(file, "copy_to_owned", topology.edges.copy_to_owned);
   write_block(file, "copy_to_partial", topology.edges.copy_to_partial);
   write_types_and_features(file, topology.edge_data);
-  write_nodes(file, nodes);
+  write_nodes(file, nodes, features);
   file.close();
 }
 
@@ -117,11 +136,16 @@ void require_same_partition(const std::filesystem::path& folder, Count part,
     throw InputError("{} holds part {}; give each shard its original name", path, header.part);
 }
 
-Shard read_shard(const std::filesystem::path& path) {
+Shard read_shard(const std::filesystem::path& path, DenseFeatures dense) {
   const Hdf5Reader file(path, remedy);
   Shard shard{.header = header_of(file)};
   shard.topology = read_topology(file, shard.header);
   shard.nodes = read_nodes(file, shard.topology.owned(), shard.header.dataset);
+  const FeatureStream features =
+      stream_features(file, shard.nodes.size(), shard.header.dataset.features);
+  shard.nodes.features = features.non_zeros || dense == DenseFeatures::read
+                             ? collected(features, shard.nodes.size())
+                             : DenseMatrix{features.columns};
   return shard;
 }
 

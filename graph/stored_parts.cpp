@@ -9,16 +9,26 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, isolated, unlabelled, loops, repeats
 
 namespace {
 
-Features read_features(const Hdf5Reader& file, Count rows, Count columns) {
-  auto values = file.read<float>("features");
-  if (!file.has("feature_columns")) {
-    file.require(std::ssize(values) == rows * columns, "features");
-    return DenseMatrix{columns, std::move(values)};
+void read_sparse_blocks(const Hdf5Reader& file, Count rows, Count columns,
+                        const std::function<void(Features)>& visit) {
+  const Hdf5Array values(file, "features");
+  const Hdf5Array indices(file, "feature_columns");
+  const std::vector<Count> offsets = file.read<Count>("feature_columns_offsets");
+  file.require(are_offsets(offsets, rows, indices.size()), "feature_columns");
+  file.require(values.size() == indices.size(), "features");
+  const std::vector<GlobalId> bounds =
+      cut_rows(rows, block_values, [&](GlobalId row) { return row + offsets[row]; });
+  for (std::size_t run = 1; run < bounds.size(); ++run) {
+    const Count first = offsets[bounds[run - 1]];
+    const Count count = offsets[bounds[run]] - first;
+    SparseMatrix block{columns,
+                       {offsets.begin() + bounds[run - 1], offsets.begin() + bounds[run] + 1},
+                       indices.read<std::int32_t>(first, count),
+                       values.read<float>(first, count)};
+    for (Count& offset : block.offsets) offset -= first;
+    file.require(all_below(block.indices, columns), "feature_columns");
+    visit(std::move(block));
   }
-  auto pattern = read_csr<std::int32_t>(file, "feature_columns", rows, columns);
-  file.require(std::ssize(values) == pattern.size(), "features");
-  return SparseMatrix{columns, std::move(pattern.offsets), std::move(pattern.entries),
-                      std::move(values)};
 }
 
 }  // namespace
@@ -88,29 +98,28 @@ DatasetSummary summary_in(const nlohmann::json& header) {
   return summary;
 }
 
-void write_types_and_features(Hdf5Writer& file, const EdgeData& edges) {
-  if (!edges.types.empty()) file.write("edge_types", edges.types);
-  if (!edges.features.values.empty()) file.write("edge_features", edges.features.values);
-}
-
-EdgeData read_types_and_features(const Hdf5Reader& file, Count edges,
-                                 const DatasetSummary& summary) {
-  EdgeData data{.features = {summary.edge_features}};
-  if (edges == 0) return data;
-  if (const Count types = std::ssize(summary.edge_type_names); types > 0) {
-    data.types = file.read<std::int32_t>("edge_types");
-    file.require(std::ssize(data.types) == edges && all_below(data.types, types), "edge_types");
+FeatureStream stream_features(const Hdf5Reader& file, Count rows, Count columns) {
+  const Count size = Hdf5Array(file, "features").size();
+  if (file.has("feature_columns")) {
+    return {columns, size, [&file, rows, columns](const auto& visit) {
+              read_sparse_blocks(file, rows, columns, visit);
+            }};
   }
-  if (summary.edge_features > 0) data.features.values = file.read<float>("edge_features");
-  file.require(std::ssize(data.features.values) == edges * summary.edge_features, "edge_features");
-  return data;
+  file.require(size == rows * columns, "features");
+  return {.columns = columns, .blocks = [&file, size, columns](const auto& visit) {
+            const Hdf5Array values(file, "features");
+            const Count step = rows_per_block(columns) * columns;
+            for (Count first = 0; first < size; first += step)
+              visit(DenseMatrix{columns, values.read<float>(first, std::min(step, size - first))});
+          }};
 }
 
-void write_nodes(Hdf5Writer& file, const NodeData& nodes) {
-  std::visit([&](const auto& matrix) { file.write("features", matrix.values); }, nodes.features);
-  if (const auto* sparse = std::get_if<SparseMatrix>(&nodes.features)) {
-    file.write("feature_columns_offsets", sparse->offsets);
-    file.write("feature_columns", sparse->indices);
+void write_nodes(Hdf5Writer& file, const NodeData& nodes, const FeatureStream& features) {
+  file.write("features", features.non_zeros.value_or(nodes.size() * features.columns),
+             features.values());
+  if (features.non_zeros) {
+    file.write("feature_columns_offsets", nodes.size() + 1, features.offsets());
+    file.write("feature_columns", *features.non_zeros, features.indices());
   }
   file.write("labels", nodes.labels);
   if (nodes.tasks > 0) file.write("answers", nodes.answers);
@@ -119,8 +128,7 @@ void write_nodes(Hdf5Writer& file, const NodeData& nodes) {
 }
 
 NodeData read_nodes(const Hdf5Reader& file, Count rows, const DatasetSummary& summary) {
-  NodeData nodes{.features = read_features(file, rows, summary.features),
-                 .labels = file.read<std::int32_t>("labels"),
+  NodeData nodes{.labels = file.read<std::int32_t>("labels"),
                  .splits = file.read<std::uint8_t>("splits")};
   const auto is_label = [&](auto label) {
     return label >= unlabelled && label < summary.classes();

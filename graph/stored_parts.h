@@ -21,18 +21,17 @@ void write_header(Hdf5Writer& file, StoredFormat format, const DatasetSummary& s
 nlohmann::json read_header(const Hdf5Reader& file, StoredFormat format);
 DatasetSummary summary_in(const nlohmann::json& header);
 
-void write_types_and_features(Hdf5Writer& file, const EdgeData& edges);
-EdgeData read_types_and_features(const Hdf5Reader& file, Count edges,
-                                 const DatasetSummary& summary);
-
-void write_nodes(Hdf5Writer& file, const NodeData& nodes);
+// `features` take the place of those in `nodes`.
+void write_nodes(Hdf5Writer& file, const NodeData& nodes, const FeatureStream& features);
+// Without features.
 NodeData read_nodes(const Hdf5Reader& file, Count rows, const DatasetSummary& summary);
+// It refers to the file.
+FeatureStream stream_features(const Hdf5Reader& file, Count rows, Count columns);
 
 template <class Id>
-void write_csr(Hdf5Writer& file, const std::string& name, const BasicCsr<Id>& csr,
-               Element stored = element_of<Id>()) {
+void write_csr(Hdf5Writer& file, const std::string& name, const BasicCsr<Id>& csr) {
   file.write(name + "_offsets", csr.offsets);
-  file.write(name, csr.entries, stored);
+  file.write(name, csr.entries);
 }
 
 template <class Id>

@@ -1,8 +1,8 @@
 #include "model/normalisation.h"
 
-#include <cmath>
+#include "base/memory_budget.h"
 
-#include "base/machine.h"
+#include <cmath>
 
 namespace halognn {
 namespace {

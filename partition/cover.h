@@ -18,6 +18,7 @@ CoverPlacement place_by_cover(const Graph& graph, const Capacities& capacities,
                               std::vector<PartId> owners);
 
 // Takes its owners from METIS.
-Assignment assign_by_cover(const Graph& graph, const Capacities& capacities, std::uint64_t seed);
+Assignment assign_by_cover(const Graph& graph, const Capacities& capacities, bool coarsen,
+                           std::uint64_t seed);
 
 }  // namespace halognn

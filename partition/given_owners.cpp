@@ -21,7 +21,7 @@ std::vector<PartId> read_owners(const std::filesystem::path& path, Count nodes, 
     owners.push_back(narrow<PartId>(part));
   };
   if (lower_case(path.extension().string()) == ".npy") {
-    const NpyArray array(path, Mapping::of_file(path));
+    const NpyArray array(path, FileBytes(path));
     array.require_one_each(nodes, "part", "nodes");
     for (const Count part : array.integers())
       add(part, [&] { return fmt::format("{}, row {}", path.string(), owners.size()); });

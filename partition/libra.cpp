@@ -79,10 +79,10 @@ std::vector<PartId> choose_owners(Count vertices, const Capacities& capacities,
                                   const Holders& holders) {
   const Count parts = capacities.parts();
   const std::vector<Count> unlimited(parts, vertices);
-  const Graph by_choice = group_by_row<GlobalId>(parts + 1, [&](auto emit) {
+  const Graph by_choice = group_by_row<PackedId>(parts + 1, [&](auto emit) {
     for (GlobalId vertex = 0; vertex < vertices; ++vertex) {
       const Count choices = holders.count(vertex);
-      emit(choices == 0 ? parts : choices - 1, vertex);
+      emit(choices == 0 ? parts : choices - 1, static_cast<PackedId>(vertex));
     }
   });
   Loads loads(capacities);

@@ -1,114 +1,27 @@
 #include "partition/owners.h"
 
-#include <fcntl.h>
-#include <metis.h>
-#include <unistd.h>
-
-#include <array>
-#include <cstdio>
-#include <limits>
 #include <map>
-#include <new>
 
-#include "base/error.h"
-#include "base/random.h"
 #include "graph/direction.h"
 #include "graph/locality_order.h"
+#include "partition/coarsening.h"
 
 namespace halognn {
 namespace {
 
 constexpr double vertex_imbalance_limit = 1.05;
-constexpr double metis_slack = 0.04;
-constexpr double least_metis_slack = 0.005;
 // METIS cannot bisect its way down to parts smaller than this.
 constexpr Count fewest_vertices_a_part = 8;
 
-using MetisGraph = BasicCsr<idx_t>;
-
-// METIS prints remarks to standard output, where they would corrupt a JSON report.
-class MutedOutput {
- public:
-  MutedOutput() {
-    std::fflush(stdout);
-    const int sink = open("/dev/null", O_WRONLY | O_CLOEXEC);
-    dup2(sink, STDOUT_FILENO);
-    close(sink);
-  }
-  MutedOutput(const MutedOutput&) = delete;
-  MutedOutput& operator=(const MutedOutput&) = delete;
-  ~MutedOutput() {
-    std::fflush(stdout);
-    dup2(saved_, STDOUT_FILENO);
-    close(saved_);
-  }
-
- private:
-  int saved_ = dup(STDOUT_FILENO);
-};
-
-// METIS needs both directions of each edge, no loops and no repeats.
-MetisGraph simple_graph(const Graph& graph) {
-  const Count size = graph.size() + count_one_way_edges(graph);
-  if (!std::in_range<idx_t>(size) || !std::in_range<idx_t>(2 * graph.rows())) {
-    throw InputError(
-        "{} nodes and {} edges, counting reverses, are more than METIS can index ({}); "
-        "use --method libra",
-        graph.rows(), size, std::numeric_limits<idx_t>::max());
-  }
-  MetisGraph simple = group_by_row<idx_t>(graph.rows(), [&](auto emit) {
-    graph.for_each([&](GlobalId destination, GlobalId source) {
+// Without loops. With `reverses`, each edge is there in both directions.
+Graph loopless(const Graph& graph, bool reverses) {
+  return group_by_row<PackedId>(graph.rows(), [&](auto emit) {
+    graph.for_each([&](GlobalId destination, PackedId source) {
       if (source == destination) return;
-      emit(destination, static_cast<idx_t>(source));
-      if (size > graph.size()) emit(source, static_cast<idx_t>(destination));
+      emit(destination, source);
+      if (reverses) emit(source, static_cast<PackedId>(destination));
     });
   });
-  simple.merge_repeats();
-  return simple;
-}
-
-// Two weights a vertex: one for its dense work, and its degree for its edges.
-std::vector<idx_t> vertex_weights(const Graph& graph, Count parts) {
-  // METIS sums weights in its index type, and no hub should outweigh half a part.
-  const Count unit = divide_up(2 * graph.size(), std::numeric_limits<idx_t>::max() / 4);
-  const Count heaviest = divide_up(graph.size(), parts);
-  std::vector<idx_t> weights;
-  for (const Count degree : total_degrees(graph)) {
-    weights.push_back(1);
-    weights.push_back(narrow<idx_t>(divide_up(std::min(degree, heaviest), unit)));
-  }
-  return weights;
-}
-
-std::vector<PartId> run_metis(MetisGraph& simple, std::vector<idx_t> weights,
-                              const Capacities& capacities, std::uint64_t seed) {
-  std::vector<idx_t> offsets(simple.offsets.size());
-  std::ranges::transform(simple.offsets, offsets.begin(), narrow<idx_t, Count>);
-  auto vertex_count = narrow<idx_t>(simple.rows());
-  auto part_count = narrow<idx_t>(capacities.parts());
-  // METIS has one tolerance for all parts, so the largest sets it.
-  const auto imbalance = static_cast<real_t>(
-      1 + std::max(least_metis_slack, metis_slack / capacities.largest_weight()));
-  std::array imbalances{imbalance, imbalance};
-  idx_t constraints = imbalances.size();
-  std::vector<real_t> shares;
-  for (Count part = 0; part < part_count; ++part)
-    shares.insert(shares.end(), constraints, static_cast<real_t>(capacities.share(part)));
-  std::array<idx_t, METIS_NOPTIONS> options{};
-  METIS_SetDefaultOptions(options.data());
-  options[METIS_OPTION_SEED] = narrow<idx_t>(Random(seed).below(std::numeric_limits<idx_t>::max()));
-
-  idx_t cut = 0;
-  std::vector<idx_t> chosen(vertex_count);
-  const MutedOutput muted;
-  const int status = METIS_PartGraphKway(
-      &vertex_count, &constraints, offsets.data(), simple.entries.data(), weights.data(), nullptr,
-      nullptr, &part_count, shares.data(), imbalances.data(), options.data(), &cut, chosen.data());
-  if (status == METIS_ERROR_MEMORY) throw std::bad_alloc();
-  if (status != METIS_OK) throw std::runtime_error("METIS failed; try --method libra");
-  std::vector<PartId> owners(vertex_count);
-  std::ranges::transform(chosen, owners.begin(), narrow<PartId, idx_t>);
-  return owners;
 }
 
 std::vector<PartId> consecutive_runs(const Graph& graph, const Capacities& capacities) {
@@ -127,13 +40,13 @@ std::vector<PartId> consecutive_runs(const Graph& graph, const Capacities& capac
 }
 
 // METIS treats balance as a wish. This moves the most loosely tied vertices out of full parts.
-void enforce_balance(const MetisGraph& simple, const Capacities& capacities,
+void enforce_balance(const Graph& simple, const Capacities& capacities,
                      std::vector<PartId>& owners) {
   const std::vector<Count> limits = capacities.limits(simple.rows(), vertex_imbalance_limit);
   Loads loads(capacities, owners);
   const auto best_move = [&](GlobalId vertex) {  // The edges that it cuts, and the new owner.
     std::map<PartId, Count> links;
-    for (const idx_t neighbour : simple[vertex]) ++links[owners[neighbour]];
+    for (const PackedId neighbour : simple[vertex]) ++links[owners[neighbour]];
     PartId target = loads.emptiest();
     Count target_links = 0;
     for (const auto& [part, count] : links) {
@@ -157,18 +70,48 @@ void enforce_balance(const MetisGraph& simple, const Capacities& capacities,
   }
 }
 
+std::vector<PartId> direct_owners(const Graph& graph, const Capacities& capacities,
+                                  std::uint64_t seed) {
+  MetisInput input{loopless(graph, !is_symmetric(graph))};
+  input.links.merge_repeats();
+  if (input.links.size() == 0 || graph.rows() < fewest_vertices_a_part * capacities.parts())
+    return consecutive_runs(graph, capacities);
+  for (const Count degree : total_degrees(graph)) input.bulks.push_back({1, degree});
+  std::vector<PartId> owners = run_metis(input, capacities, seed);
+  enforce_balance(input.links, capacities, owners);
+  return owners;
+}
+
+// `graph` has each edge in both directions.
+std::vector<PartId> owners_by_groups(const Graph& graph, const Capacities& capacities,
+                                     std::uint64_t seed) {
+  const CoarseGraph coarse = coarsened(graph, capacities, seed);
+  if (coarse.input.links.rows() < fewest_vertices_a_part * capacities.parts() || graph.size() == 0)
+    return consecutive_runs(graph, capacities);
+  const std::vector<PartId> group_owners = run_metis(coarse.input, capacities, seed);
+  std::vector<PackedId> labels(graph.rows());
+  for (GlobalId vertex = 0; vertex < graph.rows(); ++vertex)
+    labels[vertex] = group_owners[coarse.group_of[vertex]];
+
+  LabelRules rules{
+      .labels = capacities.parts(), .sampled_neighbours = 1024, .settled_at = 1000, .seed = seed};
+  const std::vector<Count> most_vertices = capacities.limits(graph.rows(), vertex_imbalance_limit);
+  const std::vector<Count> most_edges = capacities.limits(graph.size(), vertex_imbalance_limit);
+  for (Count part = 0; part < capacities.parts(); ++part)
+    rules.limits.push_back({most_vertices[part], most_edges[part]});
+  propagate_labels(graph, Groups::singletons(graph.rows()), rules, labels);
+  std::vector<PartId> owners(labels.begin(), labels.end());
+  enforce_balance(graph, capacities, owners);
+  return owners;
+}
+
 }  // namespace
 
 std::vector<PartId> choose_metis_owners(const Graph& graph, const Capacities& capacities,
-                                        std::uint64_t seed) {
-  const Count parts = capacities.parts();
-  MetisGraph simple = simple_graph(graph);
-  if (simple.size() == 0 || graph.rows() < fewest_vertices_a_part * parts) {
-    return consecutive_runs(graph, capacities);
-  }
-  std::vector<PartId> owners = run_metis(simple, vertex_weights(graph, parts), capacities, seed);
-  enforce_balance(simple, capacities, owners);
-  return owners;
+                                        bool coarsen, std::uint64_t seed) {
+  if (!coarsen) return direct_owners(graph, capacities, seed);
+  if (is_symmetric(graph)) return owners_by_groups(graph, capacities, seed);
+  return owners_by_groups(loopless(graph, true), capacities, seed);
 }
 
 }  // namespace halognn

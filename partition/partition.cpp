@@ -2,9 +2,12 @@
 
 #include "base/error.h"
 #include "base/fingerprint.h"
+#include "base/memory_budget.h"
 #include "base/pending_output.h"
 #include "graph/shard_file.h"
+#include "partition/coarsening.h"
 #include "partition/cover.h"
+#include "partition/dealt_features.h"
 #include "partition/libra.h"
 #include "partition/shard_builder.h"
 
@@ -22,6 +25,62 @@ void require_only_shards(const fs::path& folder) {
   }
 }
 
+bool coarsens(const PartitionOptions& options, Count nodes, Count edges) {
+  constexpr Count large = 1 << 23;
+  return options.coarsen == Coarsen::when_large ? nodes + edges > large
+                                                : options.coarsen == Coarsen::always;
+}
+
+// What cannot go to disk. The tables of replicas come on top, since only the cut tells their size.
+void require_partition_memory(const DatasetFile& dataset, const PartitionOptions& options,
+                              const Capacities& capacities) {
+  const DatasetSummary& summary = dataset.summary();
+  const Count nodes = summary.nodes;
+  const Count edges = summary.edges;
+  const Count both_ways = summary.profile && summary.profile->one_way == 0 ? edges : 2 * edges;
+  Count choosing = 0;
+  if (options.method == "libra") {
+    choosing = 10 * edges + 8 * nodes * divide_up(options.parts, 64);
+  } else if (options.parts > 1 && options.owners.empty()) {
+    choosing = coarsens(options, nodes, edges)
+                   ? (both_ways > edges ? 4 * both_ways : 0) +
+                         metis_bytes_per_link * std::min(both_ways / 4, most_coarse_links)
+                   : metis_bytes_per_link * both_ways;
+  }
+  const Count data_width = (summary.weighted ? 1 : 0) + (summary.edge_type_names.empty() ? 0 : 1) +
+                           summary.edge_features;
+  const auto largest_part = static_cast<double>(std::ranges::max(capacities.limits(edges, 1.05)));
+  const double writing =
+      static_cast<double>(2 * edges + dataset.node_data_bytes()) +
+      largest_part * static_cast<double>(data_width == 0 ? 4 : 12 + 8 * data_width);
+  MemoryBudget::require(static_cast<double>(4 * edges + 64 * nodes) +
+                            std::max(static_cast<double>(choosing), writing),
+                        fmt::format("partitioning {} nodes and {} edges", nodes, edges),
+                        static_cast<double>(choosing) > writing && !coarsens(options, nodes, edges)
+                            ? "use --method cover --coarsen always"
+                            : "use a larger machine");
+}
+
+// Each part gets the data of the edges at home there, in the graph's order.
+std::vector<SpooledEdgeData> deal_edge_data(const DatasetFile& dataset,
+                                            const Assignment& assignment) {
+  std::vector<SpooledEdgeData> dealt(assignment.parts);
+  for (SpooledEdgeData& data : dealt) data.feature_columns = dataset.summary().edge_features;
+  auto home = assignment.edge_homes.begin();
+  dataset.edge_data()([&](const EdgeData& block) {
+    const Count edges = block.edges();
+    for (Count edge = 0; edge < edges; ++edge) dealt[*home++].append(block, edge);
+  });
+  return dealt;
+}
+
+EdgeData take_edge_data(SpooledEdgeData& spooled) {
+  const SpooledEdgeData data = std::move(spooled);
+  return {data.weights.read_all(),
+          data.types.read_all(),
+          {data.feature_columns, data.features.read_all()}};
+}
+
 }  // namespace
 
 const std::vector<std::string>& partition_methods() {
@@ -33,7 +92,9 @@ Assignment assign(const Graph& graph, const PartitionOptions& options) {
   const Capacities capacities(options.parts, options.capacities);
   if (!options.owners.empty()) return place_by_cover(graph, capacities, options.owners).assignment;
   if (options.method == "libra") return assign_by_libra(graph, capacities, options.seed);
-  if (options.method == "cover") return assign_by_cover(graph, capacities, options.seed);
+  if (options.method == "cover")
+    return assign_by_cover(graph, capacities, coarsens(options, graph.rows(), graph.size()),
+                           options.seed);
   throw InputError("there is no partition method {:?}; use cover or libra", options.method);
 }
 
@@ -52,22 +113,26 @@ PartitionReport write_partition(const DatasetFile& dataset, const PartitionOptio
   const Capacities capacities(options.parts, options.capacities);
   require_only_shards(folder);
   PendingOutput output(folder, PendingOutput::Kind::folder, replace);
+  const MemoryBudget budget(options.memory_bytes, output.path().parent_path());
+  require_partition_memory(dataset, options, capacities);
   const Graph graph = dataset.read_graph();
   notify(fmt::format("partitioning {} nodes and {} edges into {} part{} with {}", graph.rows(),
                      graph.size(), options.parts, options.parts == 1 ? "" : "s", options.method));
   const Assignment assignment = assign(graph, options);
-  const EdgeData edge_data = dataset.read_edge_data();
-  ShardBuilder builder(graph, assignment, &edge_data);
+  ShardBuilder builder(graph, assignment);
   PartitionReport report{
       .method = options.method,
       .replication_factor = assignment.replication_factor.value_or(builder.replication_factor())};
 
   const NodeData nodes = dataset.read_node_data();
+  const DealtFeatures features(dataset.features(), builder.owned());
+  std::vector<SpooledEdgeData> edge_data = deal_edge_data(dataset, assignment);
   ShardHeader header = header_for(dataset.summary(), assignment, options.method);
   for (header.part = 0; header.part < options.parts; ++header.part) {
-    Shard shard{header, builder.build(narrow<PartId>(header.part))};
+    Shard shard{header,
+                builder.build(narrow<PartId>(header.part), take_edge_data(edge_data[header.part]))};
     shard.nodes = nodes.select(shard.topology.dataset_rows);
-    write_shard(shard_path(output.path(), header.part), shard);
+    write_shard(shard_path(output.path(), header.part), shard, features.of_part(header.part));
     report.parts.push_back(report_on(shard));
     report.parts.back().capacity = capacities.weight(header.part);
   }
@@ -82,10 +147,12 @@ Shard whole_shard(const DatasetFile& dataset) {
     const Graph graph = dataset.read_graph();
     const Assignment assignment = assign(graph, options);
     shard.header = header_for(dataset.summary(), assignment, options.method);
-    const EdgeData edge_data = dataset.read_edge_data();
-    shard.topology = ShardBuilder(graph, assignment, &edge_data).build(0);
+    const EdgeData edge_data = take_edge_data(deal_edge_data(dataset, assignment)[0]);
+    shard.topology = ShardBuilder(graph, assignment).build(0, edge_data);
   }
-  shard.nodes = dataset.read_node_data().select(shard.topology.dataset_rows);
+  NodeData nodes = dataset.read_node_data();
+  nodes.features = collected(dataset.features(), nodes.size());
+  shard.nodes = nodes.select(shard.topology.dataset_rows);
   return shard;
 }
 

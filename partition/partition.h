@@ -1,6 +1,7 @@
 // Partitions a dataset into a folder of shards.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -13,12 +14,21 @@
 
 namespace halognn {
 
+// Whether METIS sees groups of vertices in place of the graph.
+enum class Coarsen { when_large, always, never };
+inline constexpr std::array coarsen_names{"auto", "always", "never"};
+inline const char* name_of(Coarsen coarsen) {
+  return coarsen_names.at(static_cast<std::size_t>(coarsen));
+}
+
 struct PartitionOptions {
   Count parts = 1;
   std::string method = "cover";
   std::uint64_t seed = 0;
   std::vector<double> capacities;  // Relative sizes; empty for equal parts.
   std::vector<PartId> owners;      // For cover, in place of those of METIS.
+  Coarsen coarsen = Coarsen::when_large;
+  std::optional<Count> memory_bytes;  // The result does not depend on it.
 };
 
 const std::vector<std::string>& partition_methods();

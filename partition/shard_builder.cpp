@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "base/error.h"
+#include "base/shared_tasks.h"
 #include "graph/locality_order.h"
 
 namespace halognn {
@@ -19,17 +20,15 @@ void require_local_ids(const Graph& vertices_of_part) {
 
 }  // namespace
 
-ShardBuilder::ShardBuilder(const Graph& graph, const Assignment& assignment,
-                           const EdgeData* edge_data)
+ShardBuilder::ShardBuilder(const Graph& graph, const Assignment& assignment)
     : graph_(graph),
       assignment_(assignment),
-      edge_data_(edge_data == nullptr || edge_data->empty() ? nullptr : edge_data),
       local_ids_(graph.rows()),
-      copy_numbers_(graph.rows()) {
+      source_numbers_(graph.rows()) {
   const std::vector<PartId>& owners = assignment.owners;
-  const std::vector<GlobalId> order = locality_order(graph);
-  owned_ = group_by_row<GlobalId>(assignment.parts, [&](auto emit) {
-    for (const GlobalId vertex : order) emit(owners[vertex], vertex);
+  const std::vector<PackedId> order = locality_order(graph);
+  owned_ = group_by_row<PackedId>(assignment.parts, [&](auto emit) {
+    for (const PackedId vertex : order) emit(owners[vertex], vertex);
   });
   require_local_ids(owned_);
   for (Count part = 0; part < assignment.parts; ++part) {
@@ -37,32 +36,37 @@ ShardBuilder::ShardBuilder(const Graph& graph, const Assignment& assignment,
     for (const GlobalId vertex : owned_[part]) local_ids_[vertex] = next++;
   }
 
-  std::vector<std::vector<GlobalId>> copies(assignment.parts);
-  std::vector<std::vector<GlobalId>> partials(assignment.parts);
+  std::vector<std::vector<PackedId>> copies(assignment.parts);
+  std::vector<std::vector<PackedId>> partials(assignment.parts);
   auto homes = assignment.edge_homes.begin();
-  graph.for_each([&](GlobalId destination, GlobalId source) {
+  graph.for_each([&](GlobalId destination, PackedId source) {
     const PartId home = *homes++;
     if (home != owners[source]) copies[home].push_back(source);
     if (home != owners[destination] &&
         (partials[home].empty() || partials[home].back() != destination)) {
-      partials[home].push_back(destination);
+      partials[home].push_back(static_cast<PackedId>(destination));
     }
   });
   copies_ = tabulate(std::move(copies));
   partials_ = tabulate(std::move(partials));
 }
 
-ShardBuilder::ReplicaTable ShardBuilder::tabulate(std::vector<std::vector<GlobalId>> held) const {
-  const auto place = [&](GlobalId vertex) {
-    return std::pair(assignment_.owners[vertex], local_ids_[vertex]);
-  };
-  ReplicaTable table;
-  for (std::vector<GlobalId>& vertices : held) {
+ShardBuilder::ReplicaTable ShardBuilder::tabulate(std::vector<std::vector<PackedId>> held) const {
+  for_each_task(assignment_.parts, [&](Count part) {
+    std::vector<PackedId>& vertices = held[part];
+    // Places in the list of all owners' vertices have the order that is wanted.
+    for (PackedId& vertex : vertices)
+      vertex =
+          static_cast<PackedId>(owned_.offsets[assignment_.owners[vertex]] + local_ids_[vertex]);
     std::sort(vertices.begin(), vertices.end());
     vertices.erase(std::unique(vertices.begin(), vertices.end()), vertices.end());
-    std::ranges::sort(vertices, {}, place);
+    for (PackedId& place : vertices) place = owned_.entries[place];
+  });
+  ReplicaTable table;
+  for (std::vector<PackedId>& vertices : held) {
     table.held.entries.insert(table.held.entries.end(), vertices.begin(), vertices.end());
     table.held.end_row();
+    vertices = std::vector<PackedId>();
   }
   require_local_ids(table.held);
   table.lent = group_by_row<std::pair<PartId, LocalId>>(assignment_.parts, [&](auto emit) {
@@ -98,24 +102,46 @@ void ShardBuilder::Block::sort_rows() {
   }
 }
 
-std::array<ShardBuilder::Block, 2> ShardBuilder::blocks_into(
-    PartId part, std::span<const GlobalId> destinations) const {
-  std::array<Block, 2> blocks;
-  // Calls visit(block, row, place in the row, local source, edge), for several rows at once.
-  const auto for_each_edge = [&](auto visit) {
-#pragma omp parallel for schedule(dynamic, 512)
-    for (Count row = 0; row < std::ssize(destinations); ++row) {
-      Count owned = 0;
-      Count copied = 0;
-      for (Count edge = graph_.offsets[destinations[row]];
-           edge < graph_.offsets[destinations[row] + 1]; ++edge) {
-        if (assignment_.edge_homes[edge] != part) continue;
-        const GlobalId source = graph_.entries[edge];
-        assignment_.owners[source] == part
-            ? visit(blocks[0], row, owned++, local_ids_[source], edge)
-            : visit(blocks[1], row, copied++, copy_numbers_[source], edge);
-      }
+template <class Visit>
+void ShardBuilder::for_each_source(PartId part, GlobalId destination, Visit visit) const {
+  constexpr Count step = 256;
+  std::array<Count, step> edges;
+  const Count end = graph_.offsets[destination + 1];
+  for (Count first = graph_.offsets[destination]; first < end; first += step) {
+    // Without a branch, which nothing could predict.
+    Count found = 0;
+    for (Count edge = first; edge < std::min(first + step, end); ++edge) {
+      edges[found] = edge;
+      found += assignment_.edge_homes[edge] == part ? 1 : 0;
     }
+    std::array<LocalId, step> sources;
+    for (Count at = 0; at < found; ++at) sources[at] = source_numbers_[graph_.entries[edges[at]]];
+    for (Count at = 0; at < found; ++at) visit(sources[at]);
+  }
+}
+
+std::array<ShardBuilder::Block, 2> ShardBuilder::blocks_into(PartId part,
+                                                             std::span<const PackedId> destinations,
+                                                             bool has_data) const {
+  std::array<Block, 2> blocks;
+  // Calls visit(block, row, place in the row, local source, place in the data), for several rows at
+  // once.
+  const auto for_each_edge = [&](auto visit) {
+    share_rows(std::ssize(destinations), 512, [&](Count first, Count end) {
+      for (Count row = first; row < end; ++row) {
+        // Rows lie anywhere in the graph, so their starts are announced ahead.
+        __builtin_prefetch(&graph_.offsets[destinations[std::min(row + 8, end - 1)]]);
+        const Count soon = graph_.offsets[destinations[std::min(row + 4, end - 1)]];
+        __builtin_prefetch(assignment_.edge_homes.data() + soon);
+        __builtin_prefetch(graph_.entries.data() + soon);
+        std::array<Count, 2> places{};
+        Count number = has_data ? data_starts_[destinations[row]] : 0;
+        for_each_source(part, destinations[row], [&](LocalId source) {
+          const int kind = source < 0 ? 1 : 0;
+          visit(blocks[kind], row, places[kind]++, source < 0 ? ~source : source, number++);
+        });
+      }
+    });
   };
   for (Block& block : blocks) block.edges.offsets.assign(destinations.size() + 1, 0);
   for_each_edge([](Block& block, Count row, Count place, LocalId /*source*/, Count /*edge*/) {
@@ -124,28 +150,45 @@ std::array<ShardBuilder::Block, 2> ShardBuilder::blocks_into(
   for (auto& [edges, numbers] : blocks) {
     std::partial_sum(edges.offsets.begin(), edges.offsets.end(), edges.offsets.begin());
     edges.entries.resize(edges.size());
-    if (edge_data_ != nullptr) numbers.resize(edges.size());
+    if (has_data) numbers.resize(edges.size());
   }
   for_each_edge([&](Block& block, Count row, Count place, LocalId source, Count edge) {
     block.edges.entries[block.edges.offsets[row] + place] = source;
-    if (edge_data_ != nullptr) block.numbers[block.edges.offsets[row] + place] = edge;
+    if (has_data) block.numbers[block.edges.offsets[row] + place] = edge;
   });
   for (Block& block : blocks) block.sort_rows();
   return blocks;
 }
 
-ShardTopology ShardBuilder::build(PartId part) {
+void ShardBuilder::find_data_starts(PartId part) {
+  std::vector<PackedId> destinations(owned_[part].begin(), owned_[part].end());
+  destinations.insert(destinations.end(), partials_.held[part].begin(), partials_.held[part].end());
+  std::ranges::sort(destinations);
+  data_starts_.resize(graph_.rows());
+  const auto homes = assignment_.edge_homes.begin();
+  Count before = 0;
+  for (const GlobalId vertex : destinations) {
+    data_starts_[vertex] = before;
+    before += std::count(homes + graph_.offsets[vertex], homes + graph_.offsets[vertex + 1], part);
+  }
+}
+
+ShardTopology ShardBuilder::build(PartId part, const EdgeData& edge_data) {
+  const bool has_data = !edge_data.empty();
+  if (has_data) find_data_starts(part);
   ShardTopology topology{.dataset_rows = {owned_[part].begin(), owned_[part].end()},
                          .copies = replicas_of(copies_, part),
                          .partials = replicas_of(partials_, part)};
   for (const GlobalId vertex : owned_[part]) topology.in_degrees.push_back(graph_.degree(vertex));
   LocalId next = 0;
-  for (const GlobalId vertex : copies_.held[part]) copy_numbers_[vertex] = next++;
-  auto [owned_to_owned, copy_to_owned] = blocks_into(part, owned_[part]);
-  auto [owned_to_partial, copy_to_partial] = blocks_into(part, partials_.held[part]);
-  if (edge_data_ != nullptr) topology.edge_data.features.columns = edge_data_->features.columns;
+  for (const GlobalId vertex : copies_.held[part]) source_numbers_[vertex] = ~next++;
+  for (const GlobalId vertex : owned_[part]) source_numbers_[vertex] = local_ids_[vertex];
+  auto [owned_to_owned, copy_to_owned] = blocks_into(part, owned_[part], has_data);
+  auto [owned_to_partial, copy_to_partial] = blocks_into(part, partials_.held[part], has_data);
+
+  topology.edge_data.features.columns = edge_data.features.columns;
   const auto with_data = [&](Block& block) {
-    for (const Count edge : block.numbers) topology.edge_data.append(*edge_data_, edge);
+    for (const Count edge : block.numbers) topology.edge_data.append(edge_data, edge);
     return WeightedCsr{std::move(block.edges), std::exchange(topology.edge_data.weights, {})};
   };
   topology.edges = {with_data(owned_to_owned), with_data(owned_to_partial),

@@ -9,10 +9,12 @@ namespace halognn {
 // Keeps references to its arguments. Shards are built one at a time, to bound memory.
 class ShardBuilder {
  public:
-  ShardBuilder(const Graph& graph, const Assignment& assignment,
-               const EdgeData* edge_data = nullptr);
+  ShardBuilder(const Graph& graph, const Assignment& assignment);
 
-  [[nodiscard]] ShardTopology build(PartId part);
+  // `edge_data` is that of the edges at home in the part, in the graph's order.
+  [[nodiscard]] ShardTopology build(PartId part, const EdgeData& edge_data);
+  // Row p lists p's vertices, in locality order.
+  [[nodiscard]] const Graph& owned() const { return owned_; }
   // The mean number of parts that hold a vertex.
   [[nodiscard]] double replication_factor() const;
 
@@ -23,25 +25,30 @@ class ShardBuilder {
     BasicCsr<std::pair<PartId, LocalId>> lent;  // Row p: who holds which vertex of p.
   };
 
-  [[nodiscard]] ReplicaTable tabulate(std::vector<std::vector<GlobalId>> held) const;
+  [[nodiscard]] ReplicaTable tabulate(std::vector<std::vector<PackedId>> held) const;
   [[nodiscard]] Replicas replicas_of(const ReplicaTable& table, PartId part) const;
-  // If the edges have data, `numbers` gets each entry's place in the graph.
+  // If the edges have data, `numbers` gets each entry's place in it.
   struct Block {
     Csr edges;
     std::vector<Count> numbers;
 
     void sort_rows();
   };
+  // Calls visit(source number) for the edges into `destination` that are at home in the part.
+  template <class Visit>
+  void for_each_source(PartId part, GlobalId destination, Visit visit) const;
   // The edges from owned vertices, and those from copies.
   [[nodiscard]] std::array<Block, 2> blocks_into(PartId part,
-                                                 std::span<const GlobalId> destinations) const;
+                                                 std::span<const PackedId> destinations,
+                                                 bool has_data) const;
+  void find_data_starts(PartId part);
 
   const Graph& graph_;
   const Assignment& assignment_;
-  const EdgeData* edge_data_;          // Null if there is none.
-  Graph owned_;                        // Row p: p's vertices, in locality order.
-  std::vector<LocalId> local_ids_;     // A vertex's number at its owner.
-  std::vector<LocalId> copy_numbers_;  // Its number as a copy in the part being built.
+  Graph owned_;
+  std::vector<LocalId> local_ids_;       // A vertex's number at its owner.
+  std::vector<LocalId> source_numbers_;  // In the part being built. A copy's has its bits flipped.
+  std::vector<Count> data_starts_;       // Where that part's data has the edges into a vertex.
   ReplicaTable copies_;
   ReplicaTable partials_;
 };

@@ -8,7 +8,7 @@ constexpr Count none = -1;
 
 class Matching {
  public:
-  Matching(const BasicCsr<Count>& edges, Count columns)
+  Matching(const Graph& edges, Count columns)
       : edges_(edges), row_matched_(edges.rows()), row_of_column_(columns, none) {
     while (layer_rows()) {
       next_edge_ = edges_.offsets;
@@ -71,7 +71,7 @@ class Matching {
     return false;
   }
 
-  const BasicCsr<Count>& edges_;
+  const Graph& edges_;
   std::vector<bool> row_matched_;
   std::vector<Count> row_of_column_;
   std::vector<Count> depths_;
@@ -81,7 +81,7 @@ class Matching {
 
 }  // namespace
 
-VertexCover minimum_vertex_cover(const BasicCsr<Count>& edges, Count columns) {
+VertexCover minimum_vertex_cover(const Graph& edges, Count columns) {
   return Matching(edges, columns).cover();
 }
 

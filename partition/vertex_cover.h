@@ -13,6 +13,6 @@ struct VertexCover {
 };
 
 // Each entry of `edges` joins a row to a column.
-VertexCover minimum_vertex_cover(const BasicCsr<Count>& edges, Count columns);
+VertexCover minimum_vertex_cover(const Graph& edges, Count columns);
 
 }  // namespace halognn

@@ -17,6 +17,7 @@ add_executable(unit_tests
   datasets/npy_test.cpp
   dense/dense_test.cpp
   dense/wire_test.cpp
+  graph/edge_sorter_test.cpp
   graph/graph_test.cpp
   model/model_file_test.cpp
   partition/partition_test.cpp

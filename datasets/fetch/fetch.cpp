@@ -3,7 +3,6 @@
 #include <cstdlib>
 
 #include "base/error.h"
-#include "base/machine.h"
 #include "base/pending_output.h"
 #include "base/random.h"
 #include "base/text.h"
@@ -37,15 +36,6 @@ void require_size(const CatalogueEntry& entry, const RawDataset& raw, const fs::
   notify("warning: " + difference);
 }
 
-// Better known before a download of hours. Features and edge lists are each held twice.
-void warn_of_memory(const CatalogueEntry& entry, const Notify& notify) {
-  const auto bytes = static_cast<double>(
-      2 * (entry.nodes * entry.features * sizeof(float) + entry.edges * 2 * sizeof(GlobalId)));
-  if (bytes <= physical_memory_bytes()) return;
-  notify(fmt::format("warning: importing {} takes about {} of memory, and this machine has {}",
-                     entry.name, format_bytes(bytes), format_bytes(physical_memory_bytes())));
-}
-
 // The sizes are DistGNN's: 256 classes, and the first nodes for training, test and validation.
 void add_random_task(Dataset& dataset, const CatalogueEntry& entry, std::uint64_t seed) {
   constexpr Count classes = 256;
@@ -75,7 +65,7 @@ Dataset fetch_dataset(const FetchOptions& options, const DownloadProgress& progr
   if (entry.speed_only) import.random_features = entry.features;
   if (!entry.has_split && import.split.empty()) import.split = {0.6, 0.2, 0.2};
 
-  warn_of_memory(entry, notify);
+  require_node_memory(entry.nodes, std::string(entry.name));  // Before a download of hours.
   if (fs::exists(import.source)) {
     notify(fmt::format("using {}", import.source.string()));
   } else {

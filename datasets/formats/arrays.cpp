@@ -17,41 +17,50 @@ namespace {
 // Names tell rows of the predictions apart, so they must differ.
 IdIndex distinct_names(const NpyArray& array) {
   IdIndex index;
-  for (const std::string& name : array.texts()) {
-    const Count row = index.size();
-    if (const Count first = index.insert(name); first != row) {
-      throw InputError("{}: rows {} and {} are both named {}; make the names differ",
-                       array.origin(), first, row, quote(name));
+  array.text_blocks()([&](const std::vector<std::string>& names) {
+    for (const std::string& name : names) {
+      const Count row = index.size();
+      if (const Count first = index.insert(name); first != row) {
+        throw InputError("{}: rows {} and {} are both named {}; make the names differ",
+                         array.origin(), first, row, quote(name));
+      }
     }
-  }
+  });
   return index;
 }
 
 // Sets `numbers` to each text's place among the distinct ones, which it returns.
-std::vector<std::string> number_texts(const NpyArray& array, std::vector<std::int32_t>& numbers) {
+std::vector<std::string> number_texts(const NpyArray& array, Spool<std::int32_t>& numbers) {
   IdIndex index;
-  numbers.clear();
-  for (const std::string& text : array.texts())
-    numbers.push_back(narrow<std::int32_t>(index.insert(text)));
-  SortedTexts sorted = sorted_texts(index);
-  for (std::int32_t& number : numbers) number = sorted.places[number];
-  return std::move(sorted.texts);
+  array.text_blocks()([&](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts)
+      numbers.push_back(narrow<std::int32_t>(index.insert(text)));
+  });
+  return renumber_in_order(index, numbers);
 }
 
-DenseMatrix edge_features_in(const NpyArray& array, Count edges) {
+void set_edge_features(const NpyArray& array, Count edges, SpooledEdgeData& data) {
   const std::vector<Count>& shape = array.shape();
   if (shape.empty() || shape.size() > 2 || shape[0] != edges) {
     throw InputError("{} has the shape {}; give one row of features for each of the {} edges",
                      array.origin(), array.shape_text(), edges);
   }
-  DenseMatrix features{shape.size() == 2 ? shape[1] : 1, array.floats()};
-  require_feature_width(features.columns, array.origin());
-  for (Count at = 0; at < array.size(); ++at) {
-    if (std::isfinite(features.values[at])) continue;
+  data.feature_columns = shape.size() == 2 ? shape[1] : 1;
+  require_feature_width(data.feature_columns, array.origin());
+  data.features = Spool<float>(array.float_blocks());
+  data.features.for_each([&](Count at, float value) {
+    if (std::isfinite(value)) return;
     throw InputError("{}, edge {}: the feature {} is not a finite float32; correct it",
-                     array.origin(), at / features.columns, features.values[at]);
-  }
-  return features;
+                     array.origin(), at / data.feature_columns, value);
+  });
+}
+
+Count nodes_named_in(const NpyArray& pairs) {
+  GlobalId largest = -1;
+  pairs.integer_blocks()([&](const std::vector<GlobalId>& ids) {
+    largest = std::max(largest, std::ranges::max(ids));
+  });
+  return std::min<Count>(largest, INT64_MAX - 1) + 1;
 }
 
 class ArrayReader {
@@ -96,10 +105,10 @@ class ArrayReader {
 
   void take_features() {
     if (const auto dense = arrays_.take({"x", "features", "node_features", "attr_matrix"})) {
-      nodes() = nodes_with_features(*dense);
+      features_in(*dense).start(raw_.dataset);
       count_ = {nodes().size(), dense->origin()};
     } else if (const auto saved = take_csr(arrays_, "attr")) {
-      nodes() = nodes_with_features(*saved);
+      features_in(*saved).start(raw_.dataset);
       count_ = {nodes().size(), "the feature matrix"};
     }
   }
@@ -107,13 +116,12 @@ class ArrayReader {
   void take_edges() {
     EdgeList& edges = raw_.edges;
     if (const auto pairs = arrays_.take({"edge_index", "edges"})) {
-      edges = edges_of(*pairs);
-      const GlobalId largest = edges.ends.empty() ? -1 : std::ranges::max(edges.ends);
-      count_nodes(stated_nodes_.value_or(std::clamp<Count>(largest, -1, INT64_MAX - 1) + 1),
-                  pairs->size(), pairs->origin());
-      take_edge_data();
-      settle_dangling(
-          edges, *count_,
+      const NpyArray rows = edges_as_rows(*pairs);
+      if (!count_)
+        count_nodes(stated_nodes_ ? *stated_nodes_ : nodes_named_in(rows), rows.size(),
+                    rows.origin());
+      edges = edges_between_rows(
+          rows.integer_blocks(), take_edge_data(rows.shape()[0]), count_.value(),
           [&](Count edge) { return fmt::format("{}, edge {}", pairs->origin(), edge); },
           options_.drop_dangling, notify_);
       return;
@@ -127,55 +135,63 @@ class ArrayReader {
     const std::string origin = matrix->origin;
     count_nodes(matrix->rows, matrix->rows, origin);
     edges = edges_of(std::move(*matrix), *count_);
-    check_weights(origin);
+    check_weights(edges.data.weights, origin);
   }
 
-  void check_weights(const std::string& origin) {
-    std::vector<float>& weights = raw_.edges.data.weights;
-    if (const Count zeros = std::ranges::count(weights, 0.0F); zeros > 0) {
+  void check_weights(Spool<float>& weights, const std::string& origin) {
+    Count zeros = 0;
+    weights.for_each([&](Count edge, float weight) {
+      zeros += weight == 0 ? 1 : 0;
+      if (!std::isfinite(weight) && !options_.drop_weights)
+        checked_weight(weight, [&] { return fmt::format("{}, edge {}", origin, edge); });
+    });
+    if (zeros > 0) {
       notify_(
           fmt::format("warning: {} stored entries are 0, and are edges all the same; SciPy's "
                       "eliminate_zeros() removes them",
                       zeros));
     }
     if (options_.drop_weights) weights = {};
-    for (std::size_t edge = 0; edge < weights.size(); ++edge)
-      checked_weight(weights[edge], [&] { return fmt::format("{}, edge {}", origin, edge); });
   }
 
-  void take_edge_data() {
-    EdgeList& edges = raw_.edges;
+  SpooledEdgeData take_edge_data(Count edges) {
+    SpooledEdgeData data;
     if (const auto weights = arrays_.take({"edge_weight", "edge_weights"})) {
-      weights->require_one_each(edges.size(), "weight", "edges");
-      edges.data.weights = weights->floats();
-      check_weights(weights->origin());
+      weights->require_one_each(edges, "weight", "edges");
+      data.weights = Spool<float>(weights->float_blocks());
+      check_weights(data.weights, weights->origin());
     }
     if (const auto features = arrays_.take({"edge_attr", "edge_features", "edge_feat"}))
-      edges.data.features = edge_features_in(*features, edges.size());
+      set_edge_features(*features, edges, data);
     const auto types = arrays_.take({"edge_type", "edge_types"});
-    if (!types) return;
-    types->require_one_each(edges.size(), "type", "edges");
+    if (!types) return data;
+    types->require_one_each(edges, "type", "edges");
     if (types->is_text()) {
-      raw_.dataset.edge_type_names = number_texts(*types, edges.data.types);
-      return;
+      raw_.dataset.edge_type_names = number_texts(*types, data.types);
+      return data;
     }
     Count largest = -1;
-    for (const std::int64_t type : types->integers()) {
-      if (type < 0 || type >= max_edge_types) {
-        throw InputError("{}, edge {}: {} is not a type; use 0 to {}", types->origin(),
-                         edges.data.types.size(), type, max_edge_types - 1);
+    types->integer_blocks()([&](const std::vector<std::int64_t>& block) {
+      for (const std::int64_t type : block) {
+        if (type < 0 || type >= max_edge_types) {
+          throw InputError("{}, edge {}: {} is not a type; use 0 to {}", types->origin(),
+                           data.types.size(), type, max_edge_types - 1);
+        }
+        data.types.push_back(narrow<std::int32_t>(type));
+        largest = std::max(largest, type);
       }
-      edges.data.types.push_back(narrow<std::int32_t>(type));
-      largest = std::max(largest, type);
-    }
+    });
     raw_.dataset.edge_type_names = numbered_names(largest + 1);
+    return data;
   }
 
   void set_label_array(const NpyArray& labels) {
     if (!labels.is_text()) return set_labels(raw_.dataset, labels, notify_);
     labels.require_one_each(nodes().size(), "class", "nodes");
     std::vector<std::string>& names = raw_.dataset.class_names;
-    names = number_texts(labels, nodes().labels);
+    Spool<std::int32_t> numbers;
+    names = number_texts(labels, numbers);
+    nodes().labels = numbers.read_all();
     const auto empty = std::ranges::find(names, "");
     const Count none = empty - names.begin();
     for (std::int32_t& label : nodes().labels)
@@ -192,15 +208,17 @@ class ArrayReader {
     start_tasks(nodes(), matrix.columns, matrix.origin);
     std::ranges::fill(nodes().answers, static_cast<std::uint8_t>(Answer::no));
     std::ranges::fill(nodes().labels, 0);
-    const EdgeList& entries = matrix.entries;
-    for (Count at = 0; at < entries.size(); ++at) {
-      const float value = entries.data.weights[at];
-      if (value != 0 && value != 1) {
-        throw InputError("{}, row {}: {} is not 0 or 1; save the labels as booleans", matrix.origin,
-                         entries.source(at), value);
+    matrix.entries.batches()([&](const EdgeBatch& batch) {
+      for (Count at = 0; at < batch.size(); ++at) {
+        const auto [row, task] = batch.ends[at];
+        const float value = batch.data.weights[at];
+        if (value != 0 && value != 1) {
+          throw InputError("{}, row {}: {} is not 0 or 1; save the labels as booleans",
+                           matrix.origin, row, value);
+        }
+        nodes().set_answer(row, task, value == 1);
       }
-      nodes().set_answer(entries.source(at), entries.destination(at), value == 1);
-    }
+    });
     collapse_one_hot(nodes(), notify_);
     raw_.dataset.class_names = numbered_names(matrix.columns);
   }

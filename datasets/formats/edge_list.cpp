@@ -5,9 +5,11 @@
 #include <regex>
 
 #include "base/error.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "datasets/formats/format.h"
 #include "datasets/input/line_reader.h"
+#include "datasets/named_nodes.h"
 
 namespace halognn {
 namespace {
@@ -77,9 +79,9 @@ bool names_destination_first(std::string_view line) {
 }
 
 // Source and destination of each edge, in turn.
-std::vector<GlobalId> read_endpoints(const InputFile& file, const Notify& notify) {
+Spool<GlobalId> read_endpoints(const InputFile& file, const Notify& notify) {
   LineReader lines(file);
-  std::vector<GlobalId> endpoints;
+  Spool<GlobalId> endpoints;
   std::vector<std::string> headings;
   bool destination_first = false;
   Fields fields;
@@ -126,14 +128,23 @@ std::vector<GlobalId> read_endpoints(const InputFile& file, const Notify& notify
 
 // The nodes are the ids that occur, in ascending order.
 RawDataset read_edge_list(Source& source, const ImportOptions& /*options*/, const Notify& notify) {
-  RawDataset raw{.edges = {read_endpoints(source.file(source.members()[0]), notify)}};
-  std::vector<GlobalId> ids = raw.edges.ends;
-  sort_ids(std::span(ids));
-  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
-  raw.dataset.nodes = NodeData::blank(std::ssize(ids));
-  if (ids.back() == std::ssize(ids) - 1) return raw;
-  for (const GlobalId id : ids) append_text(raw.dataset.nodes.names, std::to_string(id));
-  for (GlobalId& id : raw.edges.ends) id = std::ranges::lower_bound(ids, id) - ids.begin();
+  constexpr Count lookahead = 32;
+  const auto key_of = [](GlobalId id) {
+    return IdIndex::Key{scramble(id), static_cast<std::uint64_t>(id)};
+  };
+  RawDataset raw;
+  IdIndex ids;
+  read_endpoints(source.file(source.members()[0]), notify)
+      .blocks(2)([&](std::vector<GlobalId> ends) {
+        for (Count at = 0; at < std::ssize(ends); ++at) {
+          if (at + lookahead < std::ssize(ends)) ids.prefetch(key_of(ends[at + lookahead]));
+          const IdIndex::Key key = key_of(ends[at]);
+          const GlobalId row = ids.find(key);
+          ends[at] = row != IdIndex::absent ? row : ids.insert(std::to_string(ends[at]), key);
+          if (at % 2 == 1) raw.edges.add(ends[at - 1], ends[at]);
+        }
+      });
+  raw.dataset.nodes = nodes_named_by(raw.edges, ids);
   return raw;
 }
 

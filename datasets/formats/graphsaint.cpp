@@ -17,8 +17,8 @@ namespace {
 constexpr const char* graphsaint_name = "a GraphSAINT folder";
 
 nlohmann::json json_object_in(const Source& source, const std::string& member) {
-  const Mapping file = source.bytes(member);
-  const auto text = file.as<const char>();
+  const FileBytes file = source.bytes(member);
+  const std::vector<char> text = file.read(0, file.size());
   auto json = nlohmann::json::parse(text.begin(), text.end(), nullptr, false);
   if (!json.is_object())
     throw InputError("{} is not a JSON object; copy or save it again", source.name_of(member));
@@ -80,8 +80,7 @@ RawDataset read_graphsaint(Source& source, const ImportOptions& /*options*/, con
   };
   const std::string features = member("feats.npy");
   RawDataset raw;
-  raw.dataset.nodes =
-      nodes_with_features(NpyArray(source.name_of(features), source.bytes(features)));
+  features_in(NpyArray(source.name_of(features), source.bytes(features))).start(raw.dataset);
   const std::string classes = member("class_map.json");
   read_class_map(json_object_in(source, classes), source.name_of(classes), raw.dataset, notify);
   const std::string roles = member("role.json");

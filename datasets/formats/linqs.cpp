@@ -17,19 +17,20 @@ IdIndex read_content(const InputFile& file, Dataset& dataset) {
   IdIndex ids;
   IdIndex classes;
   std::vector<GlobalId> labels;
-  DenseMatrix features;
+  Count width = 0;
+  Spool<float> features;
   for (Fields fields; lines.next_words(fields, '\0');) {
-    if (labels.empty()) features.columns = std::max<Count>(std::ssize(fields) - 2, 0);
-    if (std::ssize(fields) != features.columns + 2) {
+    if (labels.empty()) width = std::max<Count>(std::ssize(fields) - 2, 0);
+    if (std::ssize(fields) != width + 2) {
       throw InputError("{}: it has {} fields; give an id, {} features and a class without spaces",
-                       place(), fields.size(), features.columns);
+                       place(), fields.size(), width);
     }
     add_new_node(ids, fields.front(), place);
-    for (Count column = 1; column <= features.columns; ++column)
-      features.values.push_back(parse_feature(fields[column], place));
+    for (Count column = 1; column <= width; ++column)
+      features.push_back(parse_feature(fields[column], place));
     labels.push_back(classes.insert(fields.back()));
   }
-  set_named_nodes(dataset, ids, classes, labels, std::move(features));
+  set_named_nodes(dataset, ids, classes, labels, stored_features(width, std::move(features)));
   return ids;
 }
 

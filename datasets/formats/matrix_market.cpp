@@ -64,17 +64,21 @@ RawDataset read_matrix_market(Source& source, const ImportOptions& options,
       throw InputError("{}: it has {} fields; the banner asks for a row, a column{}", place(),
                        fields.size(), banner.has_values ? " and a value" : " and no value");
     }
-    for (const std::string_view field : {fields[0], fields[1]}) {
+    const auto row_in = [&, most = std::min(nodes, max_nodes)](std::string_view field) {
       const Count index = parse_count(field).value_or(0);
-      if (index < 1 || index > nodes)
-        throw InputError("{}: {} is not an index; use 1 to {}", place(), quote(field), nodes);
-      edges.ends.push_back(index - 1);
-    }
-    const bool weighted = banner.has_values && !options.drop_weights;
-    if (weighted) edges.data.weights.push_back(parse_weight(fields[2], place));
-    const Count before = edges.size();
-    if (banner.mirrored) edges.add_reverse_of(before - 1);
-    if (banner.skew && weighted && edges.size() > before) edges.data.weights.back() *= -1;
+      if (index < 1 || index > most)
+        throw InputError("{}: {} is not an index; use 1 to {}", place(), quote(field), most);
+      return index - 1;
+    };
+    const GlobalId row = row_in(fields[0]);
+    const GlobalId column = row_in(fields[1]);
+    const bool mirrored = banner.mirrored && row != column;
+    edges.add(row, column);
+    if (mirrored) edges.add(column, row);
+    if (!banner.has_values || options.drop_weights) continue;
+    const float weight = parse_weight(fields[2], place);
+    edges.data.weights.push_back(weight);
+    if (mirrored) edges.data.weights.push_back(banner.skew ? -weight : weight);
   }
   if (entries != promised) {
     throw InputError(

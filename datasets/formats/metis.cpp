@@ -44,9 +44,8 @@ void add_neighbours(const MetisHeader& header, GlobalId node, const Fields& fiel
   }
   for (Count at = header.node_fields; at < std::ssize(fields); at += step) {
     const Count neighbour = parse_count(fields[at]).value_or(0);
-    if (neighbour < 1 || neighbour > header.nodes)
-      throw InputError("{}: {} is not a node; use 1 to {}", place(), quote(fields[at]),
-                       header.nodes);
+    if (const Count most = std::min(header.nodes, max_nodes); neighbour < 1 || neighbour > most)
+      throw InputError("{}: {} is not a node; use 1 to {}", place(), quote(fields[at]), most);
     edges.add(node, neighbour - 1);
     if (header.weighted && keep_weights)
       edges.data.weights.push_back(parse_weight(fields[at + 1], place));

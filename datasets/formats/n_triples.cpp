@@ -61,7 +61,7 @@ IdIndex read_triples(const InputFile& file, RawDataset& raw) {
   LineReader lines(file);
   IdIndex ids;
   IdIndex predicates;
-  std::vector<std::int32_t>& types = raw.edges.data.types;
+  Spool<std::int32_t>& types = raw.edges.data.types;
   while (const auto whole = lines.next()) {
     const std::string_view line = trimmed(*whole, triple_spaces);
     if (line.empty() || line.starts_with('#')) continue;
@@ -73,9 +73,7 @@ IdIndex read_triples(const InputFile& file, RawDataset& raw) {
       throw InputError("{}: the predicates pass the limit of {}; leave out the rare ones",
                        lines.place(), max_edge_types);
   }
-  SortedTexts sorted = sorted_texts(predicates);
-  for (std::int32_t& type : types) type = sorted.places[type];
-  raw.dataset.edge_type_names = std::move(sorted.texts);
+  raw.dataset.edge_type_names = renumber_in_order(predicates, types);
   return ids;
 }
 

@@ -19,9 +19,9 @@ template <class Number>
 struct Grid {
   std::string origin;
   Count columns = 0;
-  std::vector<Number> values;
+  Spool<Number> values;
 
-  [[nodiscard]] Count rows() const { return columns == 0 ? 0 : std::ssize(values) / columns; }
+  [[nodiscard]] Count rows() const { return columns == 0 ? 0 : values.size() / columns; }
   [[nodiscard]] std::string place(Count row) const {
     return fmt::format("{}, line {}", origin, row + 1);
   }
@@ -79,22 +79,28 @@ Count only_graph(const std::vector<Count>& sizes, const std::string& origin) {
 }
 
 // What OGB's baselines give a graph whose features are on its edges: the mean over a node's edges.
-DenseMatrix mean_edge_features(const RawDataset& raw, const Grid<float>& features) {
+FeatureStream mean_edge_features(const RawDataset& raw, const Grid<Count>& pairs,
+                                 const Grid<float>& features) {
   const Count width = features.columns;
+  const Count nodes = raw.dataset.nodes.size();
   require_feature_width(width, features.origin);
-  std::vector<double> sums(raw.dataset.nodes.size() * width);
-  std::vector<Count> degrees(raw.dataset.nodes.size());
-  for (Count at = raw.undirected ? 0 : 1; at < 2 * raw.edges.size(); at += raw.undirected ? 1 : 2) {
-    const GlobalId node = raw.edges.ends[at];
-    if (node >= std::ssize(degrees)) continue;
-    ++degrees[node];
-    for (Count column = 0; column < width; ++column)
-      sums[node * width + column] += features.values[at / 2 * width + column];
-  }
-  DenseMatrix means{width};
+  std::vector<double> sums(nodes * width);
+  std::vector<Count> degrees(nodes);
+  Count first = 0;
+  features.values.blocks(std::max<Count>(width, 1))([&](const std::vector<float>& values) {
+    const std::vector<GlobalId> ends = pairs.values.read(2 * first, 2 * std::ssize(values) / width);
+    for (Count at = raw.undirected ? 0 : 1; at < std::ssize(ends); at += raw.undirected ? 1 : 2) {
+      if (ends[at] >= nodes) continue;
+      ++degrees[ends[at]];
+      for (Count column = 0; column < width; ++column)
+        sums[ends[at] * width + column] += values[at / 2 * width + column];
+    }
+    first += std::ssize(ends) / 2;
+  });
+  Spool<float> means;
   for (Count at = 0; at < std::ssize(sums); ++at)
-    means.values.push_back(static_cast<float>(sums[at] * ratio(1, degrees[at / width])));
-  return means;
+    means.push_back(static_cast<float>(sums[at] * ratio(1, degrees[at / width])));
+  return stored_features(width, std::move(means));
 }
 
 void read_csv_form(Source& source, RawDataset& raw, bool drop_dangling, const Notify& notify) {
@@ -102,56 +108,56 @@ void read_csv_form(Source& source, RawDataset& raw, bool drop_dangling, const No
     return source.file(source.require({name}, ogb_name));
   };
   const auto sizes = read_grid<Count>(file("raw/num-node-list.csv"));
-  const Count nodes = only_graph(sizes.values, sizes.origin);
+  const Count nodes = only_graph(sizes.values.read_all(), sizes.origin);
   const auto edge_counts = read_grid<Count>(file("raw/num-edge-list.csv"));
-  auto pairs = read_grid<Count>(file("raw/edge.csv"));
-  pairs.require_shape(only_graph(edge_counts.values, edge_counts.origin), 2);
-  raw.edges.ends = std::move(pairs.values);
+  const auto pairs = read_grid<Count>(file("raw/edge.csv"));
+  pairs.require_shape(only_graph(edge_counts.values.read_all(), edge_counts.origin), 2);
 
   if (source.has({"raw/node-feat.csv"})) {
     auto features = read_grid<float>(file("raw/node-feat.csv"));
     features.require_shape(nodes, features.columns);
     require_feature_width(features.columns, features.origin);
+    require_node_memory(nodes, features.origin);
     raw.dataset.nodes = NodeData::blank(nodes);
-    raw.dataset.nodes.features = stored_features({features.columns, std::move(features.values)});
+    raw.dataset.features = stored_features(features.columns, std::move(features.values));
   } else {
-    require_plausible_nodes(nodes, raw.edges.size(), sizes.origin);
+    require_plausible_nodes(nodes, pairs.rows(), sizes.origin);
     raw.dataset.nodes = NodeData::blank(nodes);
     if (source.has({"raw/edge-feat.csv"})) {
       const auto features = read_grid<float>(file("raw/edge-feat.csv"));
-      features.require_shape(raw.edges.size(), features.columns);
-      raw.dataset.nodes.features = stored_features(mean_edge_features(raw, features));
+      features.require_shape(pairs.rows(), features.columns);
+      raw.dataset.features = mean_edge_features(raw, pairs, features);
       notify("the nodes have no features, so each takes the mean of its edges'");
     }
   }
-  settle_dangling(
-      raw.edges, {nodes, "the graph"}, [&](Count edge) { return pairs.place(edge); }, drop_dangling,
-      notify);
+  raw.edges = edges_between_rows(
+      pairs.values.blocks(2), {}, {nodes, "the graph"},
+      [&](Count edge) { return pairs.place(edge); }, drop_dangling, notify);
   if (!source.has({"raw/node-label.csv"})) return;
   const auto labels = read_grid<double>(file("raw/node-label.csv"));
   labels.require_shape(nodes, labels.columns);
   set_labels(
-      raw.dataset, labels.values, labels.columns, [&](Count row) { return labels.place(row); },
-      notify);
+      raw.dataset, labels.values.read_all(), labels.columns,
+      [&](Count row) { return labels.place(row); }, notify);
 }
 
 void read_binary_form(Source& source, RawDataset& raw, bool drop_dangling, const Notify& notify) {
   const Source data_file = source.nested(source.require({"raw/data.npz"}, ogb_name));
   ArraySet data(data_file);
   const Count nodes = only_graph(data.require({"num_nodes_list"}).integers(), data.origin());
-  raw.edges = edges_of(data.require({"edge_index"}));
+  const NpyArray pairs = edges_as_rows(data.require({"edge_index"}));
   if (const auto features = data.take({"node_feat"})) {
-    raw.dataset.nodes = nodes_with_features(*features);
+    features_in(*features).start(raw.dataset);
     if (raw.dataset.nodes.size() != nodes) {
       throw InputError("{} has shape {} for {} nodes; copy the dataset again", features->origin(),
                        features->shape_text(), nodes);
     }
   } else {
-    require_plausible_nodes(nodes, raw.edges.size(), data.origin());
+    require_plausible_nodes(nodes, pairs.shape()[0], data.origin());
     raw.dataset.nodes = NodeData::blank(nodes);
   }
-  settle_dangling(
-      raw.edges, {nodes, "the graph"},
+  raw.edges = edges_between_rows(
+      pairs.integer_blocks(), {}, {nodes, "the graph"},
       [&](Count edge) { return fmt::format("{}, edge {}", data.origin(), edge); }, drop_dangling,
       notify);
   if (const auto member = source.find({"raw/node-label.npz"})) {
@@ -167,8 +173,9 @@ void read_split_lists(Source& source, Dataset& dataset, const Notify& notify) {
     if (!member) continue;
     const auto list = read_grid<Count>(source.file(*member));
     list.require_shape(list.rows(), 1);
-    for (Count row = 0; row < list.rows(); ++row)
-      add_to_split(dataset, all_splits[at], list.values[row], [&] { return list.place(row); });
+    list.values.for_each([&](Count row, GlobalId node) {
+      add_to_split(dataset, all_splits[at], node, [&] { return list.place(row); });
+    });
   }
   if (source.has({"split_dict.pt"}))
     notify(

@@ -1,6 +1,7 @@
 // LINQS's Pubmed-Diabetes (Namata et al. 2012), which has a tabbed form of its own.
 #include "base/error.h"
 
+#include "datasets/features.h"
 #include "datasets/formats/format.h"
 #include "datasets/input/line_reader.h"
 #include "datasets/named_nodes.h"
@@ -34,13 +35,13 @@ IdIndex read_papers(const InputFile& file, Dataset& dataset) {
   IdIndex ids;
   IdIndex classes;
   std::vector<GlobalId> labels;
-  DenseMatrix features{words.size()};
+  Spool<float> features;
   for (Fields fields; lines.next_words(fields, '\0', tab);) {
     if (fields.size() < 2 || !fields[1].starts_with(label))
       throw InputError("{}: the id is not followed by label=CLASS; copy the file again", place());
     add_new_node(ids, fields[0], place);
     labels.push_back(classes.insert(fields[1].substr(label.size())));
-    features.values.resize(ids.size() * words.size());
+    std::vector<float> row(words.size());
     for (const std::string_view field : std::span(fields).subspan(2)) {
       if (field.starts_with("summary=")) continue;
       const std::size_t equals = field.rfind('=');
@@ -49,11 +50,12 @@ IdIndex read_papers(const InputFile& file, Dataset& dataset) {
         throw InputError("{}: {} is not WORD=VALUE for a word of line 2; copy the file again",
                          place(), quote(field));
       }
-      features.values[(ids.size() - 1) * words.size() + column] =
-          parse_feature(field.substr(equals + 1), place);
+      row[column] = parse_feature(field.substr(equals + 1), place);
     }
+    features.append(row);
   }
-  set_named_nodes(dataset, ids, classes, labels, std::move(features));
+  set_named_nodes(dataset, ids, classes, labels,
+                  stored_features(words.size(), std::move(features)));
   return ids;
 }
 

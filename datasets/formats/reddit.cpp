@@ -17,7 +17,7 @@ RawDataset read_reddit(Source& source, const ImportOptions& /*options*/, const N
   ArraySet data(data_file);
   RawDataset raw;
   Dataset& dataset = raw.dataset;
-  dataset.nodes = nodes_with_features(data.require({"feature"}));
+  features_in(data.require({"feature"})).start(dataset);
   set_labels(dataset, data.require({"label"}), notify);
 
   const NpyArray types = data.require({"node_types"});

@@ -36,18 +36,6 @@ std::optional<std::string> Archive::next() {
   }
 }
 
-Count Archive::member_bytes() const {
-  constexpr Count best_deflate_ratio = 1032;
-  const Count claimed = archive_entry_size(entry_);
-  const bool only_deflated = archive_format(reader_.get()) == ARCHIVE_FORMAT_ZIP;
-  const auto held = narrow<Count>(std::filesystem::file_size(file_.path));
-  if (claimed < 0 || (only_deflated && claimed / best_deflate_ratio > held)) {
-    throw InputError("{} has {} bytes, yet claims a member of {}; copy or save it again",
-                     file_.name, held, claimed);
-  }
-  return claimed;
-}
-
 Count Archive::read(std::span<char> room) {
   const la_ssize_t got = archive_read_data(reader_.get(), room.data(), room.size());
   check(got >= 0);

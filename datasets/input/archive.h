@@ -22,8 +22,6 @@ class Archive {
 
   // Moves to the next member and returns its name.
   std::optional<std::string> next();
-  // What the member's header says. No more than the archive could hold.
-  [[nodiscard]] Count member_bytes() const;
   // Returns 0 at the member's end, which is also when its checksum is verified.
   Count read(std::span<char> room);
   void check(bool fine) const;

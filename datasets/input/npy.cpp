@@ -42,9 +42,11 @@ T widened(T value) {
 
 }  // namespace
 
-NpyArray::NpyArray(std::string origin, Mapping bytes)
+NpyArray::NpyArray(std::string origin, FileBytes bytes)
     : origin_(std::move(origin)), bytes_(std::move(bytes)) {
-  const std::string_view file(bytes_.as<const char>().data(), bytes_.as<const char>().size());
+  const std::vector<char> start =
+      bytes_.read(0, std::min<Count>(bytes_.size(), 12 + longest_header));
+  const std::string_view file(start.data(), start.size());
   if (file.size() < 12 || !file.starts_with(magic)) {
     throw InputError("{} is not a NumPy array; save it with numpy.save", origin_);
   }
@@ -56,15 +58,15 @@ NpyArray::NpyArray(std::string origin, Mapping bytes)
     throw InputError("{} has a damaged header; copy or save it again", origin_);
   }
   parse_header(std::string(file.substr(8 + length_bytes, length)));
-  data_ = file.data() + data_start;
+  data_start_ = narrow<Count>(data_start);
 
-  Count expected = kind_ == 'U' ? 4 * item_size_ : item_size_;
+  Count expected = entry_bytes();
   bool overflow = false;
   for (const Count extent : shape_) {
     overflow |= __builtin_mul_overflow(size_, extent, &size_);
     overflow |= __builtin_mul_overflow(expected, extent, &expected);
   }
-  const auto held = narrow<Count>(file.size() - data_start);
+  const Count held = bytes_.size() - data_start_;
   if (overflow || held != expected) {
     throw InputError(
         "{} holds {} bytes of values, but its shape {} needs {}; copy or save it again", origin_,
@@ -117,22 +119,59 @@ Count NpyArray::stored_index(Count index) const {
   return stored;
 }
 
+NpyArray NpyArray::transposed() const {
+  NpyArray flipped = *this;
+  std::ranges::reverse(flipped.shape_);
+  flipped.column_major_ = !column_major_;
+  flipped.transposed_ = !transposed_;
+  return flipped;
+}
+
+void NpyArray::for_each_run(
+    const std::function<void(Count, const std::vector<char>&)>& visit) const {
+  if (size_ == 0) return;
+  const Count rows = shape_.empty() ? 1 : shape_[0];
+  const Count width = size_ / rows;
+  const Count bytes = entry_bytes();
+  // A column takes a read of its own, which should not be too short.
+  const Count step =
+      std::max<Count>(rows_per_block(divide_up(width * bytes, 8)), column_major_ ? 64 : 1);
+  for (Count first = 0; first < rows; first += step) {
+    const Count count = std::min(step, rows - first);
+    if (!column_major_) {
+      visit(first * width, bytes_.read(data_start_ + first * width * bytes, count * width * bytes));
+      continue;
+    }
+    std::vector<char> run(count * width * bytes);
+    for (Count column = 0; column < width; ++column) {
+      const std::vector<char> stored =
+          bytes_.read(data_start_ + (stored_index(column) + first) * bytes, count * bytes);
+      for (Count row = 0; row < count; ++row)
+        std::memcpy(&run[(row * width + column) * bytes], &stored[row * bytes], bytes);
+    }
+    visit(first * width, run);
+  }
+}
+
 template <class Stored>
-Stored NpyArray::load(Count stored_at) const {
+Stored NpyArray::load(const std::vector<char>& bytes, Count at) const {
   std::array<char, sizeof(Stored)> raw{};
-  std::memcpy(raw.data(), data_ + stored_at * sizeof(Stored), sizeof(Stored));
+  std::memcpy(raw.data(), &bytes[at * sizeof(Stored)], sizeof(Stored));
   if (big_endian_) std::reverse(raw.begin(), raw.end());
   return std::bit_cast<Stored>(raw);
 }
 
 template <class To, class Convert>
-std::vector<To> NpyArray::converted(Convert convert) const {
-  const auto all = [&]<class Stored>(Stored /*type*/) {
-    std::vector<To> values(size_);
-    for (Count index = 0; index < size_; ++index) {
-      values[index] = convert(widened(load<Stored>(stored_index(index))), index);
-    }
-    return values;
+Blocks<std::vector<To>> NpyArray::converted(Convert convert) const {
+  const auto all = [&]<class Stored>(Stored /*type*/) -> Blocks<std::vector<To>> {
+    return [this, convert](const auto& visit) {
+      for_each_run([&](Count first, const std::vector<char>& bytes) {
+        std::vector<To> values(bytes.size() / sizeof(Stored));
+        for (Count at = 0; at < std::ssize(values); ++at)
+          values[at] = convert(widened(load<Stored>(bytes, at)), first + at);
+        visit(std::move(values));
+      });
+    };
   };
   const std::string type = kind_ + std::to_string(item_size_);
   if (type == "b1" || type == "u1") return all(std::uint8_t{});
@@ -151,16 +190,18 @@ std::vector<To> NpyArray::converted(Convert convert) const {
       type);
 }
 
-std::vector<float> NpyArray::floats() const {
+Blocks<std::vector<float>> NpyArray::float_blocks() const {
   return converted<float>([](auto value, Count /*index*/) { return static_cast<float>(value); });
 }
 
 std::vector<double> NpyArray::doubles() const {
-  return converted<double>([](auto value, Count /*index*/) { return static_cast<double>(value); });
+  return joined(
+      converted<double>([](auto value, Count /*index*/) { return static_cast<double>(value); }),
+      size_);
 }
 
-std::vector<std::int64_t> NpyArray::integers() const {
-  return converted<std::int64_t>([&]<class T>(T value, Count index) -> std::int64_t {
+Blocks<std::vector<std::int64_t>> NpyArray::integer_blocks() const {
+  return converted<std::int64_t>([this]<class T>(T value, Count index) -> std::int64_t {
     if constexpr (std::is_integral_v<T>) {
       if (std::in_range<std::int64_t>(value)) return static_cast<std::int64_t>(value);
     } else {
@@ -171,38 +212,51 @@ std::vector<std::int64_t> NpyArray::integers() const {
         return static_cast<std::int64_t>(value);
       }
     }
-    throw InputError("{}, entry {}: {} is not an exact whole number; save the array as int64",
-                     origin_, index, value);
+    throw InputError(
+        "{}, entry {}: {} is not an exact whole number; save the array as int64", origin_,
+        transposed_ ? index % shape_[1] * shape_[0] + index / shape_[1] : index, value);
   });
 }
 
-std::vector<std::string> NpyArray::texts() const {
-  std::vector<std::string> texts;
+Blocks<std::vector<std::string>> NpyArray::text_blocks() const {
   if (kind_ == 'S') {
     throw InputError("{} holds bytes of no known encoding; save it with astype(str)", origin_);
   }
   if (kind_ != 'U') {
-    for (const std::int64_t number : integers()) texts.push_back(std::to_string(number));
-    return texts;
+    return [numbers = integer_blocks()](const auto& visit) {
+      numbers([&](const std::vector<std::int64_t>& block) {
+        std::vector<std::string> texts(block.size());
+        std::ranges::transform(block, texts.begin(),
+                               [](Count number) { return std::to_string(number); });
+        visit(std::move(texts));
+      });
+    };
   }
-  for (Count index = 0; index < size_; ++index) {
-    std::u32string text(item_size_, 0);
-    for (Count at = 0; at < item_size_; ++at) {
-      text[at] = load<char32_t>(stored_index(index) * item_size_ + at);
-    }
-    text.erase(text.find_last_not_of(U'\0') + 1);
-    try {
-      texts.push_back(std::filesystem::path(text).string());  // UTF-32 to UTF-8.
-    } catch (const std::filesystem::filesystem_error&) {
-      throw InputError("{}, entry {}: the text is not valid Unicode; correct it", origin_, index);
-    }
-  }
-  return texts;
+  return [this](const auto& visit) {
+    for_each_run([&](Count first, const std::vector<char>& bytes) {
+      std::vector<std::string> texts(bytes.size() / entry_bytes());
+      for (Count index = 0; index < std::ssize(texts); ++index) {
+        std::u32string text(item_size_, 0);
+        for (Count at = 0; at < item_size_; ++at)
+          text[at] = load<char32_t>(bytes, index * item_size_ + at);
+        text.erase(text.find_last_not_of(U'\0') + 1);
+        try {
+          texts[index] = std::filesystem::path(text).string();  // UTF-32 to UTF-8.
+        } catch (const std::filesystem::filesystem_error&) {
+          throw InputError("{}, entry {}: the text is not valid Unicode; correct it", origin_,
+                           first + index);
+        }
+      }
+      visit(std::move(texts));
+    });
+  };
 }
 
 std::string NpyArray::word() const {
   if (size_ != 1) return {};
-  return kind_ == 'S' ? std::string(data_, strnlen(data_, item_size_)) : texts()[0];
+  if (kind_ != 'S') return texts()[0];
+  const std::vector<char> bytes = bytes_.read(data_start_, item_size_);
+  return {bytes.begin(), std::ranges::find(bytes, 0)};
 }
 
 std::string npy_float_header(Count rows, Count columns) {

@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/ids.h"
-#include "base/mapping.h"
+#include "datasets/input/file_bytes.h"
 
 namespace halognn {
 
@@ -20,7 +20,7 @@ class PickledArrayError : public InputError {
 class NpyArray {
  public:
   // `origin` is how messages name the array.
-  NpyArray(std::string origin, Mapping bytes);
+  NpyArray(std::string origin, FileBytes bytes);
 
   [[nodiscard]] const std::string& origin() const { return origin_; }
   [[nodiscard]] const std::vector<Count>& shape() const { return shape_; }
@@ -35,12 +35,21 @@ class NpyArray {
   // Refuses any shape but a column of `count`: one `what` for each of the `items`.
   void require_one_each(Count count, const char* what, const char* items) const;
 
-  [[nodiscard]] std::vector<float> floats() const;
-  [[nodiscard]] std::vector<double> doubles() const;
-  // Floats must be whole.
-  [[nodiscard]] std::vector<std::int64_t> integers() const;
+  // Of a matrix. Messages still count its entries as the file does.
+  [[nodiscard]] NpyArray transposed() const;
+
+  // These three give whole rows, and refer to this array. Floats must be whole to be integers.
+  [[nodiscard]] Blocks<std::vector<float>> float_blocks() const;
+  [[nodiscard]] Blocks<std::vector<std::int64_t>> integer_blocks() const;
   // Unicode strings as UTF-8, or whole numbers in decimal.
-  [[nodiscard]] std::vector<std::string> texts() const;
+  [[nodiscard]] Blocks<std::vector<std::string>> text_blocks() const;
+
+  [[nodiscard]] std::vector<float> floats() const { return joined(float_blocks(), size_); }
+  [[nodiscard]] std::vector<double> doubles() const;
+  [[nodiscard]] std::vector<std::int64_t> integers() const {
+    return joined(integer_blocks(), size_);
+  }
+  [[nodiscard]] std::vector<std::string> texts() const { return joined(text_blocks(), size_); }
 
   // An array of one short ASCII string, as bytes or as Unicode.
   [[nodiscard]] std::string word() const;
@@ -48,20 +57,24 @@ class NpyArray {
  private:
   void parse_header(const std::string& header);
   [[nodiscard]] Count stored_index(Count index) const;
+  [[nodiscard]] Count entry_bytes() const { return kind_ == 'U' ? 4 * item_size_ : item_size_; }
+  // Calls visit(first entry, bytes) for runs of rows, each in row-major order.
+  void for_each_run(const std::function<void(Count, const std::vector<char>&)>& visit) const;
   template <class Stored>
-  [[nodiscard]] Stored load(Count stored_at) const;
+  [[nodiscard]] Stored load(const std::vector<char>& bytes, Count at) const;
   template <class To, class Convert>
-  [[nodiscard]] std::vector<To> converted(Convert convert) const;
+  [[nodiscard]] Blocks<std::vector<To>> converted(Convert convert) const;
 
   std::string origin_;
-  Mapping bytes_;
-  const char* data_ = nullptr;
+  FileBytes bytes_;
+  Count data_start_ = 0;
   std::vector<Count> shape_;
   Count size_ = 1;
   char kind_ = 0;
   Count item_size_ = 0;
   bool big_endian_ = false;
   bool column_major_ = false;
+  bool transposed_ = false;
 };
 
 // What precedes the values in the .npy file of a row-major float32 matrix.

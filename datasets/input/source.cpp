@@ -6,7 +6,6 @@
 #include <set>
 
 #include "base/error.h"
-#include "base/machine.h"
 #include "datasets/input/text_stream.h"
 
 namespace halognn {
@@ -131,23 +130,16 @@ InputFile Source::file(const std::string& member) {
   return {unpacked_.at(member), name_of(member)};
 }
 
-Mapping Source::bytes(const std::string& member) const {
+FileBytes Source::bytes(const std::string& member) const {
   if (kind_ != Kind::archive)
-    return Mapping::of_file(kind_ == Kind::file ? whole_.path : whole_.path / member);
+    return FileBytes(kind_ == Kind::file ? whole_.path : whole_.path / member);
   Archive archive(whole_);
   while (archive.next().value() != member) {
   }
-  // It is held once as it is stored, and once converted.
-  require_memory(2, archive.member_bytes(), "reading " + name_of(member), "use a larger machine");
-  Mapping content = Mapping::zeroed(archive.member_bytes());
-  for (auto rest = content.as<char>(); !rest.empty();) {
-    const Count got = archive.read(rest);
-    archive.check(got > 0);
-    rest = rest.subspan(got);
-  }
-  char past_end = 0;
-  archive.check(archive.read({&past_end, 1}) == 0);
-  return content;
+  Spool<char> content;
+  std::vector<char> block(TextStream::block_bytes);
+  while (const Count got = archive.read(block)) content.append(std::span(block).first(got));
+  return FileBytes(std::move(content));
 }
 
 }  // namespace halognn

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "base/mapping.h"
 #include "base/pending_output.h"
+#include "datasets/input/file_bytes.h"
 #include "datasets/input/input_file.h"
 
 namespace halognn {
@@ -40,7 +40,7 @@ class Source {
   // Readies several members in one pass over an archive.
   void unpack(const std::vector<std::string>& wanted);
   InputFile file(const std::string& member);
-  [[nodiscard]] Mapping bytes(const std::string& member) const;
+  [[nodiscard]] FileBytes bytes(const std::string& member) const;
   // A member that is an archive itself.
   Source nested(const std::string& member) { return {file(member), scratch_parent_}; }
 

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "datasets/input/numbers.h"
-#include "datasets/tables/number_column.h"
+#include "datasets/tables/number_columns.h"
 
 namespace halognn {
 namespace {
@@ -26,9 +26,6 @@ class Endpoints {
     }
     keys_.resize(keys_.size() + lookahead);
     kept_.clear();
-    // Room costs nothing until it is used, and growing in long strides saves copies.
-    if (const std::size_t needed = edges.ends.size() + keys_.size(); needed > edges.ends.capacity())
-      edges.ends.reserve(needed + std::clamp<std::size_t>(1 << 27, needed, 15 * needed));
     for (Count row = 0; row < batch.size(); ++row) {
       std::array<GlobalId, 2> ends{};
       for (const Count side : {0, 1}) {
@@ -151,10 +148,36 @@ EdgeColumns take_edge_columns(const Table& table, ColumnPicker& picker,
 class EdgeDetails {
  public:
   EdgeDetails(const EdgeColumns& columns, const ColumnPicker& picker) : columns_(columns) {
-    for (const Count column : columns.features) features_.emplace_back(column, picker.name(column));
+    for (const Count column : columns.features) features_.add(column, picker.name(column));
   }
 
-  void read(const Batch& batch, Count row, Count edge, EdgeData& data) {
+  void read(const Batch& batch, const std::vector<Count>& rows, SpooledEdgeData& data) {
+    for (const Count row : rows) read_row(batch, row, data);
+    features_.read(batch, rows);
+  }
+
+  void finish(RawDataset& raw, const Notify& notify) {
+    SpooledEdgeData& data = raw.edges.data;
+    std::vector<Count> places(features_.size());
+    std::iota(places.begin(), places.end(), 0);
+    const auto [width, values] =
+        features_.side_by_side(places, marks_, "take the column out of --edge-feature-columns");
+    data.feature_columns = width;
+    data.features = Spool<float>(values);
+    std::vector<std::string> names = renumber_in_order(types_, data.types);
+    const auto is_direction = [](const std::string& type) {
+      return lower_case(type) == "directed" || lower_case(type) == "undirected";
+    };
+    if (std::ranges::all_of(names, is_direction)) data.types = {};
+    if (!data.types.empty()) raw.dataset.edge_type_names = std::move(names);
+    if (const Count two_way = std::count(two_way_.begin(), two_way_.end(), true); two_way > 0) {
+      raw.edges.add_reverses([&](Count edge) -> bool { return two_way_[edge]; });
+      notify(fmt::format("{} edges are marked Undirected, and run both ways", two_way));
+    }
+  }
+
+ private:
+  void read_row(const Batch& batch, Count row, SpooledEdgeData& data) {
     if (columns_.weight) {
       const std::string_view cell = trimmed(batch.cell(row, *columns_.weight));
       const Place place = [&] { return batch.place(row); };
@@ -169,33 +192,15 @@ class EdgeDetails {
             batch.place(row), max_edge_types);
       }
     }
-    for (NumberColumn& column : features_) column.read(batch, row);
-    if (columns_.direction && lower_case(batch.cell(row, *columns_.direction)) == "undirected")
-      two_way_.push_back(edge);
+    if (columns_.direction)
+      two_way_.push_back(lower_case(batch.cell(row, *columns_.direction)) == "undirected");
   }
 
-  void finish(RawDataset& raw, const Notify& notify) {
-    raw.edges.data.features = side_by_side(features_, raw.edges.size(), marks_,
-                                           "take the column out of --edge-feature-columns");
-    SortedTexts sorted = sorted_texts(types_);
-    const auto is_direction = [](const std::string& type) {
-      return lower_case(type) == "directed" || lower_case(type) == "undirected";
-    };
-    std::vector<std::int32_t>& types = raw.edges.data.types;
-    if (std::ranges::all_of(sorted.texts, is_direction)) types = {};
-    for (std::int32_t& type : types) type = sorted.places[type];
-    if (!types.empty()) raw.dataset.edge_type_names = std::move(sorted.texts);
-    for (const Count edge : two_way_) raw.edges.add_reverse_of(edge);
-    if (!two_way_.empty())
-      notify(fmt::format("{} edges are marked Undirected, and run both ways", two_way_.size()));
-  }
-
- private:
   EdgeColumns columns_;
   DecimalMarks marks_;
   IdIndex types_;
-  std::vector<NumberColumn> features_;
-  std::vector<Count> two_way_;
+  NumberColumns features_;
+  std::vector<bool> two_way_;
 };
 
 std::vector<Count> listed(const std::optional<Count>& column) {
@@ -229,10 +234,8 @@ void read_edge_table(const ImportOptions& options, const std::string& node_file,
   const bool has_details =
       columns.weight || columns.type || columns.direction || !columns.features.empty();
   table.read([&](const Batch& batch) {
-    Count edge = raw.edges.size();
     const std::vector<Count>& kept = endpoints.read(batch, columns.ends, raw.edges);
-    for (std::size_t at = 0; has_details && at < kept.size(); ++at)
-      details.read(batch, kept[at], edge++, raw.edges.data);
+    if (has_details) details.read(batch, kept, raw.edges.data);
   });
   endpoints.finish(raw.edges.size(), notify);
   details.finish(raw, notify);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "datasets/import_options.h"
-#include "datasets/tables/number_column.h"
+#include "datasets/tables/number_columns.h"
 #include "graph/dataset.h"
 
 namespace halognn {
@@ -21,7 +21,7 @@ class FeatureColumns {
 
  private:
   bool listed_;
-  std::vector<NumberColumn> columns_;
+  NumberColumns columns_;
   std::vector<Count> unused_;
 };
 

@@ -32,7 +32,7 @@ class LabelColumns {
   ColumnNames names_;
   IdIndex texts_;
   std::vector<std::string> first_places_;  // Of each text, up to the most classes.
-  Graph cells_;                            // For each node, the numbers of its texts.
+  BasicCsr<GlobalId> cells_;               // For each node, the numbers of its texts.
   Fields words_;
 };
 

@@ -111,7 +111,12 @@ bool NumberColumn::parse_cell(std::string_view cell, const Batch& batch, Count r
   return true;
 }
 
-void NumberColumn::read(const Batch& batch, Count row) {
+std::vector<float> NumberColumn::read(const Batch& batch, std::span<const Count> rows) {
+  for (const Count row : rows) read_cell(batch, row);
+  return std::exchange(values_, {});
+}
+
+void NumberColumn::read_cell(const Batch& batch, Count row) {
   const std::string_view cell = trimmed(batch.cell(row, index_));
   const Count before = std::ssize(values_);
   const bool parsed = parse_cell(cell, batch, row);
@@ -140,25 +145,6 @@ void NumberColumn::require_sound(const char* remedy) const {
         "and a vector in brackets",
         first_vector_, quote(name_));
   }
-}
-
-DenseMatrix side_by_side(const std::vector<NumberColumn>& columns, Count rows, DecimalMarks others,
-                         const char* remedy) {
-  DenseMatrix dense;
-  for (const NumberColumn& column : columns) {
-    column.require_sound(remedy);
-    others.add(column.marks());
-    dense.columns += column.width();
-  }
-  others.require_one_reading();
-  dense.values.reserve(rows * dense.columns);
-  for (Count row = 0; row < rows && !columns.empty(); ++row) {
-    for (const NumberColumn& column : columns) {
-      const auto start = column.values().begin() + row * column.width();
-      dense.values.insert(dense.values.end(), start, start + column.width());
-    }
-  }
-  return dense;
 }
 
 }  // namespace halognn

@@ -33,7 +33,8 @@ class NumberColumn {
  public:
   NumberColumn(Count index, std::string name) : index_(index), name_(std::move(name)) {}
 
-  void read(const Batch& batch, Count row);
+  // Returns the cells' numbers. They mean nothing unless the column turns out sound.
+  std::vector<float> read(const Batch& batch, std::span<const Count> rows);
 
   [[nodiscard]] Count index() const { return index_; }
   // Most of its cells that are not blank are numbers.
@@ -44,9 +45,10 @@ class NumberColumn {
   void require_sound(const char* remedy) const;
   [[nodiscard]] const DecimalMarks& marks() const { return marks_; }
   [[nodiscard]] Count width() const { return width_; }
-  [[nodiscard]] const std::vector<float>& values() const { return values_; }
+  [[nodiscard]] bool has_one_number_a_row() const { return width_ == 1 && first_fault_.empty(); }
 
  private:
+  void read_cell(const Batch& batch, Count row);
   bool parse_cell(std::string_view cell, const Batch& batch, Count row);
   bool parse_vector(std::string_view cell, const Batch& batch, Count row);
 
@@ -54,7 +56,7 @@ class NumberColumn {
   std::string name_;
   DecimalMarks marks_;
   Count width_ = 0;
-  std::vector<float> values_;
+  std::vector<float> values_;  // Of one batch.
   Count numbers_ = 0;
   Count texts_ = 0;
   std::string first_fault_;
@@ -63,10 +65,5 @@ class NumberColumn {
   bool surely_vectors_ = false;
   Fields words_;
 };
-
-// Refuses an unsound column, with the `remedy`, and decimal marks that clash with the table's
-// others.
-DenseMatrix side_by_side(const std::vector<NumberColumn>& columns, Count rows, DecimalMarks others,
-                         const char* remedy);
 
 }  // namespace halognn

@@ -9,8 +9,8 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-Dataset read_text(std::string_view text) {
-  return import_dataset({.source = TestFolder().write("edges.txt", text)}, ignore_note);
+WholeDataset read_text(std::string_view text) {
+  return whole(import_dataset({.source = TestFolder().write("edges.txt", text)}, ignore_note));
 }
 
 std::string refusal_of(std::string_view text) {
@@ -29,7 +29,7 @@ TEST(EdgeList, ReadsTheSameHoweverItWasSaved) {
 }
 
 TEST(EdgeList, KeepsIdsWithGapsAsNames) {
-  const Dataset dataset = read_text("9000000000000000001 7\n7 12\n");
+  const WholeDataset dataset = read_text("9000000000000000001 7\n7 12\n");
   EXPECT_EQ(dataset.graph, graph_of(3, {{2, 0}, {0, 1}}));
   EXPECT_EQ(text_at(dataset.nodes.names, 2), "9000000000000000001");
 }

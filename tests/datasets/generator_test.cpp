@@ -4,6 +4,7 @@
 
 #include "graph/direction.h"
 #include "tests/support/expect.h"
+#include "tests/support/graphs.h"
 
 namespace halognn {
 namespace {
@@ -11,19 +12,19 @@ namespace {
 TEST(Generator, DependsOnTheSeedAlone) {
   const GraphShape shape{.nodes = 9000, .edges = 300'000, .features = 4};
   omp_set_num_threads(3);
-  const Dataset dataset = generate_dataset(shape, 5);
+  const WholeDataset dataset = whole(generate_dataset(shape, 5));
   omp_set_num_threads(1);
-  EXPECT_TRUE(generate_dataset(shape, 5) == dataset);
-  EXPECT_FALSE(generate_dataset(shape, 6).graph == dataset.graph);
+  EXPECT_TRUE(whole(generate_dataset(shape, 5)) == dataset);
+  EXPECT_FALSE(whole(generate_dataset(shape, 6)).graph == dataset.graph);
 }
 
 TEST(Generator, MakesASimpleSkewedGraphWhoseEdgesFollowTheLabels) {
   const GraphShape shape;
-  const Dataset dataset = generate_dataset(shape, 0);
+  const WholeDataset dataset = whole(generate_dataset(shape, 0));
   const Graph& graph = dataset.graph;
   EXPECT_EQ(graph.rows(), shape.nodes);
   EXPECT_NEAR(ratio(graph.size(), shape.edges), 1, 0.002);
-  EXPECT_EQ(count_one_way_edges(graph) + count_repeated_edges(graph), 0);
+  EXPECT_EQ(count_one_way_edges(spooled(graph)) + count_repeated_edges(spooled(graph)), 0);
   EXPECT_GT(std::ranges::max(total_degrees(graph)), 20 * graph.size() / graph.rows());
   Count alike = 0;
   graph.for_each([&](GlobalId to, GlobalId from) {

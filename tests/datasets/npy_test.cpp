@@ -7,7 +7,7 @@ namespace halognn {
 namespace {
 
 NpyArray parsed(std::string_view bytes) {
-  return {"x.npy", Mapping::of_file(TestFolder().write("x.npy", bytes))};
+  return {"x.npy", FileBytes(TestFolder().write("x.npy", bytes))};
 }
 
 std::string small_array() { return npy_float_header(2, 3) + std::string(24, '\0'); }

@@ -70,8 +70,10 @@ void parse(const std::string& target, std::string_view input) {
   }
   const Dataset dataset = import_dataset(options, [](const std::string& /*note*/) {});
   const Count nodes = dataset.nodes.size();
-  const auto* dense = std::get_if<DenseMatrix>(&dataset.nodes.features);
-  if (!has_shape(dataset.graph, nodes, nodes) || summarise(dataset).nodes != nodes ||
+  const Features features = collected(dataset.features, nodes);
+  const auto* dense = std::get_if<DenseMatrix>(&features);
+  if (!has_shape(dataset.graph.read(0, dataset.graph.rows()).rows, nodes, nodes) ||
+      summarise(dataset).nodes != nodes ||
       (dense != nullptr && std::ssize(dense->values) != nodes * dense->columns)) {
     throw std::logic_error("the dataset's parts differ in size");
   }

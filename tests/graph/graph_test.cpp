@@ -17,23 +17,25 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-Dataset read_whole(const std::filesystem::path& path) {
+WholeDataset read_whole(const std::filesystem::path& path) {
   const DatasetFile file(path);
-  return {file.read_graph(), file.read_node_data(), file.summary().class_names};
+  WholeDataset dataset{file.read_graph(), file.read_node_data(), file.summary().class_names};
+  dataset.nodes.features = collected(file.features(), dataset.nodes.size());
+  return dataset;
 }
 
 TEST(Direction, UndirectedMergesRepeatsAndKeepsALoopOnce) {
-  const Graph given = graph_of(4, {{0, 1}, {1, 0}, {0, 1}, {2, 2}, {3, 0}});
+  const SpooledGraph given = spooled(graph_of(4, {{0, 1}, {1, 0}, {0, 1}, {2, 2}, {3, 0}}));
   EXPECT_EQ(count_one_way_edges(given), 1);
   EXPECT_EQ(count_repeated_edges(given), 1);
-  EXPECT_EQ(undirected(given), graph_of(4, {{0, 1}, {1, 0}, {2, 2}, {3, 0}, {0, 3}}));
+  EXPECT_EQ(whole(undirected(given)), graph_of(4, {{0, 1}, {1, 0}, {2, 2}, {3, 0}, {0, 3}}));
 }
 
 TEST(LocalityOrder, ListsEveryVertexOnce) {
   for (const auto& [name, graph] : awkward_graphs()) {
-    std::vector<GlobalId> order = locality_order(graph);
+    std::vector<PackedId> order = locality_order(graph);
     std::sort(order.begin(), order.end());
-    std::vector<GlobalId> all(graph.rows());
+    std::vector<PackedId> all(graph.rows());
     std::iota(all.begin(), all.end(), 0);
     EXPECT_EQ(order, all) << name;
   }
@@ -41,8 +43,9 @@ TEST(LocalityOrder, ListsEveryVertexOnce) {
 
 TEST(LocalityOrder, FindsShuffledCommunities) {
   const Graph graph =
-      generate_dataset({.nodes = 40'000, .edges = 640'000, .features = 1, .classes = 40}, 0).graph;
-  const std::vector<GlobalId> order = locality_order(graph);
+      whole(generate_dataset({.nodes = 40'000, .edges = 640'000, .features = 1, .classes = 40}, 0))
+          .graph;
+  const std::vector<PackedId> order = locality_order(graph);
   std::vector<Count> place(graph.rows());
   for (Count at = 0; at < graph.rows(); ++at) place[order[at]] = at;
   Count near = 0;
@@ -56,11 +59,11 @@ TEST(Files, DatasetsAndShardsComeBackWhole) {
   const TestFolder folder;
   for (const auto& [name, graph] : awkward_graphs()) {
     for (const bool sparse : {false, true}) {
-      const Dataset dataset = dataset_on(graph, 5, 3, sparse, 1);
-      write_dataset(folder / "data.h5", dataset);
+      const WholeDataset dataset = dataset_on(graph, 5, 3, sparse, 1);
+      write_dataset(folder / "data.h5", spooled(dataset));
       EXPECT_TRUE(read_whole(folder / "data.h5") == dataset) << name;
       const Shard shard = shard_of(dataset, random_assignment(graph, 3, 1), 2);
-      write_shard(folder / "shard.h5", shard);
+      write_shard(folder / "shard.h5", shard, stream_of(shard.nodes.features));
       EXPECT_TRUE(read_shard(folder / "shard.h5") == shard) << name;
     }
   }
@@ -72,8 +75,8 @@ TEST(Files, NoFlippedByteIsMisread) {
   const __lsan::ScopedDisabler ignore_leaks;
 #endif
   const TestFolder folder;
-  const Dataset dataset = dataset_on(tangled_graph(30, 90, 1), 4, 3, true, 1);
-  write_dataset(folder / "data.h5", dataset);
+  const WholeDataset dataset = dataset_on(tangled_graph(30, 90, 1), 4, 3, true, 1);
+  write_dataset(folder / "data.h5", spooled(dataset));
   const std::string bytes = content_of(folder / "data.h5");
   Count refused = 0;
   for (std::size_t at = 0; at < bytes.size(); at += 7) {
@@ -90,10 +93,10 @@ TEST(Files, NoFlippedByteIsMisread) {
 
 TEST(Files, AnIndexOutOfRangeIsRefused) {
   const TestFolder folder;
-  const Dataset dataset = dataset_on(star_graph(9), 2, 2, false, 1);
+  const WholeDataset dataset = dataset_on(star_graph(9), 2, 2, false, 1);
   Shard shard = shard_of(dataset, random_assignment(dataset.graph, 1, 1), 0);
   shard.topology.edges.owned_to_owned.entries.back() = 9;
-  write_shard(folder / "shard.h5", shard);
+  write_shard(folder / "shard.h5", shard, stream_of(shard.nodes.features));
   EXPECT_THAT(refusal([&] { read_shard(folder / "shard.h5"); }), HasSubstr("owned_to_owned"));
 }
 

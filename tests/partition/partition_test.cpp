@@ -1,7 +1,10 @@
 #include "partition/partition.h"
 
+#include <omp.h>
 #include "datasets/generator.h"
+#include "partition/coarsening.h"
 #include "partition/cover.h"
+#include "partition/owners.h"
 #include "tests/support/expect.h"
 #include "tests/support/graphs.h"
 
@@ -9,7 +12,7 @@ namespace halognn {
 namespace {
 
 std::vector<Shard> all_shards(const Graph& graph, const Assignment& assignment) {
-  const Dataset dataset = dataset_on(graph, 1, 2, false, 0);
+  const WholeDataset dataset = dataset_on(graph, 1, 2, false, 0);
   std::vector<Shard> shards;
   for (Count part = 0; part < assignment.parts; ++part)
     shards.push_back(shard_of(dataset, assignment, part));
@@ -83,7 +86,8 @@ TEST(Partition, LibraHandlesMorePartsThanOneWordOfBits) {
 }
 
 TEST(Partition, IsBalancedAndFollowsTheSeed) {
-  const Graph graph = generate_dataset({.nodes = 3000, .edges = 40'000, .features = 1}, 0).graph;
+  const Graph graph =
+      whole(generate_dataset({.nodes = 3000, .edges = 40'000, .features = 1}, 0)).graph;
   for (const std::string& method : partition_methods()) {
     const Assignment assignment = assign(graph, {7, method, 1});
     const PartitionReport report = report_for(graph, assignment);
@@ -92,6 +96,41 @@ TEST(Partition, IsBalancedAndFollowsTheSeed) {
     EXPECT_EQ(assign(graph, {7, method, 1}).edge_homes, assignment.edge_homes);
     EXPECT_NE(assign(graph, {7, method, 2}).edge_homes, assignment.edge_homes);
   }
+}
+
+TEST(Coarsening, ConservesAndBalancesAwkwardGraphs) {
+  std::vector<NamedGraph> graphs = awkward_graphs();
+  graphs.push_back({"large and tangled", tangled_graph(3000, 9000, 2)});
+  for (const auto& [name, graph] : graphs) {
+    for (const Count parts : {2, 7}) {
+      SCOPED_TRACE(fmt::format("{}, {} parts", name, parts));
+      const Assignment assignment = assign(graph, {.parts = parts, .coarsen = Coarsen::always});
+      expect_conserved(graph, all_shards(graph, assignment));
+      for (const PartReport& part : report_for(graph, assignment).parts)
+        EXPECT_LE(part.owned, Capacities(parts).limits(graph.rows(), 1.05)[0]);
+    }
+  }
+}
+
+TEST(Coarsening, CostsFewRowsAndIgnoresTheThreadCount) {
+  const Graph graph = whole(
+      generate_dataset({.nodes = 20'000, .edges = 300'000, .features = 1, .community_size = 50}, 0)
+          .graph);
+  const auto owners = [&](bool coarsen) {
+    return choose_metis_owners(graph, Capacities(4), coarsen, 1);
+  };
+  omp_set_num_threads(3);
+  const std::vector<PartId> coarse = owners(true);
+  omp_set_num_threads(1);
+  EXPECT_EQ(owners(true), coarse);
+  EXPECT_LT(ratio(place_by_cover(graph, Capacities(4), coarse).rows,
+                  place_by_cover(graph, Capacities(4), owners(false)).rows),
+            1.15);
+}
+
+TEST(Coarsening, JoinsVerticesThatHaveNoGroupToJoin) {
+  for (const Graph& graph : {star_graph(100'000), graph_of(100'000, {})})
+    EXPECT_LT(coarsened(graph, Capacities(2), 0).input.links.rows(), 1000);
 }
 
 TEST(Cover, CutsTwoCliquesAtTheirBridge) {

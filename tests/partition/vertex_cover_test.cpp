@@ -13,7 +13,7 @@ Count size_of(const VertexCover& cover) {
 }
 
 // Tries every set of rows; the columns then follow.
-Count smallest_cover(const BasicCsr<Count>& edges) {
+Count smallest_cover(const Graph& edges) {
   Count smallest = edges.rows();
   for (unsigned rows = 0; rows < 1U << edges.rows(); ++rows) {
     unsigned columns = 0;
@@ -29,10 +29,10 @@ TEST(VertexCover, IsAsSmallAsAnExhaustiveSearchFinds) {
   for (std::uint64_t seed = 0; seed < 300; ++seed) {
     Random random(seed);
     const Count columns = 1 + random.below(9);
-    BasicCsr<Count> edges;
+    Graph edges;
     for (Count rows = random.below(10); rows > 0; --rows) {
       for (Count left = random.below(4); left > 0; --left)
-        edges.entries.push_back(random.below(columns));
+        edges.entries.push_back(narrow<PackedId>(random.below(columns)));
       edges.end_row();
     }
     const VertexCover cover = minimum_vertex_cover(edges, columns);
@@ -44,10 +44,10 @@ TEST(VertexCover, IsAsSmallAsAnExhaustiveSearchFinds) {
 
 TEST(VertexCover, FollowsAnAugmentingPathAsLongAsTheGraph) {
   constexpr Count length = 300'000;
-  BasicCsr<Count> edges;
+  Graph edges;
   for (Count row = 0; row < length; ++row) {
-    if (row + 1 < length) edges.entries.push_back(row + 1);
-    edges.entries.push_back(row);
+    if (row + 1 < length) edges.entries.push_back(narrow<PackedId>(row + 1));
+    edges.entries.push_back(narrow<PackedId>(row));
     edges.end_row();
   }
   EXPECT_EQ(size_of(minimum_vertex_cover(edges, length)), length);

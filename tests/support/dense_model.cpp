@@ -10,7 +10,7 @@ Table times_each(Table left, const Table& right) {
   return left;
 }
 
-Table normalised_adjacency(const Dataset& dataset, const std::string& model) {
+Table normalised_adjacency(const WholeDataset& dataset, const std::string& model) {
   const Graph& graph = dataset.graph;
   const Count nodes = graph.rows();
   Table matrix{nodes, nodes};
@@ -91,7 +91,7 @@ Table transpose(const Table& table) {
   return flipped;
 }
 
-DenseModel::DenseModel(const Dataset& dataset, const Architecture& architecture,
+DenseModel::DenseModel(const WholeDataset& dataset, const Architecture& architecture,
                        const Regularisation& regularisation)
     : dataset_(dataset),
       architecture_(architecture),

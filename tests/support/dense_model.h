@@ -5,8 +5,8 @@
 
 #include <vector>
 
-#include "graph/dataset.h"
 #include "model/network.h"
+#include "tests/support/graphs.h"
 
 namespace halognn {
 
@@ -32,7 +32,7 @@ struct DenseResult {
 
 class DenseModel {
  public:
-  DenseModel(const Dataset& dataset, const Architecture& architecture,
+  DenseModel(const WholeDataset& dataset, const Architecture& architecture,
              const Regularisation& regularisation);
   virtual ~DenseModel() = default;
 
@@ -55,7 +55,7 @@ class DenseModel {
   // Replaces the logits by the loss's gradient.
   double loss_of(Table& logits) const;
 
-  const Dataset& dataset_;
+  const WholeDataset& dataset_;
   Architecture architecture_;
   Regularisation regularisation_;
   Table adjacency_;

@@ -8,8 +8,8 @@
 namespace halognn {
 
 Graph graph_of(Count nodes, const std::vector<Edge>& edges) {
-  Graph graph = group_by_row<GlobalId>(nodes, [&](auto emit) {
-    for (const auto& [source, destination] : edges) emit(destination, source);
+  Graph graph = group_by_row<PackedId>(nodes, [&](auto emit) {
+    for (const auto& [source, destination] : edges) emit(destination, narrow<PackedId>(source));
   });
   graph.sort_rows();
   return graph;
@@ -39,7 +39,32 @@ std::vector<NamedGraph> awkward_graphs() {
           {"star", star_graph(90)},       {"tangled", tangled_graph(100, 500, 1)}};
 }
 
-Dataset dataset_on(Graph graph, Count features, Count classes, bool sparse, std::uint64_t seed) {
+Graph whole(const SpooledGraph& graph) { return graph.read(0, graph.rows()).rows; }
+
+SpooledGraph spooled(const Graph& graph) { return {graph.offsets, Spool<PackedId>(graph.entries)}; }
+
+WholeDataset whole(const Dataset& dataset) {
+  GraphRun all = dataset.graph.read(0, dataset.graph.rows());
+  WholeDataset held{std::move(all.rows), dataset.nodes, dataset.class_names,
+                    dataset.edge_type_names, std::move(all.data)};
+  held.nodes.features = collected(dataset.features, dataset.nodes.size());
+  return held;
+}
+
+Dataset spooled(const WholeDataset& dataset) {
+  Dataset streamed{spooled(dataset.graph),
+                   dataset.nodes,
+                   stream_of(dataset.nodes.features),
+                   dataset.class_names,
+                   {},
+                   dataset.edge_type_names};
+  streamed.nodes.features = {};
+  streamed.graph.data.append(dataset.edges);
+  return streamed;
+}
+
+WholeDataset dataset_on(Graph graph, Count features, Count classes, bool sparse,
+                        std::uint64_t seed) {
   Random random(seed);
   NodeData nodes = NodeData::blank(graph.rows());
   DenseMatrix dense{features, {}};
@@ -76,9 +101,13 @@ Assignment assignment_by(const std::string& method, const Graph& graph, Count pa
   return method == "random" ? random_assignment(graph, parts, 3) : assign(graph, {parts, method});
 }
 
-Shard shard_of(const Dataset& dataset, const Assignment& assignment, Count part) {
-  Shard shard{header_for(summarise(dataset), assignment, "test"),
-              ShardBuilder(dataset.graph, assignment, &dataset.edges).build(narrow<PartId>(part))};
+Shard shard_of(const WholeDataset& dataset, const Assignment& assignment, Count part) {
+  EdgeData own{.features = {dataset.edges.features.columns}};
+  for (Count edge = 0; edge < dataset.edges.edges(); ++edge) {
+    if (assignment.edge_homes[edge] == part) own.append(dataset.edges, edge);
+  }
+  Shard shard{header_for(summarise(spooled(dataset)), assignment, "test"),
+              ShardBuilder(dataset.graph, assignment).build(narrow<PartId>(part), own)};
   shard.header.part = part;
   shard.nodes = dataset.nodes.select(shard.topology.dataset_rows);
   return shard;

@@ -24,13 +24,30 @@ struct NamedGraph {
 
 std::vector<NamedGraph> awkward_graphs();
 
+// A dataset with everything in memory.
+struct WholeDataset {
+  Graph graph;
+  NodeData nodes;
+  std::vector<std::string> class_names;
+  std::vector<std::string> edge_type_names;
+  EdgeData edges;
+
+  bool operator==(const WholeDataset&) const = default;
+};
+
+WholeDataset whole(const Dataset& dataset);
+Dataset spooled(const WholeDataset& dataset);
+Graph whole(const SpooledGraph& graph);
+SpooledGraph spooled(const Graph& graph);
+
 // Random features and labels. Node 0 and about half of the others are training nodes.
-Dataset dataset_on(Graph graph, Count features, Count classes, bool sparse, std::uint64_t seed);
+WholeDataset dataset_on(Graph graph, Count features, Count classes, bool sparse,
+                        std::uint64_t seed);
 
 // Scatters owners and edges at random, which fills all four edge blocks.
 Assignment random_assignment(const Graph& graph, Count parts, std::uint64_t seed);
 // `method` may also be "random".
 Assignment assignment_by(const std::string& method, const Graph& graph, Count parts);
-Shard shard_of(const Dataset& dataset, const Assignment& assignment, Count part);
+Shard shard_of(const WholeDataset& dataset, const Assignment& assignment, Count part);
 
 }  // namespace halognn

@@ -30,7 +30,7 @@ double activated(Nonlinearity kind, double x) {
 
 class SerialModel {
  public:
-  SerialModel(const Dataset& dataset, const Architecture& architecture,
+  SerialModel(const WholeDataset& dataset, const Architecture& architecture,
               const Regularisation& regularisation, const std::vector<double>& weights, Count epoch)
       : dataset_(dataset),
         graph_(dataset.graph),
@@ -244,7 +244,7 @@ class SerialModel {
         "bias");
   }
 
-  const Dataset& dataset_;
+  const WholeDataset& dataset_;
   const Graph& graph_;
   Count nodes_;
   std::uint64_t seed_;
@@ -258,7 +258,7 @@ class SerialModel {
 
 }  // namespace
 
-double serial_loss(const Dataset& dataset, const Architecture& architecture,
+double serial_loss(const WholeDataset& dataset, const Architecture& architecture,
                    const Regularisation& regularisation, const std::vector<double>& weights,
                    Count epoch) {
   return SerialModel(dataset, architecture, regularisation, weights, epoch).loss();

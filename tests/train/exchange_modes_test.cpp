@@ -28,7 +28,7 @@ Count rounds_of(const Graph& graph, const Assignment& assignment) {
 
 class ApproximateModel final : public DenseModel {
  public:
-  ApproximateModel(const Dataset& dataset, const Architecture& architecture,
+  ApproximateModel(const WholeDataset& dataset, const Architecture& architecture,
                    const Regularisation& regularisation, const Assignment& assignment,
                    const ExchangeOptions& options)
       : DenseModel(dataset, architecture, regularisation),
@@ -88,7 +88,7 @@ class ApproximateModel final : public DenseModel {
 };
 
 struct Job {
-  Dataset dataset;
+  WholeDataset dataset;
   Assignment assignment;
   Architecture architecture;
   Regularisation regularisation{0, 1};

@@ -13,7 +13,8 @@ namespace halognn {
 namespace {
 
 // Checks two epochs, since the second finds the first's leftovers in every buffer.
-std::vector<float> expect_like_dense_model(const Dataset& dataset, const Assignment& assignment,
+std::vector<float> expect_like_dense_model(const WholeDataset& dataset,
+                                           const Assignment& assignment,
                                            const Architecture& architecture,
                                            const Regularisation& regularisation) {
   const auto device = test_device(world().rank());
@@ -35,7 +36,7 @@ std::vector<float> expect_like_dense_model(const Dataset& dataset, const Assignm
 
 TEST(Gradients, MatchOnAwkwardGraphs) {
   for (const auto& [name, graph] : awkward_graphs()) {
-    const Dataset dataset = dataset_on(graph, 6, 3, false, 1);
+    const WholeDataset dataset = dataset_on(graph, 6, 3, false, 1);
     for (const std::string method : {"cover", "libra", "random"}) {
       for (const std::string model : {"gcn", "sage", "sage-gcn"}) {
         SCOPED_TRACE(fmt::format("{}, {}, {}", name, method, model));
@@ -49,7 +50,7 @@ TEST(Gradients, MatchOnAwkwardGraphs) {
 TEST(Gradients, MatchWithEdgeWeights) {
   for (const auto& [name, graph] : awkward_graphs()) {
     // The star then has the same edges both ways, but not the same weights.
-    Dataset dataset = dataset_on(graph, 6, 3, false, 1);
+    WholeDataset dataset = dataset_on(graph, 6, 3, false, 1);
     Random random(3);
     for (Count left = graph.size(); left > 0; --left)
       dataset.edges.weights.push_back(static_cast<float>(random.below(5)) / 2);
@@ -84,7 +85,7 @@ TEST(Gradients, MatchForEveryOrderOfOperations) {
 }
 
 TEST(Gradients, MatchWithAllTrainingNodesOnTheRoot) {
-  Dataset dataset = dataset_on(tangled_graph(60, 300, 4), 5, 3, false, 1);
+  WholeDataset dataset = dataset_on(tangled_graph(60, 300, 4), 5, 3, false, 1);
   std::vector<PartId> owners = random_assignment(dataset.graph, world().size(), 1).owners;
   for (Count row = 0; row < dataset.nodes.size(); ++row) {
     if (dataset.nodes.is_in(Split::train, row)) owners[row] = 0;
@@ -95,7 +96,7 @@ TEST(Gradients, MatchWithAllTrainingNodesOnTheRoot) {
 }
 
 TEST(Gradients, KeepTheirBitsWhenMessagesGoInPieces) {
-  const Dataset dataset = dataset_on(tangled_graph(60, 300, 4), 5, 3, false, 1);
+  const WholeDataset dataset = dataset_on(tangled_graph(60, 300, 4), 5, 3, false, 1);
   const Assignment assignment = random_assignment(dataset.graph, world().size(), 1);
   const auto run = [&] {
     return expect_like_dense_model(dataset, assignment, stack_of("gcn", 3, 21, 5, 3), {});
@@ -107,7 +108,7 @@ TEST(Gradients, KeepTheirBitsWhenMessagesGoInPieces) {
 }
 
 TEST(Layers, MatchAHandCalculationWithLoopsRepeatsAndUnreachedNodes) {
-  Dataset dataset = dataset_on(
+  WholeDataset dataset = dataset_on(
       graph_of(5, {{0, 1}, {0, 1}, {2, 1}, {1, 2}, {2, 2}, {2, 2}, {3, 0}}), 1, 1, false, 0);
   dataset.nodes.features = DenseMatrix{1, {1, 2, 4, 8, 16}};
   const std::map<std::string, std::vector<double>> outputs{

@@ -16,9 +16,9 @@ namespace {
 constexpr Regularisation seeded{.seed = 4};
 
 // With three types of edge, weights, and `edge_features` columns. No `features` gives learned rows.
-Dataset rich_dataset(const Graph& graph, Count features, Count edge_features = 2,
-                     bool sparse = false) {
-  Dataset dataset = dataset_on(graph, features, 3, sparse, 1);
+WholeDataset rich_dataset(const Graph& graph, Count features, Count edge_features = 2,
+                          bool sparse = false) {
+  WholeDataset dataset = dataset_on(graph, features, 3, sparse, 1);
   dataset.edge_type_names = numbered_names(3);
   Random random(5);
   for (Count left = graph.size(); left > 0; --left) {
@@ -29,7 +29,7 @@ Dataset rich_dataset(const Graph& graph, Count features, Count edge_features = 2
   return dataset;
 }
 
-Architecture architecture_for(const Dataset& dataset, std::vector<LayerSpec> layers) {
+Architecture architecture_for(const WholeDataset& dataset, std::vector<LayerSpec> layers) {
   layers.back().width = 3;
   const Count features = width_of(dataset.nodes.features);
   return {layers, features == 0 ? dataset.nodes.size() : features, 3,
@@ -60,7 +60,7 @@ void expect_slopes(const Architecture& architecture, std::vector<double> weights
 
 // It checks the second epoch, which finds the first's leftovers and an evaluation's in every
 // buffer.
-void expect_like_serial_model(const Dataset& dataset, const std::vector<LayerSpec>& layers,
+void expect_like_serial_model(const WholeDataset& dataset, const std::vector<LayerSpec>& layers,
                               const Regularisation& regularisation = seeded,
                               const std::string& method = "random") {
   const Architecture architecture = architecture_for(dataset, layers);
@@ -104,7 +104,7 @@ std::vector<LayerSpec> each_kind_of_layer(Count width) {
 
 TEST(EveryLayer, MatchesForEachOperatorAndReducer) {
   for (const Count edge_features : {0, 2}) {
-    const Dataset dataset = rich_dataset(tangled_graph(30, 120, 2), 4, edge_features);
+    const WholeDataset dataset = rich_dataset(tangled_graph(30, 120, 2), 4, edge_features);
     for (std::size_t pair = 0; pair < operator_names.size() * reducer_names.size(); ++pair) {
       const LayerSpec spec{.type = "edge",
                            .width = 5,
@@ -143,7 +143,7 @@ TEST(EveryLayer, MatchesWithEachKindOfInput) {
 }
 
 TEST(EveryLayer, MatchesWithNormsActivationsAndResiduals) {
-  const Dataset dataset = rich_dataset(tangled_graph(30, 120, 2), 6);
+  const WholeDataset dataset = rich_dataset(tangled_graph(30, 120, 2), 6);
   const std::vector<LayerSpec> kinds = each_kind_of_layer(6);
   // Each kind meets each activation and each norm.
   for (std::size_t turn = 0; turn < 4 * kinds.size(); ++turn) {

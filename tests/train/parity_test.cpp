@@ -43,8 +43,8 @@ class Parity : public testing::TestWithParam<std::tuple<std::string, std::string
     const auto folder = *shared / "parity" / name;
     const auto description = nlohmann::json::parse(content_of(folder / "case.json"));
 
-    const Dataset dataset = import_dataset(
-        {.source = *shared / "parity" / description["graph"].get<std::string>()}, ignore_note);
+    const WholeDataset dataset = whole(import_dataset(
+        {.source = *shared / "parity" / description["graph"].get<std::string>()}, ignore_note));
     architecture_ = uniform_architecture(parity_layers.at(name), 3, 13, 5);
     architecture_.edge_types = std::ssize(dataset.edge_type_names);
     shard_ =
@@ -59,7 +59,7 @@ class Parity : public testing::TestWithParam<std::tuple<std::string, std::string
     pyg = {local_weights(architecture_, weights_in(tensors, architecture_, folder), {}),
            description["losses"]};
     pyg.first_gradients.resize(learnt);
-    logits_ = NpyArray(folder, Mapping::of_file(folder / "logits.npy")).floats();
+    logits_ = NpyArray(folder, FileBytes(folder / "logits.npy")).floats();
   }
 
   // PyG's are those of a training pass, which here fills only the training vertices' rows.

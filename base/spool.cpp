@@ -1,0 +1,24 @@
+#include "base/spool.h"
+
+#include "base/memory_budget.h"
+
+namespace halognn {
+
+SpoolPage::SpoolPage(std::span<const std::byte> bytes) : file_(MemoryBudget::spill_file()) {
+  if (file_) {
+    slot_ = file_->store(bytes);
+  } else {
+    held_.assign(bytes.begin(), bytes.end());
+  }
+}
+
+SpoolPage::~SpoolPage() {
+  if (file_) file_->release(slot_);
+}
+
+void SpoolPage::read(Count offset, std::span<std::byte> bytes) const {
+  if (file_) return file_->read(slot_, offset, bytes);
+  std::copy_n(held_.begin() + offset, bytes.size(), bytes.begin());
+}
+
+}  // namespace halognn

@@ -1,0 +1,62 @@
+#include "cli/dry_run_report.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/byte_size.h"
+
+namespace halognn {
+namespace {
+
+// The most memory of any rank, and the sum of the rest.
+RankEstimate whole_job(const std::vector<RankEstimate>& ranks) {
+  RankEstimate job;
+  for (const RankEstimate& rank : ranks) {
+    job = {job.nodes + rank.nodes,
+           job.edges + rank.edges,
+           std::max(job.expected_bytes, rank.expected_bytes),
+           std::max(job.worst_case_bytes, rank.worst_case_bytes),
+           std::max(job.gpu_bytes, rank.gpu_bytes),
+           job.halo_bytes_per_epoch + rank.halo_bytes_per_epoch};
+  }
+  return job;
+}
+
+nlohmann::ordered_json estimate_json(const RankEstimate& estimate) {
+  return {{"nodes", estimate.nodes},
+          {"edges", estimate.edges},
+          {"expected_bytes", estimate.expected_bytes},
+          {"worst_case_bytes", estimate.worst_case_bytes},
+          {"gpu_bytes", estimate.gpu_bytes},
+          {"halo_bytes_per_epoch", estimate.halo_bytes_per_epoch}};
+}
+
+}  // namespace
+
+std::string to_text(const std::vector<RankEstimate>& ranks) {
+  const auto size = [](Count bytes) { return format_bytes(static_cast<double>(bytes)); };
+  const RankEstimate job = whole_job(ranks);
+  const auto gpu_cell = [&](const std::string& cell) {
+    return job.gpu_bytes > 0 ? fmt::format(" {:>12}", cell) : "";
+  };
+  constexpr const char* row = "{:>5} {:>11} {:>13} {:>12} {:>12}{} {:>14}\n";
+  std::string text = fmt::format(row, "rank", "nodes", "edges", "memory", "worst case",
+                                 gpu_cell("GPU memory"), "sent an epoch");
+  Count index = 0;
+  for (const RankEstimate& rank : ranks) {
+    text += fmt::format(row, index++, rank.nodes, rank.edges, size(rank.expected_bytes),
+                        size(rank.worst_case_bytes), gpu_cell(size(rank.gpu_bytes)),
+                        size(rank.halo_bytes_per_epoch));
+  }
+  return text + fmt::format(
+                    "the largest rank needs about {}, or {} at worst; all ranks send {} an epoch\n",
+                    size(job.expected_bytes), size(job.worst_case_bytes),
+                    size(job.halo_bytes_per_epoch));
+}
+
+std::string to_json_text(const std::vector<RankEstimate>& ranks) {
+  nlohmann::ordered_json json = estimate_json(whole_job(ranks));
+  for (const RankEstimate& rank : ranks) json["per_rank"].push_back(estimate_json(rank));
+  return json.dump(2) + '\n';
+}
+
+}  // namespace halognn

@@ -1,0 +1,18 @@
+// Sorts edges into a graph within the memory budget, in time proportional to their number.
+#pragma once
+
+#include <optional>
+
+#include "graph/spooled_graph.h"
+
+namespace halognn {
+
+// Edges that agree in both ends and in type keep their order. Ranges of destinations that take up
+// to `range_bytes` are sorted at once; the default is half of the spare memory.
+SpooledGraph sort_edges(const Blocks<EdgeBatch>& edges, Count nodes,
+                        std::optional<Count> range_bytes = {});
+
+// Without the edges' data.
+SpooledGraph transposed(const SpooledGraph& graph);
+
+}  // namespace halognn

@@ -1,0 +1,157 @@
+// A sweep has batches. A batch's groups choose at once from the labels as they were before it, and
+// then move one by one.
+#include "graph/label_propagation.h"
+
+#include <omp.h>
+
+#include <tuple>
+
+#include "base/random.h"
+#include "graph/ballot.h"
+
+namespace halognn {
+namespace {
+
+constexpr int max_sweeps = 8;
+// Neighbours often have adjacent ids, so a batch takes every so-manyth group.
+constexpr Count sweep_batches = 61;
+
+class LabelSweeper {
+ public:
+  LabelSweeper(const Graph& graph, const Groups& groups, const LabelRules& rules,
+               std::vector<PackedId>& labels)
+      : graph_(graph),
+        groups_(groups),
+        rules_(rules),
+        labels_(labels),
+        loads_(rules.labels),
+        ballots_(omp_get_max_threads()) {
+    for (GlobalId vertex = 0; vertex < graph.rows(); ++vertex)
+      loads_[labels[vertex]] = loads_[labels[vertex]] + Bulk{1, graph.degree(vertex)};
+  }
+
+  // Returns how many vertices moved.
+  Count sweep(int number) {
+    Count moved = 0;
+    for (Count batch = 0; batch < std::min(sweep_batches, groups_.size()); ++batch) {
+      std::vector<Move> moves(divide_up(groups_.size() - batch, sweep_batches));
+      const Count count = std::ssize(moves);
+#pragma omp parallel for schedule(dynamic, divide_up(count, 256)) if (graph_.size() > 1 << 18)
+      for (Count at = 0; at < count; ++at) {
+        announce(batch + std::min(at + 4, count - 1) * sweep_batches,
+                 batch + std::min(at + 8, count - 1) * sweep_batches);
+        moves[at] =
+            choose(batch + at * sweep_batches, number, ballots_[omp_get_thread_num()].ballot);
+      }
+      for (Count at = 0; at < count; ++at) {
+        const auto [from, to, bulk] = moves[at];
+        if (from == to || !admits(to, bulk)) continue;
+        loads_[from] = loads_[from] - bulk;
+        loads_[to] = loads_[to] + bulk;
+        for (const PackedId vertex : groups_.members[batch + at * sweep_batches])
+          labels_[vertex] = to;
+        moved += bulk.vertices;
+      }
+    }
+    return moved;
+  }
+
+ private:
+  struct Move {
+    PackedId from;
+    PackedId to;
+    Bulk bulk;
+  };
+  struct alignas(128) OwnBallot {
+    Ballot ballot;
+  };
+
+  // Exact for single vertices, whose rows are too short for the hardware to foresee.
+  void announce(Count soon, Count later) const {
+    __builtin_prefetch(graph_[soon].data());
+    __builtin_prefetch(&graph_.offsets[later]);
+    __builtin_prefetch(&groups_.members.offsets[later]);
+  }
+
+  [[nodiscard]] bool admits(PackedId label, Bulk bulk) const {
+    return (loads_[label] + bulk).is_within(rules_.limits[rules_.limits.size() == 1 ? 0 : label]);
+  }
+
+  Move choose(Count group, int sweep, Ballot& ballot) const {
+    const auto members = groups_.members[group];
+    const PackedId current = labels_[members.front()];
+    Count own_votes = 0;
+    for (const PackedId vertex : members) {
+      const auto neighbours = graph_[vertex];
+      const Count step =
+          std::max<Count>(1, divide_up(std::ssize(neighbours), rules_.sampled_neighbours));
+      for (Count at = sweep % step; at < std::ssize(neighbours); at += step)
+        __builtin_prefetch(&labels_[neighbours[at]]);
+      for (Count at = sweep % step; at < std::ssize(neighbours); at += step) {
+        const PackedId neighbour = neighbours[at];
+        if (labels_[neighbour] != current) {
+          ballot.vote(labels_[neighbour]);
+        } else if (members.size() == 1 ? neighbour != vertex
+                                       : groups_.group_of[neighbour] != group) {
+          ++own_votes;  // Edges inside the group say nothing about where it belongs.
+        }
+      }
+    }
+    Move move{current, current, groups_.bulk_of(group, graph_)};
+    const std::uint64_t tie_key = derive_key(rules_.seed, sweep, group);
+    std::pair best(own_votes, UINT64_MAX);
+    for (const auto [label, votes] : ballot.close()) {
+      if (votes < best.first) continue;
+      const std::pair rank(votes, scramble(tie_key + label));
+      if (rank > best && admits(label, move.bulk)) std::tie(best, move.to) = std::pair(rank, label);
+    }
+    return move;
+  }
+
+  const Graph& graph_;
+  const Groups& groups_;
+  const LabelRules& rules_;
+  std::vector<PackedId>& labels_;
+  std::vector<Bulk> loads_;
+  std::vector<OwnBallot> ballots_;
+};
+
+}  // namespace
+
+Groups Groups::by_label(std::vector<PackedId> labels) {
+  std::vector<PackedId> numbers(labels.size() + 1);
+  for (const PackedId label : labels) numbers[label + Count{1}] = 1;
+  std::partial_sum(numbers.begin(), numbers.end(), numbers.begin());
+  for (PackedId& label : labels) label = numbers[label];
+  Graph members = indices_by_value(labels, numbers.back());
+  return {std::move(labels), std::move(members)};
+}
+
+Groups Groups::singletons(Count vertices) {
+  std::vector<PackedId> labels(vertices);
+  std::iota(labels.begin(), labels.end(), 0);
+  return by_label(std::move(labels));
+}
+
+Bulk Groups::bulk_of(Count group, const Graph& graph) const {
+  Bulk bulk{members.degree(group)};
+  for (const PackedId vertex : members[group]) bulk.edges += graph.degree(vertex);
+  return bulk;
+}
+
+void propagate_labels(const Graph& graph, const Groups& groups, const LabelRules& rules,
+                      std::vector<PackedId>& labels) {
+  LabelSweeper sweeper(graph, groups, rules, labels);
+  for (int sweep = 0; sweep < max_sweeps; ++sweep) {
+    if (sweeper.sweep(sweep) * rules.settled_at <= graph.rows()) return;
+  }
+}
+
+Groups merged_groups(const Graph& graph, const Groups& groups, Bulk limit, std::uint64_t seed) {
+  std::vector<PackedId> labels = groups.group_of;
+  propagate_labels(graph, groups, {.labels = groups.size(), .limits = {limit}, .seed = seed},
+                   labels);
+  return Groups::by_label(std::move(labels));
+}
+
+}  // namespace halognn

@@ -1,0 +1,35 @@
+// Brings a dataset's features into the order of its shards, within the memory budget.
+#pragma once
+
+#include "base/spool.h"
+#include "graph/feature_stream.h"
+
+namespace halognn {
+
+// One pass deals the rows into buckets, each a stretch of one shard that fits in memory.
+class DealtFeatures {
+ public:
+  // Row p of `owned` lists the dataset's rows as part p has them. This object refers to it.
+  DealtFeatures(const FeatureStream& features, const Graph& owned);
+
+  // It refers to this object.
+  [[nodiscard]] FeatureStream of_part(Count part) const;
+
+ private:
+  // Its rows are in the dataset's order. Dense ones have only values.
+  struct Bucket {
+    std::span<const PackedId> rows;
+    Spool<float> values;
+    Spool<std::int32_t> indices;
+    Spool<Count> ends;
+  };
+
+  [[nodiscard]] Features in_shard_order(const Bucket& bucket) const;
+
+  Count columns_;
+  bool sparse_;
+  std::vector<Bucket> buckets_;
+  std::vector<Count> first_buckets_{0};  // Of each part.
+};
+
+}  // namespace halognn

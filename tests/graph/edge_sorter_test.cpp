@@ -1,0 +1,60 @@
+#include "graph/edge_sorter.h"
+
+#include "base/memory_budget.h"
+#include "base/random.h"
+#include "tests/support/expect.h"
+#include "tests/support/graphs.h"
+
+namespace halognn {
+namespace {
+
+TEST(Spool, GivesBackAnyStretchFromMemoryOrDisk) {
+  const TestFolder folder;
+  std::vector<Count> values(50'000);
+  std::iota(values.begin(), values.end(), 7);
+  for (const Count bytes : {Count{1}, Count{1} << 40}) {
+    const MemoryBudget budget(bytes, folder / "");
+    EXPECT_EQ(MemoryBudget::spill_file() != nullptr, bytes == 1);
+    Spool<Count> spool;
+    spool.append(std::span(values).first(20'000));
+    for (const Count value : std::span(values).subspan(20'000)) spool.push_back(value);
+    EXPECT_EQ(spool.read_all(), values);
+    EXPECT_EQ(spool.read(16'000, 17'000),
+              std::vector(values.begin() + 16'000, values.begin() + 33'000));
+    spool.update([](Count& value) { value = -value; });
+    EXPECT_EQ(spool.read(49'999, 1)[0], -values.back());
+    EXPECT_THROW((void)spool.read(49'999, 2), std::out_of_range);
+  }
+}
+
+TEST(EdgeSorter, MatchesAStableSortInRangesOfAnySize) {
+  constexpr Count nodes = 3000;
+  Random random(1);
+  std::vector<std::tuple<GlobalId, GlobalId, std::int32_t, float>> arcs;
+  EdgeList plain;
+  EdgeList rich;
+  for (Count edge = 0; edge < 40'000; ++edge) {
+    // A third end at one hub, which is larger than a small range.
+    const auto [to, from, type, weight] = arcs.emplace_back(
+        edge % 3 == 0 ? 1500 : random.below(nodes - 9), random.below(20), random.below(2), edge);
+    plain.add(from, to);
+    rich.add(from, to);
+    rich.data.append({{weight}, {type}, {2, {weight, -weight}}});
+  }
+  std::ranges::sort(arcs);
+  std::vector<Edge> edges;
+  EdgeData data;
+  for (const auto& [to, from, type, weight] : arcs) {
+    edges.emplace_back(from, to);
+    data.append({{weight}, {type}, {2, {weight, -weight}}}, 0);
+  }
+  for (const Count range_bytes : {5000, 100'000, 1 << 30}) {
+    EXPECT_EQ(whole(sort_edges(plain.batches(), nodes, range_bytes)), graph_of(nodes, edges));
+    const GraphRun sorted = sort_edges(rich.batches(), nodes, range_bytes).read(0, nodes);
+    EXPECT_EQ(sorted.rows, graph_of(nodes, edges));
+    EXPECT_EQ(sorted.data, data);
+  }
+}
+
+}  // namespace
+}  // namespace halognn

@@ -1,0 +1,79 @@
+#include "train/dry_run.h"
+
+#include <malloc.h>
+
+#include "base/machine.h"
+#include "graph/shard_file.h"
+#include "partition/partition.h"
+#include "train/dry_device.h"
+#include "train/edge_use.h"
+#include "train/preconditions.h"
+
+namespace halognn {
+namespace {
+
+// MPI, the math libraries and their threads, as measured on small graphs.
+constexpr Count library_bytes = Count{20} << 20;
+// MPI's buffers grow with the traffic and the fabric.
+constexpr Count worst_library_bytes = Count{128} << 20;
+
+RankEstimate estimate_rank(const TrainOptions& options, const Architecture& architecture,
+                           Shard shard) {
+  const Count loading_bytes = peak_resident_bytes();
+  RankEstimate estimate{shard.topology.owned(), shard.topology.edges.size()};
+  const bool ranked = needs_ranking(metric_for(options, shard.header.dataset));
+  DryDevice device(options.compute.device.kind != DeviceKind::cpu,
+                   options.compute.device.precision);
+  Features& features = shard.nodes.features;
+  if (options.normalise == Normalise::standard) features = DenseMatrix{width_of(features)};
+  if (const auto* dense = std::get_if<DenseMatrix>(&features);
+      dense != nullptr && dense->values.empty())
+    device.pretend_host_holds(estimate.nodes * dense->columns * Count{sizeof(float)});
+
+  Communicator ranks(Communicator::Pretend{shard.header.part, shard.header.parts});
+  Trainer trainer(device, ranks, std::move(shard), architecture, options.regularisation,
+                  options.optimiser, options.exchange);
+  trainer.find_gradients(1);
+  const Count first_epoch_bytes = trainer.costs().halo_bytes;
+  const Count cycle = options.exchange.mode == ExchangeMode::delayed ? options.exchange.delay : 1;
+  for (Count epoch = 2; epoch < 2 + cycle; ++epoch) trainer.find_gradients(epoch);
+  estimate.halo_bytes_per_epoch = (trainer.costs().halo_bytes - first_epoch_bytes) / cycle;
+  // The best weights, and a checkpoint's copy.
+  const Count saving_bytes = 3 * trainer.model().network().weight_count() * Count{sizeof(float)};
+  if (options.schedule.eval_every > 0) trainer.evaluate(ranked);
+
+  estimate.expected_bytes = library_bytes + std::max({loading_bytes, peak_resident_bytes(),
+                                                      device.peak().host + saving_bytes});
+  estimate.worst_case_bytes =
+      worst_library_bytes + peak_resident_bytes() + device.peak_host_buffers() + saving_bytes;
+  estimate.gpu_bytes = device.peak().gpu;
+  return estimate;
+}
+
+}  // namespace
+
+std::vector<RankEstimate> dry_run(const TrainOptions& options, const Notify& notify) {
+  const std::filesystem::path& source = options.source;
+  const bool sharded = std::filesystem::is_directory(source);
+  const ShardHeader first = sharded ? read_shard_header(shard_path(source, 0))
+                                    : ShardHeader{DatasetFile(source).summary()};
+  const Architecture architecture =
+      fitted_architecture(options.architecture, first.dataset, source);
+  check_options(options, first.dataset, notify);
+  check_edge_use(architecture, first.dataset, source, notify);
+  if (!sharded) {
+    notify("this is for one rank; for more, run 'halognn partition' and give its folder");
+    return {estimate_rank(options, architecture, whole_shard(DatasetFile(source)))};
+  }
+  std::vector<RankEstimate> estimates;
+  for (Count part = 0; part < first.parts; ++part) {
+    malloc_trim(0);
+    forget_peak_resident_bytes();
+    Shard shard = read_shard(shard_path(source, part), DenseFeatures::skipped);
+    require_same_partition(source, part, shard.header, first.partition_fingerprint, first.parts);
+    estimates.push_back(estimate_rank(options, architecture, std::move(shard)));
+  }
+  return estimates;
+}
+
+}  // namespace halognn

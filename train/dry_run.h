@@ -1,0 +1,20 @@
+// Sizes a job in one process, by setting up each rank in turn on a device that only counts.
+#pragma once
+
+#include "train/train.h"
+
+namespace halognn {
+
+struct RankEstimate {
+  Count nodes = 0;
+  Count edges = 0;
+  Count expected_bytes = 0;    // The process's peak.
+  Count worst_case_bytes = 0;  // If no freed memory were used again.
+  Count gpu_bytes = 0;         // Without what the CUDA libraries take for themselves.
+  Count halo_bytes_per_epoch = 0;
+};
+
+// It holds one shard's edges at a time, and writes nothing.
+std::vector<RankEstimate> dry_run(const TrainOptions& options, const Notify& notify);
+
+}  // namespace halognn

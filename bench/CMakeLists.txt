@@ -1,4 +1,4 @@
 halognn_library(bench
-  SOURCES kernel_times.cpp kernels.cpp metered_device.cpp
+  SOURCES inference.cpp  kernel_times.cpp kernels.cpp metered_device.cpp tenant.cpp
   SIMD_SOURCES machine_peaks.cpp
   PUBLIC halognn_train)

@@ -1,9 +1,9 @@
 add_executable(halognn
-  allocation.cpp bench.cpp command.cpp config_file.cpp console.cpp dataset_output.cpp
-  dry_run_report.cpp fetch.cpp generate.cpp import.cpp info.cpp main.cpp model_flags.cpp
-  partition.cpp predict.cpp progress.cpp reports.cpp run_report.cpp score_report.cpp
-  stop_signals.cpp train.cpp)
-target_link_libraries(halognn PRIVATE halognn_bench CLI11::CLI11 tomlplusplus::tomlplusplus)
+  allocation.cpp bench_inference.cpp bench_kernels.cpp command.cpp config_file.cpp console.cpp
+  dataset_output.cpp dry_run_report.cpp fetch.cpp generate.cpp import.cpp info.cpp main.cpp
+  model_flags.cpp partition.cpp predict.cpp progress.cpp reports.cpp run_report.cpp score_report.cpp
+  serve.cpp stop_signals.cpp train.cpp)
+target_link_libraries(halognn PRIVATE halognn_bench halognn_remote CLI11::CLI11 tomlplusplus::tomlplusplus)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS HALOGNN_VERSION="${PROJECT_VERSION}")
 # The run path finds the CUDA module. With the newer tags, LD_LIBRARY_PATH comes before it.
 set_target_properties(halognn PROPERTIES

@@ -13,6 +13,7 @@ namespace halognn {
 namespace {
 
 constexpr Count max_threads = 2048;
+constexpr const char* servers_choice = "the server chooses this; give it to 'halognn serve'";
 
 template <class Number>
 bool parses_as(const std::string& text, Number& value) {
@@ -99,6 +100,7 @@ void add_compute(CLI::App& parser, ComputeOptions& options) {
   // CLI11 reads options in this order, so the device is known by now.
   const auto only_on = [&device](DeviceKind kind) {
     return [&device, kind](const std::string& /*value*/) {
+      if (device.kind == DeviceKind::remote) return std::string(servers_choice);
       return device.kind == kind
                  ? ""
                  : fmt::format("it has no effect without --device {}", name_of(kind));
@@ -111,9 +113,9 @@ void add_compute(CLI::App& parser, ComputeOptions& options) {
   add_choice(parser, "--precision", device.precision, precision_names,
              "mixed stores activations in 16 bits, on CPUs")
       ->check([&device](const std::string& value) {
-        return device.kind == DeviceKind::cpu || value == name_of(Precision::fp32)
-                   ? ""
-                   : "GPUs store only float32; try --gpu-math fast";
+        return device.kind == DeviceKind::cpu || value == name_of(Precision::fp32) ? ""
+               : device.kind == DeviceKind::remote                                 ? servers_choice
+                                                   : "GPUs store only float32; try --gpu-math fast";
       });
   add_choice(parser, "--gpu-math", device.gpu_math, gpu_math_names,
              "fast allows TF32, and sums that vary from run to run")

@@ -8,15 +8,18 @@
 #include "cli/console.h"
 #include "comm/communicator.h"
 
+#include "remote/job.h"
 #include "train/compute.h"
 
 namespace halognn {
 
-// Exactly one of the two actions is set.
+// Exactly one of the three actions is set.
 struct Command {
   CLI::App* parser;
   std::function<void(Console&)> run_alone;
   std::function<void(Console&, Communicator&)> run_on_ranks;
+  std::function<void(Job&)> serve;
+  DeviceOptions* device = nullptr;  // Of a command that may use a remote one.
 };
 
 Command import_command(CLI::App& app);
@@ -26,7 +29,9 @@ Command info_command(CLI::App& app);
 Command partition_command(CLI::App& app);
 Command train_command(CLI::App& app);
 Command predict_command(CLI::App& app);
-Command bench_command(CLI::App& app);
+Command serve_command(CLI::App& app);
+Command bench_kernels_command(CLI::App& bench);
+Command bench_inference_command(CLI::App& bench);
 
 void add_output(CLI::App& parser, std::filesystem::path& output, bool& replace,
                 const std::string& help);

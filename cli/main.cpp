@@ -8,6 +8,7 @@
 #include "cli/command.h"
 #include "cli/stop_signals.h"
 #include "comm/mpi_session.h"
+#include "remote/remote_device.h"
 
 namespace halognn {
 namespace {
@@ -16,15 +17,36 @@ constexpr int exit_failure = 1;
 constexpr int exit_bad_input = 2;
 constexpr int exit_stopped = 75;  // EX_TEMPFAIL: try again later.
 
-void run_command(const Command& command, Console& console, std::optional<MpiSession>& mpi) {
-  if (command.run_on_ranks) {
-    if (!mpi) mpi.emplace();
-    command.run_on_ranks(console, mpi->world());
-  } else if (mpi) {
-    mpi->world().on_root([&] { command.run_alone(console); });
-  } else {
-    command.run_alone(console);
+// MPI starts only under a launcher, or for a command that needs it.
+struct Ranks {
+  std::unique_ptr<MpiSession> mpi;
+  std::unique_ptr<Job> job;
+
+  // Whether others would wait for ever if this rank left. A server copes with a client's leaving.
+  [[nodiscard]] bool is_awaited() const {
+    if (job) return job->own_side().size() > 1 || !job->clients().empty();
+    return mpi && mpi->world().size() > 1;
   }
+};
+
+Role role_for(const Command& command) {
+  if (command.serve) return Role::server;
+  const CLI::Option* dry_run = command.parser->get_option_no_throw("--dry-run");
+  const bool computes = command.device != nullptr && (dry_run == nullptr || !dry_run->as<bool>());
+  return computes && command.device->kind == DeviceKind::remote ? Role::client : Role::local;
+}
+
+void run_command(const Command& command, Console& console, Ranks& ranks) {
+  if (!ranks.mpi && command.run_alone) return command.run_alone(console);
+  if (!ranks.mpi) ranks.mpi = std::make_unique<MpiSession>();
+  ranks.job = std::make_unique<Job>(ranks.mpi->world(), role_for(command));
+  Job& job = *ranks.job;
+  console = Console(!job.own_side().is_root());
+  if (command.serve) return command.serve(job);
+  if (command.run_alone) return job.own_side().on_root([&] { command.run_alone(console); });
+  if (command.device != nullptr)
+    command.device->open_remote = [&job] { return open_remote_device(job.connection()); };
+  command.run_on_ranks(console, job.own_side());
 }
 
 // Returns the help or version text, if that is what was asked for.
@@ -45,24 +67,27 @@ std::optional<std::string> parse_arguments(CLI::App& app, int argc, char** argv)
   }
 }
 
-int parse_and_run(int argc, char** argv, Console& console, std::optional<MpiSession>& mpi) {
+int parse_and_run(int argc, char** argv, Console& console, Ranks& ranks) {
   CLI::App app("Trains graph neural networks on the whole graph, across MPI ranks.", "halognn");
   app.set_version_flag("--version", "halognn " HALOGNN_VERSION);
   app.require_subcommand(0, 1);
   app.option_defaults()->take_last();
-  const std::vector<Command> commands{
-      import_command(app),    fetch_command(app), generate_command(app), info_command(app),
-      partition_command(app), train_command(app), predict_command(app),  bench_command(app)};
+  std::vector<Command> commands{import_command(app),  fetch_command(app),     generate_command(app),
+                                info_command(app),    partition_command(app), train_command(app),
+                                predict_command(app), serve_command(app)};
+  CLI::App& bench =
+      *app.add_subcommand("bench", "Measure this machine or a device")->require_subcommand(1);
+  commands.insert(commands.end(), {bench_kernels_command(bench), bench_inference_command(bench)});
   std::optional<std::string> help;
   const auto parse = [&] { help = parse_arguments(app, argc, argv); };
-  mpi ? mpi->world().together(parse) : parse();
+  ranks.mpi ? ranks.mpi->world().together(parse) : parse();
   if (help) {
     console.result(*help);
     return 0;
   }
   for (const Command& command : commands) {
     if (!command.parser->parsed()) continue;
-    run_command(command, console, mpi);
+    run_command(command, console, ranks);
     return 0;
   }
   console.note(app.help());
@@ -75,11 +100,14 @@ int run(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   catch_stop_signal();
   std::setlocale(LC_CTYPE, "C.UTF-8");  // libarchive needs it for members' names.
-  std::optional<MpiSession> mpi;
+  Ranks ranks;
   Console console(false);
   try {
-    if (MpiSession::started_by_launcher()) console = Console(!mpi.emplace().world().is_root());
-    return parse_and_run(argc, argv, console, mpi);
+    if (MpiSession::started_by_launcher()) {
+      ranks.mpi = std::make_unique<MpiSession>();
+      console = Console(!ranks.mpi->world().is_root());
+    }
+    return parse_and_run(argc, argv, console, ranks);
   } catch (const Stopped& stop) {
     console.note(stop.what());
     return exit_stopped;
@@ -88,12 +116,12 @@ int run(int argc, char** argv) {
     return error.from_input() ? exit_bad_input : exit_failure;
   } catch (const std::exception& error) {
     const int exit_code = is_input_error(error) ? exit_bad_input : exit_failure;
-    if (!mpi || mpi->world().size() == 1) {
-      console.error(describe(error));
-      return exit_code;
+    if (ranks.is_awaited()) {
+      Console(false).error(fmt::format("rank {}: {}", ranks.mpi->world().rank(), describe(error)));
+      MpiSession::abort(exit_code);
     }
-    Console(false).error(fmt::format("rank {}: {}", mpi->world().rank(), describe(error)));
-    MpiSession::abort(exit_code);
+    console.error(describe(error));
+    return exit_code;
   }
 }
 

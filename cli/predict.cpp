@@ -20,11 +20,14 @@ Command predict_command(CLI::App& app) {
   parser.add_flag("--raw-ids", options->raw_ids,
                   "Put no apostrophe before text that starts with = + - or @");
   add_compute(parser, options->compute);
-  return {.parser = &parser, .run_on_ranks = [options](Console& console, Communicator& ranks) {
-            const Count nodes = predict(ranks, *options, console.notifier());
-            console.result(
-                fmt::format("wrote {} predictions to {}\n", nodes, options->output.string()));
-          }};
+  return {.parser = &parser,
+          .run_on_ranks =
+              [options](Console& console, Communicator& ranks) {
+                const Count nodes = predict(ranks, *options, console.notifier());
+                console.result(
+                    fmt::format("wrote {} predictions to {}\n", nodes, options->output.string()));
+              },
+          .device = &options->compute.device};
 }
 
 }  // namespace halognn

@@ -165,13 +165,16 @@ Command train_command(CLI::App& app) {
     options->architecture = options->model.architecture(parser, options->file);
     options->configuration = resolved_config(parser, options->file, options->architecture);
   });
-  return {.parser = &parser, .run_on_ranks = [options](Console& console, Communicator& ranks) {
-            if (!options->dry_run) return run(*options, console, ranks);
-            ranks.on_root([&] {
-              const std::vector<RankEstimate> estimates = dry_run(*options, console.notifier());
-              console.result(options->json ? to_json_text(estimates) : to_text(estimates));
-            });
-          }};
+  return {.parser = &parser,
+          .run_on_ranks =
+              [options](Console& console, Communicator& ranks) {
+                if (!options->dry_run) return run(*options, console, ranks);
+                ranks.on_root([&] {
+                  const std::vector<RankEstimate> estimates = dry_run(*options, console.notifier());
+                  console.result(options->json ? to_json_text(estimates) : to_text(estimates));
+                });
+              },
+          .device = &options->compute.device};
 }
 
 }  // namespace halognn

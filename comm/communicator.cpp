@@ -3,6 +3,7 @@
 #include <exception>
 
 #include "base/error.h"
+#include "base/idle_wait.h"
 #include "base/stopwatch.h"
 #include "comm/progress_engine.h"
 
@@ -33,17 +34,51 @@ std::vector<Message> messages_by_peer(std::span<std::byte> rows, const std::vect
 }
 
 Communicator::Communicator(int mpi_handle)
-    : handle_(mpi_handle), engine_(std::make_unique<ProgressEngine>()) {
-  int value = 0;
-  MPI_Comm_rank(MPI_Comm_f2c(handle_), &value);
-  rank_ = value;
-  MPI_Comm_size(MPI_Comm_f2c(handle_), &value);
-  size_ = value;
+    : Communicator(mpi_handle, std::make_shared<ProgressEngine>()) {}
+
+Communicator::Communicator(int mpi_handle, std::shared_ptr<ProgressEngine> engine)
+    : handle_(mpi_handle), engine_(std::move(engine)) {
+  engine_->call([&] {
+    int value = 0;
+    MPI_Comm_rank(MPI_Comm_f2c(handle_), &value);
+    rank_ = value;
+    MPI_Comm_size(MPI_Comm_f2c(handle_), &value);
+    size_ = value;
+  });
 }
 
 Communicator::Communicator(Pretend place) : handle_(0), rank_(place.rank), size_(place.size) {}
 
-Communicator::~Communicator() = default;
+Communicator::~Communicator() {
+  if (!owns_handle_) return;
+  engine_->call([&] {
+    MPI_Comm own = MPI_Comm_f2c(handle_);
+    MPI_Comm_free(&own);
+  });
+}
+
+std::unique_ptr<Communicator> Communicator::split(int side) {
+  int handle = 0;
+  engine_->call([&] {
+    MPI_Comm part = MPI_COMM_NULL;
+    MPI_Comm_split(MPI_Comm_f2c(handle_), side, 0, &part);
+    handle = MPI_Comm_c2f(part);
+  });
+  std::unique_ptr<Communicator> part(new Communicator(handle, engine_));
+  part->owns_handle_ = true;
+  return part;
+}
+
+Count Communicator::probe(Count peer, int tag) {
+  int bytes = 0;
+  engine_->call([&] {
+    int found = 0;
+    MPI_Status status;
+    MPI_Iprobe(narrow<int>(peer), tag, MPI_Comm_f2c(handle_), &found, &status);
+    if (found != 0) MPI_Get_count(&status, MPI_BYTE, &bytes);
+  });
+  return bytes;
+}
 
 Count Communicator::open_transfers() const { return engine_->open_batches(); }
 
@@ -67,7 +102,14 @@ Transfer Communicator::start(Post post) {
                           engine_->wait(ticket);
                           wait_seconds_ += waited.seconds();
                         }};
+  transfer.is_done_ = [this, ticket] { return engine_->is_done(ticket); };
   return transfer;
+}
+
+void Communicator::idle_barrier() {
+  const Transfer barrier = start(
+      [&](Requests& requests) { MPI_Ibarrier(MPI_Comm_f2c(handle_), &requests.emplace_back()); });
+  idle_until([&] { return barrier.is_done(); });
 }
 
 Transfer Communicator::send(const std::vector<Message>& messages, int tag) {
@@ -136,7 +178,10 @@ void Communicator::together(const std::function<void()>& step) {
   try {
     step();
   } catch (const std::exception& error) {
-    outcome = is_input_error(error) ? Outcome::bad_input : Outcome::failed;
+    const auto* shared = dynamic_cast<const SharedError*>(&error);
+    outcome = (shared != nullptr ? shared->from_input() : is_input_error(error))
+                  ? Outcome::bad_input
+                  : Outcome::failed;
     message = describe(error);
   }
   const std::vector<Outcome> outcomes = all_gather(outcome);

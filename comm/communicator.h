@@ -42,10 +42,12 @@ class Transfer {
  public:
   Transfer() = default;
   void wait() { finisher_.reset(); }
+  [[nodiscard]] bool is_done() const { return !finisher_ || is_done_(); }
 
  private:
   friend class Communicator;
   std::unique_ptr<void, std::function<void(void*)>> finisher_;
+  std::function<bool()> is_done_;
 };
 
 class Communicator {
@@ -82,7 +84,15 @@ class Communicator {
   [[nodiscard]] Transfer send(const std::vector<Message>& messages, int tag);
   [[nodiscard]] Transfer receive(const std::vector<Message>& messages, int tag);
 
+  // The size of the next message that no receive has claimed, or 0 if none has come.
+  [[nodiscard]] Count probe(Count peer, int tag);
+
   // The rest are collective: every rank calls them, in the same order.
+
+  // The ranks that give the same `side`, in their order. It must go before this one does.
+  [[nodiscard]] std::unique_ptr<Communicator> split(int side);
+  // For a long wait, during which the core is free for others.
+  void idle_barrier();
 
   [[nodiscard]] Transfer start_sum(std::span<float> values);
   void sum(std::span<Count> values);
@@ -157,6 +167,8 @@ class Communicator {
  private:
   static constexpr int collective_tag = 0;
 
+  Communicator(int mpi_handle, std::shared_ptr<ProgressEngine> engine);
+
   // `post` starts non-blocking calls, and adds their requests to its argument.
   template <class Post>
   Transfer start(Post post);
@@ -170,7 +182,8 @@ class Communicator {
   double wait_seconds_ = 0;
   int last_tag_ = collective_tag;
   bool failing_together_ = false;
-  std::unique_ptr<ProgressEngine> engine_;  // Null when pretending.
+  bool owns_handle_ = false;
+  std::shared_ptr<ProgressEngine> engine_;  // Null when pretending.
 };
 
 }  // namespace halognn

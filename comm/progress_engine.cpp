@@ -46,6 +46,17 @@ void ProgressEngine::wait(Count ticket) {
   }
 }
 
+void ProgressEngine::call(const std::function<void()>& step) {
+  const std::lock_guard lock(mutex_);
+  step();
+}
+
+bool ProgressEngine::is_done(Count ticket) {
+  const std::lock_guard lock(mutex_);
+  poll();
+  return !open_.contains(ticket);
+}
+
 Count ProgressEngine::open_batches() {
   const std::lock_guard lock(mutex_);
   return std::ssize(open_);

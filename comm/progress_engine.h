@@ -26,7 +26,10 @@ class ProgressEngine {
 
   // Runs `post`, which starts non-blocking calls, and returns a ticket for all of them.
   Count start(const std::function<void(Requests&)>& post);
+  // For a call that leaves no request.
+  void call(const std::function<void()>& step);
   void wait(Count ticket);
+  [[nodiscard]] bool is_done(Count ticket);
   [[nodiscard]] Count open_batches();
   // After a failure: stops calling MPI, since the buffers of open requests may soon be gone.
   void abandon();

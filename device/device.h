@@ -50,6 +50,8 @@ class Device {
   // The most that further buffers could take.
   [[nodiscard]] virtual double available_bytes() const = 0;
   [[nodiscard]] virtual Precision precision() const { return Precision::fp32; }
+  // Whether adjacencies use their edges where they are, so that several cost no more than one.
+  [[nodiscard]] virtual bool shares_edges() const { return false; }
 
   virtual Matrix zero_matrix(Count rows, Count columns) = 0;
   virtual Matrix sparse_matrix(SparseMatrix matrix) = 0;
@@ -59,7 +61,7 @@ class Device {
   virtual Edges edge_set(EdgeSet edges) = 0;
   virtual Mailbox mailbox(Count bytes) = 0;
 
-  // These wait. Host values are whole rows, row-major and unpadded.
+  // The caller may reuse its values at once. Host values are whole rows, row-major and unpadded.
   virtual void upload(MatrixId matrix, std::span<const float> values) = 0;
   virtual void upload(FloatsId buffer, std::span<const float> values) = 0;
   virtual void download(MatrixId matrix, std::span<float> values) = 0;

@@ -35,6 +35,7 @@ std::unique_ptr<Device> open_cuda(GpuMath math, Count turn) {
 }  // namespace
 
 std::unique_ptr<Device> open_device(const DeviceOptions& options, Count turn) {
+  if (options.kind == DeviceKind::remote) return options.open_remote();
   if (options.kind == DeviceKind::cuda) return open_cuda(options.gpu_math, turn);
   return make_cpu_device(options.kernel, options.precision);
 }

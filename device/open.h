@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -9,11 +10,11 @@
 
 namespace halognn {
 
-enum class DeviceKind { cpu, cuda };
+enum class DeviceKind { cpu, cuda, remote };
 enum class GpuMath { reproducible, fast };
 
 // In the order of the values above.
-inline constexpr std::array device_names{"cpu", "cuda"};
+inline constexpr std::array device_names{"cpu", "cuda", "remote"};
 inline constexpr std::array gpu_math_names{"reproducible", "fast"};
 
 inline const char* name_of(DeviceKind kind) {
@@ -28,6 +29,7 @@ struct DeviceOptions {
   std::string kernel = "auto";
   Precision precision = Precision::fp32;
   GpuMath gpu_math = GpuMath::reproducible;
+  std::function<std::unique_ptr<Device>()> open_remote;  // Whoever starts the job knows the server.
 };
 
 // `turn` counts the earlier ranks on this machine that use the same kind of device.

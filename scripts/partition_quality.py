@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints rows sent and balance for both partitioners, on graphs made undirected."""
+"""Prints rows sent, then vertex and edge imbalance, on graphs made undirected."""
 
 import argparse
 import json
@@ -7,23 +7,24 @@ from pathlib import Path
 
 from product import WORK, halognn, imported, print_header, print_row
 
+METHODS = ["--coarsen never", "--coarsen always", "--method libra"]
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("graphs", nargs="+", type=Path, help="anything that 'import' reads")
     parser.add_argument("--parts", nargs="+", type=int, default=[8, 32])
     options = parser.parse_args()
-    columns = ["rows", "vertex imbalance", "edge imbalance"]
-    print_header("Graph", "Parts", *(f"{m} {c}" for m in ["cover", "libra"] for c in columns))
+    print_header("Graph", "Parts", *(f"`{flags}`" for flags in METHODS))
     for source in options.graphs:
         for parts in options.parts:
             cells = []
-            for method in ["cover", "libra"]:
-                command = ["partition", "--method", method, "--parts", str(parts), "--json"]
+            for flags in METHODS:
+                command = ["partition", *flags.split(), "--parts", str(parts), "--json"]
                 output = halognn(*command, imported(source), "-o", WORK / "parts", "--force")
                 report = json.loads(output)
-                cells.append(f"{report['rows_per_exchange']:,}")
-                cells += [f"{report[f'{kind}_imbalance']:.2f}" for kind in ["vertex", "edge"]]
+                balance = f"{report['vertex_imbalance']:.2f}, {report['edge_imbalance']:.2f}"
+                cells.append(f"{report['rows_per_exchange']:,} ({balance})")
             print_row(source.name.split(".")[0], parts, *cells)
 
 

@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
-"""Draws the loss, the score and the time breakdown of one or several runs."""
+"""Compares training runs, or else results of 'halognn bench inference'."""
 
 import argparse
 import json
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 try:
@@ -40,11 +42,15 @@ def load(folder: Path) -> Run:
     )
 
 
+def add_legend(axes: Any, lines: list[Any], names: list[str]) -> None:
+    # The names go in afterwards, since a legend drops those that start with an underscore.
+    for text, name in zip(axes.legend(lines, ["run"] * len(lines)).get_texts(), names, strict=True):
+        text.set_text(name)
+
+
 def draw_loss(axes: Any, runs: list[Run]) -> None:
     lines = [axes.plot(*run.series("loss"), marker=".", markersize=2)[0] for run in runs]
-    # The names go in afterwards, since a legend drops those that start with an underscore.
-    for text, run in zip(axes.legend(lines, ["run"] * len(runs)).get_texts(), runs, strict=True):
-        text.set_text(run.name)
+    add_legend(axes, lines, [run.name for run in runs])
     axes.set(title="Training loss", xlabel="epoch")
     axes.set_ylim(bottom=0)
 
@@ -83,24 +89,7 @@ def draw_times(axes: Any, runs: list[Run]) -> None:
     axes.set(title="Time of an epoch", xlabel="ms, the mean over ranks")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("runs", nargs="+", type=Path, help="folders that 'halognn train' wrote")
-    parser.add_argument("-o", "--output", type=Path, default="runs.png", help=".png, .svg or .pdf")
-    parser.add_argument("--force", action="store_true", help="replace an earlier picture")
-    options = parser.parse_args()
-    if options.output.exists() and not options.force:
-        parser.error(f"{options.output} exists; choose another name with -o, or pass --force")
-    runs = []
-    for folder in options.runs:
-        try:
-            runs.append(load(folder))
-        except (OSError, ValueError) as error:
-            parser.error(f"{folder} is not a run's folder: {error}")
-
-    # A dollar sign in a run's name is not mathematics.
-    matplotlib.rcParams.update({"text.parse_math": False, "svg.fonttype": "none"})
-    figure = Figure(figsize=(14, 4.2), layout="constrained")
+def draw_runs(figure: Figure, runs: list[Run]) -> None:
     loss, scores, times = figure.subplots(1, 3)
     draw_loss(loss, runs)
     draw_scores(scores, runs)
@@ -108,6 +97,84 @@ def main() -> None:
     for axes in [loss, scores]:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.grid(alpha=0.3)
+
+
+@dataclass
+class Benchmark:
+    """Each list has a value for each round."""
+
+    name: str
+    tenants: list[int]
+    median_ms: list[float]
+    p99_ms: list[float]
+    million_vertices: list[float]
+    slowdown: list[float]
+
+
+def load_benchmark(path: Path) -> Benchmark:
+    result = json.loads(path.read_text())
+    rounds = sorted((each["per_tenant"] for each in result["rounds"]), key=len)
+
+    def over_tenants(join: Callable[[list[float]], float], key: str, scale: float) -> list[float]:
+        return [scale * join([tenant[key] for tenant in each]) for each in rounds]
+
+    return Benchmark(
+        str(path.with_suffix("")) + ("" if result["correct"] else " (wrong output)"),
+        [len(each) for each in rounds],
+        over_tenants(median, "median_seconds", 1000),
+        over_tenants(max, "p99_seconds", 1000),
+        over_tenants(sum, "vertices_per_second", 1e-6),
+        over_tenants(max, "slowdown", 1),
+    )
+
+
+def draw_benchmarks(figure: Figure, results: list[Benchmark]) -> None:
+    latency, throughput, slowdown = figure.subplots(1, 3)
+    lines = []
+    for index, result in enumerate(results):
+        style = {"color": f"C{index}", "marker": "o"}
+        lines += latency.plot(result.tenants, result.median_ms, **style)
+        latency.plot(result.tenants, result.p99_ms, linestyle="--", fillstyle="none", **style)
+        throughput.plot(result.tenants, result.million_vertices, **style)
+        slowdown.plot(result.tenants, result.slowdown, **style)
+    add_legend(latency, lines, [result.name for result in results])
+    latency.set(title="Latency: median, and worst p99 (dashed)", ylabel="ms")
+    throughput.set(title="Throughput of all tenants", ylabel="million vertices a second")
+    slowdown.set(title="Worst slowdown", ylabel="times the latency alone")
+    for axes in [latency, throughput, slowdown]:
+        axes.set_xticks(sorted({count for result in results for count in result.tenants}))
+        axes.set(xlabel="tenants at once", ylim=(0, 1.05 * axes.get_ylim()[1]))
+        axes.grid(alpha=0.3)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("runs", nargs="+", type=Path, help="folders of runs, or benchmarks' JSON")
+    parser.add_argument("-o", "--output", type=Path, default="runs.png", help=".png, .svg or .pdf")
+    parser.add_argument("--force", action="store_true", help="replace an earlier picture")
+    options = parser.parse_args()
+    if options.output.exists() and not options.force:
+        parser.error(f"{options.output} exists; choose another name with -o, or pass --force")
+    runs, benchmarks = [], []
+    for path in options.runs:
+        try:
+            if path.is_file():
+                benchmarks.append(load_benchmark(path))
+            else:
+                runs.append(load(path))
+        except (OSError, ValueError, LookupError, TypeError) as error:
+            kind = "the JSON of 'bench inference'" if path.is_file() else "a run's folder"
+            parser.error(f"{path} is not {kind}: {error}")
+    if runs and benchmarks:
+        parser.error("give either runs or benchmarks, not both")
+
+    # A dollar sign in a run's name is not mathematics.
+    matplotlib.rcParams.update({"text.parse_math": False, "svg.fonttype": "none"})
+    figure = Figure(figsize=(14, 4.2), layout="constrained")
+    if runs:
+        draw_runs(figure, runs)
+    else:
+        draw_benchmarks(figure, benchmarks)
     try:
         figure.savefig(options.output, dpi=110)
     except (OSError, ValueError) as error:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
+PROGRAM = ROOT / "build/halognn"
 WORK = ROOT / "build/measure"
 
 Argument = str | int | float | Path
@@ -36,8 +37,17 @@ def mpirun(ranks: int) -> list[Argument]:
     return ["mpirun", "-np", ranks, "--oversubscribe", "--bind-to", "none", *as_root]
 
 
+def through_link(megabits: int, ranks: int = 2) -> list[Argument]:
+    """Launches over a slowed loopback device, in a network namespace of the job's own."""
+    shape = f"tc qdisc add dev lo root tbf rate {megabits}mbit burst 256kb latency 100ms"
+    unshare = ["unshare", "--net"] + (["--map-root-user"] if os.geteuid() != 0 else [])
+    enter = [*unshare, "sh", "-c", f'ip link set lo up && {shape} && exec "$@"', "sh"]
+    over_tcp = "--mca btl tcp,self --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo"
+    return [*enter, *mpirun(ranks), "--allow-run-as-root", *over_tcp.split()]
+
+
 def halognn(*arguments: Argument, launcher: Sequence[Argument] = ()) -> str:
-    return capture([*launcher, ROOT / "build/halognn", *arguments])
+    return capture([*launcher, PROGRAM, *arguments])
 
 
 def made_once(name: str, *command: Argument) -> Path:

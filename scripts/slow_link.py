@@ -1,12 +1,10 @@
 #!/usr/bin/env python3
 """Times the exchange modes on two ranks, over shared memory and over a rate-limited TCP link.
 
-The link is the loopback device of a network namespace of the run's own, so the machine's network is
-untouched. It needs unshare, ip and tc. Run nothing beside it.
+It needs unshare, ip and tc. Run nothing beside it.
 """
 
 import argparse
-import os
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +16,7 @@ from product import (
     print_row,
     shards,
     stand_in,
+    through_link,
     train,
 )
 
@@ -30,14 +29,6 @@ MODES = [
     "--exchange delayed --wire int8",
     "--exchange none",
 ]
-OVER_TCP = "--mca btl tcp,self --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo"
-
-
-def through_link(megabits: int) -> list[Argument]:
-    shape = f"tc qdisc add dev lo root tbf rate {megabits}mbit burst 256kb latency 100ms"
-    unshare = ["unshare", "--net"] + (["--map-root-user"] if os.geteuid() != 0 else [])
-    enter = [*unshare, "sh", "-c", f'ip link set lo up && {shape} && exec "$@"', "sh"]
-    return [*enter, *mpirun(2), "--allow-run-as-root", *OVER_TCP.split()]
 
 
 def measure(name: str, source: Path, flags: str, launcher: list[Argument]) -> dict[str, Any]:

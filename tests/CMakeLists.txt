@@ -37,6 +37,7 @@ set_target_properties(device_tests PROPERTIES UNITY_BUILD ON)
 
 add_executable(mpi_tests
   comm/communicator_test.cpp
+  remote/remote_test.cpp
   support/mpi_main.cpp
   train/exchange_modes_test.cpp
   train/gradient_test.cpp
@@ -44,7 +45,7 @@ add_executable(mpi_tests
   train/ranking_test.cpp
   train/parity_test.cpp)
 set_target_properties(mpi_tests PROPERTIES UNITY_BUILD ON)
-target_link_libraries(mpi_tests PRIVATE test_support halognn_simd MPI::MPI_CXX)
+target_link_libraries(mpi_tests PRIVATE test_support halognn_remote halognn_simd MPI::MPI_CXX)
 if(NOT HALOGNN_SANITIZE)
   target_compile_options(unit_tests PRIVATE -O0)
   target_compile_options(device_tests PRIVATE -O0)
@@ -89,6 +90,14 @@ function(add_mpi_test name ranks devices labels)
     ${MPIEXEC_EXECUTABLE} -np ${ranks} $<TARGET_FILE:mpi_tests> ${ARGN})
 endfunction()
 
+function(add_remote_test name clients served labels filter)
+  math(EXPR ranks "${clients} + 1")
+  add_mpi_test(remote.${name} ${ranks} ${served} "${labels}" --gtest_filter=${filter})
+  if(TEST mpi.remote.${name})
+    set_property(TEST mpi.remote.${name} APPEND PROPERTY ENVIRONMENT HALOGNN_TEST_SERVER=${served})
+  endif()
+endfunction()
+
 add_device_test(device.cpu cpu unit device_tests)
 add_device_test(device.fake_cuda cuda unit device_tests)
 add_device_test(device.fake_cuda.cusparse cuda-fast unit device_tests --gtest_filter=Agg*:*SparseF*)
@@ -100,6 +109,12 @@ add_mpi_test(fake_cuda.1_rank 1 cuda mpi --gtest_filter=-*EveryCpu*)
 add_mpi_test(fake_cuda.3_ranks 3 cuda mpi --gtest_filter=-*EveryCpu*)
 add_mpi_test(fake_cuda.7_ranks 7 cuda mpi --gtest_filter=*Parity.Gradients*)
 add_mpi_test(fake_cuda.beside_2_cpu_ranks 3 cpu,cuda,cpu mpi --gtest_filter=-*EveryCpu*)
+
+set(remote_parity "Remote*:*Parity.Gradients*")
+add_remote_test(1_client 1 cpu "mpi;unit" ${remote_parity})
+add_remote_test(3_clients 3 cpu mpi -*EveryCpu*)
+add_remote_test(fake_cuda.1_client 1 cuda mpi ${remote_parity})
+add_remote_test(fake_cuda.3_clients 3 cuda mpi ${remote_parity})
 
 file(GLOB command_tests CONFIGURE_DEPENDS cli/test_*.py)
 foreach(file IN LISTS command_tests)

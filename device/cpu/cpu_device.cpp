@@ -38,6 +38,7 @@ class CpuDevice final : public Device {
   }
   [[nodiscard]] double available_bytes() const override { return physical_memory_bytes(); }
   [[nodiscard]] Precision precision() const override { return precision_; }
+  [[nodiscard]] bool shares_edges() const override { return true; }
 
   Matrix zero_matrix(Count rows, Count columns) override {
     return {*this, buffers_.keep(OwnedMatrix(rows, columns, precision_))};

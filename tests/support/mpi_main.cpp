@@ -1,20 +1,48 @@
+// With HALOGNN_TEST_SERVER set to a device, the last rank serves it, and the others run the tests.
 #include <gtest/gtest.h>
 
 #include "comm/mpi_session.h"
+#include "remote/remote_device.h"
+#include "remote/server.h"
 #include "tests/support/mpi_test.h"
+#include "tests/support/test_device.h"
 
+namespace halognn {
 namespace {
 
-halognn::Communicator* all_ranks = nullptr;
+Job* test_job = nullptr;
+
+int run_tests_or_serve() {
+  const MpiSession mpi;
+  const char* served = std::getenv("HALOGNN_TEST_SERVER");
+  const bool is_last = mpi.world().rank() + 1 == mpi.world().size();
+  Job job(mpi.world(), served == nullptr ? Role::local : is_last ? Role::server : Role::client);
+  if (!job.clients().empty()) {
+    serve(mpi.world(), job.clients(), {device_named(served)}, 0);
+    return 0;
+  }
+  test_job = &job;
+  return RUN_ALL_TESTS();
+}
 
 }  // namespace
 
-halognn::Communicator& halognn::world() { return *all_ranks; }
+Communicator& world() { return test_job->own_side(); }
+
+Connection* server_connection() {
+  return std::getenv("HALOGNN_TEST_SERVER") == nullptr ? nullptr : &test_job->connection();
+}
+
+std::unique_ptr<Device> rank_device() {
+  Connection* connection = server_connection();
+  return connection == nullptr ? test_device(world().rank()) : open_remote_device(*connection);
+}
+
+}  // namespace halognn
 
 int main(int argc, char** argv) {
-  const halognn::MpiSession mpi;
-  all_ranks = &mpi.world();
-  GTEST_FLAG_SET(brief, !all_ranks->is_root());
+  const char* rank = std::getenv("PMIX_RANK");
+  GTEST_FLAG_SET(brief, rank != nullptr && std::string(rank) != "0");
   testing::InitGoogleTest(&argc, argv);
-  return RUN_ALL_TESTS();
+  return halognn::run_tests_or_serve();
 }

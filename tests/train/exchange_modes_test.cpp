@@ -9,7 +9,6 @@
 #include "tests/support/graphs.h"
 #include "tests/support/mpi_test.h"
 #include "tests/support/stacks.h"
-#include "tests/support/test_device.h"
 #include "train/trainer.h"
 
 namespace halognn {
@@ -102,7 +101,7 @@ struct Job {
   template <class Inspect>
   [[nodiscard]] std::vector<float> train(const ExchangeOptions& options, Count epochs,
                                          Inspect inspect) const {
-    const auto device = test_device(world().rank());
+    const auto device = rank_device();
     Trainer trainer(*device, world(), shard_of(dataset, assignment, world().rank()), architecture,
                     regularisation, {0.05}, options);
     trainer.set_weights(initial_weights(architecture, 7));

@@ -6,7 +6,6 @@
 #include "tests/support/graphs.h"
 #include "tests/support/mpi_test.h"
 #include "tests/support/stacks.h"
-#include "tests/support/test_device.h"
 #include "train/trainer.h"
 
 namespace halognn {
@@ -17,7 +16,7 @@ std::vector<float> expect_like_dense_model(const WholeDataset& dataset,
                                            const Assignment& assignment,
                                            const Architecture& architecture,
                                            const Regularisation& regularisation) {
-  const auto device = test_device(world().rank());
+  const auto device = rank_device();
   Trainer trainer(*device, world(), shard_of(dataset, assignment, world().rank()), architecture,
                   regularisation, {});
   trainer.set_weights(initial_weights(architecture, 7));
@@ -116,7 +115,7 @@ TEST(Layers, MatchAHandCalculationWithLoopsRepeatsAndUnreachedNodes) {
       {"sage", {9, 4, 7.333333, 8, 16}},
       {"sage-gcn", {4.5, 2, 3.5, 8, 16}}};
   for (const auto& [name, expected] : outputs) {
-    const auto device = test_device(world().rank());
+    const auto device = rank_device();
     const Architecture architecture = stack_of(name, 1, 1, 1, 1);
     ShardedModel model(
         *device, world(),

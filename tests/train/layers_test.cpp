@@ -6,7 +6,6 @@
 #include "tests/support/instruction_sets.h"
 #include "tests/support/mpi_test.h"
 #include "tests/support/serial_model.h"
-#include "tests/support/test_device.h"
 #include "train/trainer.h"
 #include "train/weight_sharing.h"
 
@@ -64,7 +63,7 @@ void expect_like_serial_model(const WholeDataset& dataset, const std::vector<Lay
                               const Regularisation& regularisation = seeded,
                               const std::string& method = "random") {
   const Architecture architecture = architecture_for(dataset, layers);
-  const auto device = test_device(world().rank());
+  const auto device = rank_device();
   Trainer trainer(
       *device, world(),
       shard_of(dataset, assignment_by(method, dataset.graph, world().size()), world().rank()),

@@ -12,7 +12,7 @@
 #include "tests/support/mpi_test.h"
 #include "tests/support/shared_data.h"
 
-#include "tests/support/test_device.h"
+#include "device/open.h"
 #include "train/trainer.h"
 
 namespace halognn {
@@ -64,7 +64,7 @@ class Parity : public testing::TestWithParam<std::tuple<std::string, std::string
 
   // PyG's are those of a training pass, which here fills only the training vertices' rows.
   [[nodiscard]] double error_of_logits() const {
-    const auto device = test_device(world().rank());
+    const auto device = rank_device();
     Shard shard = shard_;
     std::ranges::fill(shard.nodes.splits, static_cast<std::uint8_t>(Split::train));
     ShardedModel model(*device, world(), shard, architecture_, Regularisation{});
@@ -111,7 +111,7 @@ class Parity : public testing::TestWithParam<std::tuple<std::string, std::string
 };
 
 TEST_P(Parity, GradientsAndTenLossesMatch) {
-  expect_near(train_on(test_device(world().rank())), pyg, 1e-4);
+  expect_near(train_on(rank_device()), pyg, 1e-4);
   EXPECT_LT(error_of_logits(), 1e-5);
 }
 

@@ -1,4 +1,4 @@
-// halognn bench
+// halognn bench kernels
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
@@ -74,10 +74,9 @@ std::string bench_json(const KernelReport& report) {
 
 }  // namespace
 
-Command bench_command(CLI::App& app) {
+Command bench_kernels_command(CLI::App& bench) {
   const auto arguments = std::make_shared<BenchArguments>();
   KernelBenchOptions& options = arguments->options;
-  CLI::App& bench = *app.add_subcommand("bench", "Measure this machine")->require_subcommand(1);
   CLI::App& parser = *bench.add_subcommand(
       "kernels", "Time each kernel and each part of an epoch, beside its floor");
   parser.add_option("dataset", options.dataset, "A dataset file (default: a stand-in for arxiv)");

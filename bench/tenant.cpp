@@ -1,0 +1,110 @@
+#include "bench/tenant.h"
+
+#include <cmath>
+
+#include "base/stopwatch.h"
+#include "partition/partition.h"
+#include "train/model_fit.h"
+#include "train/run_folder.h"
+#include "train/weight_sharing.h"
+
+namespace halognn {
+namespace {
+
+// Rounding leaves about a tenth of these.
+constexpr double float32_tolerance = 1e-4;
+constexpr double short_float_tolerance = 5e-2;
+
+// The nearest rank: no value is made up between two runs.
+double percentile(const std::vector<double>& sorted, Count percent) {
+  return sorted[divide_up(std::ssize(sorted) * percent, 100) - 1];
+}
+
+double largest_difference(const std::vector<float>& found, const std::vector<float>& expected) {
+  if (found.size() != expected.size()) return HUGE_VAL;
+  double largest = 0;
+  for (std::size_t at = 0; at < found.size(); ++at) {
+    const double difference = std::abs(found[at] - expected[at]);
+    largest = std::isnan(difference) ? HUGE_VAL : std::max(largest, difference);
+  }
+  return largest;
+}
+
+}  // namespace
+
+Tenant::Tenant(std::unique_ptr<Device> device, Communicator& alone, const InferenceOptions& options)
+    : device_(std::move(device)) {
+  const bool rounds_short = device_.precision() == Precision::mixed ||
+                            device_.description().find("fast math") != std::string::npos;
+  facts_.tolerance =
+      options.tolerance.value_or(rounds_short ? short_float_tolerance : float32_tolerance);
+  facts_.available_device_bytes = device_.available_bytes();
+  const Stopwatch clock;
+  Model model = read_model(model_path(options.run));
+  Shard shard = whole_shard(DatasetFile(options.dataset));
+  normalise(shard.nodes.features, model.normalisation);
+  renumber_edge_types(model, shard);
+  classes_ = model.architecture.classes();
+  placed_ = std::make_unique<ShardedModel>(device_, alone, std::move(shard), model.architecture,
+                                           std::nullopt);
+  placed_->network().set_weights(scatter_weights(alone, model.architecture, placed_->dataset_rows(),
+                                                 std::move(model.weights)));
+  device_.wait();
+  facts_.load_seconds = clock.seconds();
+  placed_->classify();  // The first run also pays for first touches and the libraries' set-up.
+  facts_.peak_device_bytes = device_.peak_bytes();
+}
+
+Expected Tenant::outputs() {
+  std::vector<float> probabilities = placed_->classify().probabilities;
+  return {placed_->download(placed_->network().logits(), classes_), std::move(probabilities)};
+}
+
+TenantTimes Tenant::infer_for(double seconds, const Expected& expected) {
+  std::vector<double> latencies;
+  double difference = 0;
+  for (const Stopwatch round; latencies.empty() || round.seconds() < seconds;) {
+    const Stopwatch clock;
+    const Classification result = placed_->classify();
+    latencies.push_back(clock.seconds());
+    difference =
+        std::max(difference, largest_difference(result.probabilities, expected.probabilities));
+  }
+  difference = std::max(difference,
+                        largest_difference(placed_->download(placed_->network().logits(), classes_),
+                                           expected.logits));
+  double scale = 1;
+  for (const float logit : expected.logits) scale = std::max<double>(scale, std::abs(logit));
+  std::ranges::sort(latencies);
+  const Count runs = std::ssize(latencies);
+  return {.runs = runs,
+          .median_seconds = median_of(latencies),
+          .p95_seconds = percentile(latencies, 95),
+          .p99_seconds = percentile(latencies, 99),
+          .vertices_a_second = static_cast<double>(runs * placed_->nodes().size()) /
+                               std::reduce(latencies.begin(), latencies.end()),
+          .error = difference / scale};
+}
+
+void Tenant::time_transfers(TenantTimes& times) {
+  constexpr Count size = 1 << 22;
+  std::vector<float> values(size, 1);
+  const Floats buffer = device_.floats(values);
+  device_.wait();
+  const auto rate_of = [&](const std::function<void()>& transfer) {
+    std::vector<double> seconds;
+    for (int repeat = 0; repeat < 3; ++repeat) {
+      const Stopwatch clock;
+      transfer();
+      device_.wait();
+      seconds.push_back(clock.seconds());
+    }
+    return size * sizeof(float) / median_of(std::move(seconds));
+  };
+  times.upload_bytes_a_second = rate_of([&] { device_.upload(buffer, values); });
+  times.download_bytes_a_second = rate_of([&] {
+    device_.download(FloatRange{buffer, 0, size}, values);
+  });
+}
+
+}  // namespace halognn

@@ -1,0 +1,34 @@
+// One user of a device: a model and a whole graph, loaded once and then run again and again.
+#pragma once
+
+#include "bench/inference.h"
+#include "device/counted_device.h"
+#include "graph/dataset_file.h"
+#include "train/sharded_model.h"
+
+namespace halognn {
+
+struct Expected {
+  std::vector<float> logits;
+  std::vector<float> probabilities;
+};
+
+class Tenant {
+ public:
+  // `alone` is a job of this one rank.
+  Tenant(std::unique_ptr<Device> device, Communicator& alone, const InferenceOptions& options);
+
+  [[nodiscard]] const TenantFacts& facts() const { return facts_; }
+  Expected outputs();
+  // Runs at least once. Every run's probabilities are checked, and the last one's logits.
+  TenantTimes infer_for(double seconds, const Expected& expected);
+  void time_transfers(TenantTimes& times);
+
+ private:
+  CountedDevice device_;
+  std::unique_ptr<ShardedModel> placed_;
+  Count classes_ = 0;
+  TenantFacts facts_;
+};
+
+}  // namespace halognn

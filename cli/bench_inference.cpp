@@ -1,0 +1,140 @@
+// halognn bench inference
+#include <nlohmann/json.hpp>
+
+#include "base/byte_size.h"
+#include "base/pending_output.h"
+#include "bench/inference.h"
+#include "cli/command.h"
+
+namespace halognn {
+namespace {
+
+struct InferenceArguments {
+  InferenceOptions options;
+  std::filesystem::path output;
+  bool replace = false;
+  bool json = false;
+};
+
+std::string inference_text(const InferenceReport& report) {
+  std::string text = fmt::format("{} nodes, {} edges\n\n{:>6} {:>8} {:>11}  {}\n", report.nodes,
+                                 report.edges, "tenant", "load s", "memory", "device");
+  for (std::size_t rank = 0; rank < report.tenants.size(); ++rank) {
+    const TenantFacts& facts = report.tenants[rank];
+    text += fmt::format("{:>6} {:>8.2f} {:>11}  {}; {} thread(s)\n", rank, facts.load_seconds,
+                        format_bytes(static_cast<double>(facts.peak_device_bytes)),
+                        report.setups[rank].device, report.setups[rank].threads);
+  }
+  text +=
+      "\nat once tenant  runs median ms    p95 ms    p99 ms vertices/s slowdown up GB/s down GB/s "
+      "output\n";
+  for (const std::vector<TenantTimes>& round : report.rounds) {
+    for (std::size_t rank = 0; rank < round.size(); ++rank) {
+      const TenantTimes& times = round[rank];
+      const TenantFacts& facts = report.tenants[rank];
+      text += fmt::format(
+          "{:>7} {:>6} {:>5} {:>9.2f} {:>9.2f} {:>9.2f} {:>10.0f} {:>8.2f} {:>7.2f} {:>9.2f} {}\n",
+          round.size(), rank, times.runs, 1000 * times.median_seconds, 1000 * times.p95_seconds,
+          1000 * times.p99_seconds, times.vertices_a_second,
+          times.median_seconds / facts.alone.median_seconds, times.upload_bytes_a_second / 1e9,
+          times.download_bytes_a_second / 1e9, times.error <= facts.tolerance ? "right" : "WRONG");
+    }
+  }
+  return text;
+}
+
+nlohmann::ordered_json times_json(const TenantTimes& times, const TenantFacts& facts) {
+  return {{"runs", times.runs},
+          {"median_seconds", times.median_seconds},
+          {"p95_seconds", times.p95_seconds},
+          {"p99_seconds", times.p99_seconds},
+          {"vertices_per_second", times.vertices_a_second},
+          {"slowdown", times.median_seconds / facts.alone.median_seconds},
+          {"upload_bytes_per_second", times.upload_bytes_a_second},
+          {"download_bytes_per_second", times.download_bytes_a_second},
+          {"error", times.error},
+          {"correct", times.error <= facts.tolerance}};
+}
+
+std::string inference_json(const InferenceReport& report) {
+  nlohmann::ordered_json json{
+      {"nodes", report.nodes}, {"edges", report.edges}, {"correct", !report.first_wrong()}};
+  for (std::size_t rank = 0; rank < report.tenants.size(); ++rank) {
+    const TenantFacts& facts = report.tenants[rank];
+    json["tenants"].push_back({{"device", report.setups[rank].device},
+                               {"threads", report.setups[rank].threads},
+                               {"load_seconds", facts.load_seconds},
+                               {"peak_device_bytes", facts.peak_device_bytes},
+                               {"available_device_bytes", facts.available_device_bytes},
+                               {"tolerance", facts.tolerance},
+                               {"alone", times_json(facts.alone, facts)}});
+  }
+  for (const std::vector<TenantTimes>& round : report.rounds) {
+    nlohmann::ordered_json each;
+    for (std::size_t rank = 0; rank < round.size(); ++rank)
+      each.push_back(times_json(round[rank], report.tenants[rank]));
+    json["rounds"].push_back({{"tenants", round.size()}, {"per_tenant", each}});
+  }
+  return json.dump(2) + '\n';
+}
+
+void run_inference(const InferenceArguments& arguments, Console& console, Communicator& ranks) {
+  std::unique_ptr<PendingOutput> output;
+  ranks.on_root([&] {
+    if (!arguments.output.empty())
+      output = std::make_unique<PendingOutput>(arguments.output, PendingOutput::Kind::file,
+                                               arguments.replace);
+  });
+  const InferenceReport report = bench_inference(ranks, arguments.options, console.notifier());
+  ranks.on_root([&] {
+    console.result(arguments.json ? inference_json(report) : inference_text(report));
+    if (output) {
+      OutputFile(output->path()).write(inference_json(report));
+      output->commit();
+    }
+    if (const auto wrong = report.first_wrong()) {
+      throw std::runtime_error(
+          fmt::format("tenant {}'s output is wrong: it differs from the CPU's by {:.2g} of the "
+                      "largest logit, and --tolerance is {:g}",
+                      wrong->first, wrong->second, report.tenants[wrong->first].tolerance));
+    }
+  });
+}
+
+}  // namespace
+
+Command bench_inference_command(CLI::App& bench) {
+  const auto arguments = std::make_shared<InferenceArguments>();
+  InferenceOptions& options = arguments->options;
+  CLI::App& parser = *bench.add_subcommand(
+      "inference", "Time a model on the whole graph, for one tenant on each rank");
+  parser.add_option("run", options.run, "The folder that 'train' wrote")->required();
+  parser.add_option("data", options.dataset, "A dataset")->required();
+  add_output(parser, arguments->output, arguments->replace, "Also write the JSON to this file");
+  parser.get_option("--output")->required(false);
+  parser
+      .add_option("--tenants", options.tenants,
+                  "How many run at once in each round (default: 1,2,4 and so on, then all)")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->transform(whole_number(1, 1 << 20));
+  const auto not_negative = number_that("of 0 or more", [](double value) { return value >= 0; });
+  parser.add_option("--seconds", options.seconds, "The length of each round")
+      ->check(not_negative)
+      ->capture_default_str();
+  parser
+      .add_option(
+          "--tolerance", options.tolerance,
+          "Of an output, over the largest logit (default: 0.0001, or 0.05 with 16 bits or TF32)")
+      ->check(not_negative);
+  add_compute(parser, options.compute);
+  parser.add_flag("--json", arguments->json, "Print JSON");
+  return {.parser = &parser,
+          .run_on_ranks = [arguments](
+                              Console& console,
+                              Communicator& ranks) { run_inference(*arguments, console, ranks); },
+          .device = &options.compute.device};
+}
+
+}  // namespace halognn

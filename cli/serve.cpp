@@ -1,0 +1,55 @@
+// halognn serve
+#include <omp.h>
+
+#include "base/byte_size.h"
+#include "cli/command.h"
+#include "comm/host_turn.h"
+#include "comm/thread_count.h"
+#include "remote/server.h"
+
+namespace halognn {
+namespace {
+
+struct ServeArguments {
+  ComputeOptions compute;
+  std::optional<Count> quota;
+};
+
+void run_server(const ServeArguments& arguments, Job& job) {
+  Console console(false);
+  Communicator& servers = job.own_side();
+  const ThreadChoice choice = choose_threads(servers, arguments.compute.threads);
+  omp_set_dynamic(0);
+  omp_set_num_threads(choice.threads);
+  const DeviceOptions& device = arguments.compute.device;
+  if (!choice.warning.empty() && device.kind == DeviceKind::cpu && servers.is_root())
+    console.note("warning: for the server, " + choice.warning);
+  const Count turn = turn_on_host(servers, name_of(device.kind));
+  const auto size = [](Count bytes) { return format_bytes(static_cast<double>(bytes)); };
+  for (const ClientUsage& usage :
+       serve(job.world(), job.clients(), {device, arguments.quota}, turn)) {
+    if (usage.failed || usage.answers == 0) continue;
+    console.note(fmt::format(
+        "served rank {}: {} in, {} out in {} answers, and at most {} of buffers", usage.rank,
+        size(usage.bytes_received), size(usage.bytes_sent), usage.answers, size(usage.peak_bytes)));
+  }
+}
+
+}  // namespace
+
+Command serve_command(CLI::App& app) {
+  const auto arguments = std::make_shared<ServeArguments>();
+  CLI::App& parser = *app.add_subcommand(
+      "serve", "Lend this rank's device to the job's ranks that have --device remote");
+  add_compute(parser, arguments->compute);
+  parser.get_option("--device")->check([](const std::string& name) {
+    return name == name_of(DeviceKind::remote)
+               ? "a server needs a device of its own; use cpu or cuda"
+               : "";
+  });
+  add_byte_size(parser, "--quota", arguments->quota,
+                "The most that each client's buffers may take, such as 8G");
+  return {.parser = &parser, .serve = [arguments](Job& job) { run_server(*arguments, job); }};
+}
+
+}  // namespace halognn

@@ -1,0 +1,57 @@
+#!/usr/bin/env python3
+"""Times a remote CPU device over a slowed link, in training and for several tenants.
+
+It needs unshare, ip and tc. Run nothing beside it.
+"""
+
+import argparse
+from statistics import median
+
+from product import (
+    PROGRAM,
+    WORK,
+    WORKLOADS,
+    Argument,
+    halognn,
+    mpirun,
+    print_header,
+    print_row,
+    stand_in,
+    through_link,
+    train,
+)
+
+
+def remote(threads: int) -> list[Argument]:
+    return ["--device", "remote", ":", "-np", 1, PROGRAM, "serve", "--threads", threads]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--megabits", type=int, default=1000)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--threads", type=int, default=2, help="that compute, here or there")
+    options = parser.parse_args()
+    scale, model = WORKLOADS["arxiv"]
+    dataset = stand_in("arxiv", scale)
+    flags = [*model, "--epochs", 10, "--eval-every", 0]
+    local, served = [], []
+    for _ in range(options.rounds):
+        local.append(train(dataset, *flags, "--threads", options.threads))
+        launcher = through_link(options.megabits, 1)
+        served.append(train(dataset, *flags, *remote(options.threads), launcher=launcher))
+    print_header("Device", "Epoch (range)", "Setup")
+    for name, runs in [("Local", local), ("Remote", served)]:
+        epochs = [run["epoch_seconds"] for run in runs]
+        spread = f"{median(epochs):.3f} s ({min(epochs):.3f} to {max(epochs):.3f})"
+        print_row(name, spread, f"{median(run['setup_seconds'] for run in runs):.1f} s")
+
+    bench: list[Argument] = ["bench", "inference", WORK / "run", dataset, "--force", "-o"]
+    print()
+    print(halognn(*bench, WORK / "local.json", launcher=mpirun(4)))
+    launcher = through_link(options.megabits, 4)
+    print(halognn(*bench, WORK / "remote.json", *remote(options.threads), launcher=launcher))
+
+
+if __name__ == "__main__":
+    main()

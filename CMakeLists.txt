@@ -25,6 +25,7 @@ foreach(folder IN LISTS HALOGNN_FOLDERS)
   add_subdirectory(${folder})
 endforeach()
 include(cmake/Cuda.cmake)
+include(cmake/Packaging.cmake)
 
 if(HALOGNN_TESTS)
   enable_testing()

@@ -55,9 +55,9 @@ void MemoryBudget::admit(Count bytes) {
   if (current_budget == nullptr || !current_budget->bytes_) return;
   const Count limit = *current_budget->bytes_;
   if (resident_bytes() + bytes <= limit || used_bytes() + bytes <= limit) return;
-  throw OverBudget(fmt::format("the job needs at least {}, and --memory is {}; raise it",
-                               bytes_text(resident_bytes() + reserve_bytes + bytes),
-                               bytes_text(limit)));
+  throw OverBudget(fmt::format(
+      "the job holds {} and needs {} more for one array, but --memory is {}; try twice that",
+      bytes_text(resident_bytes()), bytes_text(bytes), bytes_text(limit)));
 }
 
 void MemoryBudget::require(double bytes, const std::string& what, const std::string& remedy) {
@@ -66,8 +66,10 @@ void MemoryBudget::require(double bytes, const std::string& what, const std::str
   const bool given = current_budget != nullptr &&
                      current_budget->bytes_.value_or(machine_bytes()) < machine_bytes();
   const Count limit = given ? *current_budget->bytes_ : machine_bytes();
-  const std::string needed = format_bytes(bytes + static_cast<double>(limit - spare));
-  throw InputError("{} would take {}, and {} {}; {}{}", what, needed,
+  // With the share of a larger budget that would not go to disk, so that the figure is enough.
+  const std::string needed =
+      format_bytes((bytes + static_cast<double>(limit - spare)) * (given ? 8.0 / 7 : 1));
+  throw InputError("{} would take about {}, and {} {}; {}{}", what, needed,
                    given ? "--memory is" : "the machine has", bytes_text(limit),
                    given ? "raise it, or " : "", remedy);
 }

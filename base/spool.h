@@ -52,6 +52,8 @@ class Spool {
     while (!values.empty()) {
       const auto taken =
           values.first(std::min(page_values - std::ssize(tail_), std::ssize(values)));
+      // Doubling could take it past a page.
+      if (tail_.size() + taken.size() > page_values / 2) tail_.reserve(page_values);
       tail_.insert(tail_.end(), taken.begin(), taken.end());
       if (std::ssize(tail_) == page_values) end_page();
       values = values.subspan(taken.size());

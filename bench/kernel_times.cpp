@@ -6,6 +6,7 @@
 #include "aggregate/cpu/xsmm.h"
 #include "base/owned_matrix.h"
 #include "base/shared_tasks.h"
+#include "bench/plain_loop.h"
 #include "dense/cpu/onednn.h"
 #include "dense/cpu/tiled_products.h"
 
@@ -57,6 +58,38 @@ std::vector<Measurement> time_aggregations(const Csr& ordered, const Csr& as_giv
     measure("simd, 1 source block", aggregate_simd, ordered, 1);
     measure("simd, 8 source blocks", aggregate_simd, ordered, 8);
     measure("simd", aggregate_simd, ordered);
+  }
+  return rows;
+}
+
+std::vector<Measurement> time_ablations(const Csr& ordered, const Csr& as_given, Count width,
+                                        int repeats) {
+  const Count entries = ordered.rows() * width;
+  std::vector<Measurement> rows;
+  const auto measure = [&](const std::string& name, const std::function<void()>& work) {
+    rows.push_back({name, median_seconds(repeats, work),
+                    static_cast<double>(2 * ordered.size() * width),
+                    static_cast<double>((2 * entries + ordered.size()) * Count{sizeof(float)})});
+  };
+  const std::vector<float> plain_input(entries, 1);
+  std::vector<float> plain_output(entries);
+  const auto plain = [&](const std::string& name, RowSchedule schedule, Count blocks) {
+    measure(name, [&] {
+      sum_by_plain_loop(as_given, plain_input, plain_output, width, schedule, blocks);
+    });
+  };
+  const OwnedMatrix input = random_rows(ordered.rows(), width, 1);
+  const OwnedMatrix output(ordered.rows(), width);
+  plain("plain loop", RowSchedule::fixed, 1);
+  for (Count blocks = 1; blocks <= 64; blocks *= 2)
+    plain(fmt::format("plain loop, {} source block(s)", blocks), RowSchedule::dynamic, blocks);
+  for (Count blocks = 1; blocks <= 64; blocks *= 2) {
+    measure(fmt::format("simd, {} source block(s)", blocks), [&] {
+      aggregate_simd({.adjacency = &ordered,
+                      .input = input.view(),
+                      .output = output.view(),
+                      .source_blocks = blocks});
+    });
   }
   return rows;
 }

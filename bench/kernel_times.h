@@ -11,6 +11,10 @@ namespace halognn {
 std::vector<Measurement> time_aggregations(const Csr& ordered, const Csr& as_given, Count width,
                                            int repeats);
 
+// The same by plain loops over `as_given`, and by each number of source blocks up to 64.
+std::vector<Measurement> time_ablations(const Csr& ordered, const Csr& as_given, Count width,
+                                        int repeats);
+
 // A square product, forward and backward, by each kernel and at several densities of its input.
 std::vector<Measurement> time_products(Count rows, Count width, int repeats);
 

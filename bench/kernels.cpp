@@ -69,6 +69,10 @@ KernelReport bench_kernels(Communicator& ranks, const KernelBenchOptions& option
   const Csr ordered = whole_shard(file).topology.edges.owned_to_owned;
   report.aggregations =
       time_aggregations(ordered, in_given_order(file), report.width, options.repeats);
+  if (options.ablate) {
+    const auto more = time_ablations(ordered, in_given_order(file), report.width, options.repeats);
+    report.aggregations.insert(report.aggregations.end(), more.begin(), more.end());
+  }
   report.products = time_products(ordered.rows(), report.width, options.repeats);
   return report;
 }

@@ -15,6 +15,7 @@ struct KernelBenchOptions {
   Architecture architecture;
   Regularisation regularisation;
   ComputeOptions compute;
+  bool ablate = false;
   int repeats = 5;
 };
 

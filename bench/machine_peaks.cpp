@@ -86,6 +86,8 @@ double least_seconds(const std::function<float(int)>& work) {
 
 }  // namespace
 
+std::string instruction_set() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
+
 MachinePeaks measure_peaks() {
   const Count threads = omp_get_max_threads();
   constexpr Count operations = Count{3} << 29;
@@ -105,8 +107,7 @@ MachinePeaks measure_peaks() {
                                  least_seconds([&](int thread) {
                                    return HWY_DYNAMIC_DISPATCH(copy_half)(share_of(thread), floats);
                                  }));
-  return {HWY_DYNAMIC_DISPATCH(target_name)(),
-          static_cast<double>(2 * operations * threads) / computing,
+  return {instruction_set(), static_cast<double>(2 * operations * threads) / computing,
           static_cast<double>(bytes) / moving};
 }
 

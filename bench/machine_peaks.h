@@ -6,5 +6,7 @@
 namespace halognn {
 
 MachinePeaks measure_peaks();
+// The one that the kernels use on this CPU.
+std::string instruction_set();
 
 }  // namespace halognn

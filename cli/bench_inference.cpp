@@ -21,7 +21,7 @@ std::string inference_text(const InferenceReport& report) {
                                  report.edges, "tenant", "load s", "memory", "device");
   for (std::size_t rank = 0; rank < report.tenants.size(); ++rank) {
     const TenantFacts& facts = report.tenants[rank];
-    text += fmt::format("{:>6} {:>8.2f} {:>11}  {}; {} thread(s)\n", rank, facts.load_seconds,
+    text += fmt::format("{:>6} {:>8.2f} {:>11}  {} ({} thread(s) here)\n", rank, facts.load_seconds,
                         format_bytes(static_cast<double>(facts.peak_device_bytes)),
                         report.setups[rank].device, report.setups[rank].threads);
   }
@@ -108,6 +108,8 @@ Command bench_inference_command(CLI::App& bench) {
   InferenceOptions& options = arguments->options;
   CLI::App& parser = *bench.add_subcommand(
       "inference", "Time a model on the whole graph, for one tenant on each rank");
+  add_example(parser,
+              "mpirun -np 4 --bind-to none halognn bench inference run data.h5 -o result.json");
   parser.add_option("run", options.run, "The folder that 'train' wrote")->required();
   parser.add_option("data", options.dataset, "A dataset")->required();
   add_output(parser, arguments->output, arguments->replace, "Also write the JSON to this file");

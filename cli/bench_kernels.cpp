@@ -79,6 +79,7 @@ Command bench_kernels_command(CLI::App& bench) {
   KernelBenchOptions& options = arguments->options;
   CLI::App& parser = *bench.add_subcommand(
       "kernels", "Time each kernel and each part of an epoch, beside its floor");
+  add_example(parser, "halognn bench kernels data.h5 --layers 3 --hidden 256");
   parser.add_option("dataset", options.dataset, "A dataset file (default: a stand-in for arxiv)");
   arguments->model.add_to(parser, options.regularisation);
   parser.callback([arguments, &parser] {
@@ -88,6 +89,7 @@ Command bench_kernels_command(CLI::App& bench) {
   parser.add_option("--repeats", options.repeats, "Runs of which the median is taken")
       ->transform(whole_number(1, 1000))
       ->capture_default_str();
+  parser.add_flag("--ablate", options.ablate, "Also time plain loops, and 1 to 64 source blocks");
   parser.add_flag("--json", arguments->json, "Print JSON");
   return {.parser = &parser, .run_on_ranks = [arguments](Console& console, Communicator& ranks) {
             const KernelReport report =

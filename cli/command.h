@@ -33,6 +33,11 @@ Command serve_command(CLI::App& app);
 Command bench_kernels_command(CLI::App& bench);
 Command bench_inference_command(CLI::App& bench);
 
+// Ends the command's help.
+inline void add_example(CLI::App& parser, const std::string& example) {
+  parser.footer("Example:\n  " + example);
+}
+
 void add_output(CLI::App& parser, std::filesystem::path& output, bool& replace,
                 const std::string& help);
 void add_seed(CLI::App& parser, std::uint64_t& seed, const std::string& help);

@@ -30,6 +30,7 @@ const CLI::Option* overruled_by(const CLI::App& parser, const std::string& key) 
       {"delay", {"--exchange", "delayed"}},
       {"delay-output", {"--exchange", "delayed"}},
       {"kernel", {"--device", "cpu"}},
+      {"precision", {"--device", "cpu"}},
       {"gpu-math", {"--device", "cuda"}}};
   const auto condition = conditions.find(key);
   if (condition == conditions.end()) return nullptr;

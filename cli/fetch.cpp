@@ -38,7 +38,7 @@ Command fetch_command(CLI::App& app) {
   const auto arguments = std::make_shared<FetchArguments>();
   FetchOptions& options = arguments->options;
   CLI::App& parser = *app.add_subcommand("fetch", "Download a public dataset and import it");
-  parser.footer("Example:\n  halognn fetch ogbn-arxiv --undirected -o arxiv.h5");
+  add_example(parser, "halognn fetch ogbn-arxiv --undirected -o arxiv.h5");
   std::vector<std::string> names;
   for (const CatalogueEntry& entry : catalogue()) names.emplace_back(entry.name);
   parser.add_option("name", options.name, "The dataset")

@@ -49,6 +49,7 @@ void run(const GenerateArguments& arguments, Console& console) {
 Command generate_command(CLI::App& app) {
   const auto arguments = std::make_shared<GenerateArguments>();
   CLI::App& parser = *app.add_subcommand("generate", "Make a synthetic dataset");
+  add_example(parser, "halognn generate --like products --scale 0.1 -o data.h5");
   add_output(parser, arguments->output, arguments->replace,
              "The dataset to write, such as data.h5");
   parser

@@ -77,9 +77,9 @@ Command import_command(CLI::App& app) {
   const auto arguments = std::make_shared<ImportArguments>();
   ImportOptions& options = arguments->options;
   CLI::App& parser = *app.add_subcommand("import", "Turn your graph into a dataset file");
-  parser.footer(
-      "Example:\n  halognn import --nodes users.csv --edges follows.csv --label-column country "
-      "--split 0.6,0.2,0.2 -o data.h5");
+  add_example(parser,
+              "halognn import --nodes nodes.csv --edges edges.csv --split 0.6,0.2,0.2 --undirected "
+              "-o data.h5");
   CLI::Option* source = parser.add_option(
       "source", options.source,
       "NumPy arrays, an edge list, or OGB, Reddit, GraphSAINT, LINQS, .nt, .mtx or .graph data");

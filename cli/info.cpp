@@ -44,6 +44,7 @@ void run(const InfoArguments& arguments, Console& console) {
 Command info_command(CLI::App& app) {
   const auto arguments = std::make_shared<InfoArguments>();
   CLI::App& parser = *app.add_subcommand("info", "Describe a dataset or a folder of shards");
+  add_example(parser, "halognn info data.h5 --json");
   parser.add_option("path", arguments->path, "A dataset or a folder of shards")->required();
   parser.add_flag("--json", arguments->json, "Print JSON");
   return {.parser = &parser,

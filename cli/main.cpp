@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "cli/command.h"
 #include "cli/stop_signals.h"
+#include "cli/version.h"
 #include "comm/mpi_session.h"
 #include "remote/remote_device.h"
 
@@ -49,6 +50,15 @@ void run_command(const Command& command, Console& console, Ranks& ranks) {
   command.run_on_ranks(console, job.own_side());
 }
 
+void require_work_on_all_or_none(Communicator& world, bool has_work) {
+  const bool root_has_work = world.root_decides(has_work);
+  world.together([&] {
+    if (has_work != root_has_work)
+      throw InputError(
+          "only some ranks were given a command to run; ask for --help without mpirun");
+  });
+}
+
 // Returns the help or version text, if that is what was asked for.
 std::optional<std::string> parse_arguments(CLI::App& app, int argc, char** argv) {
   try {
@@ -69,7 +79,8 @@ std::optional<std::string> parse_arguments(CLI::App& app, int argc, char** argv)
 
 int parse_and_run(int argc, char** argv, Console& console, Ranks& ranks) {
   CLI::App app("Trains graph neural networks on the whole graph, across MPI ranks.", "halognn");
-  app.set_version_flag("--version", "halognn " HALOGNN_VERSION);
+  app.set_version_flag("--version", version_text);
+  add_example(app, "halognn train data.h5 -o run");
   app.require_subcommand(0, 1);
   app.option_defaults()->take_last();
   std::vector<Command> commands{import_command(app),  fetch_command(app),     generate_command(app),
@@ -77,19 +88,18 @@ int parse_and_run(int argc, char** argv, Console& console, Ranks& ranks) {
                                 predict_command(app), serve_command(app)};
   CLI::App& bench =
       *app.add_subcommand("bench", "Measure this machine or a device")->require_subcommand(1);
+  add_example(bench, "halognn bench kernels");
   commands.insert(commands.end(), {bench_kernels_command(bench), bench_inference_command(bench)});
   std::optional<std::string> help;
   const auto parse = [&] { help = parse_arguments(app, argc, argv); };
   ranks.mpi ? ranks.mpi->world().together(parse) : parse();
-  if (help) {
-    console.result(*help);
-    return 0;
-  }
-  for (const Command& command : commands) {
-    if (!command.parser->parsed()) continue;
-    run_command(command, console, ranks);
-    return 0;
-  }
+  const auto command =
+      std::ranges::find_if(commands, [](const Command& each) { return each.parser->parsed(); });
+  const bool has_work = !help && command != commands.end();
+  if (ranks.mpi) require_work_on_all_or_none(ranks.mpi->world(), has_work);
+  if (has_work) run_command(*command, console, ranks);
+  if (help) console.result(*help);
+  if (has_work || help) return 0;
   console.note(app.help());
   return exit_bad_input;
 }

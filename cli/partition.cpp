@@ -25,6 +25,10 @@ void run(const PartitionArguments& arguments, Console& console) {
   const Stopwatch clock;
   const DatasetFile dataset(arguments.dataset);
   PartitionOptions options = arguments.options;
+  if (options.coarsen != Coarsen::when_large &&
+      (options.method != "cover" || !arguments.owners.empty()))
+    throw InputError(
+        "--coarsen is for METIS, which libra and --assignment do not use; leave it out");
   if (!arguments.owners.empty()) {
     if (options.method != "cover")
       throw InputError("libra chooses its own owners; leave out --method or --assignment");
@@ -44,6 +48,7 @@ void run(const PartitionArguments& arguments, Console& console) {
 Command partition_command(CLI::App& app) {
   const auto arguments = std::make_shared<PartitionArguments>();
   CLI::App& parser = *app.add_subcommand("partition", "Cut a dataset into one shard for each rank");
+  add_example(parser, "halognn partition data.h5 --parts 4 -o parts");
   parser.add_option("dataset", arguments->dataset, "A dataset file")->required();
   add_output(parser, arguments->output, arguments->replace, "The folder of shards to write");
   const CLI::Option* parts =

@@ -11,6 +11,7 @@ Command predict_command(CLI::App& app) {
   const auto options = std::make_shared<PredictOptions>();
   CLI::App& parser =
       *app.add_subcommand("predict", "Write every node's class, alone or under mpirun");
+  add_example(parser, "halognn predict run data.h5 -o classes.csv --logits logits.npy");
   parser.add_option("run", options->run, "The folder that 'train' wrote")->required();
   parser.add_option("data", options->source, "A dataset or a folder of shards")->required();
   add_output(parser, options->output, options->replace, "The CSV file to write");

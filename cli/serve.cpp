@@ -41,6 +41,9 @@ Command serve_command(CLI::App& app) {
   const auto arguments = std::make_shared<ServeArguments>();
   CLI::App& parser = *app.add_subcommand(
       "serve", "Lend this rank's device to the job's ranks that have --device remote");
+  add_example(parser,
+              "mpirun -np 1 halognn train data.h5 -o run --device remote : -np 1 halognn serve "
+              "--device cuda");
   add_compute(parser, arguments->compute);
   parser.get_option("--device")->check([](const std::string& name) {
     return name == name_of(DeviceKind::remote)

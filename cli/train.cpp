@@ -145,6 +145,9 @@ struct TrainArguments : TrainOptions {
 Command train_command(CLI::App& app) {
   const auto options = std::make_shared<TrainArguments>();
   CLI::App& parser = *app.add_subcommand("train", "Train a model, alone or under mpirun");
+  add_example(parser,
+              "mpirun -np 4 --bind-to none halognn train parts -o run --model sage --layers 3 "
+              "--hidden 256");
   add_config_flag(parser, options->file);
   parser.add_option("data", options->source, "A dataset or a folder of shards")->required();
   add_output(parser, options->run, options->replace, "The folder for the model and its metrics");

@@ -43,4 +43,5 @@ target_compile_options(halognn_cuda PRIVATE --expt-relaxed-constexpr --fmad=fals
 target_link_libraries(halognn_cuda PRIVATE halognn_cuda_objects CUDA::cudart CUDA::cublas CUDA::cusparse)
 target_link_options(halognn_cuda PRIVATE LINKER:--no-undefined)
 add_dependencies(halognn halognn_cuda)
+set_target_properties(halognn PROPERTIES CUDA_MODULE "a module for ${CUDAToolkit_VERSION}")
 install(TARGETS halognn_cuda DESTINATION lib/halognn)

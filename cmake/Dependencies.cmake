@@ -18,17 +18,12 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
-# For libraries that install neither a CMake package nor a pkg-config file.
-function(find_plain_library prefix name)
-  find_path(${prefix}_INCLUDE_DIR ${name}.h REQUIRED)
-  find_library(${prefix}_LIBRARY ${name} REQUIRED)
-  add_library(${prefix}::${name} UNKNOWN IMPORTED)
-  set_target_properties(${prefix}::${name} PROPERTIES
-    IMPORTED_LOCATION "${${prefix}_LIBRARY}"
-    INTERFACE_INCLUDE_DIRECTORIES "${${prefix}_INCLUDE_DIR}")
-endfunction()
-find_plain_library(CSV csv)
-find_plain_library(METIS metis)
+# METIS installs neither a CMake package nor a pkg-config file.
+find_path(METIS_INCLUDE_DIR metis.h REQUIRED)
+find_library(METIS_LIBRARY metis REQUIRED)
+add_library(METIS::metis UNKNOWN IMPORTED)
+set_target_properties(METIS::metis PROPERTIES
+  IMPORTED_LOCATION "${METIS_LIBRARY}" INTERFACE_INCLUDE_DIRECTORIES "${METIS_INCLUDE_DIR}")
 
 # libxsmm is absent on Arm, and its 2.x line drops the batch-reduce call that the kernel uses.
 if(HALOGNN_XSMM)

@@ -12,7 +12,7 @@ halognn_library(datasets
           tables/number_columns.cpp
           tables/split_columns.cpp tables/stray_rows.cpp tables/table.cpp tables/tables.cpp
   PUBLIC halognn_graph
-  PRIVATE CSV::csv CURL::libcurl FastFloat::fast_float LibArchive::LibArchive PkgConfig::xxhash
+  PRIVATE  CURL::libcurl FastFloat::fast_float LibArchive::LibArchive PkgConfig::xxhash
           ZLIB::ZLIB)
 # Its many small files share heavy headers.
 set_target_properties(halognn_datasets PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)

@@ -77,7 +77,11 @@ void check_shape(const GraphShape& shape) {
         shape.edges, shape.nodes);
   }
   constexpr Count node_bytes = 64;
-  require_memory(shape.nodes, node_bytes, fmt::format("{} nodes", shape.nodes), "lower --scale");
+  require_memory(shape.nodes, node_bytes, fmt::format("{} nodes", shape.nodes),
+                 "lower --scale or --nodes");
+  require_memory(shape.classes * shape.features, sizeof(double),
+                 fmt::format("the centres of {} classes", shape.classes),
+                 "lower --classes or --features");
   if (shape.nodes > max_nodes)
     throw InputError("{} nodes are over the limit of {}; lower --scale", shape.nodes, max_nodes);
 }

@@ -50,17 +50,19 @@ EdgeList edges_between_rows(const Blocks<std::vector<GlobalId>>& pairs, const Sp
   DanglingEdges dangling(drop, fmt::format("{}, with {} rows from 0,", count.witness, count.nodes));
   const auto is_row = [&](GlobalId id) { return id >= 0 && id < count.nodes; };
   const bool has_data = data.width() > 0;
+  const Count step = rows_per_block(data.width());
   EdgeList edges;
   Count first = 0;
   pairs([&](const std::vector<GlobalId>& ids) {
     const Count size = std::ssize(ids) / 2;
-    const EdgeData own = data.read(first, size);
-    for (Count edge = 0; edge < size; ++edge) {
+    EdgeData own;
+    for (Count edge = 0, at = 0; edge < size; ++edge, at = at + 1 == step ? 0 : at + 1) {
+      if (at == 0) own = data.read(first + edge, std::min(step, size - edge));
       const GlobalId source = ids[2 * edge];
       const GlobalId destination = ids[2 * edge + 1];
       if (is_row(source) && is_row(destination)) {
         edges.add(source, destination);
-        if (has_data) edges.data.append(own, edge);
+        if (has_data) edges.data.append(own, at);
       } else {
         dangling.add(std::to_string(is_row(source) ? destination : source),
                      [&] { return place_of(first + edge); });

@@ -1,7 +1,5 @@
 #include "graph/feature_stream.h"
 
-#include <memory>
-
 namespace halognn {
 
 Blocks<std::vector<float>> FeatureStream::values() const {
@@ -30,17 +28,6 @@ Blocks<std::vector<std::int32_t>> FeatureStream::indices() const {
   return [this](const auto& visit) {
     blocks([&](Features block) { visit(std::move(std::get<SparseMatrix>(block).indices)); });
   };
-}
-
-FeatureStream stream_of(Features features) {
-  FeatureStream stream{width_of(features)};
-  if (const auto* sparse = std::get_if<SparseMatrix>(&features))
-    stream.non_zeros = sparse->values.size();
-  if (stream.columns == 0) return stream;
-  stream.blocks = [all = std::make_shared<Features>(std::move(features))](const auto& visit) {
-    visit(*all);
-  };
-  return stream;
 }
 
 Features collected(const FeatureStream& stream, Count rows) {

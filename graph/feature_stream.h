@@ -20,7 +20,6 @@ struct FeatureStream {
   [[nodiscard]] Blocks<std::vector<std::int32_t>> indices() const;
 };
 
-FeatureStream stream_of(Features features);
 // The whole matrix, which has that many rows.
 Features collected(const FeatureStream& stream, Count rows);
 

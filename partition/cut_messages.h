@@ -23,18 +23,16 @@ struct CutMessages {
   // Calls visit(index, message, its edges) for each.
   template <class Visit>
   void for_each(Visit visit) const {
-    Count index = 0;
     Count first = 0;
-    messages.blocks()([&](const std::vector<Message>& block) {
-      Count size = 0;
-      for (const Message message : block) size += message.size;
-      const std::vector<Count> served = edges.read(first, size);
-      first += size;
-      std::span<const Count> rest = served;
-      for (const Message message : block) {
-        visit(index++, message, rest.first(message.size));
-        rest = rest.subspan(message.size);
-      }
+    std::vector<Count> window;
+    std::span<const Count> rest;
+    messages.for_each([&](Count index, Message message) {
+      if (rest.size() < message.size)
+        rest = window =
+            edges.read(first, std::min(edges.size() - first, message.size + block_values));
+      visit(index, message, rest.first(message.size));
+      rest = rest.subspan(message.size);
+      first += message.size;
     });
   }
 };

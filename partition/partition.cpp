@@ -50,8 +50,12 @@ void require_partition_memory(const DatasetFile& dataset, const PartitionOptions
   const Count data_width = (summary.weighted ? 1 : 0) + (summary.edge_type_names.empty() ? 0 : 1) +
                            summary.edge_features;
   const auto largest_part = static_cast<double>(std::ranges::max(capacities.limits(edges, 1.05)));
+  // Each part has a page open for each array that is dealt to it.
+  const Count pages = (dataset.features().non_zeros ? 3 : 1) + std::min<Count>(data_width, 3);
+  const Count dealing = std::min(options.parts * pages * ScratchFile::slot_bytes,
+                                 8 * (nodes * summary.features + edges * data_width));
   const double writing =
-      static_cast<double>(2 * edges + dataset.node_data_bytes()) +
+      static_cast<double>(2 * edges + dataset.node_data_bytes() + dealing) +
       largest_part * static_cast<double>(data_width == 0 ? 4 : 12 + 8 * data_width);
   MemoryBudget::require(static_cast<double>(4 * edges + 64 * nodes) +
                             std::max(static_cast<double>(choosing), writing),

@@ -37,11 +37,13 @@ Job::Job(Communicator& world, Role role) : world_(world) {
   if (clients.empty() && servers.empty()) return;
   world.together([&] {
     if (servers.empty())
-      throw InputError("--device remote needs a serving rank in the same job, as in {}",
-                       example_job);
+      throw InputError(
+          "--device remote needs a serving rank in the same job, as in {}; or pass --device cpu",
+          example_job);
     if (servers.size() > clients.size())
       throw InputError(
-          "the job has {} serving rank(s) and {} with --device remote; give each server a client, "
+          "the job has {} serving rank(s) and {} that compute with --device remote; give each "
+          "server a client, "
           "as in {}",
           servers.size(), clients.size(), example_job);
     if (members[world.rank()].build != members[0].build)

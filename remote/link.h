@@ -15,7 +15,6 @@ class Link {
   Link(Communicator& world, Count peer, Backlog backlog)
       : world_(world), peer_(peer), backlog_(backlog) {}
 
-  [[nodiscard]] Count peer() const { return peer_; }
   [[nodiscard]] Count bytes_written() const { return bytes_written_; }
   [[nodiscard]] Count bytes_read() const { return bytes_read_; }
 

@@ -13,7 +13,6 @@ LIBRARY_HOMES = {
     "metis.h": {"partition"},
     "hdf5.h": {"graph"},
     "archive": {"datasets"},
-    "csv.h": {"datasets"},
     "curl/": {"datasets"},
     "libxsmm.h": {"aggregate"},
     "oneapi/": {"dense"},

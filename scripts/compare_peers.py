@@ -3,12 +3,11 @@
 
 import argparse
 import json
-import shutil
-import sys
 from pathlib import Path
 from statistics import median
 from typing import Any
 
+from peers import PACKAGES, TUNED_MALLOC, install
 from product import (
     WORK,
     WORKLOADS,
@@ -24,14 +23,6 @@ from product import (
     train,
 )
 
-PACKAGES = {
-    "dgl": "dgl=2.3.0 pytorch=*=cpu* torchdata<0.10 scipy pandas pydantic",
-    "pyg": "pytorch=*=cpu_mkl* pytorch_geometric pytorch_sparse safetensors",
-}
-# Keeps freed memory, on huge pages. The peers allocate their tensors anew in every epoch.
-TUNED_MALLOC = (
-    "glibc.malloc.hugetlb=1:glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=68719476736"
-)
 PYG_FORMS = ["torch-sparse", "csr"]
 PEER_EPOCHS = 4
 # Other layers, on the arxiv stand-in.
@@ -43,22 +34,14 @@ LAYERS = {
 
 class Peers:
     def __init__(self, options: argparse.Namespace) -> None:
-        self.pythons = {name: vars(options)[f"{name}_python"] or install(name) for name in PACKAGES}
+        self.pythons = {
+            name: vars(options)[f"{name}_python"] or install(name, WORK / name) for name in PACKAGES
+        }
 
     def run(self, name: str, dataset: Path, *flags: Argument, tuned: bool = True) -> Any:
         command = [self.pythons[name], Path(__file__).with_name("peer.py"), name, dataset, *flags]
         tunables = TUNED_MALLOC if tuned else ""
         return json.loads(capture(command, DGLBACKEND="pytorch", GLIBC_TUNABLES=tunables))
-
-
-def install(peer: str) -> Path:
-    python = WORK / peer / "bin/python"
-    if not python.exists():
-        if shutil.which("micromamba") is None:
-            sys.exit(f"Install micromamba, or pass --{peer}-python.")
-        create = ["micromamba", "create", "-y", "-c", "conda-forge", "-p"]
-        capture([*create, WORK / peer, "python=3.11", "h5py", *PACKAGES[peer].split()])
-    return python
 
 
 def beside(theirs: float, ours: float) -> str:

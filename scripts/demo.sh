@@ -1,10 +1,15 @@
 #!/usr/bin/env bash
-# Builds halognn, then generates a graph, partitions it, trains on 2 ranks and predicts, in demo/.
+# Generates a graph, partitions it, trains on 2 ranks and predicts, in ./demo. In a checkout it first
+# builds halognn.
 set -euo pipefail
-cd "$(dirname "$0")/.."
+root=$(dirname "$(dirname "$(readlink -f "$0")")")
 
-scripts/build.sh
-PATH=$PWD/build:$PATH
+if [[ -e $root/CMakeLists.txt ]]; then
+  "$root/scripts/build.sh"
+  PATH=$root/build:$PATH
+else
+  PATH=$root/../../bin:$PATH
+fi
 mkdir -p demo
 cd demo
 

@@ -6,7 +6,7 @@ packages=(
   g++ cmake ninja-build pkg-config openmpi-bin libopenmpi-dev libhwloc-dev libdnnl-dev
   ocl-icd-opencl-dev # oneDNN's CMake package asks for OpenCL, even on CPUs.
   libhwy-dev libmetis-dev libhdf5-dev libarchive-dev zlib1g-dev libxxhash-dev libcli11-dev
-  libfmt-dev nlohmann-json3-dev libcsv-dev libfast-float-dev libcurl4-openssl-dev ca-certificates
+  libfmt-dev nlohmann-json3-dev libfast-float-dev libcurl4-openssl-dev ca-certificates
   libtomlplusplus-dev
 )
 if [[ $(uname -m) == x86_64 ]]; then
@@ -19,9 +19,10 @@ for group in "$@"; do
       ;;
     fuzz) packages+=(clang-14 libclang-rt-14-dev libomp-14-dev) ;;
     lint) packages+=(git clang-format-14 clang-tidy-14 libomp-14-dev shellcheck python3-venv) ;;
+    package) packages+=(dpkg-dev file) ;;
     bundle) packages+=(xz-utils) ;;
     *)
-      echo "packages.sh: unknown group '$group'; use test, fuzz, lint or bundle" >&2
+      echo "packages.sh: unknown group '$group'; use test, fuzz, lint, package or bundle" >&2
       exit 2
       ;;
   esac

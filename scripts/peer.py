@@ -42,6 +42,7 @@ class Dgl:
     def __init__(self, file: h5py.File, nodes: int, options: argparse.Namespace) -> None:
         import dgl
 
+        dgl.use_libxsmm(not options.no_xsmm)
         destinations, sources = read_edges(file)
         self.model = options.model
         self.graph = dgl.graph((sources, destinations), num_nodes=nodes).to(options.device)
@@ -112,6 +113,7 @@ def parse_options() -> argparse.Namespace:
         parser.add_argument(name, type=int, required=True)
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
     parser.add_argument("--device", default="cpu")
+    parser.add_argument("--no-xsmm", action="store_true", help="DGL without DistGNN's kernel")
     forms = ["csr", "torch-sparse", "edge-index"]
     parser.add_argument("--adjacency", choices=forms, default="csr", help="PyG's form of the graph")
     return parser.parse_args()

@@ -164,7 +164,7 @@ def main() -> None:
                 runs.append(load(path))
         except (OSError, ValueError, LookupError, TypeError) as error:
             kind = "the JSON of 'bench inference'" if path.is_file() else "a run's folder"
-            parser.error(f"{path} is not {kind}: {error}")
+            parser.error(f"{path} is not {kind}: {type(error).__name__}: {error}")
     if runs and benchmarks:
         parser.error("give either runs or benchmarks, not both")
 

@@ -1,4 +1,4 @@
-"""Runs build/halognn for the measuring scripts, and prints their tables."""
+"""Runs halognn for the measuring scripts, and prints their tables."""
 
 import json
 import os
@@ -9,8 +9,12 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
-PROGRAM = ROOT / "build/halognn"
-WORK = ROOT / "build/measure"
+# Installed, this file is PREFIX/share/halognn/scripts/product.py.
+IN_CHECKOUT = (ROOT / "CMakeLists.txt").exists()
+PROGRAM = Path(
+    os.environ.get("HALOGNN", ROOT / ("build" if IN_CHECKOUT else "../../bin") / "halognn")
+).resolve()
+WORK = ROOT / "build/measure" if IN_CHECKOUT else Path("halognn-measure").resolve()
 
 Argument = str | int | float | Path
 

@@ -7,6 +7,7 @@
 #include "partition/partition.h"
 #include "train/dry_device.h"
 #include "train/edge_use.h"
+#include "train/model_fit.h"
 #include "train/preconditions.h"
 
 namespace halognn {
@@ -61,6 +62,8 @@ std::vector<RankEstimate> dry_run(const TrainOptions& options, const Notify& not
       fitted_architecture(options.architecture, first.dataset, source);
   check_options(options, first.dataset, notify);
   check_edge_use(architecture, first.dataset, source, notify);
+  if (!options.initial_weights.empty())
+    adopt_weights(options.initial_weights, architecture, options.normalise, first.dataset, notify);
   if (!sharded) {
     notify("this is for one rank; for more, run 'halognn partition' and give its folder");
     return {estimate_rank(options, architecture, whole_shard(DatasetFile(source)))};

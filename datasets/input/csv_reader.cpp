@@ -1,19 +1,13 @@
 #include "datasets/input/csv_reader.h"
 
-#include <csv.h>
-
+#include <algorithm>
+#include <utility>
 #include "base/error.h"
 
 namespace halognn {
 namespace {
 
-constexpr unsigned char lenient = CSV_REPALL_NL;
-constexpr unsigned char strict = lenient | CSV_STRICT | CSV_STRICT_FINI;
-
-void free_parser(csv_parser* parser) {
-  csv_free(parser);
-  delete parser;
-}
+bool is_padding(char byte) { return byte == ' ' || byte == '\t'; }
 
 Count count_line_ends(std::string_view text) {
   Count ends = 0;
@@ -26,34 +20,80 @@ Count count_line_ends(std::string_view text) {
 }  // namespace
 
 CsvParser::CsvParser(char separator, Count first_line, std::string name)
-    : parser_(new csv_parser, free_parser),
-      name_(std::move(name)),
-      separator_(separator),
-      line_(first_line) {
-  csv_init(parser_.get(), name_.empty() ? lenient : strict);
-  csv_set_delim(parser_.get(), separator);
-  csv_set_blk_size(parser_.get(), 1 << 14);  // Its buffer grows by this, and does not double.
+    : name_(std::move(name)), separator_(separator), line_(first_line) {}
+
+void CsvParser::start_cell(std::string_view& text) {
+  const char byte = text.front();
+  if (byte == '"') {
+    state_ = State::in_quotes;
+  } else if (state_ == State::before_row && (byte == '\n' || byte == '\r')) {
+    end_row(byte);
+  } else if (byte == separator_ || !is_padding(byte)) {
+    state_ = State::in_plain_cell;
+    return take_plain(text);
+  }
+  text.remove_prefix(1);
 }
 
-void CsvParser::end_cell(void* text, std::size_t size, void* self) noexcept {
-  CsvParser& parser = *static_cast<CsvParser*>(self);
-  if (size == 0 && parser.separator_ == ' ') return;
-  const std::string_view cell(static_cast<const char*>(text), size);
-  if (parser.has_quotes_) parser.lines_within_row_ += count_line_ends(cell);
-  Rows& rows = parser.open_;
-  rows.bytes_.insert(rows.bytes_.end(), cell.begin(), cell.end());
-  rows.starts_.push_back(static_cast<std::uint32_t>(rows.bytes_.size()));
+// A quote within an unquoted cell, as in 5" disk, can only be itself.
+void CsvParser::take_plain(std::string_view& text) {
+  const auto* end =
+      std::find_if(text.begin(), text.end(), [this](char byte) { return ends_cell(byte); });
+  open_.bytes_.insert(open_.bytes_.end(), text.begin(), end);
+  if (end != text.end()) end_cell(*end++);
+  text = {end, text.end()};
 }
 
-void CsvParser::end_row(int terminator, void* self) noexcept {
-  CsvParser& parser = *static_cast<CsvParser*>(self);
-  Rows& rows = parser.open_;
+void CsvParser::take_quoted(std::string_view& text) {
+  const std::size_t quote = text.find('"');
+  const std::string_view taken = quote == std::string_view::npos ? text : text.substr(0, quote + 1);
+  open_.bytes_.insert(open_.bytes_.end(), taken.begin(), taken.end());
+  text.remove_prefix(taken.size());
+  if (quote == std::string_view::npos) return;
+  quote_at_ = open_.bytes_.size() - open_.starts_.back() - 1;
+  state_ = State::after_quote;
+}
+
+void CsvParser::take_after_quote(std::string_view& text) {
+  const char byte = text.front();
+  text.remove_prefix(1);
+  if (ends_cell(byte)) return end_cell(byte);
+  const std::size_t size = open_.bytes_.size() - open_.starts_.back();
+  if (byte == '"' && quote_at_ + 1 == size) {
+    state_ = State::in_quotes;  // Two stand for one.
+    return;
+  }
+  open_.bytes_.push_back(byte);
+  if (is_padding(byte)) return;
+  if (!name_.empty()) reject("a quoted cell goes on after its closing quote");
+  quote_at_ = size;
+  if (byte != '"') state_ = State::in_quotes;
+}
+
+void CsvParser::end_cell(char terminator) {
+  std::vector<char>& bytes = open_.bytes_;
+  const std::size_t start = open_.starts_.back();
+  if (state_ == State::after_quote) {
+    bytes.resize(start + quote_at_);
+    lines_within_row_ += count_line_ends({bytes.data() + start, quote_at_});
+  }
+  while (state_ == State::in_plain_cell && bytes.size() > start && is_padding(bytes.back()))
+    bytes.pop_back();
+  if (bytes.size() > start || separator_ != ' ')
+    open_.starts_.push_back(static_cast<std::uint32_t>(bytes.size()));
+  state_ = State::before_cell;
+  if (terminator != separator_) end_row(terminator);
+}
+
+void CsvParser::end_row(char terminator) {
+  state_ = State::before_row;
+  Rows& rows = open_;
   const auto cells = static_cast<std::uint32_t>(rows.starts_.size() - 1);
-  const bool follows_return = std::exchange(parser.after_carriage_return_, terminator == '\r');
+  const bool follows_return = std::exchange(after_carriage_return_, terminator == '\r');
   if (follows_return && terminator == '\n' && cells == rows.first_cells_.back()) return;
   rows.first_cells_.push_back(cells);
-  rows.lines_.push_back(parser.line_);
-  parser.line_ += 1 + std::exchange(parser.lines_within_row_, 0);
+  rows.lines_.push_back(line_);
+  line_ += 1 + std::exchange(lines_within_row_, 0);
 }
 
 void CsvParser::reject(std::string_view problem) const {
@@ -63,31 +103,29 @@ void CsvParser::reject(std::string_view problem) const {
       name_, line_ + lines_within_row_, problem);
 }
 
-void CsvParser::feed(std::string_view text) {
-  has_quotes_ |= text.find('"') != std::string_view::npos;
-  const auto take = [&](std::size_t bytes) {
-    text.remove_prefix(csv_parse(parser_.get(), text.data(), bytes, end_cell, end_row, this));
-  };
-  for (take(text.size()); !text.empty(); take(text.size())) {
-    if (csv_error(parser_.get()) != CSV_EPARSE) throw std::bad_alloc();
-    if (parser_->quoted != 0) reject("a quoted cell goes on after its closing quote");
-    // A quote within an unquoted cell, as in 5" disk, can only be itself.
-    csv_set_opts(parser_.get(), lenient);
-    take(1);
-    csv_set_opts(parser_.get(), strict);
-  }
-}
-
 void CsvParser::parse(std::string_view text, Rows& rows) {
-  if (!text.empty()) {
-    feed(text);
-  } else if (csv_fini(parser_.get(), end_cell, end_row, this) != 0) {
+  if (text.empty() && state_ == State::in_quotes && !name_.empty())
     reject("a quote opens and never closes");
+  if (text.empty() && state_ != State::before_row) end_cell('\n');
+  while (!text.empty()) {
+    switch (state_) {
+      case State::in_plain_cell:
+        take_plain(text);
+        break;
+      case State::in_quotes:
+        take_quoted(text);
+        break;
+      case State::after_quote:
+        take_after_quote(text);
+        break;
+      default:
+        start_cell(text);
+    }
   }
   const std::uint32_t first_open = open_.first_cells_.back();
   const std::uint32_t first_byte = open_.starts_[first_open];
   const std::size_t unfinished =
-      parser_->entry_pos + (open_.bytes_.size() - first_byte) + (open_.starts_.size() - first_open);
+      (open_.bytes_.size() - first_byte) + (open_.starts_.size() - first_open);
   if (unfinished > longest_record_bytes)
     reject(fmt::format("the row is longer than {} bytes", longest_record_bytes));
 

@@ -12,8 +12,6 @@
 
 #include "datasets/input/text_stream.h"
 
-struct csv_parser;
-
 namespace halognn {
 
 // A blank line is a row without cells.
@@ -49,18 +47,28 @@ class CsvParser {
   void parse(std::string_view text, Rows& rows);
 
  private:
-  static void end_cell(void* text, std::size_t size, void* self) noexcept;
-  static void end_row(int terminator, void* self) noexcept;
-  void feed(std::string_view text);
+  enum class State { before_row, before_cell, in_plain_cell, in_quotes, after_quote };
+
+  // Each takes a byte or more from the text.
+  void start_cell(std::string_view& text);
+  void take_plain(std::string_view& text);
+  void take_quoted(std::string_view& text);
+  void take_after_quote(std::string_view& text);
+
+  [[nodiscard]] bool ends_cell(char byte) const {
+    return byte == separator_ || byte == '\n' || byte == '\r';
+  }
+  void end_cell(char terminator);
+  void end_row(char terminator);
   [[noreturn]] void reject(std::string_view problem) const;
 
-  std::unique_ptr<csv_parser, void (*)(csv_parser*)> parser_;
   std::string name_;
   char separator_;
   Rows open_;  // Its last cells belong to a row that has not ended.
   Count line_;
   Count lines_within_row_ = 0;
-  bool has_quotes_ = false;
+  State state_ = State::before_row;
+  std::size_t quote_at_ = 0;  // Within the open cell, of the quote that may have closed it.
   bool after_carriage_return_ = false;
 };
 

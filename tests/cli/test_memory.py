@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from commands import launch, refused, report, run, save_folder, small_dataset, summary
+from commands import launch, refused, report, run, save_folder, small_arrays, small_dataset, summary
 
 MEBIBYTE = 2**20
 
@@ -16,7 +16,9 @@ def peak_bytes(arguments):
 
 
 def same_files(first, second):
-    return all(path.read_bytes() == Path(second, path.name).read_bytes() for path in Path(first).iterdir())
+    return all(
+        path.read_bytes() == Path(second, path.name).read_bytes() for path in Path(first).iterdir()
+    )
 
 
 def test_an_input_four_times_the_budget_imports_within_it():
@@ -56,12 +58,37 @@ def test_text_spills_too(header):
     assert Path("tight.h5").read_bytes() == Path("loose.h5").read_bytes()
 
 
+def test_wide_rows_stream_or_are_refused_cleanly():
+    save_folder("data", small_arrays(nodes=5000, edge_attr=np.ones((20_000, 500), np.float32)))
+    assert peak_bytes("import data -o data.h5 --memory 64M") <= 64 * MEBIBYTE
+    header = "id," + ",".join(f"f{column}" for column in range(1500))
+    np.savetxt(
+        "nodes.csv",
+        np.arange(1500)[:, None] + np.zeros(1501),
+        "%d",
+        ",",
+        header=header,
+        comments="",
+    )
+    Path("edges.csv").write_text("source,target\n0,1\n")
+    for size in [36, 40, 44, 48]:
+        command = f"import --nodes nodes.csv --edges edges.csv -o {size}.h5 --memory {size}M"
+        assert launch(command).returncode in [0, 2]
+    run("generate --nodes 10000 --edges 20000 --features 1000 -o wide.h5")
+    refused("partition wide.h5 --parts 512 -o parts --memory 70M", "would take")
+
+
 def test_a_job_that_cannot_fit_says_so_first():
-    refused("generate --like papers -o big.h5 --memory 1G", "111059956 nodes", "--memory is 1.00 GiB")
+    refused(
+        "generate --like papers -o big.h5 --memory 1G", "111059956 nodes", "--memory is 1.00 GiB"
+    )
     run("generate --nodes 50000 --edges 2000000 --features 1 -o data.h5")
     command = "partition data.h5 --parts 2 -o parts"
-    refused(f"{command} --memory 100M", "50000 nodes", "would take", "100.0 MiB", "--coarsen always")
+    refused(
+        f"{command} --memory 100M", "50000 nodes", "would take", "100.0 MiB", "--coarsen always"
+    )
     assert "partitioning" not in launch(f"{command} --memory 100M").stderr.split("error")[0]
+    refused(f"{command} --method libra --coarsen always", "--coarsen")
     for size in ["100", "-1G", "1X", "G", "0M"]:
         refused(f"{command} --memory={size}", "--memory", "16G")
     assert [path.name for path in Path().iterdir()] == ["data.h5"]
@@ -109,7 +136,9 @@ def test_a_dry_run_foresees_memory_and_traffic(flags):
     run(f"{command} -o run", ranks=3)
     assert estimate["expected_bytes"] == pytest.approx(summary()["peak_rss_bytes"], rel=0.15)
     assert estimate["worst_case_bytes"] > summary()["peak_rss_bytes"]
-    assert estimate["halo_bytes_per_epoch"] == pytest.approx(summary()["halo_bytes_per_epoch"], rel=0.02)
+    assert estimate["halo_bytes_per_epoch"] == pytest.approx(
+        summary()["halo_bytes_per_epoch"], rel=0.02
+    )
 
 
 def test_a_dry_run_needs_neither_shards_nor_a_gpu():

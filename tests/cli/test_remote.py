@@ -18,7 +18,10 @@ def served(arguments, server="--threads 1"):
 
 
 def same_model(first, second):
-    return Path(first, "model.safetensors").read_bytes() == Path(second, "model.safetensors").read_bytes()
+    return (
+        Path(first, "model.safetensors").read_bytes()
+        == Path(second, "model.safetensors").read_bytes()
+    )
 
 
 @pytest.mark.parametrize(
@@ -35,6 +38,7 @@ def test_a_remote_cpu_gives_the_bytes_of_a_local_one(ranks, flags):
     assert summary()["ranks"] == ranks
     assert summary()["device"].startswith("remote cpu")
     assert result.stderr.count("served rank") == ranks
+    assert "precision" not in Path("run/config.toml").read_text()
 
 
 def test_servers_may_come_first_work_elsewhere_and_sit_beside_local_ranks():
@@ -54,7 +58,9 @@ def test_a_failure_in_the_server_is_one_error(ranks, monkeypatch):
     train = f"train data.h5 -o run {MODEL}"
     refused(served(train, "--quota 20K"), "the server on", "quota of 20.0 KiB", ranks=ranks)
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-    refused(served(f"{train} --force", "--device cuda"), "the server on", "--device cuda", ranks=ranks)
+    refused(
+        served(f"{train} --force", "--device cuda"), "the server on", "--device cuda", ranks=ranks
+    )
     refused(served("train absent.h5 -o other"), "absent.h5", ranks=ranks)
     assert not Path("run/model.safetensors").exists()
     run(served(f"{train} --force", "--quota 20M"), ranks=ranks)
@@ -65,6 +71,7 @@ def test_a_job_needs_both_sides():
     refused("train data.h5 -o run --device remote", "halognn serve")
     refused("serve", "--device remote")
     refused(f"train data.h5 -o run : -np 1 {HALOGNN} serve", "--device remote", ranks=1)
+    refused(f"train --help : -np 1 {HALOGNN} serve", "only some ranks", ranks=1)
     refused("serve --device remote", "cpu or cuda")
     refused("train data.h5 -o run --device remote --precision mixed", "halognn serve")
     assert launch(served("train data.h5 -o run --time-limit 0"), ranks=2).returncode == 75
@@ -90,7 +97,9 @@ def test_the_benchmark_times_each_number_of_tenants_and_plots():
     plot = [sys.executable, Path(__file__).parents[2] / "scripts/plot.py"]
     subprocess.run([*plot, "local.json", "_$remote.json", "-o", "both.svg"], check=True)
     assert "_$remote" in Path("both.svg").read_text()
-    mixed = subprocess.run([*plot, "local.json", "run"], capture_output=True, text=True, check=False)
+    mixed = subprocess.run(
+        [*plot, "local.json", "run"], capture_output=True, text=True, check=False
+    )
     assert "not both" in mixed.stderr
 
 

@@ -39,6 +39,17 @@ std::vector<NamedGraph> awkward_graphs() {
           {"star", star_graph(90)},       {"tangled", tangled_graph(100, 500, 1)}};
 }
 
+FeatureStream stream_of(Features features) {
+  FeatureStream stream{width_of(features)};
+  if (const auto* sparse = std::get_if<SparseMatrix>(&features))
+    stream.non_zeros = sparse->values.size();
+  if (stream.columns == 0) return stream;
+  stream.blocks = [all = std::make_shared<Features>(std::move(features))](const auto& visit) {
+    visit(*all);
+  };
+  return stream;
+}
+
 Graph whole(const SpooledGraph& graph) { return graph.read(0, graph.rows()).rows; }
 
 SpooledGraph spooled(const Graph& graph) { return {graph.offsets, Spool<PackedId>(graph.entries)}; }

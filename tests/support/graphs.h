@@ -35,6 +35,7 @@ struct WholeDataset {
   bool operator==(const WholeDataset&) const = default;
 };
 
+FeatureStream stream_of(Features features);
 WholeDataset whole(const Dataset& dataset);
 Dataset spooled(const WholeDataset& dataset);
 Graph whole(const SpooledGraph& graph);

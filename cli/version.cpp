@@ -1,0 +1,16 @@
+#include "cli/version.h"
+
+#include <commit.h>
+#include <fmt/format.h>
+
+#include "bench/machine_peaks.h"
+
+namespace halognn {
+
+std::string version_text() {
+  return fmt::format("halognn {}\ncommit: {}\nbuilt with: {}\nSIMD on this CPU: {}\nCUDA: {}",
+                     HALOGNN_VERSION, HALOGNN_COMMIT, HALOGNN_LIBRARIES, instruction_set(),
+                     HALOGNN_CUDA);
+}
+
+}  // namespace halognn

@@ -1,0 +1,1 @@
+"""Reproduces the evaluation of DistGNN (Md et al. 2021)."""

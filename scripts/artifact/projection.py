@@ -1,0 +1,55 @@
+"""Projects an epoch's time to more ranks, from a measured run and real partitions."""
+
+from dataclasses import dataclass
+
+from artifact.steps import Result
+
+METHOD = (
+    "A projection takes the seconds for each edge, vertex and row sent, and the bytes for each "
+    "row, from the measured run of the same mode on the fewest ranks. It applies them to the "
+    "slowest part of a real partition. Exact exchange hides transfers behind aggregation, and "
+    "delayed exchange behind the whole epoch. It leaves out latency, the sum of the weights' "
+    "gradients, and the better cache use of smaller parts."
+)
+
+
+@dataclass(frozen=True)
+class Rates:
+    edge_seconds: float
+    vertex_seconds: float
+    row_seconds: float
+    row_bytes: float
+    exact: bool
+
+
+def rates_of(run: Result, partition: Result, exact: bool) -> Rates:
+    """The phases' shares are those of all epochs, applied to the median one."""
+    total = run["total"]
+    busy = run["epoch_seconds"] * run["ranks"] / total["seconds"]
+    edges, vertices = (
+        sum(part[key] for part in partition["per_part"]) for key in ["edges", "owned"]
+    )
+    rows = max(partition["rows_per_exchange"], 1)
+    packing = busy * total["packing_seconds"]
+    # In the approximate modes, most packing is the copying of each vertex's correction.
+    return Rates(
+        busy * total["aggregation_seconds"] / max(edges, 1),
+        (busy * total["dense_seconds"] + (0 if exact else packing)) / vertices,
+        packing / rows if exact else 0,
+        run["halo_bytes_per_epoch"] / rows,
+        exact,
+    )
+
+
+def projected_seconds(rates: Rates, partition: Result, bits_a_second: float) -> float:
+    """Each rank sends at that speed."""
+
+    def seconds_of(part: Result) -> float:
+        aggregation: float = rates.edge_seconds * part["edges"]
+        rest: float = rates.vertex_seconds * part["owned"] + rates.row_seconds * part["rows_sent"]
+        transfer: float = 8 * rates.row_bytes * part["rows_sent"] / bits_a_second
+        return (
+            rest + max(aggregation, transfer) if rates.exact else max(aggregation + rest, transfer)
+        )
+
+    return max(map(seconds_of, partition["per_part"]))

@@ -1,0 +1,62 @@
+"""The sweep that reproduces the paper, at its smallest."""
+
+import sys
+from pathlib import Path
+
+import pytest
+from commands import launch, run, save_folder, small_arrays, table
+
+SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
+SWEEP = str(SCRIPTS / "artifact/run")
+TINY = "--size tiny -o out --slow-link-megabits 0 --max-ranks 2"
+
+
+def test_a_tiny_sweep_resumes_and_labels_what_it_did_not_measure():
+    first = run(f"replication {TINY}", program=SWEEP).stderr
+    rest = run(TINY, program=SWEEP).stderr
+    assert "parts by" in first
+    assert "parts by" not in rest
+    assert run(f"{TINY} --dry-run", program=SWEEP).stdout == ""
+    page = Path("out/index.html").read_text()
+    for phrase in ["products stand-in", "DGL was not run", "not been checked on a slowed link"]:
+        assert phrase in page
+    assert "Nothing was measured" not in page
+    scaling = table("out/scaling.csv")
+    assert {(row["ranks"], row["kind"]) for row in scaling} == {
+        ("2", "measured"),
+        ("4", "projection"),
+    }
+    assert len(scaling) == 2 * 2 * 4
+    assert table("out/replication.csv")[1]["paper"] == "2.16"
+    exact = [float(row["final loss"]) for row in table("out/accuracy.csv") if row["mode"] == "cd-0"]
+    assert exact == pytest.approx([exact[0]] * 3, rel=1e-4)
+
+
+def test_a_users_graph_keeps_its_name_as_text_and_a_bad_one_is_listed():
+    Path("graphs").mkdir()
+    save_folder("graphs/=<b>$x$", small_arrays())
+    Path("graphs/broken.txt").write_text("one two three\n")
+    result = launch(f"replication {TINY} --data graphs", program=SWEEP)
+    assert result.returncode == 1
+    assert table("out/replication.csv")[-1]["graph"] == "'=<b>$x$"
+    page = Path("out/index.html").read_text()
+    assert "<b>" not in page
+    assert "Failed, and left out: reading broken.txt" in page
+
+
+def test_the_papers_sweep_prints_its_commands_and_runs_none():
+    commands = run("--size paper --launcher slurm --dry-run", program=SWEEP).stdout
+    assert "fetch ogbn-papers100M" in commands
+    assert "srun --ntasks 128" in commands
+    assert "--lr 0.028" in commands
+    assert not list(Path().iterdir())
+
+
+def test_a_projection_hides_transfers_only_as_far_as_the_mode_can(monkeypatch):
+    monkeypatch.setattr(sys, "path", [str(SCRIPTS), *sys.path])
+    from artifact.projection import Rates, projected_seconds
+
+    parts = {"per_part": [{"edges": 10, "owned": 5, "rows_sent": rows} for rows in [0, 20]]}
+    assert projected_seconds(Rates(1, 1, 0, 1, exact=True), parts, 8) == 5 + 20
+    assert projected_seconds(Rates(1, 1, 0, 1, exact=False), parts, 8) == 20
+    assert projected_seconds(Rates(1, 1, 0, 1, exact=True), parts, 800) == 5 + 10

@@ -17,12 +17,16 @@ using PartId = std::uint16_t;    // A shard, and the rank that trains on it.
 // One value of a PackedId stays free to mean none.
 inline constexpr Count max_nodes = UINT32_MAX;
 
+// Apart, so that the check itself is inlined.
+template <class From>
+[[noreturn, gnu::noinline]] void reject_narrowing(From value, std::size_t bytes) {
+  throw std::overflow_error(std::to_string(value) + " does not fit in " +
+                            std::to_string(bytes * 8) + " bits");
+}
+
 template <class To, class From>
 constexpr To narrow(From value) {
-  if (!std::in_range<To>(value)) {
-    throw std::overflow_error(std::to_string(value) + " does not fit in " +
-                              std::to_string(sizeof(To) * 8) + " bits");
-  }
+  if (!std::in_range<To>(value)) reject_narrowing(value, sizeof(To));
   return static_cast<To>(value);
 }
 

@@ -1,5 +1,6 @@
 #include "base/spool.h"
 
+#include <utility>
 #include "base/memory_budget.h"
 
 namespace halognn {
@@ -12,8 +13,9 @@ SpoolPage::SpoolPage(std::span<const std::byte> bytes) : file_(MemoryBudget::spi
   }
 }
 
-SpoolPage::~SpoolPage() {
-  if (file_) file_->release(slot_);
+void SpoolPage::release() {
+  if (file_) std::exchange(file_, nullptr)->release(slot_);
+  held_ = std::vector<std::byte>();
 }
 
 void SpoolPage::read(Count offset, std::span<std::byte> bytes) const {

@@ -18,9 +18,10 @@ class SpoolPage {
   explicit SpoolPage(std::span<const std::byte> bytes);
   SpoolPage(SpoolPage&&) = default;
   SpoolPage& operator=(SpoolPage&&) = delete;
-  ~SpoolPage();
+  ~SpoolPage() { release(); }
 
   void read(Count offset, std::span<std::byte> bytes) const;
+  void release();
 
  private:
   std::shared_ptr<ScratchFile> file_;  // Null if the bytes are held.
@@ -61,7 +62,8 @@ class Spool {
   }
 
   [[nodiscard]] std::vector<T> read(Count first, Count count) const {
-    if (first < 0 || first + count > size()) throw std::out_of_range("a read passes a spool's end");
+    if (first < released_pages_ * page_values || first + count > size())
+      throw std::out_of_range("a read passes a spool's end");
     std::vector<T> values(count);
     for (std::span<T> rest = values; !rest.empty();) {
       const Count page = first / page_values;
@@ -85,6 +87,12 @@ class Spool {
       for (Count first = 0; first < size(); first += step)
         visit(read(first, std::min(step, size() - first)));
     };
+  }
+
+  // Frees the values before `end`, which must not be read again.
+  void release_before(Count end) {
+    for (; released_pages_ < std::min(end / page_values, std::ssize(pages_)); ++released_pages_)
+      pages_[released_pages_].release();
   }
 
   // Calls visit(index, value) on each.
@@ -116,6 +124,7 @@ class Spool {
   }
 
   std::vector<SpoolPage> pages_;
+  Count released_pages_ = 0;
   std::vector<T> tail_;
 };
 

@@ -171,8 +171,7 @@ SpooledGraph draw_pairs(const GraphShape& shape, const Layout& layout, std::uint
   SpooledGraph half{.offsets = std::vector<Count>(shape.nodes + 1)};
   for (int round = 0; round < most_edge_rounds && wanted - half.size() > wanted / 1000; ++round) {
     const SpooledGraph drawn = sort_edges(
-        draw_round(shape, layout, derive_key(key, round), wanted - half.size()).batches(),
-        shape.nodes);
+        draw_round(shape, layout, derive_key(key, round), wanted - half.size()), shape.nodes);
     half = united(half, drawn);
   }
   return half;

@@ -51,18 +51,19 @@ void set_edges(Dataset& dataset, EdgeList edges, bool make_undirected, const Not
   const Count given = edges.size();
   const Count nodes = dataset.nodes.size();
   if (are_all_ones(edges.data.weights)) edges.data.weights = {};
-  dataset.graph = sort_edges(edges.batches(), nodes);
+  const bool sorts_again = make_undirected && edges.data.width() > 0;
+  dataset.graph = sorts_again ? sort_edges(edges.batches(), nodes)
+                              : sort_edges(std::exchange(edges, {}), nodes);
   if (!make_undirected) return;
 
   const Count repeats = count_repeated_edges(dataset.graph);
-  if (edges.data.width() == 0) {
-    edges = {};
+  if (!sorts_again) {
     dataset.graph = undirected(dataset.graph);
   } else {
     // The list's order decides whose features stay, and the sorted graph has lost it.
     dataset.graph = {};
     edges.add_reverses([](Count /*edge*/) { return true; });
-    dataset.graph = without_repeats(sort_edges(edges.batches(), nodes), notify);
+    dataset.graph = without_repeats(sort_edges(std::move(edges), nodes), notify);
   }
   notify(fmt::format("read {} edges, merged {} repeats and added {} reverses", given, repeats,
                      dataset.graph.size() - (given - repeats)));

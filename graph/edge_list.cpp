@@ -31,6 +31,20 @@ Blocks<EdgeBatch> EdgeList::batches() const {
   };
 }
 
+Blocks<EdgeBatch> EdgeList::drain() {
+  return [this](const auto& visit) {
+    Count done = 0;
+    batches()([&](EdgeBatch batch) {
+      done += batch.size();
+      ends.release_before(done);
+      data.weights.release_before(done);
+      data.types.release_before(done);
+      data.features.release_before(done * data.feature_columns);
+      visit(std::move(batch));
+    });
+  };
+}
+
 void EdgeList::add_reverses(const std::function<bool(Count edge)>& wants) {
   Count edge = 0;
   batches()([&](const EdgeBatch& batch) {

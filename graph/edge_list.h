@@ -46,6 +46,8 @@ struct EdgeList {
   }
   // They refer to this list, and cover the edges that it has now.
   [[nodiscard]] Blocks<EdgeBatch> batches() const;
+  // The same, for a last pass: it frees the edges as it goes.
+  [[nodiscard]] Blocks<EdgeBatch> drain();
   // Adds the reverse of each edge that `wants` one, with the same data. A loop has none.
   void add_reverses(const std::function<bool(Count edge)>& wants);
 };

@@ -1,4 +1,5 @@
-// A counting sort. If the edges do not fit at once, one pass first deals them into ranges that do.
+// A counting sort. One pass first deals many edges into ranges, which fit the cache or at least the
+// memory.
 #include "graph/edge_sorter.h"
 
 #include <fmt/format.h>
@@ -103,22 +104,40 @@ std::vector<EdgeList> deal_into_ranges(const Blocks<EdgeBatch>& edges,
   return ranges;
 }
 
-}  // namespace
+Count range_bytes_for(Count all_bytes, Count open_bytes) {
+  constexpr Count cached_bytes = 2 << 20;
+  constexpr Count most_ranges = 256;
+  const Count spare = MemoryBudget::spare_bytes();
+  const Count ranges = std::clamp<Count>(spare / 4 / open_bytes, 1, most_ranges);
+  return std::max(least_range_bytes,
+                  std::min(spare / 2, std::max(cached_bytes, all_bytes / ranges)));
+}
 
-SpooledGraph sort_edges(const Blocks<EdgeBatch>& edges, Count nodes,
-                        std::optional<Count> range_bytes) {
+// Both passes have the same edges.
+SpooledGraph sort_in_two_passes(const Blocks<EdgeBatch>& first_pass, const Blocks<EdgeBatch>& edges,
+                                Count nodes, std::optional<Count> range_bytes) {
   SpooledGraph graph{std::vector<Count>(nodes + 1)};
   std::vector<Count>& offsets = graph.offsets;
   Count data_width = 0;
-  edges([&](const EdgeBatch& batch) {
+  first_pass([&](const EdgeBatch& batch) {
     data_width = std::max(data_width, batch.data.width());
-    for (const Ends ends : batch.ends) ++offsets[ends.destination + Count{1}];
+    for (Count edge = 0; edge < batch.size(); ++edge) {
+      __builtin_prefetch(
+          &offsets[batch.ends[std::min(edge + sort_lookahead, batch.size() - 1)].destination +
+                   Count{1}],
+          1);
+      ++offsets[batch.ends[edge].destination + Count{1}];
+    }
   });
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
 
   const Count edge_bytes =
       data_width == 0 ? sizeof(PackedId) : sizeof(Arc) + data_width * sizeof(float);
-  if (!range_bytes) range_bytes = std::max(least_range_bytes, MemoryBudget::spare_bytes() / 2);
+  // Each range has a page open for each kind of value.
+  const Count open_bytes = ScratchFile::slot_bytes * (2 + std::min<Count>(data_width, 3));
+  if (!range_bytes)
+    range_bytes =
+        range_bytes_for(nodes * Count{sizeof(Count)} + graph.size() * edge_bytes, open_bytes);
   const std::vector<GlobalId> bounds = cut_rows(nodes, *range_bytes, [&](GlobalId row) {
     return row * Count{sizeof(Count)} + offsets[row] * edge_bytes;
   });
@@ -128,9 +147,8 @@ SpooledGraph sort_edges(const Blocks<EdgeBatch>& edges, Count nodes,
     append(edges, 0, offsets, graph);
     return graph;
   }
-  // Each range has a page open for each kind of value.
-  require_memory(count, ScratchFile::slot_bytes * (2 + std::min<Count>(data_width, 3)),
-                 fmt::format("sorting {} edges", graph.size()), "use a larger machine");
+  require_memory(count, open_bytes, fmt::format("sorting {} edges", graph.size()),
+                 "use a larger machine");
   std::vector<EdgeList> ranges = deal_into_ranges(edges, bounds);
   for (Count range = 0; range < count; ++range) {
     const EdgeList own = std::move(ranges[range]);
@@ -138,6 +156,17 @@ SpooledGraph sort_edges(const Blocks<EdgeBatch>& edges, Count nodes,
            std::span(offsets).subspan(bounds[range], bounds[range + 1] - bounds[range] + 1), graph);
   }
   return graph;
+}
+
+}  // namespace
+
+SpooledGraph sort_edges(const Blocks<EdgeBatch>& edges, Count nodes,
+                        std::optional<Count> range_bytes) {
+  return sort_in_two_passes(edges, edges, nodes, range_bytes);
+}
+
+SpooledGraph sort_edges(EdgeList edges, Count nodes) {
+  return sort_in_two_passes(edges.batches(), edges.drain(), nodes, {});
 }
 
 SpooledGraph transposed(const SpooledGraph& graph) {

@@ -8,9 +8,12 @@
 namespace halognn {
 
 // Edges that agree in both ends and in type keep their order. Ranges of destinations that take up
-// to `range_bytes` are sorted at once; the default is half of the spare memory.
+// to `range_bytes` are sorted at once; the default suits the cache and the spare memory.
 SpooledGraph sort_edges(const Blocks<EdgeBatch>& edges, Count nodes,
                         std::optional<Count> range_bytes = {});
+
+// The list's memory or disk is used again on the way.
+SpooledGraph sort_edges(EdgeList edges, Count nodes);
 
 // Without the edges' data.
 SpooledGraph transposed(const SpooledGraph& graph);

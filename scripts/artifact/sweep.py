@@ -148,7 +148,8 @@ class Sweep:
         # A stand-in takes the path that its real graph would.
         coarsen = ["--coarsen", "always"] if method == "cover" and graph.paper_name else []
         flags: list[Argument] = ["--parts", parts, "--method", method, *coarsen, "--json"]
-        command = [PROGRAM, "partition", graph.path, *flags, "-o", folder, "--force"]
+        command: list[Argument] = [PROGRAM, "partition", graph.path, *flags]
+        command += ["-o", folder, "--force"]
         return Step(f"{graph.label}: {parts} parts by {method}", command, [graph.step], folder)
 
     def partition(self, graph: Graph, method: str, parts: int) -> Result | None:
@@ -164,11 +165,11 @@ class Sweep:
             *launcher,
             PROGRAM,
             "train",
-            source.makes or "",
+            source.makes or graph.path,
             "--config",
             graph.recipe(),
         ]
-        command += [*MODES[mode].split(), *flags, *([] if self.on_cluster else ["--threads", 1])]
+        command += [*MODES[mode].split(), *flags, *([] if self.on_cluster else ["--threads", "1"])]
         # A long run goes on from its checkpoint. A short one is timed, and so starts afresh.
         resumes = self.on_cluster and "--checkpoint-every" not in flags
         name = Step("", command, [source]).key() if resumes else "run"

@@ -24,6 +24,9 @@ TEST(Spool, GivesBackAnyStretchFromMemoryOrDisk) {
     spool.update([](Count& value) { value = -value; });
     EXPECT_EQ(spool.read(49'999, 1)[0], -values.back());
     EXPECT_THROW((void)spool.read(49'999, 2), std::out_of_range);
+    spool.release_before(40'000);
+    EXPECT_EQ(spool.read(40'000, 1)[0], -values[40'000]);
+    EXPECT_THROW((void)spool.read(0, 1), std::out_of_range);
   }
 }
 

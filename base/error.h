@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <memory>
 #include <new>
 #include <stdexcept>
 #include <string>
@@ -21,11 +22,12 @@ class InputError : public std::runtime_error {
 // An allocation would pass the limit that the user set.
 class OverBudget : public std::bad_alloc {
  public:
-  explicit OverBudget(const std::string& message) : message_(message) {}
-  [[nodiscard]] const char* what() const noexcept override { return message_.what(); }
+  explicit OverBudget(std::string message)
+      : message_(std::make_shared<std::string>(std::move(message))) {}
+  [[nodiscard]] const char* what() const noexcept override { return message_->c_str(); }
 
  private:
-  std::runtime_error message_;
+  std::shared_ptr<const std::string> message_;  // Copying an exception must not throw.
 };
 
 // A user's text as a message shows it: in quotes, escaped, and cut if it is long.

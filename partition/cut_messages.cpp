@@ -81,12 +81,13 @@ CutMessages cover_cut_edges(const Graph& graph, Assignment& assignment) {
   const Graph owned = indices_by_value(assignment.owners, assignment.parts);
   std::vector<PackedId> column_of(graph.rows(), no_column);
   CutMessages all;
-  for (PartId here = 0; here < assignment.parts; ++here) {
+  const auto parts = narrow<PartId>(assignment.parts);
+  for (PartId here = 0; here < parts; ++here) {
     std::vector<PairCut> cuts = cuts_into(graph, assignment, owned[here]);
     for_each_task(assignment.parts, [&](Count there) {
       if (cuts[there].by_destination.size() > 0) cover_pair(graph, cuts[there], column_of);
     });
-    for (PartId there = 0; there < assignment.parts; ++there) {
+    for (PartId there = 0; there < parts; ++there) {
       const PairCut& cut = cuts[there];
       add_messages(all, there, here, cut.by_destination, cut.cover.rows, homes);
       add_messages(all, here, there, cut.by_source, cut.cover.columns, homes);

@@ -78,6 +78,10 @@ run_tests() {
   check "Parity and training tests, 3 ranks" "${ours[@]}" "${on_ranks[@]}" 3 mpi_tests
   check "The same, 1 GPU rank and 2 CPU ranks" \
     "${ours[@]}" HALOGNN_TEST_DEVICES=cuda,cpu "${on_ranks[@]}" 3 mpi_tests
+  for clients in 1 3; do
+    check "Parity through a server, $clients client(s)" "${ours[@]}" HALOGNN_TEST_SERVER=cuda \
+      "${on_ranks[@]}" $((clients + 1)) mpi_tests '--gtest_filter=*Parity.Gradients*'
+  done
   if [[ $peer_device == cpu ]]; then
     row "Over 2^31 entries; compute-sanitizer" "not run: they need a GPU"
     return
@@ -120,6 +124,13 @@ time_workload() {
   done
 }
 
+time_tenants() {
+  generate arxiv "$1" && train tenants --model sage --layers 3 --hidden 256 --epochs 5 || return
+  local bench=(halognn bench inference "$work/tenants" "$work/data.h5" --seconds 1 --device)
+  "${ours[@]}" "${on_ranks[@]}" 4 "${bench[@]}" cuda &&
+    "${ours[@]}" "${on_ranks[@]}" 4 "${bench[@]}" remote : -np 1 halognn serve --device cuda
+}
+
 if step "Start-up" start_up; then
   row Device "$(value_of device "$work/first/summary.json")"
   [[ $peer_device == cuda ]] || row "This is a rehearsal" "no GPU ran, and the times mean nothing"
@@ -128,6 +139,8 @@ if step "Start-up" start_up; then
     read -ra fields <<<"$workload"
     time_workload "${fields[@]}"
   done
+  read -r _ scale _ <<<"${workloads[0]}"
+  check "Inference by 1, 2 and 4 tenants, local and remote" time_tenants "$scale"
 fi
 printf '%s\n' "" "${table[@]}"
 ((failures == 0))

@@ -65,8 +65,8 @@ def calibrate(sweep: Sweep, graph: Graph, method: str, mode: str) -> Rates | Non
             sweep.time(graph, method, ranks, mode),
             sweep.partition(graph, method, ranks),
         )
-        if run and partition:
-            return rates_of(run, partition, mode == "cd-0")
+        if run and partition and (sizes := sweep.sizes_of(graph)):
+            return rates_of(run, partition, mode == "cd-0", graph.weight_count(sizes))
     return None
 
 
@@ -210,7 +210,8 @@ def accuracy(sweep: Sweep) -> Section:
             f" Runs have {sweep.size.trained_epochs} epochs and the one-socket learning rate. "
             "Ranks may "
             "be oversubscribed, which changes no score. A stand-in's score says nothing about the "
-            "real graph's: compare only its modes."
+            "real graph's. A tenth of its labels are random, so scores stop near 90: compare the "
+            "final losses too."
         )
     return Section("Table 5: accuracy", text, [table])
 

@@ -71,9 +71,7 @@ def facts_of(sweep: Sweep) -> list[str]:
     )
     graphs = []
     for graph in sweep.graphs:
-        if sweep.runner.has_run(graph.step) and (
-            info := sweep.measure("sizes", graph, PROGRAM, "info", graph.path, "--json")
-        ):
+        if sweep.runner.has_run(graph.step) and (info := sweep.sizes_of(graph)):
             graphs.append(f"{graph.label}, {info['nodes']:,} nodes and {info['edges']:,} edges")
     return [
         f"The {sweep.options.size} sweep, started on {sweep.cores} cores of {processor}.",

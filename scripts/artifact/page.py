@@ -16,6 +16,7 @@ svg { max-width: 100%; height: auto }
 details { overflow-x: auto; margin: 0.7rem 0 }
 summary { cursor: pointer }
 table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums }
+td { white-space: nowrap }
 th, td { padding: 0.15rem 0.6rem; border-bottom: 1px solid #ddd; text-align: left }
 .number { text-align: right }
 .paper { background: #f3f3f3 }

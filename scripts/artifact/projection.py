@@ -8,8 +8,8 @@ METHOD = (
     "A projection takes the seconds for each edge, vertex and row sent, and the bytes for each "
     "row, from the measured run of the same mode on the fewest ranks. It applies them to the "
     "slowest part of a real partition. Exact exchange hides transfers behind aggregation, and "
-    "delayed exchange behind the whole epoch. It leaves out latency, the sum of the weights' "
-    "gradients, and the better cache use of smaller parts."
+    "delayed exchange behind the whole epoch. The weights' gradients are then summed around a "
+    "ring. It leaves out latency, and the better cache use of smaller parts."
 )
 
 
@@ -20,9 +20,10 @@ class Rates:
     row_seconds: float
     row_bytes: float
     exact: bool
+    weight_bytes: int
 
 
-def rates_of(run: Result, partition: Result, exact: bool) -> Rates:
+def rates_of(run: Result, partition: Result, exact: bool, weights: int) -> Rates:
     """The phases' shares are those of all epochs, applied to the median one."""
     total = run["total"]
     busy = run["epoch_seconds"] * run["ranks"] / total["seconds"]
@@ -38,6 +39,7 @@ def rates_of(run: Result, partition: Result, exact: bool) -> Rates:
         packing / rows if exact else 0,
         run["halo_bytes_per_epoch"] / rows,
         exact,
+        4 * weights,
     )
 
 
@@ -52,4 +54,6 @@ def projected_seconds(rates: Rates, partition: Result, bits_a_second: float) -> 
             rest + max(aggregation, transfer) if rates.exact else max(aggregation + rest, transfer)
         )
 
-    return max(map(seconds_of, partition["per_part"]))
+    parts = partition["per_part"]
+    summing = 2 * (1 - 1 / len(parts)) * 8 * rates.weight_bytes / bits_a_second
+    return max(map(seconds_of, parts)) + summing

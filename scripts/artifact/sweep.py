@@ -4,6 +4,7 @@ import argparse
 import os
 import tomllib
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from product import PROGRAM, ROOT, Argument, mpirun, through_link
@@ -71,6 +72,13 @@ class Graph:
         return [
             word for key in ["model", "layers", "hidden"] for word in [f"--{key}", settings[key]]
         ]
+
+    def weight_count(self, sizes: Result) -> int:
+        """Each of the recipes' layers has one matrix."""
+        settings = tomllib.loads(self.recipe().read_text())
+        hidden = [settings["hidden"]] * (settings["layers"] - 1)
+        widths: list[int] = [sizes["features"], *hidden, sizes["classes"]]
+        return sum((inputs + 1) * outputs for inputs, outputs in pairwise(widths))
 
 
 class Sweep:
@@ -142,6 +150,9 @@ class Sweep:
         """For a command that prints JSON about a dataset."""
         step = Step(f"{graph.label}: {title}", command, [graph.step], optional=optional)
         return self.runner.result(step)
+
+    def sizes_of(self, graph: Graph) -> Result | None:
+        return self.measure("sizes", graph, PROGRAM, "info", graph.path, "--json")
 
     def partition_step(self, graph: Graph, method: str, parts: int) -> Step:
         folder = self.work / f"{graph.name}-{method}-{parts}"

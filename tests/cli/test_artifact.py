@@ -57,6 +57,6 @@ def test_a_projection_hides_transfers_only_as_far_as_the_mode_can(monkeypatch):
     from artifact.projection import Rates, projected_seconds
 
     parts = {"per_part": [{"edges": 10, "owned": 5, "rows_sent": rows} for rows in [0, 20]]}
-    assert projected_seconds(Rates(1, 1, 0, 1, exact=True), parts, 8) == 5 + 20
-    assert projected_seconds(Rates(1, 1, 0, 1, exact=False), parts, 8) == 20
-    assert projected_seconds(Rates(1, 1, 0, 1, exact=True), parts, 800) == 5 + 10
+    assert projected_seconds(Rates(1, 1, 0, 1, exact=True, weight_bytes=0), parts, 8) == 5 + 20
+    assert projected_seconds(Rates(1, 1, 0, 1, exact=False, weight_bytes=3), parts, 8) == 20 + 3
+    assert projected_seconds(Rates(1, 1, 0, 1, exact=True, weight_bytes=0), parts, 800) == 5 + 10

@@ -10,6 +10,7 @@ dependencies:
   - pkg-config
   - openmpi
   - libhwloc
+  - libxml2-devel # The pkg-config file of hwloc asks for it.
   - onednn >=3 omp*
   - libhwy
   - metis

@@ -1,6 +1,7 @@
 #include "bench/metered_device.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace halognn {
 

@@ -2,10 +2,9 @@
 """Prints GCN test accuracy over several seeds on public graphs."""
 
 import argparse
-import statistics
 from pathlib import Path
 
-from product import Argument, imported, print_header, print_row, train
+from product import Argument, imported, print_header, print_row, scores_over_seeds
 
 SETTINGS: dict[str, list[Argument]] = {
     "cora-planetoid": ["--hidden", 16, "--weight-decay", 5e-4],
@@ -23,11 +22,11 @@ def main() -> None:
     print_header("Graph", "fp32", "mixed")
     for name, flags in SETTINGS.items():
         dataset = imported(options.folder / f"{name}.npz")
-        cells = []
-        for precision in ["fp32", "mixed"]:
-            command = ["--model", "gcn", *flags, "--precision", precision, "--seed"]
-            scores = [100 * train(dataset, *command, seed)["test"] for seed in range(options.seeds)]
-            cells.append(f"{statistics.mean(scores):.2f} ({min(scores):.1f} to {max(scores):.1f})")
+        command: list[Argument] = ["--model", "gcn", *flags, "--precision"]
+        cells = [
+            scores_over_seeds(dataset, options.seeds, *command, precision)
+            for precision in ["fp32", "mixed"]
+        ]
         print_row(name, *cells)
 
 

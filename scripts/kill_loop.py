@@ -15,7 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from product import ROOT, Argument, halognn, mpirun
+from product import PROGRAM, Argument, halognn, mpirun
 
 RANKS = 3
 EPOCHS = 24
@@ -36,7 +36,7 @@ def is_saving(run: Path) -> bool:
 
 def kill_a_rank(command: list[Argument], run: Path, in_save: bool, draw: random.Random) -> float:
     """Returns the seconds that the job then took to end."""
-    words = [str(word) for word in [*mpirun(RANKS), ROOT / "build/halognn", *command]]
+    words = [str(word) for word in [*mpirun(RANKS), PROGRAM, *command]]
     epoch, victim = draw.randrange(1, EPOCHS // 2), draw.randrange(RANKS)
     log = run / "metrics.jsonl"
     with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as job:

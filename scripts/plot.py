@@ -10,14 +10,14 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from phases import draw_phases, phase_milliseconds
+
 try:
     import matplotlib
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator
 except ImportError:
     sys.exit(f"{sys.executable} lacks Matplotlib; install it, or use a Python that has it.")
-
-PHASES = {"aggregation": "#4c566a", "dense": "#88a0c0", "packing": "#ebcb8b", "wait": "#bf616a"}
 
 
 @dataclass
@@ -72,19 +72,11 @@ def draw_scores(axes: Any, runs: list[Run]) -> None:
 
 
 def draw_times(axes: Any, runs: list[Run]) -> None:
-    finished = [run.summary for run in runs if run.summary]
-    places = range(len(finished))
-    done = [0.0] * len(finished)
-    for phase, colour in PHASES.items():
-        widths = [
-            1000 * own["total"][f"{phase}_seconds"] / own["epochs"] / own["ranks"]
-            for own in finished
-        ]
-        axes.barh(places, widths, left=done, height=0.6, color=colour, label=phase)
-        done = [before + width for before, width in zip(done, widths, strict=True)]
-    axes.set_yticks(places, [run.name for run in runs if run.summary])
+    finished = [run for run in runs if run.summary]
+    draw_phases(
+        axes, [run.name for run in finished], [phase_milliseconds(run.summary) for run in finished]
+    )
     axes.set_ylim(len(finished) - 0.5, -1.2)
-    axes.set_xlim(0, 1.05 * max(done, default=1))
     axes.legend(ncol=2, loc="upper center")
     axes.set(title="Time of an epoch", xlabel="ms, the mean over ranks")
 

@@ -2,8 +2,10 @@
 
 import json
 import os
+import statistics
 import subprocess
 import sys
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -36,9 +38,9 @@ def capture(command: Sequence[Argument], **environment: str) -> str:
     return result.stdout
 
 
-def mpirun(ranks: int) -> list[Argument]:
+def mpirun(ranks: int, placement: str = "--oversubscribe --bind-to none") -> list[Argument]:
     as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
-    return ["mpirun", "-np", ranks, "--oversubscribe", "--bind-to", "none", *as_root]
+    return ["mpirun", "-np", ranks, *placement.split(), *as_root]
 
 
 def through_link(megabits: int, ranks: int = 2) -> list[Argument]:
@@ -66,8 +68,13 @@ def stand_in(name: str, scale: float) -> Path:
     return made_once(f"{name}-{scale}.h5", "generate", "--like", name, "--scale", scale)
 
 
+def unique_name(source: Path) -> str:
+    """Files of one name in two folders must not share their copies."""
+    return f"{source.name}-{zlib.crc32(os.fsencode(source.resolve())):08x}"
+
+
 def imported(source: Path) -> Path:
-    return made_once(f"{source.name}.h5", "import", source, "--undirected")
+    return made_once(f"{unique_name(source)}.h5", "import", source, "--undirected")
 
 
 def shards(dataset: Path, parts: int, method: str = "cover") -> Path:
@@ -80,6 +87,12 @@ def train(source: Path, *flags: Argument, launcher: Sequence[Argument] = ()) -> 
     halognn("train", source, "-o", WORK / "run", "--force", *flags, launcher=launcher)
     summary: dict[str, Any] = json.loads((WORK / "run/summary.json").read_text())
     return summary
+
+
+def scores_over_seeds(dataset: Path, seeds: int, *flags: Argument) -> str:
+    """The mean test score in percent, and its range."""
+    scores = [100 * train(dataset, *flags, "--seed", seed)["test"] for seed in range(seeds)]
+    return f"{statistics.mean(scores):.2f} ({min(scores):.1f} to {max(scores):.1f})"
 
 
 def bench_kernels(source: Path, *flags: Argument) -> dict[str, Any]:

@@ -2,10 +2,9 @@
 """Prints the test accuracy of the recipes for small public graphs, over several seeds."""
 
 import argparse
-import statistics
 from pathlib import Path
 
-from product import ROOT, imported, made_once, print_header, print_row, train
+from product import ROOT, imported, made_once, print_header, print_row, scores_over_seeds
 
 
 def main() -> None:
@@ -17,9 +16,8 @@ def main() -> None:
     aifb = made_once("aifb.h5", "import", options.folder / "aifb", "--add-inverses")
     print_header("Recipe", "Test accuracy")
     for recipe, dataset in {"cora-gcn": cora, "cora-gat": cora, "aifb-rgcn": aifb}.items():
-        flags = ["--config", str(ROOT / f"recipes/{recipe}.toml"), "--seed"]
-        scores = [100 * train(dataset, *flags, seed)["test"] for seed in range(options.seeds)]
-        print_row(recipe, f"{statistics.mean(scores):.2f} ({min(scores):.1f} to {max(scores):.1f})")
+        config = ROOT / f"recipes/{recipe}.toml"
+        print_row(recipe, scores_over_seeds(dataset, options.seeds, "--config", config))
 
 
 if __name__ == "__main__":

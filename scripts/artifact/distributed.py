@@ -1,17 +1,17 @@
 """The experiments on several ranks: Tables 4 to 6, and Figures 5 and 6."""
 
-from itertools import product
+import itertools
 from typing import Any
 
+from phases import draw_phases, phase_milliseconds
 from product import Argument
 
 from artifact import published
+from artifact.graphs import Graph
 from artifact.projection import METHOD, Rates, projected_seconds, rates_of
 from artifact.section import Row, Section, Table, quotient
 from artifact.steps import Result
-from artifact.sweep import METHODS, MODES, Graph, Sweep
-
-PHASES = {"aggregation": "#4c566a", "dense": "#88a0c0", "packing": "#ebcb8b", "wait": "#bf616a"}
+from artifact.sweep import METHODS, MODES, Sweep
 
 
 def case(graph: Graph, method: str, mode: str, ranks: int) -> Row:
@@ -74,7 +74,7 @@ def check_projection(sweep: Sweep) -> Table:
     megabits = sweep.options.slow_link_megabits
     caption = f"The projection's check: two ranks that share a link of {megabits} Mbit/s"
     table = Table("projection-check", caption)
-    for graph, method, mode in product(sweep.among("products"), METHODS, MODES):
+    for graph, method, mode in itertools.product(sweep.among("products"), METHODS, MODES):
         if megabits == 0 or 2 not in sweep.timed_ranks(graph):
             continue
         rates, partition = calibrate(sweep, graph, method, mode), sweep.partition(graph, method, 2)
@@ -117,12 +117,14 @@ def scaling_rows(sweep: Sweep, graph: Graph, method: str, mode: str) -> list[Row
 
 def scaling(sweep: Sweep) -> Section:
     table = Table("scaling", "Seconds an epoch, and the speed-up over one rank")
-    for graph, method, mode in product(sweep.graphs, METHODS, MODES):
+    # A projection starts from a measured run.
+    timed = [graph for graph in sweep.graphs if sweep.timed_ranks(graph)]
+    for graph, method, mode in itertools.product(timed, METHODS, MODES):
         table.rows += scaling_rows(sweep, graph, method, mode)
     check = check_projection(sweep)
 
     def draw(axes: Any, graph: str) -> None:
-        for method, (colour, mode) in product(METHODS, enumerate(MODES)):
+        for method, (colour, mode) in itertools.product(METHODS, enumerate(MODES)):
             rows = table.where(graph=graph, method=method, mode=mode)
             ranks = [row["ranks"] for row in rows]
             style = {"color": f"C{colour}", "marker": "o", "markersize": 5}
@@ -152,27 +154,25 @@ def scaling(sweep: Sweep) -> Section:
         if errors
         else "It has not been checked on a slowed link here."
     )
+    for graph in sweep.graphs:
+        if graph not in timed:
+            text += f" {graph.label} is left out, since it needs {sweep.parts_of(graph)[0]} ranks."
     return Section("Figure 5: scaling", text, [table, check], draw)
 
 
 def breakdown(sweep: Sweep) -> Section:
     table = Table("breakdown", "Milliseconds an epoch, as the mean over ranks and all epochs")
-    for graph, method, mode in product(sweep.graphs, METHODS, MODES):
+    for graph, method, mode in itertools.product(sweep.graphs, METHODS, MODES):
         for ranks in sweep.timed_ranks(graph):
             if run := sweep.time(graph, method, ranks, mode):
-                scale = 1000 / run["epochs"] / ranks
-                times = {phase: scale * run["total"][f"{phase}_seconds"] for phase in PHASES}
+                times = phase_milliseconds(run)
                 sent = {"MB sent": run["halo_bytes_per_epoch"] / 1e6}
                 table.rows.append(case(graph, method, mode, ranks) | times | sent)
 
     def draw(axes: Any, graph: str) -> None:
         ranks = max(row["ranks"] for row in table.where(graph=graph))
         rows = table.where(graph=graph, ranks=ranks)
-        names = [f"{row['method']}, {row['mode']}" for row in rows]
-        done = [0.0] * len(rows)
-        for phase, colour in PHASES.items():
-            axes.barh(names, [row[phase] for row in rows], left=done, color=colour, label=phase)
-            done = [before + row[phase] for before, row in zip(done, rows, strict=True)]
+        draw_phases(axes, [f"{row['method']}, {row['mode']}" for row in rows], rows)
         axes.invert_yaxis()
         axes.set(xlabel=f"ms an epoch on {ranks} ranks")
 
@@ -197,7 +197,10 @@ def train_fully(sweep: Sweep, graph: Graph, method: str, ranks: int, mode: str) 
 def accuracy(sweep: Sweep) -> Section:
     table = Table("accuracy", "Test score in percent at the best validation epoch, for one seed")
     for graph in sweep.among("reddit", "products", *(["papers"] if sweep.on_cluster else [])):
-        cases = product(sweep.trained_ranks(graph), METHODS, MODES)
+        counts = sweep.trained_ranks(graph)
+        if sweep.on_cluster and graph.paper_name:
+            counts = [ranks for ranks in counts if ranks in published.ACCURACY[graph.paper_name]]
+        cases = itertools.product(counts, METHODS, MODES)
         for ranks, method, mode in [(1, "", "cd-0"), *cases]:
             if run := train_fully(sweep, graph, method, ranks, mode):
                 paper = published.value(published.ACCURACY, graph.paper_name, ranks, mode)
@@ -208,17 +211,17 @@ def accuracy(sweep: Sweep) -> Section:
     if not sweep.on_cluster:
         text += (
             f" Runs have {sweep.size.trained_epochs} epochs and the one-socket learning rate. "
-            "Ranks may "
-            "be oversubscribed, which changes no score. A stand-in's score says nothing about the "
-            "real graph's. A tenth of its labels are random, so scores stop near 90: compare the "
-            "final losses too."
+            "Ranks may be oversubscribed, which changes no score. A stand-in's score says nothing "
+            "about the real graph's. A tenth of its labels are random, so scores stop near 90: "
+            "compare the final losses too."
         )
     return Section("Table 5: accuracy", text, [table])
 
 
 def memory(sweep: Sweep) -> Section:
     table = Table("memory", "The largest rank's peak resident memory, in GB")
-    for graph, method, mode in product(sweep.among("papers") or sweep.graphs, METHODS, MODES):
+    largest = [graph.paper_name for graph in sweep.graphs if graph.paper_name][-1]
+    for graph, method, mode in itertools.product(sweep.among(largest), METHODS, MODES):
         for ranks in sorted({*sweep.timed_ranks(graph), *sweep.trained_ranks(graph)}):
             if run := sweep.time(graph, method, ranks, mode):
                 paper = published.value(published.MEMORY, graph.paper_name, ranks, mode)

@@ -5,16 +5,17 @@ An interrupted sweep resumes when the same command is run again.
 
 import argparse
 import fcntl
-import os
 import sys
 from pathlib import Path
 
 from peers import install
-from product import PROGRAM, halognn
+from product import PROGRAM
 
 from artifact import distributed, one_socket
+from artifact.graphs import SIZES
+from artifact.machine import core_count
 from artifact.page import write_page
-from artifact.sweep import SIZES, Sweep
+from artifact.sweep import Sweep
 
 EXPERIMENTS = {
     "one-socket": one_socket.epochs,
@@ -52,7 +53,7 @@ def parse_options() -> argparse.Namespace:
     for name in ["max_ranks", "link_gigabits", "slow_link_megabits"]:
         if not (vars(options)[name] or 0) >= 0:
             parser.error(f"--{name.replace('_', '-')} must not be negative")
-    cores = len(os.sched_getaffinity(0))
+    cores = core_count()
     if (
         options.size != "paper"
         and options.launcher == "mpirun"
@@ -65,17 +66,13 @@ def parse_options() -> argparse.Namespace:
 
 
 def facts_of(sweep: Sweep) -> list[str]:
-    lines = Path("/proc/cpuinfo").read_text().splitlines()
-    processor = next(
-        (line.split(":")[1].strip() for line in lines if "model name" in line), "a CPU"
-    )
     graphs = []
     for graph in sweep.graphs:
         if sweep.runner.has_run(graph.step) and (info := sweep.sizes_of(graph)):
             graphs.append(f"{graph.label}, {info['nodes']:,} nodes and {info['edges']:,} edges")
     return [
-        f"The {sweep.options.size} sweep, started on {sweep.cores} cores of {processor}.",
-        "; ".join(halognn("--version").splitlines()) + ".",
+        f"The {sweep.options.size} sweep, started on {sweep.cores} cores of {sweep.processor}.",
+        f"{sweep.build}.",
         f"Graphs: {'; '.join(graphs)}.",
         "Grey columns hold the values of Md et al. (2021), from the real graphs on Xeon sockets of "
         "28 and 48 cores. Those read off its plots are approximate. cd-0 is exact exchange, cd-5 "

@@ -6,9 +6,10 @@ from peers import TUNED_MALLOC
 from product import PROGRAM, ROOT, Argument
 
 from artifact import published
+from artifact.graphs import Graph
 from artifact.section import Section, Table, quotient
 from artifact.steps import Result, Step
-from artifact.sweep import Graph, Sweep
+from artifact.sweep import Sweep
 
 PLAIN_DGL = "DGL without libxsmm"
 PAPER_STEPS = [
@@ -33,7 +34,11 @@ def time_halognn(sweep: Sweep, graph: Graph) -> Result | None:
     command = [*sweep.one_socket(), PROGRAM, "train", graph.path, *graph.model_flags()]
     command += [*sweep.timing_flags(), "-o", run, "--force"]
     step = Step(
-        f"{graph.label}: one socket", command, [graph.step], result_file=run / "summary.json"
+        f"{graph.label}: one socket",
+        command,
+        [graph.step],
+        result_file=run / "summary.json",
+        version=sweep.version_for(graph),
     )
     summary = sweep.runner.result(step)
     one_sum = kernel_seconds(sweep, graph, *graph.model_flags()).get("simd")
@@ -74,7 +79,7 @@ def epochs(sweep: Sweep) -> Section:
         plain = time_dgl(sweep, graph, threads, "--no-xsmm")
         runs = {PLAIN_DGL: plain, "DGL": time_dgl(sweep, graph, threads), "halognn": ours}
         paper = published.ONE_SOCKET.get(graph.paper_name)
-        for place, (program, run) in enumerate(runs.items()):
+        for program, run in runs.items():
             if run is None:
                 continue
             row = {"graph": graph.label, "program": program, "threads": threads}
@@ -84,7 +89,7 @@ def epochs(sweep: Sweep) -> Section:
                 row[name] = run[key]
                 row[f"{name} speed-up"] = quotient(plain[key] if plain else None, run[key])
                 row[f"paper's {'epoch' if at == 0 else 'aggregation'} speed-up"] = (
-                    paper[2 * at] / paper[2 * at + min(place, 1)] if paper else None
+                    paper[at] if paper and program != PLAIN_DGL else None
                 )
             table.rows.append(row)
 
@@ -95,10 +100,11 @@ def epochs(sweep: Sweep) -> Section:
         draw_bars(axes, names, seconds, [name == "halognn" for name in names], "seconds an epoch")
 
     text = (
-        "Today's DGL contains the paper's kernel, and turning libxsmm off gives its baseline. DGL "
-        "runs with a tuned allocator. One sum is an aggregation at the hidden width, where the "
-        "paper gives all of an epoch's. The paper's speed-up is that of its kernel, on 28 cores. "
-        "Its fourth graph, AM, is not in the catalogue and is left out."
+        "Today's DGL contains the paper's kernel. Turning libxsmm off approximates its baseline, "
+        "but does less work, since DGL now multiplies first where a layer narrows. DGL runs with a "
+        "tuned allocator. One sum is an aggregation at the hidden width, where the paper gives all "
+        "of an epoch's. The paper's speed-up is that of its kernel, on 28 cores. Its fourth graph, "
+        "AM, is not in the catalogue and is left out."
     )
     if sweep.options.dgl_python is None:
         text += " DGL was not run: pass --dgl-python or --install-dgl."

@@ -1,4 +1,4 @@
-"""Writes a sweep's results as one HTML page, and each table as a CSV file."""
+"""Writes a sweep's HTML page, with a CSV file for each table and SVG for each figure."""
 
 import csv
 import io
@@ -54,19 +54,12 @@ def table_html(table: Table) -> str:
 
 
 def table_csv(table: Table) -> str:
-    def as_text(value: object) -> object:
-        """A spreadsheet would take such a graph's name for a formula."""
-        return (
-            f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
-        )
-
     file = io.StringIO()
-    rows = [map(as_text, row.values()) for row in table.rows]
-    csv.writer(file).writerows([table.rows[0], *rows])
+    csv.writer(file).writerows([table.rows[0], *(row.values() for row in table.rows)])
     return file.getvalue()
 
 
-def figure_html(section: Section) -> str:
+def figure_svg(section: Section) -> str:
     graphs = section.tables[0].distinct("graph")
     if section.draw is None or not graphs:
         return ""
@@ -86,6 +79,10 @@ def figure_html(section: Section) -> str:
 
 
 def replace_file(path: Path, text: str) -> None:
+    """Without text it removes the file, which an earlier sweep may have left."""
+    if not text:
+        path.unlink(missing_ok=True)
+        return
     partial = path.with_suffix(".part")
     partial.write_text(text, encoding="utf-8", errors="replace", newline="")
     partial.replace(path)
@@ -98,13 +95,12 @@ def write_page(folder: Path, facts: list[str], notices: list[str], sections: lis
     parts += [f"<p>{escape(fact)}</p>" for fact in facts]
     parts += [f'<p class="notice">{escape(notice)}</p>' for notice in notices]
     for section in sections:
-        parts += [
-            f"<h2>{escape(section.title)}</h2><p>{escape(section.text)}</p>",
-            figure_html(section),
-        ]
+        figure = figure_svg(section)
+        replace_file(folder / f"{section.tables[0].name}.svg", figure)
+        parts += [f"<h2>{escape(section.title)}</h2><p>{escape(section.text)}</p>", figure]
         tables = [table for table in section.tables if table.rows]
         parts += list(map(table_html, tables)) or ['<p class="notice">Nothing was measured.</p>']
-        for table in tables:
-            replace_file(folder / f"{table.name}.csv", table_csv(table))
+        for table in section.tables:
+            replace_file(folder / f"{table.name}.csv", table_csv(table) if table.rows else "")
     replace_file(folder / "index.html", "\n".join(parts) + "\n")
     return folder / "index.html"

@@ -1,12 +1,7 @@
 """The figures of DistGNN (Md et al. 2021). Those read off its plots are approximate."""
 
-# Figure 2, in seconds, before and after its optimisations: the epoch, then its aggregation.
-ONE_SOCKET = {
-    "reddit": (3.2, 0.88, 3.0, 0.68),
-    "products": (20, 10.2, 15.5, 6.2),
-    "proteins": (102, 82, 89, 65),
-    "am": (0.85, 0.81, 0.11, 0.06),
-}
+# Figure 2, as the speed-ups that it states: of the epoch, then of its aggregation.
+ONE_SOCKET = {"reddit": (3.66, 4.41), "products": (1.95, 2.51), "proteins": (1.25, 1.37)}
 
 # Figure 3.
 BEST_BLOCKS = {"reddit": 16, "products": 1}

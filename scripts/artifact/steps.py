@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -30,7 +31,7 @@ class Step:
 
     def key(self) -> str:
         parts = [self.text(), self.version, *(step.key() for step in self.needs)]
-        return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:24]
+        return hashlib.sha256(os.fsencode("\n".join(parts))).hexdigest()[:24]
 
 
 class Runner:
@@ -60,7 +61,7 @@ class Runner:
     def run(self, step: Step, record: Path) -> Result | None:
         inputs = [self.result(needed, output_is_read=True) for needed in step.needs]
         if self.dry:
-            print(step.text())
+            sys.stdout.buffer.write(os.fsencode(step.text() + "\n"))
         if self.dry or None in inputs:
             return None
         print(step.title, file=sys.stderr, flush=True)

@@ -1,15 +1,13 @@
-"""The graphs and sizes of a sweep, and the commands that measure them."""
+"""The commands that measure a sweep's graphs."""
 
 import argparse
-import os
-import tomllib
-from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 
-from product import PROGRAM, ROOT, Argument, mpirun, through_link
+from product import PROGRAM, Argument, halognn, mpirun, through_link
 
 from artifact import published
+from artifact.graphs import CATALOGUE, SIZES, Graph, known_graph, own_graph
+from artifact.machine import core_count, processor
 from artifact.steps import Result, Runner, Step
 
 METHODS = ["libra", "cover"]
@@ -19,66 +17,6 @@ MODES = {
     "cd-5 --delay-output": "--exchange delayed --delay 5 --delay-output",
     "0c": "--exchange none",
 }
-CATALOGUE = {
-    "reddit": "reddit",
-    "products": "ogbn-products",
-    "proteins": "proteins",
-    "papers": "ogbn-papers100M",
-}
-
-
-@dataclass(frozen=True)
-class Size:
-    stand_ins: dict[str, str]  # The flags of 'generate'. Without any, the real graphs are fetched.
-    parts: list[int]  # Empty for the paper's.
-    trained_ranks: list[int]  # For accuracy and memory, which sharing cores does not change.
-    timed_epochs: int
-    trained_epochs: int | None  # None for the paper's.
-    gigabits: float
-
-
-SIZES = {
-    "tiny": Size({"products": "--nodes 1000 --edges 8000 --classes 4"}, [2, 4], [2], 2, 2, 1),
-    "quick": Size(
-        {
-            "reddit": "--scale 0.04 --classes 8",
-            "products": "--scale 0.02",
-            "proteins": "--scale 0.003 --classes 16",
-            "papers": "--scale 0.0005",
-        },
-        [2, 4, 16, 64],
-        [4],
-        6,
-        30,
-        1,
-    ),
-    "paper": Size({}, [], [], 11, None, 100),
-}
-
-
-@dataclass(frozen=True)
-class Graph:
-    name: str
-    paper_name: str  # Empty for a user's own.
-    label: str
-    step: Step
-    path: Path
-
-    def recipe(self) -> Path:
-        return ROOT / f"recipes/distgnn-{self.paper_name or 'products'}.toml"
-
-    def model_flags(self) -> list[Argument]:
-        settings = tomllib.loads(self.recipe().read_text())
-        return [
-            word for key in ["model", "layers", "hidden"] for word in [f"--{key}", settings[key]]
-        ]
-
-    def weight_count(self, sizes: Result) -> int:
-        """Each of the recipes' layers has one matrix."""
-        settings = tomllib.loads(self.recipe().read_text())
-        hidden = [settings["hidden"]] * (settings["layers"] - 1)
-        widths: list[int] = [sizes["features"], *hidden, sizes["classes"]]
-        return sum((inputs + 1) * outputs for inputs, outputs in pairwise(widths))
 
 
 class Sweep:
@@ -88,36 +26,20 @@ class Sweep:
         self.work: Path = options.output.resolve() / f"work-{options.size}"
         self.runner = Runner(self.work / "results", options.dry_run)
         self.on_cluster = options.size == "paper"
-        self.cores = len(os.sched_getaffinity(0))
+        self.cores = core_count()
+        self.build = "; ".join(halognn("--version").splitlines())
+        self.processor = processor()
         self.max_ranks: int = options.max_ranks or (128 if self.on_cluster else self.cores)
         self.gigabits: float = options.link_gigabits or self.size.gigabits
-        self.graphs = [self.known_graph(name) for name in self.size.stand_ins or CATALOGUE]
-        if options.data:
-            paths = sorted(options.data.resolve().iterdir())
-            self.graphs += [self.own_graph(path) for path in paths if not path.name.startswith(".")]
+        names = self.size.stand_ins or CATALOGUE
+        self.graphs = [known_graph(name, self.size, self.work) for name in names]
+        for path in sorted(options.data.resolve().iterdir()) if options.data else []:
+            if not path.name.startswith(".") and not self.work.is_relative_to(path):
+                self.graphs.append(own_graph(path, self.work))
 
-    def known_graph(self, name: str) -> Graph:
-        path = self.work / f"{name}.h5"
-        flags = self.size.stand_ins.get(name)
-        making: list[Argument] = (
-            ["generate", "--like", name, *flags.split()] if flags else ["fetch", CATALOGUE[name]]
-        )
-        label = f"{name} stand-in" if flags else name
-        step = Step(f"making {label}", [PROGRAM, *making, "-o", path, "--force"], makes=path)
-        return Graph(name, name, label, step, path)
-
-    def own_graph(self, source: Path) -> Graph:
-        files = [source, *source.rglob("*")]
-        version = str(sorted((str(file), file.stat().st_mtime_ns) for file in files))
-        name = f"own-{source.name}"
-        is_dataset = source.suffix.lower() == ".h5"
-        path = source if is_dataset else self.work / f"{name}.h5"
-        importing: list[Argument] = ["import", source, "--undirected", "-o", path, "--force"]
-        command: list[Argument] = (
-            [PROGRAM, *importing] if not is_dataset else [PROGRAM, "info", source]
-        )
-        step = Step(f"reading {source.name}", command, makes=path, version=version)
-        return Graph(name, "", source.name, step, path)
+    def version_for(self, graph: Graph) -> str:
+        """A result counts only for the build, processor and recipe that gave it."""
+        return self.build + self.processor + graph.recipe().read_text()
 
     def among(self, *paper_names: str) -> list[Graph]:
         """Those that the paper has in an experiment, and the user's own."""
@@ -136,19 +58,20 @@ class Sweep:
     def launcher(self, ranks: int) -> list[Argument]:
         if self.options.launcher == "slurm":
             return ["srun", "--ntasks", ranks, "--ntasks-per-socket", 1, "--cpu-bind", "sockets"]
-        if not self.on_cluster:
-            return mpirun(ranks)
-        as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
-        return ["mpirun", "-np", ranks, "--map-by", "ppr:1:socket", "--bind-to", "socket", *as_root]
+        return (
+            mpirun(ranks, "--map-by ppr:1:socket --bind-to socket")
+            if self.on_cluster
+            else mpirun(ranks)
+        )
 
     def one_socket(self) -> list[Argument]:
         return self.launcher(1) if self.on_cluster else []
 
-    def measure(
-        self, title: str, graph: Graph, *command: Argument, optional: bool = False
-    ) -> Result | None:
+    def measure(self, title: str, graph: Graph, *command: Argument) -> Result | None:
         """For a command that prints JSON about a dataset."""
-        step = Step(f"{graph.label}: {title}", command, [graph.step], optional=optional)
+        step = Step(
+            f"{graph.label}: {title}", command, [graph.step], version=self.version_for(graph)
+        )
         return self.runner.result(step)
 
     def sizes_of(self, graph: Graph) -> Result | None:
@@ -161,13 +84,21 @@ class Sweep:
         flags: list[Argument] = ["--parts", parts, "--method", method, *coarsen, "--json"]
         command: list[Argument] = [PROGRAM, "partition", graph.path, *flags]
         command += ["-o", folder, "--force"]
-        return Step(f"{graph.label}: {parts} parts by {method}", command, [graph.step], folder)
+        title = f"{graph.label}: {parts} parts by {method}"
+        return Step(title, command, [graph.step], folder, version=self.build)
 
     def partition(self, graph: Graph, method: str, parts: int) -> Result | None:
         return self.runner.result(self.partition_step(graph, method, parts))
 
     def train(
-        self, graph: Graph, method: str, ranks: int, mode: str, *flags: Argument, megabits: int = 0
+        self,
+        graph: Graph,
+        method: str,
+        ranks: int,
+        mode: str,
+        *flags: Argument,
+        megabits: int = 0,
+        turn: int = 0,
     ) -> Result | None:
         """Returns the run's summary. With `megabits` it runs over a link that slow."""
         source = graph.step if ranks == 1 else self.partition_step(graph, method, ranks)
@@ -183,14 +114,17 @@ class Sweep:
         command += [*MODES[mode].split(), *flags, *([] if self.on_cluster else ["--threads", "1"])]
         # A long run goes on from its checkpoint. A short one is timed, and so starts afresh.
         resumes = self.on_cluster and "--checkpoint-every" not in flags
-        name = Step("", command, [source]).key() if resumes else "run"
+        version = f"{self.version_for(graph)}turn {turn}"
+        name = Step("", command, [source], version=version).key() if resumes else "run"
         run = self.work / "runs" / name
         command += ["-o", run, "--resume" if resumes else "--force"]
         title = f"{graph.label}: training on " + (
             f"{ranks} ranks, {method}, {mode}" if ranks > 1 else "1 rank"
         )
+        title += ", on a slowed link" if megabits else ""
+        summary = run / "summary.json"
         step = Step(
-            title, command, [source], result_file=run / "summary.json", optional=megabits > 0
+            title, command, [source], result_file=summary, optional=megabits > 0, version=version
         )
         return self.runner.result(step)
 
@@ -200,7 +134,15 @@ class Sweep:
     def time(
         self, graph: Graph, method: str, ranks: int, mode: str, megabits: int = 0
     ) -> Result | None:
-        return self.train(graph, method, ranks, mode, *self.timing_flags(), megabits=megabits)
+        """The median run, where there are several."""
+        runs = []
+        for turn in range(self.size.checked_turns if graph.paper_name == "products" else 1):
+            flags = self.timing_flags()
+            run = self.train(graph, method, ranks, mode, *flags, megabits=megabits, turn=turn)
+            if run is None and not self.options.dry_run:
+                return None
+            runs += [run] if run else []
+        return sorted(runs, key=lambda run: run["epoch_seconds"])[len(runs) // 2] if runs else None
 
     def time_alone(self, graph: Graph) -> Result | None:
         return self.time(graph, "", 1, "cd-0")

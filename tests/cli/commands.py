@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 HALOGNN = os.environ["HALOGNN"]
+ROOT = Path(__file__).resolve().parents[2]
 
 
 def launch(arguments, ranks=None, prefix=(), program=HALOGNN, **options):
@@ -38,6 +39,7 @@ def refused(arguments, *phrases, ranks=None, code=2, **options):
     assert (result.returncode, len(errors)) == (code, 1), result.stderr
     for phrase in phrases:
         assert phrase in errors[0]
+    return result
 
 
 def report(arguments):
@@ -54,6 +56,20 @@ def metrics(folder="run"):
 
 def losses(folder="run"):
     return [line["loss"] for line in metrics(folder)]
+
+
+def model_bytes(folder="run"):
+    return Path(folder, "model.safetensors").read_bytes()
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+def flip_a_byte(path):
+    content = bytearray(Path(path).read_bytes())
+    content[len(content) // 2] ^= 1
+    Path(path).write_bytes(content)
 
 
 def table(path):
@@ -114,3 +130,7 @@ def load_tensors(path):
 def save_table(path, rows):
     with open(path, "w", newline="", encoding="utf-8") as file:
         csv.writer(file, quoting=csv.QUOTE_ALL).writerows(rows)
+
+
+def served(arguments, server="--threads 1"):
+    return f"{arguments} --device remote : -np 1 {HALOGNN} serve {server}"

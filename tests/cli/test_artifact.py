@@ -1,12 +1,14 @@
 """The sweep that reproduces the paper, at its smallest."""
 
+import os
+import re
 import sys
 from pathlib import Path
 
 import pytest
-from commands import launch, run, save_folder, small_arrays, table
+from commands import HALOGNN, ROOT, launch, run, save_folder, small_arrays, table
 
-SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
+SCRIPTS = ROOT / "scripts"
 SWEEP = str(SCRIPTS / "artifact/run")
 TINY = "--size tiny -o out --slow-link-megabits 0 --max-ranks 2"
 
@@ -30,18 +32,37 @@ def test_a_tiny_sweep_resumes_and_labels_what_it_did_not_measure():
     assert table("out/replication.csv")[1]["paper"] == "2.16"
     exact = [float(row["final loss"]) for row in table("out/accuracy.csv") if row["mode"] == "cd-0"]
     assert exact == pytest.approx([exact[0]] * 3, rel=1e-4)
+    assert "<svg" in Path("out/scaling.svg").read_text()
+
+
+def test_another_build_measures_again_but_keeps_the_graphs():
+    Path("other").write_text(
+        f'#!/bin/sh\n[ "$1" = --version ] && echo "$BUILD" || {HALOGNN} "$@"\n'
+    )
+    Path("other").chmod(0o755)
+    for build in ["first", "second"]:
+        environment = os.environ | {"HALOGNN": "other", "BUILD": build}
+        steps = run(f"replication {TINY}", program=SWEEP, env=environment).stderr
+        assert ("parts by" in steps, "making" in steps) == (True, build == "first")
 
 
 def test_a_users_graph_keeps_its_name_as_text_and_a_bad_one_is_listed():
     Path("graphs").mkdir()
     save_folder("graphs/=<b>$x$", small_arrays())
     Path("graphs/broken.txt").write_text("one two three\n")
+    Path("graphs/dangling").symlink_to("absent")
+    Path(os.fsdecode(b"graphs/caf\xe9.txt")).write_text("")
+    Path("product.py").write_text("")
+    Path("graphs/out").mkdir()
+    Path("out").symlink_to("graphs/out")
     result = launch(f"replication {TINY} --data graphs", program=SWEEP)
     assert result.returncode == 1
-    assert table("out/replication.csv")[-1]["graph"] == "'=<b>$x$"
+    assert table("out/replication.csv")[-1]["graph"] == "your =<b>$x$"
     page = Path("out/index.html").read_text()
     assert "<b>" not in page
-    assert "Failed, and left out: reading broken.txt" in page
+    assert "Failed, and left out: reading your broken.txt" in page
+    assert "reading your dangling" in page
+    assert "your out" not in page
 
 
 def test_the_papers_sweep_prints_its_commands_and_runs_none():
@@ -49,6 +70,7 @@ def test_the_papers_sweep_prints_its_commands_and_runs_none():
     assert "fetch ogbn-papers100M" in commands
     assert "srun --ntasks 128" in commands
     assert "--lr 0.028" in commands
+    assert not re.search("--ntasks 64 .*/papers-.* --resume", commands)
     assert not list(Path().iterdir())
 
 

@@ -1,0 +1,102 @@
+"""The sizes of a sweep, and its graphs."""
+
+import os
+import tomllib
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from product import PROGRAM, ROOT, Argument, unique_name
+
+from artifact.steps import Result, Step
+
+CATALOGUE = {
+    "reddit": "reddit",
+    "products": "ogbn-products",
+    "proteins": "proteins",
+    "papers": "ogbn-papers100M",
+}
+
+
+@dataclass(frozen=True)
+class Size:
+    stand_ins: dict[str, str]  # The flags of 'generate'. Without any, the real graphs are fetched.
+    parts: list[int]  # Empty for the paper's.
+    trained_ranks: list[int]  # For accuracy and memory, which sharing cores does not change.
+    timed_epochs: int
+    trained_epochs: int | None  # None for the paper's.
+    gigabits: float
+    checked_turns: int = 1  # Of each run in the projection's check, which takes their median.
+
+
+SIZES = {
+    "tiny": Size({"products": "--nodes 1000 --edges 8000 --classes 4"}, [2, 4], [2], 2, 2, 1),
+    "quick": Size(
+        {
+            "reddit": "--scale 0.04 --classes 8",
+            "products": "--scale 0.02",
+            "proteins": "--scale 0.003 --classes 16",
+            "papers": "--scale 0.0005",
+        },
+        [2, 4, 16, 64],
+        [4],
+        6,
+        30,
+        1,
+        checked_turns=3,
+    ),
+    "paper": Size({}, [], [], 11, None, 100),
+}
+
+
+@dataclass(frozen=True)
+class Graph:
+    name: str
+    paper_name: str  # Empty for a user's own.
+    label: str
+    step: Step
+    path: Path
+
+    def recipe(self) -> Path:
+        return ROOT / f"recipes/distgnn-{self.paper_name or 'products'}.toml"
+
+    def model_flags(self) -> list[Argument]:
+        settings = tomllib.loads(self.recipe().read_text())
+        return [
+            word for key in ["model", "layers", "hidden"] for word in [f"--{key}", settings[key]]
+        ]
+
+    def weight_count(self, sizes: Result) -> int:
+        """Each of the recipes' layers has one matrix."""
+        settings = tomllib.loads(self.recipe().read_text())
+        hidden = [settings["hidden"]] * (settings["layers"] - 1)
+        widths: list[int] = [sizes["features"], *hidden, sizes["classes"]]
+        return sum((inputs + 1) * outputs for inputs, outputs in pairwise(widths))
+
+
+def known_graph(name: str, size: Size, work: Path) -> Graph:
+    path = work / f"{name}.h5"
+    flags = size.stand_ins.get(name)
+    making: list[Argument] = (
+        ["generate", "--like", name, *flags.split()] if flags else ["fetch", CATALOGUE[name]]
+    )
+    label = f"{name} stand-in" if flags else name
+    step = Step(f"making {label}", [PROGRAM, *making, "-o", path, "--force"], makes=path)
+    return Graph(name, name, label, step, path)
+
+
+def own_graph(source: Path, work: Path) -> Graph:
+    files = [file for file in [source, *source.rglob("*")] if file.exists()]
+    version = str(sorted((str(file), file.stat().st_mtime_ns) for file in files))
+    name = f"own-{unique_name(source)}"
+    # The first word also keeps a spreadsheet from taking the name for a formula.
+    label = f"your {os.fsencode(source.name).decode(errors='replace')}"
+    is_dataset = source.suffix.lower() == ".h5"
+    path = source if is_dataset else work / f"{name}.h5"
+    reading: list[Argument] = (
+        ["info", source]
+        if is_dataset
+        else ["import", source, "--undirected", "-o", path, "--force"]
+    )
+    step = Step(f"reading {label}", [PROGRAM, *reading], makes=path, version=version)
+    return Graph(name, "", label, step, path)

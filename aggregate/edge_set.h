@@ -18,10 +18,7 @@ struct EdgeSet {
   }
   void index_by_source(Count sources) {
     outgoing = transposed(*incoming, sources);
-    outgoing_edges = group_by_row<Count>(sources, [&](auto emit) {
-                       for (Count at = 0; at < incoming->size(); ++at)
-                         emit(incoming->entries[at], first_edge + at);
-                     }).entries;
+    outgoing_edges = places_by_column(*incoming, sources, first_edge);
   }
 };
 

@@ -1,4 +1,4 @@
-// The one error that is the user's to fix. Every other exception is a failure of the run.
+// Errors that are the user's to fix. Every other exception is a failure of the run.
 #pragma once
 
 #include <fmt/format.h>
@@ -30,6 +30,17 @@ class OverBudget : public std::bad_alloc {
   std::shared_ptr<const std::string> message_;  // Copying an exception must not throw.
 };
 
+// Thrown on every rank of a job at once, so that one can report it and all can end in good order.
+class SharedError : public std::runtime_error {
+ public:
+  SharedError(const std::string& message, bool from_input)
+      : std::runtime_error(message), from_input_(from_input) {}
+  [[nodiscard]] bool from_input() const { return from_input_; }
+
+ private:
+  bool from_input_;
+};
+
 // A user's text as a message shows it: in quotes, escaped, and cut if it is long.
 inline std::string quote(std::string_view text) {
   constexpr std::size_t longest = 60;
@@ -37,6 +48,7 @@ inline std::string quote(std::string_view text) {
 }
 
 inline bool is_input_error(const std::exception& error) {
+  if (const auto* shared = dynamic_cast<const SharedError*>(&error)) return shared->from_input();
   return dynamic_cast<const InputError*>(&error) != nullptr ||
          dynamic_cast<const OverBudget*>(&error) != nullptr;
 }

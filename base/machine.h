@@ -3,8 +3,11 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <filesystem>
 #include <fstream>
+#include <limits>
 #include <string>
 
 #include "base/ids.h"
@@ -19,8 +22,30 @@ inline HostName host_name() {
   return name;
 }
 
-inline double physical_memory_bytes() {
-  return static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+// The lowest limit on a control group and those above it, which containers and Slurm set.
+inline Count group_memory_limit(const std::filesystem::path& root,
+                                const std::filesystem::path& group) {
+  Count lowest = std::numeric_limits<Count>::max();
+  std::filesystem::path folder = root;
+  for (const auto& name : "." / group.relative_path()) {
+    folder /= name;
+    if (Count limit = 0; std::ifstream(folder / "memory.max") >> limit)
+      lowest = std::min(lowest, limit);
+  }
+  return lowest;
+}
+
+inline Count machine_bytes() {
+  static const Count bytes = [] {
+    std::ifstream groups("/proc/self/cgroup");
+    std::string group;
+    for (std::string line; std::getline(groups, line);) {
+      if (line.starts_with("0::")) group = line.substr(3);
+    }
+    return std::min<Count>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
+                           group_memory_limit("/sys/fs/cgroup", group));
+  }();
+  return bytes;
 }
 
 inline Count resident_bytes() {

@@ -22,10 +22,6 @@ Count used_bytes() {
   return resident_bytes();
 }
 
-Count machine_bytes() { return static_cast<Count>(physical_memory_bytes()); }
-
-std::string bytes_text(Count bytes) { return format_bytes(static_cast<double>(bytes)); }
-
 }  // namespace
 
 MemoryBudget::MemoryBudget(std::optional<Count> bytes, std::filesystem::path scratch_folder)
@@ -57,7 +53,7 @@ void MemoryBudget::admit(Count bytes) {
   if (resident_bytes() + bytes <= limit || used_bytes() + bytes <= limit) return;
   throw OverBudget(fmt::format(
       "the job holds {} and needs {} more for one array, but --memory is {}; try twice that",
-      bytes_text(resident_bytes()), bytes_text(bytes), bytes_text(limit)));
+      format_bytes(resident_bytes()), format_bytes(bytes), format_bytes(limit)));
 }
 
 void MemoryBudget::require(double bytes, const std::string& what, const std::string& remedy) {
@@ -70,7 +66,7 @@ void MemoryBudget::require(double bytes, const std::string& what, const std::str
   const std::string needed =
       format_bytes((bytes + static_cast<double>(limit - spare)) * (given ? 8.0 / 7 : 1));
   throw InputError("{} would take about {}, and {} {}; {}{}", what, needed,
-                   given ? "--memory is" : "the machine has", bytes_text(limit),
+                   given ? "--memory is" : "the machine has", format_bytes(limit),
                    given ? "raise it, or " : "", remedy);
 }
 

@@ -1,7 +1,6 @@
 #include "base/pending_output.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,7 +11,6 @@
 #include <vector>
 
 #include "base/error.h"
-#include "base/ids.h"
 
 namespace halognn {
 namespace fs = std::filesystem;
@@ -79,28 +77,6 @@ ScratchFolder::~ScratchFolder() {
   fs::remove_all(path_, ignored);
 }
 
-// NFS shares a lock between machines only if it is on a file that is open for writing.
-FolderLock::FolderLock(const fs::path& folder) : path_(folder / ".halognn-lock") {
-  // The last holder removes the file, perhaps just after it was opened here.
-  for (struct stat held{}; held.st_nlink == 0;) {
-    close(descriptor_);
-    descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (descriptor_ < 0)
-      throw std::system_error(errno, std::generic_category(), "cannot write " + path_.string());
-    if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-      close(descriptor_);
-      throw InputError("another job is writing to {}; wait for it, or choose another folder",
-                       folder.string());
-    }
-    fstat(descriptor_, &held);
-  }
-}
-
-FolderLock::~FolderLock() {
-  unlink(path_.c_str());
-  close(descriptor_);
-}
-
 PendingOutput::PendingOutput(const fs::path& target, Kind kind, bool replace)
     : target_(checked_target(target, kind, replace)),
       kind_(kind),
@@ -134,7 +110,7 @@ OutputFile::OutputFile(const fs::path& path) : path_(path), stream_(path, std::i
 }
 
 void OutputFile::write(std::string_view bytes) {
-  stream_.write(bytes.data(), narrow<std::streamsize>(bytes.size())).flush();
+  stream_ << bytes << std::flush;
   check();
 }
 

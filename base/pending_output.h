@@ -21,19 +21,6 @@ class ScratchFolder {
   std::filesystem::path path_;
 };
 
-// Keeps other jobs out of a folder for as long as this one lives, where the file system has locks.
-class FolderLock {
- public:
-  explicit FolderLock(const std::filesystem::path& folder);
-  FolderLock(const FolderLock&) = delete;
-  FolderLock& operator=(const FolderLock&) = delete;
-  ~FolderLock();
-
- private:
-  std::filesystem::path path_;
-  int descriptor_ = -1;
-};
-
 // A file or folder in the making. Create it before the work, so that a bad target fails early.
 class PendingOutput {
  public:

@@ -111,6 +111,7 @@ class Spool {
     blocks()([&](std::vector<T> values) {
       for (T& value : values) change(value);
       changed.append(values);
+      release_before(changed.size());
     });
     *this = std::move(changed);
   }

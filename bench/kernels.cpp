@@ -48,7 +48,7 @@ KernelReport bench_kernels(Communicator& ranks, const KernelBenchOptions& option
     throw InputError(
         "'bench kernels' measures the CPU of one process; run it without mpirun and --device");
   });
-  const Compute compute = start_compute(ranks, options.compute, notify);
+  Compute compute = start_compute(ranks, options.compute, notify);
   const ScratchFolder scratch(std::filesystem::temp_directory_path());
   const auto path = options.dataset.empty() ? scratch.path() / "arxiv.h5" : options.dataset;
   if (options.dataset.empty()) {
@@ -56,21 +56,22 @@ KernelReport bench_kernels(Communicator& ranks, const KernelBenchOptions& option
     write_dataset(path, generate_dataset(known_shapes().at("arxiv"), 0));
   }
   const DatasetFile file(path);
-  const Architecture architecture = fitted_architecture(options.architecture, file.summary(), path);
+  const Architecture architecture =
+      fitted_architecture(options.architecture, file.summary(), path, true);
   check_edge_use(architecture, file.summary(), path, notify);
   KernelReport report{compute.setups.at(0), file.summary(), architecture.outputs_of(0),
                       measure_peaks()};
   {  // The trainer comes first, since it refuses a model that is too large.
-    MeteredDevice device(*compute.device);
+    MeteredDevice device(std::move(compute.device));
     Trainer trainer(device, ranks, whole_shard(file), architecture, options.regularisation, {});
     trainer.set_weights(initial_weights(architecture, 0, trainer.model().dataset_rows()));
     report.epoch = time_epochs(device, trainer, options.repeats);
   }
   const Csr ordered = whole_shard(file).topology.edges.owned_to_owned;
-  report.aggregations =
-      time_aggregations(ordered, in_given_order(file), report.width, options.repeats);
+  const Csr given = in_given_order(file);
+  report.aggregations = time_aggregations(ordered, given, report.width, options.repeats);
   if (options.ablate) {
-    const auto more = time_ablations(ordered, in_given_order(file), report.width, options.repeats);
+    const auto more = time_ablations(ordered, given, report.width, options.repeats);
     report.aggregations.insert(report.aggregations.end(), more.begin(), more.end());
   }
   report.products = time_products(ordered.rows(), report.width, options.repeats);

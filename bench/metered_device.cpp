@@ -6,21 +6,21 @@
 namespace halognn {
 
 Matrix MeteredDevice::zero_matrix(Count rows, Count columns) {
-  Matrix matrix = inner_.zero_matrix(rows, columns);
+  Matrix matrix = inner().zero_matrix(rows, columns);
   shapes_[matrix.id().id] = {rows, columns, static_cast<double>(rows * columns)};
   return matrix;
 }
 
 Matrix MeteredDevice::sparse_matrix(SparseMatrix matrix) {
   const Shape shape{matrix.rows(), matrix.columns, static_cast<double>(matrix.values.size()), true};
-  Matrix placed = inner_.sparse_matrix(std::move(matrix));
+  Matrix placed = inner().sparse_matrix(std::move(matrix));
   shapes_[placed.id().id] = shape;
   return placed;
 }
 
 Floats MeteredDevice::floats(std::vector<float> values) {
   const Shape shape{.entries = static_cast<double>(values.size())};
-  Floats placed = inner_.floats(std::move(values));
+  Floats placed = inner().floats(std::move(values));
   shapes_[placed.id().id] = shape;
   return placed;
 }
@@ -31,14 +31,14 @@ Adjacency MeteredDevice::adjacency(ScaledEdges edges) {
     if (edges.destination_scale[row] != 0)
       shape.entries += static_cast<double>(edges.edges->degree(row));
   }
-  Adjacency placed = inner_.adjacency(std::move(edges));
+  Adjacency placed = inner().adjacency(std::move(edges));
   shapes_[placed.id().id] = shape;
   return placed;
 }
 
 Edges MeteredDevice::edge_set(EdgeSet edges) {
   const Shape shape{.entries = static_cast<double>(edges.incoming->size())};
-  Edges placed = inner_.edge_set(std::move(edges));
+  Edges placed = inner().edge_set(std::move(edges));
   shapes_[placed.id().id] = shape;
   return placed;
 }
@@ -49,8 +49,8 @@ void MeteredDevice::submit(const Op& operation) {
     measured = std::visit([this](const auto& alternative) { return this->work_of(alternative); },
                           operation);
   const Stopwatch clock;
-  inner_.submit(operation);
-  inner_.wait();
+  inner().submit(operation);
+  inner().wait();
   measured.seconds = clock.seconds();
   operations_.push_back(measured);
 }
@@ -67,7 +67,7 @@ double MeteredDevice::density_of(MatrixId matrix) {
   const Count cells = shape.rows * shape.columns;
   if (shape.sparse) return shape.entries / static_cast<double>(cells);
   std::vector<float> values(cells);
-  inner_.download(matrix, values);
+  inner().download(matrix, values);
   return 1 - ratio(std::count(values.begin(), values.end(), 0.0F), cells);
 }
 

@@ -1,57 +1,35 @@
 // Wraps a device, to time each operation and count its flops and bytes.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <unordered_map>
 
 #include "bench/measurement.h"
-#include "device/device.h"
+#include "device/forwarding_device.h"
 
 namespace halognn {
 
-class MeteredDevice final : public Device {
+class MeteredDevice final : public ForwardingDevice {
  public:
-  explicit MeteredDevice(Device& inner) : inner_(inner) {}
+  using ForwardingDevice::ForwardingDevice;
 
   // Counting reads every operand, to leave out the flops of its zeros. That spoils the times.
   void count_work(bool counting) { counting_ = counting; }
   // The operations since the last call.
   std::vector<Measurement> take() { return std::exchange(operations_, {}); }
 
-  [[nodiscard]] std::string description() const override { return inner_.description(); }
-  [[nodiscard]] double available_bytes() const override { return inner_.available_bytes(); }
-  [[nodiscard]] Precision precision() const override { return inner_.precision(); }
-
   Matrix zero_matrix(Count rows, Count columns) override;
   Matrix sparse_matrix(SparseMatrix matrix) override;
   Floats floats(std::vector<float> values) override;
   Integers integers(std::vector<std::int64_t> values) override {
-    return inner_.integers(std::move(values));
+    return inner().integers(std::move(values));
   }
   Adjacency adjacency(ScaledEdges edges) override;
   Edges edge_set(EdgeSet edges) override;
-  Mailbox mailbox(Count bytes) override { return inner_.mailbox(bytes); }
-
-  void upload(MatrixId matrix, std::span<const float> values) override {
-    inner_.upload(matrix, values);
-  }
-  void upload(FloatsId buffer, std::span<const float> values) override {
-    inner_.upload(buffer, values);
-  }
-  void download(MatrixId matrix, std::span<float> values) override {
-    inner_.download(matrix, values);
-  }
-  void download(const FloatRange& range, std::span<float> values) override {
-    inner_.download(range, values);
-  }
-  void download(IntegersId buffer, std::span<std::int64_t> values) override {
-    inner_.download(buffer, values);
-  }
-  std::span<std::byte> contents(MailboxId mailbox) override { return inner_.contents(mailbox); }
-  bool is_ready(MailboxId mailbox) override { return inner_.is_ready(mailbox); }
+  Mailbox mailbox(Count bytes) override { return inner().mailbox(bytes); }
 
   void submit(const Op& operation) override;
-  void wait() override { inner_.wait(); }
-  double seconds_in(Phase phase) override { return inner_.seconds_in(phase); }
 
  private:
   struct Shape {
@@ -75,7 +53,10 @@ class MeteredDevice final : public Device {
   Measurement work_of(const op::Linear& op);
   Measurement work_of(const op::LinearGradient& op);
   Measurement work_of(const op::AdamStep& op);
-  Measurement work_of(const op::CopyColumns& op) { return pass("copy", op.output, 2); }
+  Measurement work_of(const op::CopyColumns& op) {
+    return {fmt::format("copy {}", op.width), 0, 0,
+            (op.accumulate ? 3 : 2) * bytes_of(op.output) * ratio(op.width, width_of(op.output))};
+  }
   Measurement work_of(const op::ScaleRows& op) {
     return pass("scale", op.output, op.divisors ? 3 : 2);
   }
@@ -99,8 +80,6 @@ class MeteredDevice final : public Device {
   Measurement work_of(const op::CrossEntropy& op) { return pass("loss", op.logits, 1); }
   Measurement work_of(const op::BinaryCrossEntropy& op) { return pass("loss", op.logits, 2); }
   Measurement work_of(const op::Classify& op) { return pass("classify", op.logits, 1); }
-
-  Device& inner_;
 
   bool counting_ = false;
   std::unordered_map<std::uint32_t, Shape> shapes_;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/stopwatch.h"
+#include "bench/measurement.h"
 #include "partition/partition.h"
 #include "train/model_fit.h"
 #include "train/run_folder.h"
@@ -35,7 +36,7 @@ double largest_difference(const std::vector<float>& found, const std::vector<flo
 Tenant::Tenant(std::unique_ptr<Device> device, Communicator& alone, const InferenceOptions& options)
     : device_(std::move(device)) {
   const bool rounds_short = device_.precision() == Precision::mixed ||
-                            device_.description().find("fast math") != std::string::npos;
+                            device_.description().find(fast_math_note) != std::string::npos;
   facts_.tolerance =
       options.tolerance.value_or(rounds_short ? short_float_tolerance : float32_tolerance);
   facts_.available_device_bytes = device_.available_bytes();
@@ -92,14 +93,10 @@ void Tenant::time_transfers(TenantTimes& times) {
   const Floats buffer = device_.floats(values);
   device_.wait();
   const auto rate_of = [&](const std::function<void()>& transfer) {
-    std::vector<double> seconds;
-    for (int repeat = 0; repeat < 3; ++repeat) {
-      const Stopwatch clock;
-      transfer();
-      device_.wait();
-      seconds.push_back(clock.seconds());
-    }
-    return size * sizeof(float) / median_of(std::move(seconds));
+    return size * sizeof(float) / median_seconds(3, [&] {
+             transfer();
+             device_.wait();
+           });
   };
   times.upload_bytes_a_second = rate_of([&] { device_.upload(buffer, values); });
   times.download_bytes_a_second = rate_of([&] {

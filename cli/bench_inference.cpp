@@ -22,8 +22,8 @@ std::string inference_text(const InferenceReport& report) {
   for (std::size_t rank = 0; rank < report.tenants.size(); ++rank) {
     const TenantFacts& facts = report.tenants[rank];
     text += fmt::format("{:>6} {:>8.2f} {:>11}  {} ({} thread(s) here)\n", rank, facts.load_seconds,
-                        format_bytes(static_cast<double>(facts.peak_device_bytes)),
-                        report.setups[rank].device, report.setups[rank].threads);
+                        format_bytes(facts.peak_device_bytes), report.setups[rank].device,
+                        report.setups[rank].threads);
   }
   text +=
       "\nat once tenant  runs median ms    p95 ms    p99 ms vertices/s slowdown up GB/s down GB/s "
@@ -121,15 +121,14 @@ Command bench_inference_command(CLI::App& bench) {
       ->allow_extra_args(false)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
       ->transform(whole_number(1, 1 << 20));
-  const auto not_negative = number_that("of 0 or more", [](double value) { return value >= 0; });
   parser.add_option("--seconds", options.seconds, "The length of each round")
-      ->check(not_negative)
+      ->check(not_negative())
       ->capture_default_str();
   parser
       .add_option(
           "--tolerance", options.tolerance,
           "Of an output, over the largest logit (default: 0.0001, or 0.05 with 16 bits or TF32)")
-      ->check(not_negative);
+      ->check(not_negative());
   add_compute(parser, options.compute);
   parser.add_flag("--json", arguments->json, "Print JSON");
   return {.parser = &parser,

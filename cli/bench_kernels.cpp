@@ -86,6 +86,8 @@ Command bench_kernels_command(CLI::App& bench) {
     arguments->options.architecture = arguments->model.architecture(parser);
   });
   add_compute(parser, options.compute);
+  // The empty group hides them, since only a CPU is measured.
+  for (const char* flag : {"--device", "--gpu-math"}) parser.get_option(flag)->group("");
   parser.add_option("--repeats", options.repeats, "Runs of which the median is taken")
       ->transform(whole_number(1, 1000))
       ->capture_default_str();

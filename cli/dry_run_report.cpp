@@ -33,7 +33,6 @@ nlohmann::ordered_json estimate_json(const RankEstimate& estimate) {
 }  // namespace
 
 std::string to_text(const std::vector<RankEstimate>& ranks) {
-  const auto size = [](Count bytes) { return format_bytes(static_cast<double>(bytes)); };
   const RankEstimate job = whole_job(ranks);
   const auto gpu_cell = [&](const std::string& cell) {
     return job.gpu_bytes > 0 ? fmt::format(" {:>12}", cell) : "";
@@ -43,14 +42,14 @@ std::string to_text(const std::vector<RankEstimate>& ranks) {
                                  gpu_cell("GPU memory"), "sent an epoch");
   Count index = 0;
   for (const RankEstimate& rank : ranks) {
-    text += fmt::format(row, index++, rank.nodes, rank.edges, size(rank.expected_bytes),
-                        size(rank.worst_case_bytes), gpu_cell(size(rank.gpu_bytes)),
-                        size(rank.halo_bytes_per_epoch));
+    text += fmt::format(row, index++, rank.nodes, rank.edges, format_bytes(rank.expected_bytes),
+                        format_bytes(rank.worst_case_bytes), gpu_cell(format_bytes(rank.gpu_bytes)),
+                        format_bytes(rank.halo_bytes_per_epoch));
   }
   return text + fmt::format(
                     "the largest rank needs about {}, or {} at worst; all ranks send {} an epoch\n",
-                    size(job.expected_bytes), size(job.worst_case_bytes),
-                    size(job.halo_bytes_per_epoch));
+                    format_bytes(job.expected_bytes), format_bytes(job.worst_case_bytes),
+                    format_bytes(job.halo_bytes_per_epoch));
 }
 
 std::string to_json_text(const std::vector<RankEstimate>& ranks) {

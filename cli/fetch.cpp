@@ -20,10 +20,8 @@ void run(FetchArguments& arguments, Console& console) {
   const auto show = [&](Count done, Count total) {
     if (since_shown.seconds() < pause_seconds && done != total) return;
     since_shown = {};
-    std::string line = "downloaded " + format_bytes(static_cast<double>(done));
-    if (total > 0)
-      line +=
-          fmt::format(" of {} ({}%)", format_bytes(static_cast<double>(total)), 100 * done / total);
+    std::string line = "downloaded " + format_bytes(done);
+    if (total > 0) line += fmt::format(" of {} ({}%)", format_bytes(total), 100 * done / total);
     console.is_terminal() ? console.status(line) : console.note(line);
   };
   arguments.output.write(console, [&](const std::filesystem::path& scratch) {

@@ -57,7 +57,7 @@ Command generate_command(CLI::App& app) {
                   "Take the sizes of this dataset (default: 10,000 nodes)")
       ->transform(CLI::IsMember(known_shapes(), CLI::ignore_case));
   auto* scale = parser.add_option("--scale", arguments->scale, "Multiply nodes and edges by this")
-                    ->check(number_that("above 0", [](double value) { return value > 0; }));
+                    ->check(above_zero());
   parser.add_option("--nodes", arguments->nodes, "Nodes, at the same mean degree")
       ->transform(whole_number(1, largest_count))
       ->excludes(scale);

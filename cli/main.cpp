@@ -32,9 +32,19 @@ struct Ranks {
 
 Role role_for(const Command& command) {
   if (command.serve) return Role::server;
-  const CLI::Option* dry_run = command.parser->get_option_no_throw("--dry-run");
-  const bool computes = command.device != nullptr && (dry_run == nullptr || !dry_run->as<bool>());
+  const bool computes = command.device != nullptr && !command.is_dry_run();
   return computes && command.device->kind == DeviceKind::remote ? Role::client : Role::local;
+}
+
+// Different commands would wait for different messages.
+void require_same_command(Communicator& ranks, const Command& command) {
+  const std::string mine = command.parser->get_name() + (command.is_dry_run() ? " --dry-run" : "");
+  const std::string first = ranks.broadcast(mine);
+  ranks.together([&] {
+    if (mine != first)
+      throw InputError("some ranks were given '{}' and others '{}'; run them as two jobs", first,
+                       mine);
+  });
 }
 
 void run_command(const Command& command, Console& console, Ranks& ranks) {
@@ -44,6 +54,7 @@ void run_command(const Command& command, Console& console, Ranks& ranks) {
   Job& job = *ranks.job;
   console = Console(!job.own_side().is_root());
   if (command.serve) return command.serve(job);
+  require_same_command(job.own_side(), command);
   if (command.run_alone) return job.own_side().on_root([&] { command.run_alone(console); });
   if (command.device != nullptr)
     command.device->open_remote = [&job] { return open_remote_device(job.connection()); };
@@ -121,12 +132,9 @@ int run(int argc, char** argv) {
   } catch (const Stopped& stop) {
     console.note(stop.what());
     return exit_stopped;
-  } catch (const SharedError& error) {
-    console.error(error.what());
-    return error.from_input() ? exit_bad_input : exit_failure;
   } catch (const std::exception& error) {
     const int exit_code = is_input_error(error) ? exit_bad_input : exit_failure;
-    if (ranks.is_awaited()) {
+    if (ranks.is_awaited() && dynamic_cast<const SharedError*>(&error) == nullptr) {
       Console(false).error(fmt::format("rank {}: {}", ranks.mpi->world().rank(), describe(error)));
       MpiSession::abort(exit_code);
     }

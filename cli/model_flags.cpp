@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
-#include "cli/command.h"
+#include "cli/flags.h"
 
 namespace halognn {
 namespace {
@@ -151,7 +151,7 @@ std::string resolved_config(const CLI::App& parser, const ConfigFile& file,
     const nlohmann::ordered_json settings = settings_of(shape.spec);
     text += "\n[[layer]]\n";
     for (const auto& [key, value] : settings.items()) {
-      if (uses_setting(shape.spec, shape.last, key))
+      if (uses_setting(shape.spec, shape.last, key) || (key == "width" && shape.spec.width != 0))
         text += fmt::format("{} = {}\n", key, value.dump());
     }
   }

@@ -7,7 +7,7 @@
 #include "base/stopwatch.h"
 #include "cli/command.h"
 #include "cli/reports.h"
-#include "partition/given_owners.h"
+#include "datasets/given_owners.h"
 
 namespace halognn {
 namespace {
@@ -60,7 +60,7 @@ Command partition_command(CLI::App& app) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
-      ->check(number_that("above 0", [](double value) { return value > 0; }));
+      ->check(above_zero());
   parser.callback([parts, &options = arguments->options] {
     if (parts->count() > 0) return;
     if (options.capacities.empty()) throw CLI::RequiredError("--parts or --capacities");

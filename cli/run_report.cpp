@@ -22,8 +22,7 @@ std::string cost_table(const std::vector<Costs>& per_rank) {
   const auto line = [&](const std::string& name, const Costs& costs) {
     return fmt::format(row, name, format_seconds(costs.aggregation_seconds),
                        format_seconds(costs.dense_seconds), format_seconds(costs.packing_seconds),
-                       format_seconds(costs.wait_seconds),
-                       format_bytes(static_cast<double>(costs.halo_bytes)));
+                       format_seconds(costs.wait_seconds), format_bytes(costs.halo_bytes));
   };
   std::string text = fmt::format(row, "rank", "aggregation", "dense", "packing", "waiting", "sent");
   const Count ranks = std::ssize(per_rank);
@@ -60,7 +59,7 @@ std::string to_text(const RunSummary& summary) {
   }
   text += fmt::format("{} an epoch, {} of setup, peak memory {} a rank\n",
                       format_seconds(summary.epoch_seconds), format_seconds(summary.setup_seconds),
-                      format_bytes(static_cast<double>(summary.peak_rss_bytes)));
+                      format_bytes(summary.peak_rss_bytes));
   text += score_tables(summary);
   if (summary.stopped_early) text += "stopped early, as the validation score no longer rose\n";
   text += fmt::format("{} epoch {} of {}: ", summary.scores.valid ? "best" : "last",

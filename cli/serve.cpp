@@ -1,6 +1,4 @@
 // halognn serve
-#include <omp.h>
-
 #include "base/byte_size.h"
 #include "cli/command.h"
 #include "comm/host_turn.h"
@@ -18,20 +16,18 @@ struct ServeArguments {
 void run_server(const ServeArguments& arguments, Job& job) {
   Console console(false);
   Communicator& servers = job.own_side();
-  const ThreadChoice choice = choose_threads(servers, arguments.compute.threads);
-  omp_set_dynamic(0);
-  omp_set_num_threads(choice.threads);
+  const ThreadChoice choice = start_threads(servers, arguments.compute.threads);
   const DeviceOptions& device = arguments.compute.device;
   if (!choice.warning.empty() && device.kind == DeviceKind::cpu && servers.is_root())
     console.note("warning: for the server, " + choice.warning);
   const Count turn = turn_on_host(servers, name_of(device.kind));
-  const auto size = [](Count bytes) { return format_bytes(static_cast<double>(bytes)); };
   for (const ClientUsage& usage :
        serve(job.world(), job.clients(), {device, arguments.quota}, turn)) {
     if (usage.failed || usage.answers == 0) continue;
-    console.note(fmt::format(
-        "served rank {}: {} in, {} out in {} answers, and at most {} of buffers", usage.rank,
-        size(usage.bytes_received), size(usage.bytes_sent), usage.answers, size(usage.peak_bytes)));
+    console.note(
+        fmt::format("served rank {}: {} in, {} out in {} answers, and at most {} of buffers",
+                    usage.rank, format_bytes(usage.bytes_received), format_bytes(usage.bytes_sent),
+                    usage.answers, format_bytes(usage.peak_bytes)));
   }
 }
 
@@ -45,7 +41,7 @@ Command serve_command(CLI::App& app) {
               "mpirun -np 1 halognn train data.h5 -o run --device remote : -np 1 halognn serve "
               "--device cuda");
   add_compute(parser, arguments->compute);
-  parser.get_option("--device")->check([](const std::string& name) {
+  parser.get_option("--device")->option_text("{cpu,cuda}")->check([](const std::string& name) {
     return name == name_of(DeviceKind::remote)
                ? "a server needs a device of its own; use cpu or cuda"
                : "";

@@ -57,14 +57,13 @@ void add_task(CLI::App& parser, TrainOptions& options) {
 }
 
 void add_schedule(CLI::App& parser, TrainOptions& options) {
-  const auto not_negative = number_that("of 0 or more", [](double value) { return value >= 0; });
   parser.add_option("--lr", options.optimiser.learning_rate, "Adam's learning rate")
-      ->check(not_negative)
+      ->check(not_negative())
       ->capture_default_str();
   parser
       .add_option("--weight-decay", options.optimiser.weight_decay,
                   "L2 penalty, as in torch.optim.Adam")
-      ->check(not_negative)
+      ->check(not_negative())
       ->capture_default_str();
   parser
       .add_option("--epochs", options.schedule.epochs,
@@ -107,8 +106,9 @@ void add_survival(CLI::App& parser, Survival& survival) {
   parser.add_flag("--resume", survival.resume,
                   "Go on from the folder's checkpoint, or start afresh if it has none");
   parser
-      .add_option("--checkpoint-every", survival.checkpoint_every,
-                  "Epochs between checkpoints; 0 for none (default: five minutes)")
+      .add_option(
+          "--checkpoint-every", survival.checkpoint_every,
+          "Epochs between checkpoints; 0 for only when asked to stop (default: five minutes)")
       ->transform(whole_number(0, max_epochs));
   parser.add_option_function<std::string>(
       "--time-limit",
@@ -177,7 +177,8 @@ Command train_command(CLI::App& app) {
                   console.result(options->json ? to_json_text(estimates) : to_text(estimates));
                 });
               },
-          .device = &options->compute.device};
+          .device = &options->compute.device,
+          .is_dry_run = [options] { return options->dry_run; }};
 }
 
 }  // namespace halognn

@@ -178,10 +178,7 @@ void Communicator::together(const std::function<void()>& step) {
   try {
     step();
   } catch (const std::exception& error) {
-    const auto* shared = dynamic_cast<const SharedError*>(&error);
-    outcome = (shared != nullptr ? shared->from_input() : is_input_error(error))
-                  ? Outcome::bad_input
-                  : Outcome::failed;
+    outcome = is_input_error(error) ? Outcome::bad_input : Outcome::failed;
     message = describe(error);
   }
   const std::vector<Outcome> outcomes = all_gather(outcome);

@@ -1,32 +1,21 @@
 // The ranks of a job and the messages between them. Every call is made from one thread.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <memory>
 #include <numeric>
 #include <span>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "base/ids.h"
 
 namespace halognn {
 
 class ProgressEngine;
-
-// Thrown by Communicator::together on every rank at once, so that one can report it and all can end
-// in good order.
-class SharedError : public std::runtime_error {
- public:
-  SharedError(const std::string& message, bool from_input)
-      : std::runtime_error(message), from_input_(from_input) {}
-  [[nodiscard]] bool from_input() const { return from_input_; }
-
- private:
-  bool from_input_;
-};
 
 struct Message {
   Count peer;
@@ -71,10 +60,10 @@ class Communicator {
   // All the time spent waiting for other ranks.
   [[nodiscard]] double wait_seconds() const { return wait_seconds_; }
 
-  // Transfers that have started and not yet ended.
+  // For tests: the transfers that have started and not yet ended.
   [[nodiscard]] Count open_transfers() const;
 
-  // MPI counts are ints, so longer messages go in pieces. Every rank must set the same limit.
+  // MPI counts are ints, so longer messages go in pieces. Tests lower the limit, on every rank.
   void limit_message_bytes(Count bytes) { message_limit_ = bytes; }
 
   // A tag of its own for a stream of messages. Ranks agree if they ask in the same order.
@@ -107,6 +96,8 @@ class Communicator {
 
   // The root's choice, for a step that all must take or skip together.
   bool root_decides(bool choice) { return all_gather(choice ? 1 : 0)[0] == 1; }
+
+  bool any(bool mine) { return std::ranges::max(all_gather(mine ? 1 : 0)) == 1; }
 
   // The root gets every rank's values, and the others nothing.
   template <class T>

@@ -12,6 +12,7 @@ template <class Value>
 std::vector<Value> from_owners(Communicator& ranks, const Replicas& replicas,
                                const std::vector<Value>& owned) {
   std::vector<Value> lent;
+  lent.reserve(replicas.lent.entries.size());
   for (const LocalId vertex : replicas.lent.entries) lent.push_back(owned[vertex]);
   return ranks.swap_rows(std::move(lent), replicas.lent.offsets, replicas.held_offsets);
 }

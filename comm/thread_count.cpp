@@ -60,7 +60,7 @@ double cores_by_quota() {
 
 }  // namespace
 
-ThreadChoice choose_threads(Communicator& ranks, int requested) {
+ThreadChoice start_threads(Communicator& ranks, int requested) {
   Placement me;
   ranks.together([&] { me = find_placement(); });
   std::vector<Placement> neighbours = ranks.all_gather(me);
@@ -80,6 +80,9 @@ ThreadChoice choose_threads(Communicator& ranks, int requested) {
   if (std::getenv("OMP_NUM_THREADS") != nullptr) choice.threads = omp_get_max_threads();
   if (requested > 0) choice.threads = requested;
   choice.threads = std::min(choice.threads, omp_get_thread_limit());
+  // A team whose size followed the load would change the order of sums.
+  omp_set_dynamic(0);
+  omp_set_num_threads(choice.threads);
 
   const auto possible = static_cast<Count>(std::min(ratio(me.cores_on_host, local_ranks), quota));
   if (MpiSession::started_by_launcher() && me.mine.count() == 1 && possible > 1) {

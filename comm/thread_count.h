@@ -12,7 +12,7 @@ struct ThreadChoice {
   std::string warning;  // About a launch that leaves cores idle or overloads them; else empty.
 };
 
-// Collective. A positive `requested` wins, then OMP_NUM_THREADS.
-ThreadChoice choose_threads(Communicator& ranks, int requested);
+// Collective. A positive `requested` wins, then OMP_NUM_THREADS. Later parallel loops obey it.
+ThreadChoice start_threads(Communicator& ranks, int requested);
 
 }  // namespace halognn

@@ -12,7 +12,8 @@ struct SplitArrays {
                      origin, held, index);
   }
 
-  // A mask may hold several splits, one in each row or one in each column.
+  // A mask may hold several splits, one in each row or one in each column. One that holds a single
+  // split serves them all.
   std::vector<GlobalId> rows_of_mask(const NpyArray& mask) {
     const std::vector<Count>& shape = mask.shape();
     const Count count = dataset.nodes.size();
@@ -20,12 +21,13 @@ struct SplitArrays {
     if (shape.empty() || shape.size() > 2 || (!split_per_row && shape[0] != count))
       mask.require_one_each(count, "true or false value", "nodes");
     const Count held = shape.size() == 1 ? 1 : shape[split_per_row ? 0 : 1];
-    if (index >= held) reject_split_index(mask.origin(), held);
+    const Count pick = held == 1 ? 0 : index;
+    if (pick >= held) reject_split_index(mask.origin(), held);
     most_held = std::max(most_held, held);
     const std::vector<std::int64_t> flags = mask.integers();
     std::vector<GlobalId> rows;
     for (Count row = 0; row < count; ++row) {
-      const std::int64_t flag = flags[split_per_row ? index * count + row : row * held + index];
+      const std::int64_t flag = flags[split_per_row ? pick * count + row : row * held + pick];
       if (flag != 0 && flag != 1) {
         throw InputError("{}, row {}: a mask holds 0 or 1, not {}; name a list of nodes *_idx",
                          mask.origin(), row, flag);
@@ -70,7 +72,7 @@ void take_splits(ArraySet& arrays, Count index, Dataset& dataset, const Notify& 
   splits.take_split(Split::train, "train", "training");
   splits.take_split(Split::valid, "valid", "val");
   splits.take_split(Split::test, "test", "testing");
-  if (index > 0 && splits.most_held == 0) splits.reject_split_index(arrays.origin(), 1);
+  if (index > 0 && splits.most_held <= 1) splits.reject_split_index(arrays.origin(), 1);
   if (splits.most_held > 1)
     notify(
         fmt::format("took split {} of {}; --split-index picks another", index, splits.most_held));

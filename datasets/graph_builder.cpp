@@ -27,7 +27,7 @@ SpooledGraph without_repeats(const SpooledGraph& graph, const Notify& notify) {
       const Count end = run.rows.offsets[row + 1];
       for (Count edge = run.rows.offsets[row]; edge < end;) {
         const Count kept = edge;
-        while (++edge < end && run.repeats_previous(edge)) {
+        for (++edge; edge < end && run.repeats_previous(edge); ++edge) {
           features_differ |= !std::ranges::equal(data.features_of(edge), data.features_of(kept));
           if (data.weights.empty()) continue;
           weights_differ |= data.weights[edge] != data.weights[kept];

@@ -37,8 +37,14 @@ void set_named_nodes(Dataset& dataset, const IdIndex& ids, const IdIndex& classe
   nodes = NodeData::blank(ids.size());
   nodes.names = ids.texts();
   dataset.features = std::move(features);
+  std::ranges::transform(labels, nodes.labels.begin(), narrow<std::int32_t, GlobalId>);
+  sort_classes(dataset, classes);
+}
+
+void sort_classes(Dataset& dataset, const IdIndex& classes) {
   SortedTexts sorted = sorted_texts(classes);
-  for (Count row = 0; row < ids.size(); ++row) nodes.labels[row] = sorted.places[labels[row]];
+  for (std::int32_t& label : dataset.nodes.labels)
+    label = label == unlabelled ? label : sorted.places[label];
   dataset.class_names = std::move(sorted.texts);
 }
 

@@ -1,6 +1,7 @@
 // Nodes that a text file lists one by one under their ids.
 #pragma once
 
+#include "datasets/dangling_edges.h"
 #include "datasets/id_index.h"
 #include "datasets/raw_dataset.h"
 
@@ -23,5 +24,8 @@ void set_named_nodes(Dataset& dataset, const IdIndex& ids, const IdIndex& classe
 // Nodes that only edges name are in the order of their first edges, or ascend if all are numbers.
 // The edges then follow them.
 NodeData nodes_named_by(EdgeList& edges, const IdIndex& ids);
+
+// The labels are places in `classes`, and become places among their sorted names.
+void sort_classes(Dataset& dataset, const IdIndex& classes);
 
 }  // namespace halognn

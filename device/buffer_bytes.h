@@ -29,9 +29,10 @@ inline Count buffer_bytes(const ScaledEdges& edges) {
   return buffer_bytes(*edges.edges) + edges.edges->size() * Count{sizeof(float)};
 }
 
-inline Count buffer_bytes(const EdgeSet& edges) {
+// A GPU also stores each edge's destination.
+inline Count buffer_bytes(const EdgeSet& edges, bool on_gpu = true) {
   return buffer_bytes(*edges.incoming) + buffer_bytes(edges.outgoing) +
-         buffer_bytes(edges.outgoing_edges);
+         buffer_bytes(edges.outgoing_edges) + (on_gpu ? buffer_bytes(edges.incoming->entries) : 0);
 }
 
 }  // namespace halognn

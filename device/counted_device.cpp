@@ -11,8 +11,7 @@ CountedDevice::Charge CountedDevice::charge_for(Count bytes) {
     throw InputError(
         "a client needs at least {}, over its quota of {}; raise 'serve --quota', use more ranks, "
         "or lower --hidden",
-        format_bytes(static_cast<double>(held_bytes_ + bytes)),
-        format_bytes(static_cast<double>(*quota_)));
+        format_bytes(held_bytes_ + bytes), format_bytes(*quota_));
   }
   held_bytes_ += bytes;
   peak_bytes_ = std::max(peak_bytes_, held_bytes_);
@@ -28,22 +27,22 @@ Owned<Id> CountedDevice::keep(Charge charge, Owned<Id> buffer) {
 
 Matrix CountedDevice::zero_matrix(Count rows, Count columns) {
   const Charge charge = charge_for(matrix_bytes(rows, columns, precision()));
-  return keep(charge, inner_->zero_matrix(rows, columns));
+  return keep(charge, inner().zero_matrix(rows, columns));
 }
 
 Matrix CountedDevice::sparse_matrix(SparseMatrix matrix) {
   const Charge charge = charge_for(buffer_bytes(matrix));
-  return keep(charge, inner_->sparse_matrix(std::move(matrix)));
+  return keep(charge, inner().sparse_matrix(std::move(matrix)));
 }
 
 Floats CountedDevice::floats(std::vector<float> values) {
   const Charge charge = charge_for(buffer_bytes(values));
-  return keep(charge, inner_->floats(std::move(values)));
+  return keep(charge, inner().floats(std::move(values)));
 }
 
 Integers CountedDevice::integers(std::vector<std::int64_t> values) {
   const Charge charge = charge_for(buffer_bytes(values));
-  return keep(charge, inner_->integers(std::move(values)));
+  return keep(charge, inner().integers(std::move(values)));
 }
 
 Adjacency CountedDevice::adjacency(ScaledEdges edges) {
@@ -53,17 +52,17 @@ Adjacency CountedDevice::adjacency(ScaledEdges edges) {
     charge = charge_for(buffer_bytes(*edges.edges) + narrow<Count>(edges.weights.size_bytes()));
     shared_edges_[edges.edges.get()] = charge;
   }
-  return keep(charge, inner_->adjacency(std::move(edges)));
+  return keep(charge, inner().adjacency(std::move(edges)));
 }
 
 Edges CountedDevice::edge_set(EdgeSet edges) {
-  const Charge charge = charge_for(buffer_bytes(edges));
-  return keep(charge, inner_->edge_set(std::move(edges)));
+  const Charge charge = charge_for(buffer_bytes(edges, !shares_edges()));
+  return keep(charge, inner().edge_set(std::move(edges)));
 }
 
 Mailbox CountedDevice::mailbox(Count bytes) {
   const Charge charge = charge_for(bytes);
-  return keep(charge, inner_->mailbox(bytes));
+  return keep(charge, inner().mailbox(bytes));
 }
 
 }  // namespace halognn

@@ -47,7 +47,7 @@ class Device {
   virtual ~Device() = default;
 
   [[nodiscard]] virtual std::string description() const = 0;
-  // The most that further buffers could take.
+  // An upper bound on further buffers: a GPU's free memory, or all of a CPU's.
   [[nodiscard]] virtual double available_bytes() const = 0;
   [[nodiscard]] virtual Precision precision() const { return Precision::fp32; }
   // Whether adjacencies use their edges where they are, so that several cost no more than one.

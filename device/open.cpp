@@ -27,8 +27,7 @@ std::unique_ptr<Device> open_cuda(GpuMath math, Count turn) {
   }
   throw InputError(
       "--device cuda needs NVIDIA's CUDA runtime, cuBLAS and cuSPARSE ({}); install them, add "
-      "their "
-      "folder to LD_LIBRARY_PATH, or use --device cpu",
+      "their folder to LD_LIBRARY_PATH, or use --device cpu",
       cause);
 }
 

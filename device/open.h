@@ -24,6 +24,9 @@ inline const char* name_of(GpuMath math) {
   return gpu_math_names.at(static_cast<std::size_t>(math));
 }
 
+// Ends the description of a GPU that has it, which is all that a remote client sees.
+inline constexpr const char* fast_math_note = ", fast math";
+
 struct DeviceOptions {
   DeviceKind kind = DeviceKind::cpu;
   std::string kernel = "auto";

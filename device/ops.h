@@ -10,6 +10,7 @@
 #include "base/activation.h"
 #include "dense/adam.h"
 #include "dense/passes.h"
+#include "dense/weight_ops.h"
 #include "dense/wire.h"
 
 namespace halognn {
@@ -22,7 +23,7 @@ struct Handle {
   bool operator==(const Handle&) const = default;
 };
 
-using MatrixId = Handle<struct MatrixKind>;  // One row a vertex; the layout is the device's.
+using MatrixId = Handle<struct MatrixKind>;  // A row a vertex or edge, in the device's layout.
 using FloatsId = Handle<struct FloatsKind>;
 using IntegersId = Handle<struct IntegersKind>;
 using AdjacencyId = Handle<struct AdjacencyKind>;

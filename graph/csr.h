@@ -88,6 +88,14 @@ BasicCsr<Id> transposed(const BasicCsr<Id>& csr, Count columns) {
   });
 }
 
+// For each entry of the transpose, its place in `csr`, counted from `first`.
+inline std::vector<Count> places_by_column(const Csr& csr, Count columns, Count first) {
+  const auto emit_all = [&](auto emit) {
+    for (Count at = 0; at < csr.size(); ++at) emit(csr.entries[at], first + at);
+  };
+  return group_by_row<Count>(columns, emit_all).entries;
+}
+
 inline bool are_offsets(std::span<const Count> offsets, Count rows, Count size) {
   return rows >= 0 && std::ssize(offsets) == rows + 1 && offsets.front() == 0 &&
          offsets.back() == size && std::is_sorted(offsets.begin(), offsets.end());

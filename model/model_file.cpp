@@ -1,6 +1,6 @@
 #include "model/model_file.h"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

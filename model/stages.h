@@ -25,6 +25,7 @@ std::unique_ptr<Layer> with_norm_and_activation(const LayerContext& context,
 // How many that adds, each with a matrix of its own.
 Count finishing_stages(const LayerSpec& spec);
 
+// In norm.cpp and layers/linear.cpp.
 std::unique_ptr<Layer> make_norm(const LayerContext& context);
 std::unique_ptr<Layer> make_linear(const LayerContext& context);
 

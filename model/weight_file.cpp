@@ -36,6 +36,7 @@ Tensors::node_type take_tensor(Tensors& tensors, const std::string& name) {
 
 std::string summary_of(const Architecture& architecture) {
   std::vector<std::string> layers;
+  layers.reserve(architecture.layers.size());
   for (const LayerSpec& spec : architecture.layers)
     layers.push_back(fmt::format("{} {}", spec.type, spec.width));
   return fmt::format("{} {} and the layers {}", architecture.features,

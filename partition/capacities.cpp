@@ -37,6 +37,7 @@ double Capacities::largest_weight() const {
 std::vector<Count> Capacities::limits(Count total, double imbalance) const {
   const double unit = static_cast<double>(total) / total_weight_;
   std::vector<Count> most;
+  most.reserve(weights_.size());
   for (const double weight : weights_) {
     most.push_back(
         static_cast<Count>(std::max(std::ceil(weight * unit), (weight - 1 + imbalance) * unit)));

@@ -10,7 +10,6 @@
 namespace halognn {
 namespace {
 
-constexpr double edge_imbalance_limit = 1.14;
 // Whoever gives capacities is asking for balance. This keeps 3:1 between 2.8:1 and 3.2:1.
 constexpr double sized_edge_imbalance_limit = 1.05;
 constexpr int most_balancing_rounds = 32;
@@ -44,7 +43,7 @@ class EdgeBalancer {
 
   [[nodiscard]] Count rows() const {
     Count rows = 0;
-    cut_.for_each([&](Count index, Message message, std::span<const Count> edges) {
+    cut_.for_each([&](Count index, CutMessage message, std::span<const Count> edges) {
       const auto served = [&](Count edge) { return homes_[edge] == message.home; };
       if (cut_.sent[index] && std::ranges::any_of(edges, served)) ++rows;
     });
@@ -55,7 +54,7 @@ class EdgeBalancer {
   [[nodiscard]] Count excess_of(Count part) const { return loads_[part] - limits_[part]; }
 
   // Moves up to `most` edges to the message's home, as long as that evens the two loads.
-  Count take_edges(Message message, std::span<const Count> edges, Count most) {
+  Count take_edges(CutMessage message, std::span<const Count> edges, Count most) {
     const auto [home, other, size] = message;
     Count moved = 0;
     for (const Count edge : edges) {
@@ -71,7 +70,7 @@ class EdgeBalancer {
 
   Count level_for_free() {
     Count moved = 0;
-    cut_.for_each([&](Count index, Message message, std::span<const Count> edges) {
+    cut_.for_each([&](Count index, CutMessage message, std::span<const Count> edges) {
       if (cut_.sent[index]) moved += take_edges(message, edges, message.size);
     });
     return moved;
@@ -80,13 +79,13 @@ class EdgeBalancer {
   // Relieves the parts over capacity, by the new messages that move the most edges each.
   Count buy_messages() {
     struct Offer {
-      Message message;
+      CutMessage message;
       Count index;
       Count first_edge;
     };
     std::vector<Offer> offers;
     Count first_edge = 0;
-    cut_.messages.for_each([&](Count index, Message message) {
+    cut_.messages.for_each([&](Count index, CutMessage message) {
       if (!cut_.sent[index] && excess_of(message.other) > 0)
         offers.push_back({message, index, first_edge});
       first_edge += message.size;

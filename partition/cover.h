@@ -7,6 +7,8 @@
 
 namespace halognn {
 
+inline constexpr double edge_imbalance_limit = 1.14;
+
 struct CoverPlacement {
   Assignment assignment;
   Count rows = 0;          // Sent in one aggregation.

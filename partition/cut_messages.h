@@ -7,7 +7,7 @@
 namespace halognn {
 
 // The edges that it serves live at `home` if it is sent, and otherwise at `other`.
-struct Message {
+struct CutMessage {
   PartId home;
   PartId other;
   std::uint32_t size;
@@ -16,7 +16,7 @@ struct Message {
 // Each cut edge belongs to two messages: a copy of its source, and a partial sum for its
 // destination.
 struct CutMessages {
-  Spool<Message> messages;
+  Spool<CutMessage> messages;
   Spool<Count> edges;  // Message after message, as positions in the graph.
   std::vector<bool> sent;
 
@@ -26,7 +26,7 @@ struct CutMessages {
     Count first = 0;
     std::vector<Count> window;
     std::span<const Count> rest;
-    messages.for_each([&](Count index, Message message) {
+    messages.for_each([&](Count index, CutMessage message) {
       if (rest.size() < message.size)
         rest = window =
             edges.read(first, std::min(edges.size() - first, message.size + block_values));

@@ -5,10 +5,10 @@
 #include "base/memory_budget.h"
 #include "base/pending_output.h"
 #include "graph/shard_file.h"
-#include "partition/coarsening.h"
 #include "partition/cover.h"
 #include "partition/dealt_features.h"
 #include "partition/libra.h"
+#include "partition/memory_need.h"
 #include "partition/shard_builder.h"
 
 namespace halognn {
@@ -23,46 +23,6 @@ void require_only_shards(const fs::path& folder) {
                        folder.string(), entry.path().filename().string());
     }
   }
-}
-
-bool coarsens(const PartitionOptions& options, Count nodes, Count edges) {
-  constexpr Count large = 1 << 23;
-  return options.coarsen == Coarsen::when_large ? nodes + edges > large
-                                                : options.coarsen == Coarsen::always;
-}
-
-// What cannot go to disk. The tables of replicas come on top, since only the cut tells their size.
-void require_partition_memory(const DatasetFile& dataset, const PartitionOptions& options,
-                              const Capacities& capacities) {
-  const DatasetSummary& summary = dataset.summary();
-  const Count nodes = summary.nodes;
-  const Count edges = summary.edges;
-  const Count both_ways = summary.profile && summary.profile->one_way == 0 ? edges : 2 * edges;
-  Count choosing = 0;
-  if (options.method == "libra") {
-    choosing = 10 * edges + 8 * nodes * divide_up(options.parts, 64);
-  } else if (options.parts > 1 && options.owners.empty()) {
-    choosing = coarsens(options, nodes, edges)
-                   ? (both_ways > edges ? 4 * both_ways : 0) +
-                         metis_bytes_per_link * std::min(both_ways / 4, most_coarse_links)
-                   : metis_bytes_per_link * both_ways;
-  }
-  const Count data_width = (summary.weighted ? 1 : 0) + (summary.edge_type_names.empty() ? 0 : 1) +
-                           summary.edge_features;
-  const auto largest_part = static_cast<double>(std::ranges::max(capacities.limits(edges, 1.05)));
-  // Each part has a page open for each array that is dealt to it.
-  const Count pages = (dataset.features().non_zeros ? 3 : 1) + std::min<Count>(data_width, 3);
-  const Count dealing = std::min(options.parts * pages * ScratchFile::slot_bytes,
-                                 8 * (nodes * summary.features + edges * data_width));
-  const double writing =
-      static_cast<double>(2 * edges + dataset.node_data_bytes() + dealing) +
-      largest_part * static_cast<double>(data_width == 0 ? 4 : 12 + 8 * data_width);
-  MemoryBudget::require(static_cast<double>(4 * edges + 64 * nodes) +
-                            std::max(static_cast<double>(choosing), writing),
-                        fmt::format("partitioning {} nodes and {} edges", nodes, edges),
-                        static_cast<double>(choosing) > writing && !coarsens(options, nodes, edges)
-                            ? "use --method cover --coarsen always"
-                            : "use a larger machine");
 }
 
 // Each part gets the data of the edges at home there, in the graph's order.
@@ -86,6 +46,12 @@ EdgeData take_edge_data(SpooledEdgeData& spooled) {
 }
 
 }  // namespace
+
+bool coarsens(const PartitionOptions& options, Count nodes, Count edges) {
+  constexpr Count large = 1 << 23;
+  return options.coarsen == Coarsen::when_large ? nodes + edges > large
+                                                : options.coarsen == Coarsen::always;
+}
 
 const std::vector<std::string>& partition_methods() {
   static const std::vector<std::string> methods{"cover", "libra"};

@@ -33,6 +33,8 @@ struct PartitionOptions {
 
 const std::vector<std::string>& partition_methods();
 
+bool coarsens(const PartitionOptions& options, Count nodes, Count edges);
+
 // Depends on the graph and the options alone.
 Assignment assign(const Graph& graph, const PartitionOptions& options);
 

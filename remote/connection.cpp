@@ -4,6 +4,7 @@
 
 namespace halognn {
 
+// NOLINTNEXTLINE(bugprone-exception-escape): without its leave the server would wait for ever.
 Connection::~Connection() {
   send(request::Leave{});
   read_answers();

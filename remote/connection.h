@@ -13,6 +13,7 @@ class Connection {
   // Lets the server go.
   ~Connection();
 
+  // For tests, which hold an epoch to its cost.
   [[nodiscard]] Count round_trips() const { return round_trips_; }
   [[nodiscard]] Count traffic_bytes() const { return link_.bytes_written() + link_.bytes_read(); }
 

@@ -43,8 +43,7 @@ Job::Job(Communicator& world, Role role) : world_(world) {
     if (servers.size() > clients.size())
       throw InputError(
           "the job has {} serving rank(s) and {} that compute with --device remote; give each "
-          "server a client, "
-          "as in {}",
+          "server a client, as in {}",
           servers.size(), clients.size(), example_job);
     if (members[world.rank()].build != members[0].build)
       throw InputError(

@@ -9,7 +9,7 @@
 namespace halognn {
 
 std::vector<std::pair<std::string, std::string>> shared_settings(const TrainOptions& options) {
-  const auto text = [](auto value) { return fmt::to_string(value); };
+  const auto text = [](const auto& value) { return fmt::to_string(value); };
   std::vector<std::pair<std::string, std::string>> settings{
       {"--layers", text(options.architecture.depth())},
       {"--input-dropout", text(options.regularisation.input_dropout)},

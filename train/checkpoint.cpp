@@ -71,7 +71,7 @@ bool may_change(const std::string& flag, const TrainOptions& options) {
 
 }  // namespace
 
-void check_checkpoint(const std::filesystem::path& path, const TrainOptions& options,
+bool check_checkpoint(const std::filesystem::path& path, const TrainOptions& options,
                       const DatasetSummary& dataset, const Notify& notify) {
   const nlohmann::json header = read_header(Hdf5Reader(path, checkpoint_remedy), checkpoint_format);
   constexpr const char* start_again = "or start afresh in another folder";
@@ -95,6 +95,7 @@ void check_checkpoint(const std::filesystem::path& path, const TrainOptions& opt
     if (flag != "--epochs") notify(fmt::format("{} changes from {} to {}", flag, then, now));
   }
   notify(fmt::format("resuming after epoch {}", epochs));
+  return header.value("beside_earlier_model", false);
 }
 
 template <class Visit>
@@ -109,7 +110,7 @@ void Checkpoints::for_each_stale_matrix(Visit visit) {
   }
 }
 
-bool Checkpoints::save(const LoopState& state) {
+bool Checkpoints::save(const LoopState& state, bool is_last) {
   ShardedModel& model = trainer_.model();
   const std::vector<float> weights = trainer_.weights();
   // Weights can be finite and yet so large that no run could go on from them.
@@ -120,13 +121,14 @@ bool Checkpoints::save(const LoopState& state) {
   std::optional<PendingOutput> output;
   std::optional<Hdf5Writer> file;
   ranks_.on_root([&] {
-    output.emplace(path_, PendingOutput::Kind::file, true);
+    output.emplace(folder_->checkpoint_path(), PendingOutput::Kind::file, true);
     write_header(file.emplace(output->path()), checkpoint_format, model.dataset(),
                  {{"settings", values_by_flag(options_)},
                   {"partition_fingerprint", model.partition_fingerprint()},
                   {"parts", ranks_.size()},
                   {"history", history_json(state.history)},
-                  {"best_epoch", state.best_epoch}});
+                  {"best_epoch", state.best_epoch},
+                  {"beside_earlier_model", folder_->replaces_a_model() && !is_last}});
   });
   const auto write_weights = [&](const char* name, const std::vector<float>& local) {
     const std::vector<float> whole =
@@ -146,7 +148,7 @@ bool Checkpoints::save(const LoopState& state) {
     file->close();
     output->commit();
   });
-  has_saved_ = true;
+  owns_file_ = true;
   return true;
 }
 
@@ -155,14 +157,15 @@ LoopState Checkpoints::restore() {
   std::optional<Hdf5Reader> file;
   nlohmann::json header;
   ranks_.on_root([&] {
-    header = read_header(file.emplace(path_, checkpoint_remedy), checkpoint_format);
+    const std::filesystem::path path = folder_->checkpoint_path();
+    header = read_header(file.emplace(path, checkpoint_remedy), checkpoint_format);
     if (options_.exchange.mode != ExchangeMode::delayed ||
         header.at("partition_fingerprint") == model.partition_fingerprint())
       return;
     throw InputError(
         "{} holds the delayed rows of another partition, into {} part(s); resume on those shards, "
         "or with --exchange exact",
-        path_.string(), header.at("parts").get<Count>());
+        path.string(), header.at("parts").get<Count>());
   });
   header = nlohmann::json::parse(ranks_.broadcast(header.dump()));
   const auto read = [&](const std::string& name, Count size) {
@@ -192,6 +195,7 @@ LoopState Checkpoints::restore() {
     if (rank == ranks_.rank()) trainer_.device().upload(rows.matrix, values);
   });
   for (StaleRows* stale : model.graph().link().stale_rows) stale->resume_after(state.epochs());
+  owns_file_ = true;
   return state;
 }
 

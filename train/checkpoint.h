@@ -2,32 +2,35 @@
 // array at a time. docs/formats.md describes it.
 #pragma once
 
+#include "train/run_folder.h"
 #include "train/train.h"
 
 namespace halognn {
 
 // For the root, before the data is loaded. Refuses a checkpoint of another run by naming the
-// difference, and notes the changes that are allowed.
-void check_checkpoint(const std::filesystem::path& path, const TrainOptions& options,
+// difference, and notes the changes that are allowed. Says whether it was saved beside the model of
+// an earlier run.
+bool check_checkpoint(const std::filesystem::path& path, const TrainOptions& options,
                       const DatasetSummary& dataset, const Notify& notify);
 
-// A run in progress. Saving and restoring are collective, and only the root's `path` counts.
+// A run in progress. Saving and restoring are collective, and only the root has a `folder`.
 class Checkpoints {
  public:
-  Checkpoints(Communicator& ranks, std::filesystem::path path, const TrainOptions& options,
+  Checkpoints(Communicator& ranks, const RunFolder* folder, const TrainOptions& options,
               const Architecture& architecture, Trainer& trainer)
       : ranks_(ranks),
-        path_(std::move(path)),
+        folder_(folder),
         options_(options),
         architecture_(architecture),
         trainer_(trainer) {}
 
   // The earlier file stays until the new one is whole. It also stays, and the result is false, if
   // the weights or their outputs are not finite.
-  bool save(const LoopState& state);
+  bool save(const LoopState& state, bool is_last = false);
   LoopState restore();
 
-  [[nodiscard]] bool has_saved() const { return has_saved_; }
+  // Whether the folder's checkpoint is this run's.
+  [[nodiscard]] bool owns_file() const { return owns_file_; }
 
  private:
   // Calls visit(name, rank, rows) for what each rank keeps of delayed exchange.
@@ -35,11 +38,11 @@ class Checkpoints {
   void for_each_stale_matrix(Visit visit);
 
   Communicator& ranks_;
-  std::filesystem::path path_;
+  const RunFolder* folder_;
   const TrainOptions& options_;
   const Architecture& architecture_;
   Trainer& trainer_;
-  bool has_saved_ = false;
+  bool owns_file_ = false;
 };
 
 }  // namespace halognn

@@ -1,7 +1,6 @@
 #include "train/compute.h"
 
 #include <fmt/format.h>
-#include <omp.h>
 
 #include <algorithm>
 
@@ -24,10 +23,7 @@ void announce(const std::vector<RankSetup>& setups, const Notify& notify) {
 }  // namespace
 
 Compute start_compute(Communicator& ranks, const ComputeOptions& options, const Notify& notify) {
-  const ThreadChoice choice = choose_threads(ranks, options.threads);
-  // A team whose size followed the load would change the order of sums.
-  omp_set_dynamic(0);
-  omp_set_num_threads(choice.threads);
+  const ThreadChoice choice = start_threads(ranks, options.threads);
   const Count turn = turn_on_host(ranks, name_of(options.device.kind));
   Compute compute;
   ranks.together([&] { compute.device = open_device(options.device, turn); });

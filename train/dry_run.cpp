@@ -6,8 +6,6 @@
 #include "graph/shard_file.h"
 #include "partition/partition.h"
 #include "train/dry_device.h"
-#include "train/edge_use.h"
-#include "train/model_fit.h"
 #include "train/preconditions.h"
 
 namespace halognn {
@@ -58,12 +56,7 @@ std::vector<RankEstimate> dry_run(const TrainOptions& options, const Notify& not
   const bool sharded = std::filesystem::is_directory(source);
   const ShardHeader first = sharded ? read_shard_header(shard_path(source, 0))
                                     : ShardHeader{DatasetFile(source).summary()};
-  const Architecture architecture =
-      fitted_architecture(options.architecture, first.dataset, source);
-  check_options(options, first.dataset, notify);
-  check_edge_use(architecture, first.dataset, source, notify);
-  if (!options.initial_weights.empty())
-    adopt_weights(options.initial_weights, architecture, options.normalise, first.dataset, notify);
+  const Architecture architecture = check_run(options, first.dataset, notify).architecture;
   if (!sharded) {
     notify("this is for one rank; for more, run 'halognn partition' and give its folder");
     return {estimate_rank(options, architecture, whole_shard(DatasetFile(source)))};

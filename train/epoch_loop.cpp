@@ -1,15 +1,11 @@
 #include "train/epoch_loop.h"
 
-#include <array>
 #include <cmath>
 
 namespace halognn {
 
 bool all_finite(Communicator& ranks, const std::vector<float>& values) {
-  std::array<Count, 1> others{
-      std::ranges::count_if(values, [](float value) { return !std::isfinite(value); })};
-  ranks.sum(others);
-  return others[0] == 0;
+  return !ranks.any(std::ranges::any_of(values, [](float value) { return !std::isfinite(value); }));
 }
 
 EpochLoop::EpochLoop(Communicator& ranks, Trainer& trainer, const Schedule& schedule, Metric metric,
@@ -52,7 +48,9 @@ std::optional<EpochRecord> EpochLoop::run_epoch() {
 }
 
 void EpochLoop::keep_last_if_best(bool even_without_score) {
-  const std::optional<double> so_far = best().scores.valid;
+  // A resumed run may have scores, but one that no longer evaluates ends with its last weights.
+  const std::optional<double> so_far =
+      schedule_.eval_every > 0 ? best().scores.valid : std::nullopt;
   if (state_.history.back().scores.valid <= so_far && (so_far || !even_without_score)) return;
   std::vector<float> weights = trainer_.weights();
   if (!all_finite(ranks_, weights)) return;

@@ -59,7 +59,7 @@ Shard load_shard(Communicator& ranks, const fs::path& source, const fs::path& pa
   }
   ranks.on_root([&] {
     const DatasetFile dataset(source);
-    if (earlier != EarlierParts::reuse ||
+    if (earlier == EarlierParts::replace ||
         !holds_shards_of(parts_folder, dataset.summary(), ranks.size()))
       write_partition(dataset, {.parts = ranks.size()}, parts_folder, earlier != EarlierParts::keep,
                       notify);

@@ -3,8 +3,40 @@
 #include <fmt/ranges.h>
 
 #include "base/error.h"
+#include "train/edge_use.h"
+#include "train/model_fit.h"
 
 namespace halognn {
+namespace {
+
+void check_options(const TrainOptions& options, const DatasetSummary& dataset,
+                   const Notify& notify) {
+  const std::string source = options.source;
+
+  if (options.schedule.epochs == 0 && options.initial_weights.empty())
+    throw InputError(
+        "--epochs 0 would save a model that has learnt nothing; give it weights with "
+        "--init-weights");
+  if (options.schedule.patience > 0 && (dataset.valid == 0 || options.schedule.eval_every == 0)) {
+    throw InputError(
+        "--patience needs validation scores, but {}; leave it out",
+        dataset.valid == 0 ? source + " has no validation nodes" : "--eval-every is 0");
+  }
+  if (const Count listed = std::ssize(options.class_weights.listed);
+      listed > 0 && listed != dataset.classes()) {
+    throw InputError(
+        "--class-weights lists {} weights, and {} has {} classes; give one each, in the order of "
+        "'halognn info'",
+        listed, source, dataset.classes());
+  }
+  if (dataset.features > 0) return;
+  if (options.normalise != Normalise::none || options.regularisation.input_dropout > 0)
+    throw InputError(
+        "{} has no features to scale or drop; use --normalize none and --input-dropout 0", source);
+  notify("the nodes have no features, so the first layer learns a row for each");
+}
+
+}  // namespace
 
 Architecture fitted_architecture(Architecture architecture, const DatasetSummary& dataset,
                                  const std::filesystem::path& source, bool learns) {
@@ -38,31 +70,16 @@ Architecture fitted_architecture(Architecture architecture, const DatasetSummary
   return architecture;
 }
 
-void check_options(const TrainOptions& options, const DatasetSummary& dataset,
-                   const Notify& notify) {
-  const std::string source = options.source;
-
-  if (options.schedule.epochs == 0 && options.initial_weights.empty())
-    throw InputError(
-        "--epochs 0 would save a model that has learnt nothing; give it weights with "
-        "--init-weights");
-  if (options.schedule.patience > 0 && (dataset.valid == 0 || options.schedule.eval_every == 0)) {
-    throw InputError(
-        "--patience needs validation scores, but {}; leave it out",
-        dataset.valid == 0 ? source + " has no validation nodes" : "--eval-every is 0");
-  }
-  if (const Count listed = std::ssize(options.class_weights.listed);
-      listed > 0 && listed != dataset.classes()) {
-    throw InputError(
-        "--class-weights lists {} weights, and {} has {} classes; give one each, in the order of "
-        "'halognn info'",
-        listed, source, dataset.classes());
-  }
-  if (dataset.features > 0) return;
-  if (options.normalise != Normalise::none || options.regularisation.input_dropout > 0)
-    throw InputError(
-        "{} has no features to scale or drop; use --normalize none and --input-dropout 0", source);
-  notify("the nodes have no features, so the first layer learns a row for each");
+CheckedRun check_run(const TrainOptions& options, const DatasetSummary& dataset,
+                     const Notify& notify) {
+  CheckedRun run{fitted_architecture(options.architecture, dataset, options.source,
+                                     options.schedule.epochs > 0)};
+  check_options(options, dataset, notify);
+  check_edge_use(run.architecture, dataset, options.source, notify);
+  if (!options.initial_weights.empty())
+    run.initial_weights = adopt_weights(options.initial_weights, run.architecture,
+                                        options.normalise, dataset, notify);
+  return run;
 }
 
 void note_exchange_limits(const Architecture& architecture, const ExchangeOptions& exchange,

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "base/folder_lock.h"
 #include "base/pending_output.h"
 #include "model/model_file.h"
 #include "train/records.h"
@@ -24,6 +25,8 @@ class RunFolder {
   [[nodiscard]] bool resumes() const { return resumes_; }
   // Not the resumed run's own.
   [[nodiscard]] bool replaces_a_model() const { return replaces_a_model_; }
+  // For a resumed run whose checkpoint says that the model is an earlier run's.
+  void disown_model() { replaces_a_model_ = std::filesystem::exists(model_path(path_)); }
   // The first call starts the log anew.
   void log(const EpochRecord& record);
   void finish(const Model& model, const RunSummary& summary);

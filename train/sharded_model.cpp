@@ -17,7 +17,7 @@ std::vector<bool> training_vertices(const NodeData& nodes) {
 
 // Memory is claimed lazily, so without this check the kernel would end the run with no message.
 void require_room(const Device& device, const Architecture& architecture, const GraphNeeds& needs,
-                  const ShardTopology& topology, bool delays) {
+                  const ShardTopology& topology, const ExchangeOptions& exchange) {
   constexpr double copies_of_weights = 6;  // With gradients, two moments, and two on the host.
   constexpr double plan_bytes_per_row = 48;
   const Count rows = topology.owned();
@@ -32,7 +32,9 @@ void require_room(const Device& device, const Architecture& architecture, const 
     const Count matrices =
         1 + (shape.last ? 0 : finishing_stages(shape.spec)) + (shape.spec.residual ? 1 : 0);
     // Delayed exchange keeps a correction for each sum.
-    const Count corrections = delays && !shape.last ? std::ssize(needs_of(shape).sums) : 0;
+    const bool delays =
+        exchange.mode == ExchangeMode::delayed && (!shape.last || exchange.delay_output);
+    const Count corrections = delays ? std::ssize(needs_of(shape).sums) : 0;
     const Count columns =
         matrices * shape.outputs + corrections * std::min(shape.inputs, shape.outputs);
     bytes +=
@@ -67,7 +69,7 @@ ShardedModel::ShardedModel(Device& device, Communicator& ranks, Shard shard,
       throw InputError(
           "attention, maxima and edge layers take only float32; leave out --precision mixed");
     require_room(device, architecture, needs, shard.topology,
-                 exchange.mode == ExchangeMode::delayed && ranks.size() > 1);
+                 ranks.size() > 1 ? exchange : ExchangeOptions{});
   });
   GraphPlan plan =
       plan_graph(ranks, std::move(shard.topology), needs, training_vertices(nodes_), exchange.mode);

@@ -2,20 +2,17 @@
 
 #include <cmath>
 
-#include "base/error.h"
 #include "base/fingerprint.h"
 #include "base/machine.h"
 #include "base/stopwatch.h"
 #include "model/local_weights.h"
 #include "train/agreement.h"
 #include "train/checkpoint.h"
-#include "train/edge_use.h"
 #include "train/feature_statistics.h"
 #include "train/load_shard.h"
-#include "train/model_fit.h"
 #include "train/preconditions.h"
+#include "train/run_epochs.h"
 #include "train/run_folder.h"
-#include "train/survival.h"
 #include "train/weight_sharing.h"
 
 namespace halognn {
@@ -103,16 +100,10 @@ RunSummary scored_summary(const EpochLoop& loop, Trainer& trainer, const Model& 
 std::vector<float> open_run(std::optional<RunFolder>& folder, const TrainOptions& options,
                             Count rank_count, const Notify& notify) {
   const DatasetSummary dataset = peek_summary(options.source, rank_count);
-  const Architecture architecture = fitted_architecture(
-      options.architecture, dataset, options.source, options.schedule.epochs > 0);
-  check_options(options, dataset, notify);
-  check_edge_use(architecture, dataset, options.source, notify);
-  std::vector<float> weights;
-  if (!options.initial_weights.empty())
-    weights =
-        adopt_weights(options.initial_weights, architecture, options.normalise, dataset, notify);
+  std::vector<float> weights = check_run(options, dataset, notify).initial_weights;
   folder.emplace(options.run, options.replace, options.survival.resume, options.configuration);
-  if (folder->resumes()) check_checkpoint(folder->checkpoint_path(), options, dataset, notify);
+  if (folder->resumes() && check_checkpoint(folder->checkpoint_path(), options, dataset, notify))
+    folder->disown_model();
   return weights;
 }
 
@@ -154,13 +145,15 @@ TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify
                   options.regularisation, options.optimiser, options.exchange,
                   options.class_weights);
   const std::vector<GlobalId>& rows = trainer.model().dataset_rows();
-  trainer.set_weights(ranks.root_decides(!weights.empty())
-                          ? scatter_weights(ranks, model.architecture, rows, std::move(weights))
-                          : initial_weights(model.architecture, options.regularisation.seed, rows));
+  if (ranks.root_decides(!weights.empty())) {
+    trainer.set_weights(
+        scatter_weights(ranks, model.architecture, rows, std::exchange(weights, {})));
+  } else {
+    trainer.set_weights(initial_weights(model.architecture, options.regularisation.seed, rows));
+  }
   note_exchange_limits(model.architecture, options.exchange, trainer.model().graph().cut_share(),
                        notify);
-  Checkpoints checkpoints(ranks, folder ? folder->checkpoint_path() : "", options,
-                          model.architecture, trainer);
+  Checkpoints checkpoints(ranks, folder ? &*folder : nullptr, options, model.architecture, trainer);
   const bool resumes = ranks.root_decides(folder && folder->resumes());
   EpochLoop loop(ranks, trainer, options.schedule, metric,
                  resumes ? checkpoints.restore() : LoopState{});
@@ -192,7 +185,7 @@ TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify
   summary.setup_seconds = setup_seconds;
   summary.setups = compute.setups;
   ranks.on_root([&] {
-    save(*folder, model, summary, divergence, resumes || checkpoints.has_saved());
+    save(*folder, model, summary, divergence, checkpoints.owns_file());
     if (!unsaved.empty())
       throw std::runtime_error(unsaved + " (the model is saved, but not its checkpoint)");
   });

@@ -80,10 +80,9 @@ void Trainer::step(Count epoch) {
 
 std::optional<Evaluation> Trainer::evaluate(bool ranked) {
   const Classification predicted = model_.classify();
-  std::array<Count, 1> not_finite{std::ranges::count_if(
-      predicted.probabilities, [](float value) { return std::isnan(value); })};
-  ranks_.sum(not_finite);
-  if (not_finite[0] > 0) return std::nullopt;
+  if (ranks_.any(std::ranges::any_of(predicted.probabilities,
+                                     [](float value) { return std::isnan(value); })))
+    return std::nullopt;
 
   const Count classes = model_.dataset().classes();
   std::vector<float> logits;

@@ -11,15 +11,15 @@
 namespace halognn {
 namespace {
 
-using Reducer = libxsmm_smmfunction_reducebatch_offs;
+using BatchKernel = libxsmm_smmfunction_reducebatch_offs;
 using ByteOffset = unsigned long long;
 
 constexpr Count batch_limit = 256;
 
 // One for each slab width. They add to their output.
-const std::array<Reducer, slab_columns / line_columns>& reducers() {
+const std::array<BatchKernel, slab_columns / line_columns>& reducers() {
   static const auto generated = [] {
-    std::array<Reducer, slab_columns / line_columns> all{};
+    std::array<BatchKernel, slab_columns / line_columns> all{};
     const float one = 1;
     for (std::size_t index = 0; index < all.size(); ++index) {
       const auto width = narrow<libxsmm_blasint>((index + 1) * line_columns);
@@ -34,7 +34,7 @@ const std::array<Reducer, slab_columns / line_columns>& reducers() {
 void sum_rows(const Aggregation& job, const RowTask& task) {
   const Csr& adjacency = *job.adjacency;
   const Count width = task.output.width;
-  const Reducer reduce = reducers()[width / line_columns - 1];
+  const BatchKernel reduce = reducers()[width / line_columns - 1];
   std::array<ByteOffset, batch_limit> row_offsets{};
   std::array<ByteOffset, batch_limit> weight_offsets{};
   std::array<float, batch_limit> weights{};
@@ -51,8 +51,8 @@ void sum_rows(const Aggregation& job, const RowTask& task) {
       for (Count at = 0; at < batch; ++at) {
         const Count source = adjacency.entries[first + at];
         row_offsets[at] = source * width * sizeof(float);
-        weights[at] = scale * (job.edge_weights.empty() ? 1 : job.edge_weights[first + at]) *
-                      (job.source_scale.empty() ? 1 : job.source_scale[source]);
+        weights[at] =
+            scale * scale_at(job.edge_weights, first + at) * scale_at(job.source_scale, source);
       }
       const ByteOffset count = batch;
       reduce(task.input.row(0), weights.data(), output, &count, row_offsets.data(),

@@ -29,8 +29,7 @@ void Allocator::require_enough() const {
   throw InputError(
       "the GPU is out of memory: a rank needs at least {}, and {} is free for it; use more GPUs, "
       "give it a smaller shard with 'partition --capacities', or lower --hidden",
-      format_bytes(static_cast<double>(held_bytes_ + refused_bytes_)),
-      format_bytes(static_cast<double>(held_bytes_ + free_bytes())));
+      format_bytes(held_bytes_ + refused_bytes_), format_bytes(held_bytes_ + free_bytes()));
 }
 
 Count free_bytes() {

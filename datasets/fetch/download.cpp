@@ -141,7 +141,7 @@ void download(const std::string& address, const fs::path& target, const Download
   for (Count furthest = 0;;) {
     Attempt attempt(partial, progress);
     if (attempt.start() > 0)
-      notify(fmt::format("resuming after {}", format_bytes(static_cast<double>(attempt.start()))));
+      notify(fmt::format("resuming after {}", format_bytes(attempt.start())));
     if (attempt.run(address)) break;
     if (attempt.restarted()) {
       notify("the server cannot resume, or its file has changed; starting again");

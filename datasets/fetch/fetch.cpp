@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "base/error.h"
+#include "base/folder_lock.h"
 #include "base/pending_output.h"
 #include "base/random.h"
 #include "base/text.h"

@@ -6,10 +6,13 @@
 
 #include "base/error.h"
 #include "datasets/array_splits.h"
+#include "datasets/dangling_edges.h"
 #include "datasets/features.h"
 #include "datasets/formats/format.h"
 #include "datasets/id_index.h"
+#include "datasets/input/numbers.h"
 #include "datasets/labels.h"
+#include "datasets/named_nodes.h"
 
 namespace halognn {
 namespace {
@@ -188,15 +191,15 @@ class ArrayReader {
   void set_label_array(const NpyArray& labels) {
     if (!labels.is_text()) return set_labels(raw_.dataset, labels, notify_);
     labels.require_one_each(nodes().size(), "class", "nodes");
-    std::vector<std::string>& names = raw_.dataset.class_names;
-    Spool<std::int32_t> numbers;
-    names = number_texts(labels, numbers);
-    nodes().labels = numbers.read_all();
-    const auto empty = std::ranges::find(names, "");
-    const Count none = empty - names.begin();
-    for (std::int32_t& label : nodes().labels)
-      label = label == none ? unlabelled : label - (label > none ? 1 : 0);
-    if (empty != names.end()) names.erase(empty);
+    IdIndex classes;
+    auto label = nodes().labels.begin();
+    labels.text_blocks()([&](const std::vector<std::string>& texts) {
+      for (const std::string& text : texts)
+        *label++ = text.empty() || is_never_a_class(text)
+                       ? unlabelled
+                       : narrow<std::int32_t>(classes.insert(text));
+    });
+    sort_classes(raw_.dataset, classes);
   }
 
   void set_label_matrix(const SavedMatrix& matrix) {

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "datasets/formats/format.h"
 #include "datasets/input/line_reader.h"
+#include "datasets/input/numbers.h"
 #include "datasets/named_nodes.h"
 
 namespace halognn {
@@ -56,10 +57,7 @@ std::optional<GlobalId> parse_id(std::string_view field) {
     return exact ? std::optional(static_cast<GlobalId>(value)) : std::nullopt;
   }
   if (field.ends_with(".0")) field.remove_suffix(2);
-  GlobalId id = 0;
-  const auto [end, error] = std::from_chars(field.begin(), field.end(), id);
-  if (error != std::errc() || end != field.end() || id < 0) return std::nullopt;
-  return id;
+  return parse_count(field);
 }
 
 // A title or a header. A line that could be a mistyped edge is neither.
@@ -73,7 +71,7 @@ bool is_heading(const Fields& fields) {
 
 bool names_destination_first(std::string_view line) {
   static const std::regex header(
-      R"(\W*(dst|dest|destination|target|to)([ _]?node)?([ _]?id)?\W+(src|source|from)([ _]?node)?([ _]?id)?\W*)",
+      R"(\W*(dst|dest|destination|target|tgt|to)([ _]?node)?([ _]?id)?\W+(src|source|from)([ _]?node)?([ _]?id)?\W*)",
       std::regex::icase);
   return line.size() <= longest_header_line && std::regex_match(line.begin(), line.end(), header);
 }
@@ -134,16 +132,17 @@ RawDataset read_edge_list(Source& source, const ImportOptions& /*options*/, cons
   };
   RawDataset raw;
   IdIndex ids;
-  read_endpoints(source.file(source.members()[0]), notify)
-      .blocks(2)([&](std::vector<GlobalId> ends) {
-        for (Count at = 0; at < std::ssize(ends); ++at) {
-          if (at + lookahead < std::ssize(ends)) ids.prefetch(key_of(ends[at + lookahead]));
-          const IdIndex::Key key = key_of(ends[at]);
-          const GlobalId row = ids.find(key);
-          ends[at] = row != IdIndex::absent ? row : ids.insert(std::to_string(ends[at]), key);
-          if (at % 2 == 1) raw.edges.add(ends[at - 1], ends[at]);
-        }
-      });
+  Spool<GlobalId> endpoints = read_endpoints(source.file(source.members()[0]), notify);
+  endpoints.blocks(2)([&](std::vector<GlobalId> ends) {
+    for (Count at = 0; at < std::ssize(ends); ++at) {
+      if (at + lookahead < std::ssize(ends)) ids.prefetch(key_of(ends[at + lookahead]));
+      const IdIndex::Key key = key_of(ends[at]);
+      const GlobalId row = ids.find(key);
+      ends[at] = row != IdIndex::absent ? row : ids.insert(std::to_string(ends[at]), key);
+      if (at % 2 == 1) raw.edges.add(ends[at - 1], ends[at]);
+    }
+    endpoints.release_before(2 * raw.edges.size());
+  });
   raw.dataset.nodes = nodes_named_by(raw.edges, ids);
   return raw;
 }

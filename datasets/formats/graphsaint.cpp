@@ -80,7 +80,7 @@ RawDataset read_graphsaint(Source& source, const ImportOptions& /*options*/, con
   };
   const std::string features = member("feats.npy");
   RawDataset raw;
-  features_in(NpyArray(source.name_of(features), source.bytes(features))).start(raw.dataset);
+  features_in(source.array(features)).start(raw.dataset);
   const std::string classes = member("class_map.json");
   read_class_map(json_object_in(source, classes), source.name_of(classes), raw.dataset, notify);
   const std::string roles = member("role.json");

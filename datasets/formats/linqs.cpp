@@ -1,5 +1,6 @@
 // The LINQS citation graphs (Sen et al. 2008): NAME.content and NAME.cites.
 #include "base/error.h"
+#include "datasets/dangling_edges.h"
 #include "datasets/features.h"
 #include "datasets/formats/format.h"
 #include "datasets/input/line_reader.h"

@@ -7,6 +7,7 @@
 #include "datasets/formats/format.h"
 #include "datasets/id_index.h"
 #include "datasets/input/line_reader.h"
+#include "datasets/named_nodes.h"
 #include "datasets/tables/table.h"
 
 namespace halognn {
@@ -135,10 +136,7 @@ RawDataset read_n_triples(Source& source, const ImportOptions& options, const No
     notify(
         "warning: no node has a label; put trainingSet.tsv and testSet.tsv beside the triples, and "
         "import their folder");
-  SortedTexts sorted = sorted_texts(classes);
-  for (std::int32_t& label : nodes.labels)
-    label = label == unlabelled ? label : sorted.places[label];
-  raw.dataset.class_names = std::move(sorted.texts);
+  sort_classes(raw.dataset, classes);
   return raw;
 }
 

@@ -2,6 +2,8 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "base/memory_budget.h"
+#include "datasets/dangling_edges.h"
 #include "datasets/features.h"
 #include "datasets/formats/format.h"
 #include "datasets/input/csv_reader.h"
@@ -84,6 +86,8 @@ FeatureStream mean_edge_features(const RawDataset& raw, const Grid<Count>& pairs
   const Count width = features.columns;
   const Count nodes = raw.dataset.nodes.size();
   require_feature_width(width, features.origin);
+  require_memory(nodes, 8 * (width + 1), features.origin + ": the means of its features",
+                 "use a larger machine");
   std::vector<double> sums(nodes * width);
   std::vector<Count> degrees(nodes);
   Count first = 0;

@@ -1,6 +1,6 @@
 // LINQS's Pubmed-Diabetes (Namata et al. 2012), which has a tabbed form of its own.
 #include "base/error.h"
-
+#include "datasets/dangling_edges.h"
 #include "datasets/features.h"
 #include "datasets/formats/format.h"
 #include "datasets/input/line_reader.h"

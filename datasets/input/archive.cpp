@@ -32,11 +32,20 @@ std::optional<std::string> Archive::next() {
     // A warning here is about a name's encoding.
     check(status >= ARCHIVE_WARN);
     const char* name = archive_entry_pathname(entry_);
-    if (name != nullptr && archive_entry_filetype(entry_) == AE_IFREG) return name;
+    if (name != nullptr && (archive_entry_filetype(entry_) == AE_IFREG || is_link())) return name;
   }
 }
 
+bool Archive::is_link() const {
+  return archive_entry_filetype(entry_) == AE_IFLNK || archive_entry_hardlink(entry_) != nullptr;
+}
+
 Count Archive::read(std::span<char> room) {
+  if (entry_ != nullptr && is_link()) {
+    throw InputError(
+        "{} holds {} as a link; unpack it and import the folder, or pack the files themselves",
+        file_.name, archive_entry_pathname(entry_));
+  }
   const la_ssize_t got = archive_read_data(reader_.get(), room.data(), room.size());
   check(got >= 0);
   return got;

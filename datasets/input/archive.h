@@ -1,4 +1,4 @@
-// The regular files of a zip or tar archive, or the content of a compressed file, read in order.
+// The files of a zip or tar archive, or the content of a compressed file, read in order.
 #pragma once
 
 #include <memory>
@@ -22,11 +22,13 @@ class Archive {
 
   // Moves to the next member and returns its name.
   std::optional<std::string> next();
-  // Returns 0 at the member's end, which is also when its checksum is verified.
+  // Returns 0 at the member's end, which is also when its checksum is verified. A link is refused.
   Count read(std::span<char> room);
-  void check(bool fine) const;
 
  private:
+  [[nodiscard]] bool is_link() const;
+  void check(bool fine) const;
+
   InputFile file_;
   std::unique_ptr<archive, int (*)(archive*)> reader_;
   archive_entry* entry_ = nullptr;

@@ -35,7 +35,7 @@ std::optional<NpyArray> ArraySet::take(Names names) {
   const auto member = find(names);
   if (!member) return std::nullopt;
   untaken_.erase(*member);
-  return NpyArray(source_.name_of(*member), source_.bytes(*member));
+  return source_.array(*member);
 }
 
 NpyArray ArraySet::require(Names names) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+
 #include "base/error.h"
 
 namespace halognn {
@@ -79,7 +80,7 @@ void CsvParser::end_cell(char terminator) {
   }
   while (state_ == State::in_plain_cell && bytes.size() > start && is_padding(bytes.back()))
     bytes.pop_back();
-  if (bytes.size() > start || separator_ != ' ')
+  if (bytes.size() > start || separator_ != ' ' || state_ == State::after_quote)
     open_.starts_.push_back(static_cast<std::uint32_t>(bytes.size()));
   state_ = State::before_cell;
   if (terminator != separator_) end_row(terminator);

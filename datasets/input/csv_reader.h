@@ -85,7 +85,7 @@ class CsvReader {
   const Rows* next();
 
  private:
-  static constexpr int depth = 8;
+  static constexpr int depth = 3;  // A parsed block of short rows takes several MiB.
 
   struct Slot {
     Rows rows;

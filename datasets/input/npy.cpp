@@ -44,8 +44,22 @@ T widened(T value) {
 
 NpyArray::NpyArray(std::string origin, FileBytes bytes)
     : origin_(std::move(origin)), bytes_(std::move(bytes)) {
-  const std::vector<char> start =
-      bytes_.read(0, std::min<Count>(bytes_.size(), 12 + longest_header));
+  const Count expected =
+      read_header(bytes_.read(0, std::min<Count>(bytes_.size(), 12 + longest_header)));
+  if (const Count held = bytes_.size() - data_start_; held != expected) {
+    throw InputError(
+        "{} holds {} bytes of values, but its shape {} needs {}; copy or save it again", origin_,
+        held, shape_text(), expected);
+  }
+}
+
+Count NpyArray::file_size(std::string origin, const std::vector<char>& start) {
+  NpyArray array(std::move(origin));
+  const Count values = array.read_header(start);
+  return array.data_start_ + values;
+}
+
+Count NpyArray::read_header(const std::vector<char>& start) {
   const std::string_view file(start.data(), start.size());
   if (file.size() < 12 || !file.starts_with(magic)) {
     throw InputError("{} is not a NumPy array; save it with numpy.save", origin_);
@@ -66,12 +80,10 @@ NpyArray::NpyArray(std::string origin, FileBytes bytes)
     overflow |= __builtin_mul_overflow(size_, extent, &size_);
     overflow |= __builtin_mul_overflow(expected, extent, &expected);
   }
-  const Count held = bytes_.size() - data_start_;
-  if (overflow || held != expected) {
-    throw InputError(
-        "{} holds {} bytes of values, but its shape {} needs {}; copy or save it again", origin_,
-        held, shape_text(), expected);
-  }
+  if (overflow || expected > Count{1} << 62)
+    throw InputError("{} has the impossible shape {}; copy or save it again", origin_,
+                     shape_text());
+  return expected;
 }
 
 void NpyArray::parse_header(const std::string& header) {

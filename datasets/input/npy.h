@@ -21,6 +21,8 @@ class NpyArray {
  public:
   // `origin` is how messages name the array.
   NpyArray(std::string origin, FileBytes bytes);
+  // What the header at a file's start says.
+  static Count file_size(std::string origin, const std::vector<char>& start);
 
   [[nodiscard]] const std::string& origin() const { return origin_; }
   [[nodiscard]] const std::vector<Count>& shape() const { return shape_; }
@@ -44,7 +46,6 @@ class NpyArray {
   // Unicode strings as UTF-8, or whole numbers in decimal.
   [[nodiscard]] Blocks<std::vector<std::string>> text_blocks() const;
 
-  [[nodiscard]] std::vector<float> floats() const { return joined(float_blocks(), size_); }
   [[nodiscard]] std::vector<double> doubles() const;
   [[nodiscard]] std::vector<std::int64_t> integers() const {
     return joined(integer_blocks(), size_);
@@ -55,6 +56,10 @@ class NpyArray {
   [[nodiscard]] std::string word() const;
 
  private:
+  explicit NpyArray(std::string origin) : origin_(std::move(origin)), bytes_(Spool<char>()) {}
+
+  // Returns the bytes of the values.
+  Count read_header(const std::vector<char>& start);
   void parse_header(const std::string& header);
   [[nodiscard]] Count stored_index(Count index) const;
   [[nodiscard]] Count entry_bytes() const { return kind_ == 'U' ? 4 * item_size_ : item_size_; }

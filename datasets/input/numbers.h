@@ -48,4 +48,9 @@ inline bool is_missing_number(std::string_view text) {
   return text.size() <= 4 && std::ranges::count(markers, lower_case(text)) > 0;
 }
 
+// NA, None and null may be real classes. Markers such as NaN, #N/A and \N never are.
+inline bool is_never_a_class(std::string_view text) {
+  return is_missing_number(text) && (lower_case(text) == "nan" || text.find_first_of("#<\\") == 0);
+}
+
 }  // namespace halognn

@@ -1,6 +1,7 @@
 #include "datasets/input/source.h"
 
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <set>
@@ -56,8 +57,14 @@ void Source::list_folder() {
                            fs::directory_options::skip_permission_denied;
   for (fs::recursive_directory_iterator entry(whole_.path, options), end; entry != end; ++entry) {
     const fs::path member = entry->path().lexically_relative(whole_.path);
-    if (is_hidden(member) || entry.depth() == deepest_level) entry.disable_recursion_pending();
-    if (!is_hidden(member) && !entry->is_directory()) members_.push_back(member);
+    if (is_hidden(member)) {
+      entry.disable_recursion_pending();
+    } else if (!entry->is_directory()) {
+      members_.push_back(member);
+    } else if (entry.depth() == deepest_level || access(entry->path().c_str(), R_OK | X_OK) != 0) {
+      entry.disable_recursion_pending();
+      unlisted_folder_ = entry->path();
+    }
   }
 }
 
@@ -130,16 +137,31 @@ InputFile Source::file(const std::string& member) {
   return {unpacked_.at(member), name_of(member)};
 }
 
-FileBytes Source::bytes(const std::string& member) const {
+FileBytes Source::bytes(const std::string& member, const StatedSize& stated_size) const {
   if (kind_ != Kind::archive)
     return FileBytes(kind_ == Kind::file ? whole_.path : whole_.path / member);
   Archive archive(whole_);
   while (archive.next().value() != member) {
   }
   Spool<char> content;
+  std::optional<Count> most;
   std::vector<char> block(TextStream::block_bytes);
-  while (const Count got = archive.read(block)) content.append(std::span(block).first(got));
+  while (const Count got = archive.read(block)) {
+    content.append(std::span(block).first(got));
+    if (stated_size && !most && content.size() >= std::ssize(block))
+      most = stated_size(content.read_all());
+    if (most && content.size() > *most)
+      throw InputError("{} goes on past the {} bytes that its header states; save it again",
+                       name_of(member), *most);
+  }
   return FileBytes(std::move(content));
+}
+
+NpyArray Source::array(const std::string& member) const {
+  const std::string origin = name_of(member);
+  return {origin, bytes(member, [&](const std::vector<char>& start) {
+            return NpyArray::file_size(origin, start);
+          })};
 }
 
 }  // namespace halognn

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "base/pending_output.h"
-#include "datasets/input/file_bytes.h"
 #include "datasets/input/input_file.h"
+#include "datasets/input/npy.h"
 
 namespace halognn {
 
@@ -26,6 +26,8 @@ class Source {
   [[nodiscard]] const std::string& name() const { return whole_.name; }
   // Sorted paths within it, without hidden files.
   [[nodiscard]] const std::vector<std::string>& members() const { return members_; }
+  // One that is too deep or cannot be read, or else empty.
+  [[nodiscard]] const std::string& unlisted_folder() const { return unlisted_folder_; }
   [[nodiscard]] std::string name_of(const std::string& member) const;
 
   // An ending is a lower-case extension such as ".mtx", or the last parts of a path such as
@@ -40,7 +42,11 @@ class Source {
   // Readies several members in one pass over an archive.
   void unpack(const std::vector<std::string>& wanted);
   InputFile file(const std::string& member);
-  [[nodiscard]] FileBytes bytes(const std::string& member) const;
+  // `stated_size` reads a header, so that a bad member is refused before it fills the disk.
+  using StatedSize = std::function<Count(const std::vector<char>& start)>;
+  [[nodiscard]] FileBytes bytes(const std::string& member,
+                                const StatedSize& stated_size = {}) const;
+  [[nodiscard]] NpyArray array(const std::string& member) const;
   // A member that is an archive itself.
   Source nested(const std::string& member) { return {file(member), scratch_parent_}; }
 
@@ -52,6 +58,7 @@ class Source {
   std::filesystem::path scratch_parent_;
   Kind kind_ = Kind::file;
   std::vector<std::string> members_;
+  std::string unlisted_folder_;
   std::unique_ptr<ScratchFolder> scratch_;
   std::map<std::string, std::filesystem::path> unpacked_;
 };

@@ -42,14 +42,14 @@ std::vector<Count> columns_named(const ColumnNames& columns, const std::string& 
   });
 }
 
+}  // namespace
+
 std::vector<Count> columns_matching(const ColumnNames& columns, const std::string& pattern) {
   if (std::vector<Count> named = columns_named(columns, pattern); !named.empty()) return named;
   return columns_where(columns, [&](const std::string& own) {
     return fnmatch(pattern.c_str(), own.c_str(), FNM_CASEFOLD) == 0;
   });
 }
-
-}  // namespace
 
 std::string plain_column_name(std::string_view name) {
   static const ColumnNames roles{"id", "startid", "endid", "label", "type", "ignore"};
@@ -71,13 +71,13 @@ bool is_row_index(std::string_view name) {
 
 bool is_column_number(std::string_view flag) { return parse_count(flag).value_or(0) > 0; }
 
-bool Role::is_usual(std::string_view name) const {
+bool ColumnRole::is_usual(std::string_view name) const {
   const std::string plain = plain_column_name(name);
   return std::ranges::any_of(usual,
                              [&](const ColumnNames& names) { return is_among(names, plain); });
 }
 
-std::vector<Count> Role::candidates(const ColumnNames& columns) const {
+std::vector<Count> ColumnRole::candidates(const ColumnNames& columns) const {
   if (!chosen.empty()) return columns_named(columns, chosen);
   for (const ColumnNames& names : usual) {
     auto found = columns_where(
@@ -87,14 +87,14 @@ std::vector<Count> Role::candidates(const ColumnNames& columns) const {
   return {};
 }
 
-Role id_role(std::string chosen) {
+ColumnRole id_role(std::string chosen) {
   return {"id",
           "--id-column",
           {{":id", "~id"}, {"id", "nodeid", "node", "vertex", "vertexid"}},
           std::move(chosen)};
 }
 
-Role source_role(std::string chosen) {
+ColumnRole source_role(std::string chosen) {
   return {"source",
           "--source-column",
           {{":startid", "~from"},
@@ -103,7 +103,7 @@ Role source_role(std::string chosen) {
           std::move(chosen)};
 }
 
-Role target_role(std::string chosen) {
+ColumnRole target_role(std::string chosen) {
   return {"target",
           "--target-column",
           {{":endid", "~to"},
@@ -112,11 +112,11 @@ Role target_role(std::string chosen) {
           std::move(chosen)};
 }
 
-Role weight_role(std::string chosen) {
+ColumnRole weight_role(std::string chosen) {
   return {"weight", "--weight-column", {{"weight", "edgeweight"}}, std::move(chosen)};
 }
 
-Role type_role(std::string chosen) {
+ColumnRole type_role(std::string chosen) {
   return {"type",
           "--type-column",
           {{":type", "~label"},
@@ -125,18 +125,18 @@ Role type_role(std::string chosen) {
           std::move(chosen)};
 }
 
-Role label_role(std::string chosen) {
+ColumnRole label_role(std::string chosen) {
   return {"label",
           "--label-column",
           {{"label", "labels", "class", "target"}, {":label", "~label"}},
           std::move(chosen)};
 }
 
-Role split_role(std::string chosen) {
+ColumnRole split_role(std::string chosen) {
   return {"split", "--split-column", {{"split"}}, std::move(chosen)};
 }
 
-std::vector<Role> mask_roles() {
+std::vector<ColumnRole> mask_roles() {
   return {{"training mask", "--ignore-columns", {{"trainmask", "istrain"}}},
           {"validation mask",
            "--ignore-columns",
@@ -159,7 +159,7 @@ void ColumnPicker::claim(Count column, const char* flag) {
   }
 }
 
-std::optional<Count> ColumnPicker::take(const Role& role) {
+std::optional<Count> ColumnPicker::take(const ColumnRole& role) {
   const std::string no_name(1, '\0');  // No text file holds it.
   ColumnNames open = columns_;
   if (role.chosen.empty()) {
@@ -182,7 +182,7 @@ std::optional<Count> ColumnPicker::take(const Role& role) {
   return found[0];
 }
 
-Count ColumnPicker::require(const Role& role) {
+Count ColumnPicker::require(const ColumnRole& role) {
   if (const auto column = take(role)) return *column;
   reject_absent(fmt::format("{} column", role.what), role.flag);
 }

@@ -19,10 +19,13 @@ std::string plain_column_name(std::string_view name);
 inline constexpr std::string_view row_index_name = "Unnamed: 0";
 bool is_row_index(std::string_view name);
 
+// A name may hold the wildcards * and ?.
+std::vector<Count> columns_matching(const ColumnNames& columns, const std::string& pattern);
+
 // A flag that gives a column's place, from 1, says that its table has no header.
 bool is_column_number(std::string_view flag);
 
-struct Role {
+struct ColumnRole {
   const char* what;
   const char* flag;
   // Plain names. A later list counts only if no column has a name of an earlier one.
@@ -33,15 +36,15 @@ struct Role {
   [[nodiscard]] std::vector<Count> candidates(const ColumnNames& columns) const;
 };
 
-Role id_role(std::string chosen);
-Role source_role(std::string chosen);
-Role target_role(std::string chosen);
-Role weight_role(std::string chosen);
-Role type_role(std::string chosen);
-Role label_role(std::string chosen);
-Role split_role(std::string chosen);
+ColumnRole id_role(std::string chosen);
+ColumnRole source_role(std::string chosen);
+ColumnRole target_role(std::string chosen);
+ColumnRole weight_role(std::string chosen);
+ColumnRole type_role(std::string chosen);
+ColumnRole label_role(std::string chosen);
+ColumnRole split_role(std::string chosen);
 // For the training, validation and test masks, in that order.
-std::vector<Role> mask_roles();
+std::vector<ColumnRole> mask_roles();
 
 // Gives each column of a table to at most one role.
 class ColumnPicker {
@@ -50,10 +53,10 @@ class ColumnPicker {
       : columns_(std::move(columns)), file_(std::move(file)), taken_(columns_.size()) {}
 
   // A chosen name that no column has, and two columns that fit, are errors.
-  std::optional<Count> take(const Role& role);
-  Count require(const Role& role);
+  std::optional<Count> take(const ColumnRole& role);
+  Count require(const ColumnRole& role);
   Count take_first(const char* flag);
-  // Takes the columns that a flag lists. A name may hold the wildcards * and ?.
+  // Takes the columns that a flag lists.
   std::vector<Count> take_listed(const ColumnNames& names, const char* flag);
   // The same for --ignore-columns, whose names may belong to another table.
   void ignore(const ColumnNames& names);

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "datasets/dangling_edges.h"
 #include "datasets/input/numbers.h"
 #include "datasets/tables/number_columns.h"
 
@@ -210,7 +211,7 @@ std::vector<Count> listed(const std::optional<Count>& column) {
 }  // namespace
 
 void read_edge_table(const ImportOptions& options, const std::string& node_file, IdIndex& ids,
-                     RawDataset& raw, const Notify& notify) {
+                     RawDataset& raw, ColumnNames& all_columns, const Notify& notify) {
   const TableOptions& flags = options.tables;
   const HeaderTest is_header = [&](const ColumnNames& cells) {
     return !source_role(flags.source_column).candidates(cells).empty() &&
@@ -219,6 +220,7 @@ void read_edge_table(const ImportOptions& options, const std::string& node_file,
   Table table({input_files(flags.edges), options.scratch_parent, is_header, flags.no_header,
                is_column_number(flags.source_column) && is_column_number(flags.target_column)},
               notify);
+  all_columns.insert(all_columns.end(), table.columns().begin(), table.columns().end());
   ColumnPicker picker(table.columns(), table.name());
   const EdgeColumns columns = take_edge_columns(table, picker, options);
   notify(picker.describe({{"source", {columns.ends[0]}},

@@ -35,8 +35,8 @@ FeatureColumns::FeatureColumns(ColumnPicker& picker, const ImportOptions& option
   std::vector<Count> columns =
       picker.take_listed(options.tables.feature_columns, "--feature-columns");
   const bool given_elsewhere = !options.tables.features.empty() || options.random_features > 0;
-  const Role id = id_role("");
-  const Role label = label_role("");
+  const ColumnRole id = id_role("");
+  const ColumnRole label = label_role("");
   for (const Count column : picker.untaken()) {
     // Another id or another label would leak the answer.
     const std::string& name = picker.name(column);

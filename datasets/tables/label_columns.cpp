@@ -9,11 +9,12 @@
 namespace halognn {
 namespace {
 
-// 7 and 7.0 are one class, but 007 is a name.
+// 7 and 7.0 are one class, but 007 is a name, and 1,000 may not be 1.
 std::optional<double> label_value(std::string_view text) {
   if (is_missing_number(text)) return NAN;
   const bool padded = text.size() > 1 && text[0] == '0' && text[1] != '.' && text[1] != ',';
-  if (padded || text.starts_with('+')) return std::nullopt;
+  const bool grouped = text.size() > 4 && text[text.size() - 4] == ',' && text[0] != '0';
+  if (padded || grouped || text.starts_with('+')) return std::nullopt;
   const auto value = parse_number(text) ? parse_number(text) : parse_number(text, ',');
   return value && std::abs(*value) < 0x1p53 ? value : std::nullopt;
 }
@@ -24,11 +25,6 @@ std::string_view without_brackets(std::string_view list) {
       return list.substr(1, list.size() - 2);
   }
   return list;
-}
-
-// NA, None and null may be real classes. Markers such as NaN, #N/A and \N never are.
-bool is_never_a_class(std::string_view text) {
-  return is_missing_number(text) && (lower_case(text) == "nan" || text.find_first_of("#<\\") == 0);
 }
 
 void report_doubtful_classes(const std::vector<std::string>& names, const Notify& notify) {
@@ -198,6 +194,7 @@ void LabelColumns::finish_tasks(Dataset& dataset, const Notify& notify) {
     }
   }
   std::vector<double> values;
+  values.reserve(cells_.entries.size());
   for (const GlobalId text : cells_.entries) values.push_back(meanings[text]);
   set_labels(
       dataset, values, std::ssize(columns_), [](Count /*row*/) { return "--label-column"; },

@@ -17,7 +17,8 @@ Count take_id_column(const Table& table, ColumnPicker& picker, const std::string
 
 }  // namespace
 
-IdIndex read_node_table(const ImportOptions& options, Dataset& dataset, const Notify& notify) {
+IdIndex read_node_table(const ImportOptions& options, Dataset& dataset, ColumnNames& all_columns,
+                        const Notify& notify) {
   const TableOptions& flags = options.tables;
   const HeaderTest is_header = [&](const ColumnNames& cells) {
     if (!id_role(flags.id_column).candidates(cells).empty()) return true;
@@ -31,6 +32,7 @@ IdIndex read_node_table(const ImportOptions& options, Dataset& dataset, const No
   Table table({input_files(flags.nodes), options.scratch_parent, is_header, flags.no_header,
                is_column_number(flags.id_column)},
               notify);
+  all_columns.insert(all_columns.end(), table.columns().begin(), table.columns().end());
   ColumnPicker picker(table.columns(), table.name());
   ColumnNames chosen = flags.feature_columns;
   chosen.insert(chosen.end(), flags.label_columns.begin(), flags.label_columns.end());

@@ -9,7 +9,7 @@ namespace halognn {
 
 SplitColumns::SplitColumns(ColumnPicker& picker, const std::string& chosen)
     : named_(picker.take(split_role(chosen))) {
-  const std::vector<Role> roles = mask_roles();
+  const std::vector<ColumnRole> roles = mask_roles();
   for (std::size_t at = 0; at < roles.size(); ++at) {
     if (const auto column = picker.take(roles[at]); column && !named_)
       masks_.emplace_back(*column, all_splits[at]);

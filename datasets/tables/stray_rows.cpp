@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include <set>
+
 #include "base/error.h"
 #include "base/text.h"
 
@@ -33,9 +35,10 @@ bool repeats_header(const Rows& rows, Count row, const ColumnNames& header,
   const std::string_view first = rows.cell(row, 0);
   if (columns == 0 || (!first.empty() && first[0] >= '0' && first[0] <= '9')) return false;
   Count in_place = 0;
+  std::set<Count> places;
   for (Count column = 0; column < columns; ++column) {
     const Count place = place_in_header(column);
-    if (place == columns) return false;
+    if (place == columns || !places.insert(place).second) return false;
     if (place == column) ++in_place;
   }
   if (in_place == columns) return true;

@@ -25,6 +25,9 @@ bool is_number_row(const ColumnNames& cells) {
 std::vector<std::string> shards_in(const Source& source, const Notify& notify) {
   if (source.has({".xlsx", ".xls", ".ods", ".parquet"}) && !source.has({".csv", ".tsv"}))
     throw InputError("{} is a spreadsheet or Parquet, and not text; save it as CSV", source.name());
+  if (!source.unlisted_folder().empty())
+    throw InputError("{} is too deep in {}, or cannot be read; move it, or name the table's files",
+                     source.unlisted_folder(), source.name());
   std::vector<std::string> members = source.members();
   if (source.kind() != Source::Kind::file && source.has({".csv", ".tsv"}))
     members = source.matching({".csv", ".tsv"});
@@ -110,6 +113,10 @@ std::optional<Table::Shard> Table::open_next() {
 }
 
 bool Table::continue_with(const Shard& shard, Batch& batch) const {
+  if (!has_header_ && shard.layout.recognised) {
+    throw InputError("{}, line {}: this is a header, and {} has none; give every shard one",
+                     batch.file_, shard.layout.line, name_);
+  }
   if (!has_header_) return false;
   if (!shard.layout.recognised) {
     notify_(fmt::format("{} has no header, so it takes that of {}", batch.file_, name_));

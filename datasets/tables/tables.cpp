@@ -11,8 +11,7 @@ namespace {
 
 DescribedNodes read_feature_file(const ImportOptions& options) {
   const Source source({options.tables.features}, options.scratch_parent);
-  if (source.kind() == Source::Kind::file)
-    return features_in(NpyArray(source.name(), source.bytes(source.members()[0])));
+  if (source.kind() == Source::Kind::file) return features_in(source.array(source.members()[0]));
   ArraySet arrays(source);
   if (is_scipy_matrix(arrays)) return features_in(take_scipy_matrix(arrays));
   if (source.members().size() != 1) {
@@ -20,7 +19,7 @@ DescribedNodes read_feature_file(const ImportOptions& options) {
         "{} holds {} arrays; save the features alone, with numpy.save or scipy.sparse.save_npz",
         source.name(), source.members().size());
   }
-  return features_in(NpyArray(source.name(), source.bytes(source.members()[0])));
+  return features_in(source.array(source.members()[0]));
 }
 
 }  // namespace
@@ -30,9 +29,10 @@ RawDataset read_tables(const ImportOptions& options, const Notify& notify) {
   RawDataset raw;
   NodeData& nodes = raw.dataset.nodes;
   IdIndex ids;
+  ColumnNames all_columns;
   std::string node_file;
   if (!flags.nodes.empty()) {
-    ids = read_node_table(options, raw.dataset, notify);
+    ids = read_node_table(options, raw.dataset, all_columns, notify);
     node_file = flags.nodes.size() == 1 ? flags.nodes[0].string() : "the node table";
   }
   if (!flags.features.empty()) {
@@ -49,7 +49,13 @@ RawDataset read_tables(const ImportOptions& options, const Notify& notify) {
     }
     raw.dataset.features = std::move(described.features);
   }
-  read_edge_table(options, node_file, ids, raw, notify);
+  read_edge_table(options, node_file, ids, raw, all_columns, notify);
+  for (const std::string& name : flags.ignored_columns) {
+    if (columns_matching(all_columns, name).empty())
+      notify(
+          fmt::format("warning: --ignore-columns names {}, which no table has; check its spelling",
+                      quote(name)));
+  }
   if (node_file.empty()) nodes = nodes_named_by(raw.edges, ids);
   return raw;
 }

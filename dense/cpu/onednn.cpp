@@ -58,7 +58,8 @@ void scatter(float* tile, const SlabMatrix& matrix, Count first, Count end, Stor
 }
 
 void add_up_shares(const ThreadMatrices& shares, Count offset, std::span<float> total) {
-  share_rows(std::ssize(total), Workspace::page_bytes, [&](Count first, Count end) {
+  constexpr Count values_a_task = 4096;
+  share_rows(std::ssize(total), values_a_task, [&](Count first, Count end) {
     std::fill(total.begin() + first, total.begin() + end, 0.0F);
     for (int thread = 0; thread < shares.threads(); ++thread) {
       const float* share = shares.floats_of(thread) + offset;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dense/linear.h"
-#include "dense/passes.h"
+#include "dense/weight_ops.h"
 
 namespace halognn {
 

@@ -49,6 +49,7 @@ bool suits_onednn(Count inputs, Count outputs) {
 
 void linear_cpu(const LinearJob& job) {
   std::vector<Skip> skip;
+  skip.reserve(job.terms.size());
   for (const LinearTerm& term : job.terms)
     skip.push_back(is_worth_skipping(sampled_density(term.input), job.output.columns)
                        ? Skip::input_zeros

@@ -3,6 +3,7 @@
 
 #include "base/cuda/views.h"
 #include "dense/passes.h"
+#include "dense/weight_ops.h"
 
 namespace halognn::gpu {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/cuda/context.h"
-#include "dense/passes.h"
+#include "dense/weight_ops.h"
 
 namespace halognn::gpu {
 

@@ -36,7 +36,9 @@ class CpuDevice final : public Device {
     return fmt::format("cpu, {} kernel{}", kernel_name_,
                        precision_ == Precision::fp32 ? "" : ", mixed precision");
   }
-  [[nodiscard]] double available_bytes() const override { return physical_memory_bytes(); }
+  [[nodiscard]] double available_bytes() const override {
+    return static_cast<double>(machine_bytes());
+  }
   [[nodiscard]] Precision precision() const override { return precision_; }
   [[nodiscard]] bool shares_edges() const override { return true; }
 
@@ -164,6 +166,7 @@ class CpuDevice final : public Device {
 
   void run(const op::LinearGradient& op) {
     std::vector<GradientTerm> terms;
+    terms.reserve(op.terms.size());
     for (const auto& term : op.terms) {
       terms.push_back({view(term.output_gradient), view(term.weight), view(term.weight_gradient)});
     }

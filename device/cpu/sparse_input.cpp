@@ -39,9 +39,7 @@ void SparseInput::set_weight_gradient(AggregationKernel aggregate, const Gradien
 void SparseInput::update_transpose() {
   if (by_column_.rows() != columns_) {
     by_column_ = transposed(by_row_, columns_);
-    places_by_row_ = group_by_row<Count>(columns_, [&](auto emit) {
-                       for (Count at = 0; at < by_row_.size(); ++at) emit(by_row_.entries[at], at);
-                     }).entries;
+    places_by_row_ = places_by_column(by_row_, columns_, 0);
     values_by_column_.resize(values_.size());
   }
   if (!std::exchange(values_changed_, false)) return;

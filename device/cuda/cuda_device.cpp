@@ -18,7 +18,7 @@ namespace {
 class CudaDevice final : public Device {
  public:
   CudaDevice(GpuMath math, Count turn)
-      : description_(select_gpu(turn) + (math == GpuMath::fast ? ", fast math" : "")),
+      : description_(select_gpu(turn) + (math == GpuMath::fast ? fast_math_note : "")),
         cusparse_(context_, math == GpuMath::reproducible),
         products_(context_, math == GpuMath::fast),
         timer_(context_.stream()) {}
@@ -152,6 +152,7 @@ class CudaDevice final : public Device {
       sparse->multiply(unpadded(view(op.terms[0].weight), sparse->columns()), view(op.output));
     } else {
       std::vector<ProductTerm> terms;
+      terms.reserve(op.terms.size());
       for (const auto& [input, weight] : op.terms) {
         terms.push_back({view(input), unpadded(view(weight), view(input).columns)});
       }

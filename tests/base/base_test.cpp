@@ -1,7 +1,11 @@
 #include "base/activation.h"
 #include "base/csv.h"
 #include "base/curves.h"
+#include "base/folder_lock.h"
+#include "base/machine.h"
+#include "base/memory_budget.h"
 #include "base/shared_tasks.h"
+#include "base/spool.h"
 #include "tests/support/expect.h"
 
 namespace halognn {
@@ -15,6 +19,38 @@ TEST(Narrow, RefusesWhatDoesNotFit) {
   EXPECT_EQ(narrow<LocalId>(Count{2147483647}), 2147483647);
   EXPECT_THROW(narrow<LocalId>(Count{2147483648}), std::overflow_error);
   EXPECT_THROW(narrow<PartId>(-1), std::overflow_error);
+}
+
+TEST(Spool, GivesBackAnyStretchFromMemoryOrDisk) {
+  const TestFolder folder;
+  std::vector<Count> values(50'000);
+  std::iota(values.begin(), values.end(), 7);
+  for (const Count bytes : {Count{1}, Count{1} << 40}) {
+    const MemoryBudget budget(bytes, folder / "");
+    EXPECT_EQ(MemoryBudget::spill_file() != nullptr, bytes == 1);
+    Spool<Count> spool;
+    spool.append(std::span(values).first(20'000));
+    for (const Count value : std::span(values).subspan(20'000)) spool.push_back(value);
+    EXPECT_EQ(spool.read_all(), values);
+    EXPECT_EQ(spool.read(16'000, 17'000),
+              std::vector(values.begin() + 16'000, values.begin() + 33'000));
+    spool.update([](Count& value) { value = -value; });
+    EXPECT_EQ(spool.read(49'999, 1)[0], -values.back());
+    EXPECT_THROW((void)spool.read(49'999, 2), std::out_of_range);
+    spool.release_before(40'000);
+    EXPECT_EQ(spool.read(40'000, 1)[0], -values[40'000]);
+    EXPECT_THROW((void)spool.read(0, 1), std::out_of_range);
+  }
+}
+
+TEST(Machine, TakesTheLowestMemoryLimitAboveItsGroup) {
+  const TestFolder root;
+  fs::create_directories(root / "job/step");
+  std::ofstream(root / "job/step/memory.max") << "max\n";
+  std::ofstream(root / "job/memory.max") << "5000\n";
+  std::ofstream(root / "memory.max") << "7000\n";
+  EXPECT_EQ(group_memory_limit(root.path(), "/job/step"), 5000);
+  EXPECT_EQ(group_memory_limit(root.path(), "/"), 7000);
 }
 
 TEST(Dropout, KeepsItsShareIndependentlyAcrossRowsColumnsAndKeys) {

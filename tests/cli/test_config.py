@@ -3,9 +3,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from commands import losses, refused, run, small_dataset, summary
+from commands import ROOT, losses, model_bytes, refused, run, small_dataset, summary
 
-RECIPES = Path(__file__).resolve().parents[2] / "recipes"
+RECIPES = ROOT / "recipes"
 
 
 def saved(folder="run"):
@@ -37,7 +37,7 @@ def test_the_saved_configuration_reruns_from_anywhere(monkeypatch):
     ]
     monkeypatch.chdir("run")
     run("train --config config.toml -o again", ranks=2)
-    assert Path("again/model.safetensors").read_bytes() == Path("model.safetensors").read_bytes()
+    assert model_bytes("again") == model_bytes(".")
 
 
 @pytest.mark.parametrize(
@@ -102,9 +102,7 @@ def test_listed_layers_take_flags_then_their_own_settings_then_the_files():
         {"type": "linear", "residual": False},
     ]
     run("train --config run/config.toml -o again")
-    assert (
-        Path("again/model.safetensors").read_bytes() == Path("run/model.safetensors").read_bytes()
-    )
+    assert model_bytes("again") == model_bytes("run")
     run("predict run data.h5 -o out.csv --embeddings embeddings.npy")
     assert np.load("embeddings.npy").shape == (40, 5)
     run("train data.h5 -o plain --config m.toml --model gcn")
@@ -134,3 +132,10 @@ def test_every_recipe_runs():
     for recipe in RECIPES.iterdir():
         run(f"train data.h5 -o {recipe.stem} --config {recipe} --epochs 1")
         assert np.isfinite(losses(recipe.stem)[0])
+
+
+def test_a_saved_list_of_layers_resumes_its_run():
+    small_dataset()
+    Path("model.toml").write_text("[[layer]]\nwidth = 8\n[[layer]]\nwidth = 3\n")
+    run("train data.h5 -o run --config model.toml --epochs 2")
+    assert "after epoch 2" in run("train -o run --config run/config.toml --resume").stderr

@@ -229,3 +229,15 @@ def test_an_earlier_output_survives_everything_but_a_forced_success():
     assert Path("data.h5").read_bytes() == before
     run("generate -o data.h5 --force --nodes 500")
     assert report("info data.h5")["nodes"] == 500
+
+
+def test_nan_as_text_is_no_class():
+    small_dataset(nodes=4, y=np.array(["a", "nan", "b", "a"]), train_idx=None)
+    assert labels_in("data.h5") == ["a", None, "b", "a"]
+
+
+def test_a_single_mask_serves_every_split():
+    masks = {"train_mask": np.arange(40)[:, None] < [5, 10], "test_mask": np.arange(40) >= 30}
+    save_folder("data", small_arrays(train_idx=None, valid_idx=None, test_idx=None, **masks))
+    run("import data -o data.h5 --split-index 1")
+    assert [report("info data.h5")[split] for split in ["train", "test"]] == [10, 10]

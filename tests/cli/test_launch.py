@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from commands import HALOGNN, losses, refused, run, small_dataset, summary
+from commands import HALOGNN, contents, flip_a_byte, losses, refused, run, small_dataset, summary
 
 
 @pytest.fixture
@@ -111,3 +111,28 @@ def test_a_flag_on_one_rank_alone_ends_all(flags, phrase):
     small_dataset()
     command = "train data.h5 -o run"
     refused(f"{command} : -np 1 {HALOGNN} {command} {flags}", phrase, ranks=1)
+
+
+def test_a_flipped_byte_in_a_dataset_or_shard_is_named_and_loses_nothing():
+    run("generate --nodes 2000 --features 200 -o data.h5")
+    run("partition data.h5 --parts 2 -o parts")
+    run("partition data.h5 --parts 2 -o before")
+
+    flip_a_byte("data.h5")
+    refused("partition data.h5 --parts 2 -o parts --force", "data.h5", "damaged")
+    assert contents("before") == contents("parts")
+    flip_a_byte("parts/part-1.h5")
+    refused("train parts -o run", "part-1.h5", "damaged", ranks=2)
+
+
+@pytest.mark.parametrize("other", ["train data.h5 --dry-run", "info data.h5"])
+def test_ranks_with_different_commands_are_refused(other):
+    small_dataset()
+    refused(f"train data.h5 -o run : -np 1 {HALOGNN} {other}", "'train'", "two jobs", ranks=1)
+
+
+def test_a_refused_job_leaves_shards_that_its_retry_uses():
+    small_dataset()
+    command = "train data.h5 -o run --model gat --epochs 1"
+    refused(f"{command} --precision mixed", "float32", ranks=2)
+    assert "partitioning" not in run(command, ranks=2).stderr

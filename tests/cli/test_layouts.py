@@ -1,7 +1,9 @@
 """The formats that 'import SOURCE' reads."""
 
+import resource
 import struct
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import layouts
 import numpy as np
@@ -190,3 +192,24 @@ def test_public_files(shared, source):
 )
 def test_public_files_that_are_refused(shared, source, cause):
     refused(f"import {shared}/data/{source} -o data.h5", cause)
+
+
+@pytest.mark.parametrize(("has_header", "phrase"), [(True, "goes on past"), (False, "not a NumPy")])
+def test_a_member_is_unpacked_no_further_than_its_header_allows(has_header, phrase):
+    with (
+        ZipFile("long.npz", "w", ZIP_DEFLATED) as archive,
+        archive.open("edges.npy", "w") as member,
+    ):
+        if has_header:
+            np.save(member, EDGES)
+        member.write(bytes(2**26))
+    small_disk = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2**22, 2**22))}
+    refused("import long.npz -o data.h5 --memory 80M", "edges.npy", phrase, **small_disk)
+
+
+def test_an_edge_list_may_call_its_first_column_tgt():
+    Path("plain.txt").write_text("1 2\n")
+    Path("turned.txt").write_text("tgt,src\n2,1\n")
+    for name in ["plain", "turned"]:
+        run(f"import {name}.txt -o {name}.h5")
+    assert Path("plain.h5").read_bytes() == Path("turned.h5").read_bytes()

@@ -7,9 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from commands import HALOGNN, losses, run, summary, table
-
-ROOT = Path(__file__).resolve().parents[2]
+from commands import HALOGNN, ROOT, losses, run, summary, table
 
 
 def test_the_tutorial_works():

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from commands import (
+    ROOT,
     load_tensors,
     losses,
     refused,
@@ -195,7 +196,7 @@ def test_a_last_layer_with_batch_norm_inside_is_not_delayed():
 
 
 def test_the_aifb_recipe_learns(shared):
-    shutil.copy(Path(__file__).resolve().parents[2] / "recipes/aifb-rgcn.toml", "recipe.toml")
+    shutil.copy(ROOT / "recipes/aifb-rgcn.toml", "recipe.toml")
     run(f"import {shared}/data/labelled/aifb --add-inverses -o aifb.h5")
     run("train aifb.h5 -o run --config recipe.toml --epochs 10")
     assert summary()["test"] > 0.88

@@ -2,11 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from commands import refused, report, run, small_dataset
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+from commands import contents, refused, report, run, small_dataset
 
 
 @pytest.mark.parametrize("method", ["cover", "libra"])

@@ -11,16 +11,28 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from commands import HALOGNN, launch, losses, metrics, refused, run, small_dataset, summary
+from commands import (
+    HALOGNN,
+    ROOT,
+    flip_a_byte,
+    launch,
+    losses,
+    metrics,
+    model_bytes,
+    refused,
+    run,
+    small_dataset,
+    summary,
+)
 
-SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
+SCRIPTS = ROOT / "scripts"
 STOPPED = 75
 
 
 def outcome(folder="run"):
     lines = [[line.get(key) for key in ["epoch", "loss", "valid"]] for line in metrics(folder)]
     scores = [summary(folder)[key] for key in ["best_epoch", "valid", "epochs", "stopped_early"]]
-    return Path(folder, "model.safetensors").read_bytes(), lines, scores
+    return model_bytes(folder), lines, scores
 
 
 @contextmanager
@@ -157,8 +169,32 @@ def test_divergence_a_full_disk_and_a_flipped_byte_lose_nothing():
     assert (checkpoint.read_bytes(), summary()["epochs"]) == (good, 3)
     assert not list(Path("run").glob(".*"))
 
-    flipped = bytearray(good)
-    flipped[len(good) // 2] ^= 1
-    checkpoint.write_bytes(flipped)
+    flip_a_byte(checkpoint)
     refused(f"{command} --epochs 9", "checkpoint.h5", "damaged")
     assert len(losses()) == 3
+
+
+def test_a_run_that_stops_evaluating_saves_its_last_weights():
+    small_dataset()
+    run("train data.h5 -o whole --epochs 20 --eval-every 0")
+    run("train data.h5 -o run --epochs 5")
+    run("train data.h5 -o run --epochs 20 --eval-every 0 --resume")
+    assert (summary()["best_epoch"], model_bytes()) == (20, model_bytes("whole"))
+
+
+def test_a_resumed_run_that_diverges_keeps_another_runs_model():
+    small_dataset()
+    run("train data.h5 -o run --epochs 5")
+    before = outcome()
+    command = "train data.h5 -o run --hidden 8 --eval-every 1"
+    for start in ["--force", "--resume"]:
+        assert launch(f"{command} {start} --time-limit 0").returncode == STOPPED
+    refused(f"{command} --resume --lr 1e38", "the earlier run is kept", code=1)
+    assert outcome() == before
+
+
+def test_a_checkpoint_never_stays_behind_its_model():
+    small_dataset()
+    run("train data.h5 -o run --epochs 5")
+    run("train data.h5 -o run --epochs 20 --resume --checkpoint-every 0")
+    refused("train data.h5 -o run --epochs 10 --resume", "already at epoch 20")

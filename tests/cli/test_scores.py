@@ -6,7 +6,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from commands import losses, metrics, refused, run, save_tensors, small_dataset, summary, table
+from commands import (
+    ROOT,
+    losses,
+    metrics,
+    refused,
+    run,
+    save_tensors,
+    small_dataset,
+    summary,
+    table,
+)
 from scipy.special import expit, log_softmax
 from sklearn import metrics as reference
 
@@ -172,7 +182,7 @@ def test_the_plot_shows_each_runs_name_as_text():
         log.write('{"epoch": 4, "lo')
     plot = [
         sys.executable,
-        Path(__file__).resolve().parents[2] / "scripts/plot.py",
+        ROOT / "scripts/plot.py",
         "-o",
         "runs.svg",
     ]

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -335,3 +336,40 @@ def test_airports_from_tables_to_continents(shared):
     assert summary()["test"] > 0.9
     continents = {row["id"]: row["prediction"] for row in table("out.csv")}
     assert (continents["ATL"], continents["FRA"]) == ("NA", "EU")
+
+
+def test_labels_with_grouped_digits_stay_apart():
+    imported('id,label\na,"1,000"\nb,1\nc,"2,000"\n', "source,target\na,b\n")
+    assert labels_in("data.h5") == ["1,000", "1", "2,000"]
+
+
+def test_an_ignored_column_that_no_table_has_is_named():
+    imported()
+    notes = run(f"{IMPORT} --ignore-columns note,weight,nots").stderr
+    assert notes.count("--ignore-columns names") == notes.count('"nots"') == 1
+
+
+def test_cells_that_look_like_less_or_more_than_they_are():
+    imported('id note label\n1 "" "a"\n2 "x" "b"\n', "source,target\n1,2\n")
+    assert labels_in("data.h5") == ["a", "b"]
+    imported("id\nto\nfrom\n", "from,to\nto,to\n")
+    assert report("info data.h5")["edges"] == 1
+
+
+def test_no_shard_is_left_out_in_silence():
+    Path("shards/a/b/c/d").mkdir(parents=True)
+    write("shards/1.csv", "1,2\n")
+    command = "import --edges shards -o data.h5"
+    refused(command, "shards/a/b/c/d", "too deep")
+    Path("shards/a/b/c/d").rmdir()
+    write("shards/2.csv", "dst,src\n3,4\n")
+    refused(command, "2.csv, line 1", "header")
+
+
+@pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to])
+def test_a_shard_packed_as_a_link_is_refused(link):
+    Path("shards").mkdir()
+    write("shards/1.csv", EDGES)
+    link(Path("shards/2.csv"), Path("shards/1.csv").resolve())
+    shutil.make_archive("packed", "tar", "shards")
+    refused("import --edges packed.tar -o data.h5", "packed.tar", "2.csv", "link")

@@ -6,11 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from commands import HALOGNN, losses, metrics, refused, run, small_dataset, summary
-
-
-def model_bytes(folder="run"):
-    return Path(folder, "model.safetensors").read_bytes()
+from commands import HALOGNN, losses, metrics, model_bytes, refused, run, small_dataset, summary
 
 
 def test_it_learns_and_reports():
@@ -126,9 +122,7 @@ def test_no_epochs_adopt_and_score_given_weights():
     run("train data.h5 -o first --epochs 5")
     run("train data.h5 -o run --epochs 2")
     run("train data.h5 -o run --epochs 0 --init-weights first/model.safetensors --force", ranks=2)
-    assert (
-        Path("run/model.safetensors").read_bytes() == Path("first/model.safetensors").read_bytes()
-    )
+    assert model_bytes("run") == model_bytes("first")
     assert (summary()["valid"], losses()) == (summary("first")["valid"], [])
     refused("train data.h5 -o other --epochs 0", "--init-weights")
     refused(

@@ -32,7 +32,7 @@ std::vector<std::byte>& slot_of(const void* address) {
 
 Count total_memory() {
   const char* bytes = std::getenv("FAKE_CUDA_MEMORY");
-  return bytes == nullptr ? Count{1} << offset_bits : std::atoll(bytes);
+  return bytes == nullptr ? Count{1} << offset_bits : std::stoll(bytes);
 }
 
 Count free_memory() { return total_memory() - used_bytes; }

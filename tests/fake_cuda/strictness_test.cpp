@@ -34,6 +34,7 @@ TEST(FakeCudaDeathTest, AKernelCannotLeaveItsAllocations) {
   Context context;
   const auto values = context.allocator().array<float>(4);
   std::vector<float> on_host(4);
+  // NOLINTNEXTLINE(bugprone-exception-escape): that is the death to expect.
   const auto copy_from = [&](const MatrixView& input) noexcept {
     context.launch({2, 2}, CopyEntries{input, unpadded(values.span(), 2), false});
     context.stream().synchronise();

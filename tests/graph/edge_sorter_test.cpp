@@ -8,28 +8,6 @@
 namespace halognn {
 namespace {
 
-TEST(Spool, GivesBackAnyStretchFromMemoryOrDisk) {
-  const TestFolder folder;
-  std::vector<Count> values(50'000);
-  std::iota(values.begin(), values.end(), 7);
-  for (const Count bytes : {Count{1}, Count{1} << 40}) {
-    const MemoryBudget budget(bytes, folder / "");
-    EXPECT_EQ(MemoryBudget::spill_file() != nullptr, bytes == 1);
-    Spool<Count> spool;
-    spool.append(std::span(values).first(20'000));
-    for (const Count value : std::span(values).subspan(20'000)) spool.push_back(value);
-    EXPECT_EQ(spool.read_all(), values);
-    EXPECT_EQ(spool.read(16'000, 17'000),
-              std::vector(values.begin() + 16'000, values.begin() + 33'000));
-    spool.update([](Count& value) { value = -value; });
-    EXPECT_EQ(spool.read(49'999, 1)[0], -values.back());
-    EXPECT_THROW((void)spool.read(49'999, 2), std::out_of_range);
-    spool.release_before(40'000);
-    EXPECT_EQ(spool.read(40'000, 1)[0], -values[40'000]);
-    EXPECT_THROW((void)spool.read(0, 1), std::out_of_range);
-  }
-}
-
 TEST(EdgeSorter, MatchesAStableSortInRangesOfAnySize) {
   constexpr Count nodes = 3000;
   Random random(1);

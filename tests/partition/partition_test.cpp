@@ -14,6 +14,7 @@ namespace {
 std::vector<Shard> all_shards(const Graph& graph, const Assignment& assignment) {
   const WholeDataset dataset = dataset_on(graph, 1, 2, false, 0);
   std::vector<Shard> shards;
+  shards.reserve(assignment.parts);
   for (Count part = 0; part < assignment.parts; ++part)
     shards.push_back(shard_of(dataset, assignment, part));
   return shards;

@@ -5,15 +5,15 @@
 namespace halognn {
 namespace {
 
-Table times_each(Table left, const Table& right) {
+DenseTable times_each(DenseTable left, const DenseTable& right) {
   for (std::size_t at = 0; at < left.cells.size(); ++at) left.cells[at] *= right.cells[at];
   return left;
 }
 
-Table normalised_adjacency(const WholeDataset& dataset, const std::string& model) {
+DenseTable normalised_adjacency(const WholeDataset& dataset, const std::string& model) {
   const Graph& graph = dataset.graph;
   const Count nodes = graph.rows();
-  Table matrix{nodes, nodes};
+  DenseTable matrix{nodes, nodes};
   const bool weighted = model == "gcn" && !dataset.edges.weights.empty();
   std::vector<double> last_loops(nodes, 1);
   Count edge = 0;
@@ -39,8 +39,8 @@ Table normalised_adjacency(const WholeDataset& dataset, const std::string& model
   return matrix;
 }
 
-Table feature_table(const NodeData& nodes) {
-  Table table{nodes.size(), width_of(nodes.features)};
+DenseTable feature_table(const NodeData& nodes) {
+  DenseTable table{nodes.size(), width_of(nodes.features)};
   if (const auto* dense = std::get_if<DenseMatrix>(&nodes.features)) {
     table.cells.assign(dense->values.begin(), dense->values.end());
     return table;
@@ -55,18 +55,18 @@ Table feature_table(const NodeData& nodes) {
 }
 
 struct LayerState {
-  Table neighbours;
-  Table bias;
-  Table root;  // Zero for a model without one.
-  Table input;
-  Table aggregated_input;
-  Table slope;  // Of the input, with respect to the previous layer's output.
+  DenseTable neighbours;
+  DenseTable bias;
+  DenseTable root;  // Zero for a model without one.
+  DenseTable input;
+  DenseTable aggregated_input;
+  DenseTable slope;  // Of the input, with respect to the previous layer's output.
 };
 
 }  // namespace
 
-Table operator*(const Table& left, const Table& right) {
-  Table product{left.rows, right.columns};
+DenseTable operator*(const DenseTable& left, const DenseTable& right) {
+  DenseTable product{left.rows, right.columns};
   for (Count row = 0; row < left.rows; ++row) {
     for (Count inner = 0; inner < left.columns; ++inner) {
       if (left(row, inner) == 0) continue;
@@ -78,13 +78,13 @@ Table operator*(const Table& left, const Table& right) {
   return product;
 }
 
-Table operator+(Table left, const Table& right) {
+DenseTable operator+(DenseTable left, const DenseTable& right) {
   for (std::size_t at = 0; at < left.cells.size(); ++at) left.cells[at] += right.cells[at];
   return left;
 }
 
-Table transpose(const Table& table) {
-  Table flipped{table.columns, table.rows};
+DenseTable transpose(const DenseTable& table) {
+  DenseTable flipped{table.columns, table.rows};
   for (Count i = 0; i < table.rows; ++i) {
     for (Count j = 0; j < table.columns; ++j) flipped(j, i) = table(i, j);
   }
@@ -98,11 +98,11 @@ DenseModel::DenseModel(const WholeDataset& dataset, const Architecture& architec
       regularisation_(regularisation),
       adjacency_(normalised_adjacency(dataset, architecture.layers[0].type)) {}
 
-Table DenseModel::dropout_factors(Count site, Count epoch, Count columns) const {
+DenseTable DenseModel::dropout_factors(Count site, Count epoch, Count columns) const {
   const Dropout dropout{
       site == 0 ? regularisation_.input_dropout : architecture_.layers[site - 1].dropout,
       derive_key(regularisation_.seed, SeedUse::dropout, epoch, site)};
-  Table factors{adjacency_.rows, columns};
+  DenseTable factors{adjacency_.rows, columns};
   for (Count row = 0; row < factors.rows; ++row) {
     for (Count column = 0; column < columns; ++column) {
       factors(row, column) =
@@ -112,7 +112,7 @@ Table DenseModel::dropout_factors(Count site, Count epoch, Count columns) const 
   return factors;
 }
 
-double DenseModel::loss_of(Table& logits) const {
+double DenseModel::loss_of(DenseTable& logits) const {
   const NodeData& nodes = dataset_.nodes;
   double loss = 0;
   for (Count row = 0; row < logits.rows; ++row) {
@@ -143,22 +143,22 @@ bool DenseModel::aggregates_first(Count layer) const {
 
 DenseResult DenseModel::run_epoch(const std::vector<float>& weights, Count epoch) {
   const bool has_root = architecture_.layers[0].type == "sage";
-  const Table ones{adjacency_.rows, 1, std::vector<double>(adjacency_.rows, 1)};
+  const DenseTable ones{adjacency_.rows, 1, std::vector<double>(adjacency_.rows, 1)};
   auto next_weight = weights.begin();
   const auto take = [&](Count rows, Count columns) {
     next_weight += rows * columns;
-    return Table{rows, columns, {next_weight - rows * columns, next_weight}};
+    return DenseTable{rows, columns, {next_weight - rows * columns, next_weight}};
   };
 
   bool on_a_kink = false;
   std::vector<LayerState> layers(architecture_.depth());
-  Table values = feature_table(dataset_.nodes);
+  DenseTable values = feature_table(dataset_.nodes);
   for (Count index = 0; index < architecture_.depth(); ++index) {
     LayerState& layer = layers[index];
     const Count outputs = architecture_.outputs_of(index);
     layer.neighbours = take(outputs, values.columns);
     layer.bias = take(1, outputs);
-    layer.root = has_root ? take(outputs, values.columns) : Table{outputs, values.columns};
+    layer.root = has_root ? take(outputs, values.columns) : DenseTable{outputs, values.columns};
     layer.slope = dropout_factors(index, epoch, values.columns);
     for (std::size_t at = 0; index > 0 && at < values.cells.size(); ++at) {
       on_a_kink |= values.cells[at] != 0 && std::abs(values.cells[at]) < 3e-7;
@@ -177,12 +177,12 @@ DenseResult DenseModel::run_epoch(const std::vector<float>& weights, Count epoch
   }
 
   DenseResult result{.loss = loss_of(values), .on_a_kink = on_a_kink};
-  const auto prepend = [&](const Table& table) {
+  const auto prepend = [&](const DenseTable& table) {
     result.gradients.insert(result.gradients.begin(), table.cells.begin(), table.cells.end());
   };
   for (Count index = architecture_.depth() - 1; index >= 0; --index) {
     const LayerState& layer = layers[index];
-    const Table spread = aggregate_back(index, epoch, values);
+    const DenseTable spread = aggregate_back(index, epoch, values);
     if (has_root) prepend(transpose(values) * layer.input);
     prepend(transpose(ones) * values);
     prepend(aggregates_first(index) ? transpose(values) * layer.aggregated_input

@@ -10,7 +10,7 @@
 
 namespace halognn {
 
-struct Table {
+struct DenseTable {
   Count rows = 0;
   Count columns = 0;
   std::vector<double> cells = std::vector<double>(rows * columns);
@@ -19,9 +19,9 @@ struct Table {
   double operator()(Count row, Count column) const { return cells[row * columns + column]; }
 };
 
-Table operator*(const Table& left, const Table& right);
-Table operator+(Table left, const Table& right);
-Table transpose(const Table& table);
+DenseTable operator*(const DenseTable& left, const DenseTable& right);
+DenseTable operator+(DenseTable left, const DenseTable& right);
+DenseTable transpose(const DenseTable& table);
 
 struct DenseResult {
   double loss = 0;
@@ -40,25 +40,25 @@ class DenseModel {
 
  protected:
   // The normalised adjacency matrix, with the model's loops.
-  [[nodiscard]] const Table& adjacency() const { return adjacency_; }
-  virtual Table aggregate(Count /*layer*/, Count /*epoch*/, const Table& values) {
+  [[nodiscard]] const DenseTable& adjacency() const { return adjacency_; }
+  virtual DenseTable aggregate(Count /*layer*/, Count /*epoch*/, const DenseTable& values) {
     return adjacency_ * values;
   }
-  virtual Table aggregate_back(Count /*layer*/, Count /*epoch*/, const Table& gradient) {
+  virtual DenseTable aggregate_back(Count /*layer*/, Count /*epoch*/, const DenseTable& gradient) {
     return transpose(adjacency_) * gradient;
   }
 
  private:
-  [[nodiscard]] Table dropout_factors(Count site, Count epoch, Count columns) const;
+  [[nodiscard]] DenseTable dropout_factors(Count site, Count epoch, Count columns) const;
   [[nodiscard]] bool caches_input() const;
   [[nodiscard]] bool aggregates_first(Count layer) const;
   // Replaces the logits by the loss's gradient.
-  double loss_of(Table& logits) const;
+  double loss_of(DenseTable& logits) const;
 
   const WholeDataset& dataset_;
   Architecture architecture_;
   Regularisation regularisation_;
-  Table adjacency_;
+  DenseTable adjacency_;
 };
 
 }  // namespace halognn

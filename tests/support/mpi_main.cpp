@@ -40,6 +40,7 @@ std::unique_ptr<Device> rank_device() {
 
 }  // namespace halognn
 
+// NOLINTNEXTLINE(bugprone-exception-escape): it prints its cause and ends the job.
 int main(int argc, char** argv) {
   const char* rank = std::getenv("PMIX_RANK");
   GTEST_FLAG_SET(brief, rank != nullptr && std::string(rank) != "0");

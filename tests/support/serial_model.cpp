@@ -10,8 +10,8 @@ namespace {
 using Entry = std::function<double(Count row, Count column)>;
 using EdgeTerm = std::function<double(Count edge, GlobalId source, Count column)>;
 
-Table table_of(Count rows, Count columns, const Entry& entry) {
-  Table table{rows, columns};
+DenseTable table_of(Count rows, Count columns, const Entry& entry) {
+  DenseTable table{rows, columns};
   for (Count at = 0; at < rows * columns; ++at) table.cells[at] = entry(at / columns, at % columns);
   return table;
 }
@@ -47,7 +47,7 @@ class SerialModel {
     for (layer_ = 0; layer_ < architecture.depth(); ++layer_) {
       shape_ = architecture.shape_of(layer_);
       prefix_ = layer_prefix(architecture, layer_);
-      Table y = convolved();
+      DenseTable y = convolved();
       if (shape_.spec.residual)
         y = y + (tensors_.contains(prefix_ + "res.weight") ? linear(x_, "res.weight") : x_);
       x_ = shape_.last ? y
@@ -67,11 +67,11 @@ class SerialModel {
   }
 
  private:
-  [[nodiscard]] const Table& tensor(const std::string& name) const {
+  [[nodiscard]] const DenseTable& tensor(const std::string& name) const {
     return tensors_.at(prefix_ + name);
   }
 
-  [[nodiscard]] Table features() const {
+  [[nodiscard]] DenseTable features() const {
     const Features& given = dataset_.nodes.features;
     if (width_of(given) == 0) return table_of(nodes_, nodes_, std::equal_to());
     const auto* sparse = std::get_if<SparseMatrix>(&given);
@@ -79,25 +79,25 @@ class SerialModel {
     return {nodes_, dense.columns, {dense.values.begin(), dense.values.end()}};
   }
 
-  [[nodiscard]] Table dropped(const Table& x, float rate, Count site) const {
+  [[nodiscard]] DenseTable dropped(const DenseTable& x, float rate, Count site) const {
     const Dropout dropout{rate, derive_key(seed_, SeedUse::dropout, epoch_, site)};
     return table_of(nodes_, x.columns, [&](Count row, Count at) {
       return x(row, at) * kept_factor(dropout, row, at);
     });
   }
 
-  [[nodiscard]] Table biased(const Table& x, const std::string& bias) const {
-    const Table& values = tensor(bias);
+  [[nodiscard]] DenseTable biased(const DenseTable& x, const std::string& bias) const {
+    const DenseTable& values = tensor(bias);
     return table_of(x.rows, x.columns,
                     [&](Count row, Count at) { return x(row, at) + values(0, at); });
   }
-  [[nodiscard]] Table linear(const Table& x, const std::string& weight) const {
+  [[nodiscard]] DenseTable linear(const DenseTable& x, const std::string& weight) const {
     return x * transpose(tensor(weight));
   }
 
   // Layer norm is batch norm on the transpose.
-  static Table standardised(const Table& x) {
-    Table result = x;
+  static DenseTable standardised(const DenseTable& x) {
+    DenseTable result = x;
     const auto size = static_cast<double>(x.rows);
     for (Count at = 0; at < x.columns; ++at) {
       double mean = 0;
@@ -110,13 +110,13 @@ class SerialModel {
     return result;
   }
 
-  [[nodiscard]] Table finished(Table x, std::string norm) const {
+  [[nodiscard]] DenseTable finished(DenseTable x, std::string norm) const {
     if (shape_.spec.norm != Norm::none) {
       const bool batch = shape_.spec.norm == Norm::batch;
       if (batch) norm += "module.";
-      const Table plain = batch ? standardised(x) : transpose(standardised(transpose(x)));
-      const Table& weight = tensors_.at(norm + "weight");
-      const Table& bias = tensors_.at(norm + "bias");
+      const DenseTable plain = batch ? standardised(x) : transpose(standardised(transpose(x)));
+      const DenseTable& weight = tensors_.at(norm + "weight");
+      const DenseTable& bias = tensors_.at(norm + "bias");
       x = table_of(nodes_, x.columns, [&](Count row, Count at) {
         return plain(row, at) * weight(0, at) + bias(0, at);
       });
@@ -126,8 +126,8 @@ class SerialModel {
   }
 
   // A `type` of -1 takes every edge.
-  [[nodiscard]] Table reduced(Reducer reducer, Count width, const EdgeTerm& message,
-                              Count type = -1) const {
+  [[nodiscard]] DenseTable reduced(Reducer reducer, Count width, const EdgeTerm& message,
+                                   Count type = -1) const {
     return table_of(nodes_, width, [&](Count row, Count column) {
       std::vector<double> messages;
       for (Count edge = graph_.offsets[row]; edge < graph_.offsets[row + 1]; ++edge) {
@@ -141,13 +141,13 @@ class SerialModel {
       return reducer == Reducer::sum ? sum : sum / static_cast<double>(messages.size());
     });
   }
-  [[nodiscard]] Table neighbours(Reducer reducer, const Table& x, Count type = -1) const {
+  [[nodiscard]] DenseTable neighbours(Reducer reducer, const DenseTable& x, Count type = -1) const {
     return reduced(
         reducer, x.columns,
         [&](Count /*edge*/, GlobalId source, Count at) { return x(source, at); }, type);
   }
 
-  [[nodiscard]] Table convolved() const {
+  [[nodiscard]] DenseTable convolved() const {
     const std::string& type = shape_.spec.type;
     if (type == "linear") return biased(linear(x_, "weight"), "bias");
     if (type == "sage")
@@ -159,20 +159,20 @@ class SerialModel {
     return type == "gat" ? gat() : edge_conditioned();
   }
 
-  [[nodiscard]] Table gin() const {
-    Table own = x_;
+  [[nodiscard]] DenseTable gin() const {
+    DenseTable own = x_;
     for (double& cell : own.cells) cell *= 1 + tensor("eps")(0, 0);
-    const Table inner =
+    const DenseTable inner =
         biased(linear(own + neighbours(Reducer::sum, x_), "nn.lins.0.weight"), "nn.lins.0.bias");
     return biased(linear(finished(inner, prefix_ + "nn.norms.0."), "nn.lins.1.weight"),
                   "nn.lins.1.bias");
   }
 
-  [[nodiscard]] Table rgcn() const {
-    Table y = biased(x_ * tensor("root"), "bias");
-    const Table& weight = tensor("weight");
+  [[nodiscard]] DenseTable rgcn() const {
+    DenseTable y = biased(x_ * tensor("root"), "bias");
+    const DenseTable& weight = tensor("weight");
     for (Count type = 0; type < shape_.edge_types; ++type) {
-      const Table matrix = table_of(shape_.inputs, shape_.outputs, [&](Count row, Count at) {
+      const DenseTable matrix = table_of(shape_.inputs, shape_.outputs, [&](Count row, Count at) {
         double sum = shape_.spec.bases == 0 ? weight(type * shape_.inputs + row, at) : 0;
         for (Count basis = 0; basis < shape_.spec.bases; ++basis)
           sum += tensor("comp")(type, basis) * weight(basis * shape_.inputs + row, at);
@@ -183,20 +183,20 @@ class SerialModel {
     return y;
   }
 
-  [[nodiscard]] Table gat() const {
-    const Table z = linear(x_, "lin.weight");
+  [[nodiscard]] DenseTable gat() const {
+    const DenseTable z = linear(x_, "lin.weight");
     const Count heads = shape_.spec.heads;
     const Count each = z.columns / heads;
-    const auto terms = [&](const Table& vectors) {
+    const auto terms = [&](const DenseTable& vectors) {
       return z * table_of(z.columns, heads, [&](Count at, Count head) {
                return at / each == head ? vectors.cells[at] : 0;
              });
     };
-    const Table from = terms(tensor("att_src"));
-    const Table to = terms(tensor("att_dst"));
+    const DenseTable from = terms(tensor("att_src"));
+    const DenseTable to = terms(tensor("att_dst"));
     const Dropout dropout{shape_.spec.attention_dropout.value_or(shape_.spec.dropout),
                           derive_key(seed_, SeedUse::attention_dropout, layer_, epoch_)};
-    Table y{nodes_, shape_.outputs};
+    DenseTable y{nodes_, shape_.outputs};
     for (GlobalId row = 0; row < nodes_; ++row) {
       std::vector<GlobalId> sources{row};
       std::ranges::remove_copy(graph_[row], std::back_inserter(sources), row);
@@ -219,16 +219,16 @@ class SerialModel {
     return biased(y, "bias");
   }
 
-  [[nodiscard]] Table edge_conditioned() const {
+  [[nodiscard]] DenseTable edge_conditioned() const {
     const Operator kind = shape_.spec.message;
     const EdgeData& data = dataset_.edges;
-    const Table z =
-        kind == Operator::copy_edge ? Table{nodes_, shape_.outputs} : linear(x_, "lin.weight");
-    Table values{graph_.size(), shape_.outputs};
+    const DenseTable z =
+        kind == Operator::copy_edge ? DenseTable{nodes_, shape_.outputs} : linear(x_, "lin.weight");
+    DenseTable values{graph_.size(), shape_.outputs};
     if (kind != Operator::copy_source && shape_.edge_features > 0) {
-      const Table features{graph_.size(),
-                           shape_.edge_features,
-                           {data.features.values.begin(), data.features.values.end()}};
+      const DenseTable features{graph_.size(),
+                                shape_.edge_features,
+                                {data.features.values.begin(), data.features.values.end()}};
       values = biased(linear(features, "lin_edge.weight"), "lin_edge.bias");
     } else if (kind != Operator::copy_source) {
       values = table_of(values.rows, values.columns,
@@ -249,11 +249,11 @@ class SerialModel {
   Count nodes_;
   std::uint64_t seed_;
   Count epoch_;
-  std::map<std::string, Table> tensors_;
+  std::map<std::string, DenseTable> tensors_;
   Count layer_ = 0;
   LayerShape shape_;
   std::string prefix_;
-  Table x_;
+  DenseTable x_;
 };
 
 }  // namespace

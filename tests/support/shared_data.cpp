@@ -7,7 +7,7 @@ namespace halognn {
 
 std::optional<std::filesystem::path> shared_folder() {
   const char* moved = std::getenv("HALOGNN_SHARED");
-  const std::filesystem::path folder = moved == nullptr ? HALOGNN_SHARED : moved;
+  std::filesystem::path folder = moved == nullptr ? HALOGNN_SHARED : moved;
   if (std::filesystem::is_directory(folder / "parity")) return folder;
   if (std::getenv("CI") != nullptr) throw std::runtime_error("CI needs " + folder.string());
   return std::nullopt;

@@ -58,11 +58,11 @@ class ApproximateModel final : public DenseModel {
   }
 
   // Rebuilds C from every epoch's correction, oldest first.
-  Table aggregate(Count layer, Count epoch, const Table& values) override {
+  DenseTable aggregate(Count layer, Count epoch, const DenseTable& values) override {
     corrections_[{layer, epoch}] = rest_ * values;
     if (is_exact(layer, epoch)) return adjacency() * values;
     if (options_.mode == ExchangeMode::none) return local_ * values;
-    Table correction = corrections_[{layer, 1}];
+    DenseTable correction = corrections_[{layer, 1}];
     for (Count sent = 2; sent + lag_ <= epoch; ++sent) {
       const Count slice = sent % options_.delay;
       for (Count column = slice * values.columns / options_.delay;
@@ -74,16 +74,16 @@ class ApproximateModel final : public DenseModel {
     return local_ * values + correction;
   }
 
-  Table aggregate_back(Count layer, Count epoch, const Table& gradient) override {
+  DenseTable aggregate_back(Count layer, Count epoch, const DenseTable& gradient) override {
     return transpose(is_exact(layer, epoch) ? adjacency() : local_) * gradient;
   }
 
   ExchangeOptions options_;
   Count last_layer_;
   Count lag_;
-  Table local_;
-  Table rest_;
-  std::map<std::pair<Count, Count>, Table> corrections_;
+  DenseTable local_;
+  DenseTable rest_;
+  std::map<std::pair<Count, Count>, DenseTable> corrections_;
 };
 
 struct Job {

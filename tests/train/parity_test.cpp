@@ -59,7 +59,8 @@ class Parity : public testing::TestWithParam<std::tuple<std::string, std::string
     pyg = {local_weights(architecture_, weights_in(tensors, architecture_, folder), {}),
            description["losses"]};
     pyg.first_gradients.resize(learnt);
-    logits_ = NpyArray(folder, FileBytes(folder / "logits.npy")).floats();
+    const NpyArray logits(folder, FileBytes(folder / "logits.npy"));
+    logits_ = joined(logits.float_blocks(), logits.size());
   }
 
   // PyG's are those of a training pass, which here fills only the training vertices' rows.

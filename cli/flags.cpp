@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "cli/flags.h"
 
 #include <fmt/format.h>
 
@@ -43,6 +43,14 @@ CLI::Validator number_that(const std::string& description,
             return fine ? std::string() : fmt::format("{:?} is not a number {}", text, description);
           },
           ""};
+}
+
+CLI::Validator not_negative() {
+  return number_that("of 0 or more", [](double value) { return value >= 0; });
+}
+
+CLI::Validator above_zero() {
+  return number_that("above 0", [](double value) { return value > 0; });
 }
 
 std::vector<double> parse_numbers(const std::string& list, const std::string& flag,

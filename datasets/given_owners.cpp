@@ -1,4 +1,4 @@
-#include "partition/given_owners.h"
+#include "datasets/given_owners.h"
 
 #include <fmt/ranges.h>
 

@@ -1,4 +1,4 @@
-#include "train/survival.h"
+#include "train/run_epochs.h"
 
 namespace halognn {
 
@@ -37,8 +37,9 @@ Ending run_epochs(Communicator& ranks, EpochLoop& loop, Checkpoints& checkpoints
 std::string save_last_checkpoint(Communicator& ranks, Checkpoints& checkpoints,
                                  const LoopState& state, const Survival& survival) {
   try {
-    if (ranks.root_decides(survival.checkpoint_every != 0 && state.epochs() > 0))
-      checkpoints.save(state);
+    // One that stayed behind the model could later replace it with an earlier epoch's.
+    const bool wanted = survival.checkpoint_every != 0 || checkpoints.owns_file();
+    if (ranks.root_decides(wanted && state.epochs() > 0)) checkpoints.save(state, true);
   } catch (const SharedError& error) {
     return error.what();
   }

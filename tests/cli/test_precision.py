@@ -1,0 +1,33 @@
+"""--precision mixed."""
+
+import pytest
+from commands import losses, refused, run, small_dataset, summary
+
+
+@pytest.mark.parametrize(
+    "flags",
+    ["--model gcn --input-dropout 0.3", "--exchange delayed --delay 3 --wire int8"],
+)
+def test_mixed_precision_follows_float32_and_repeats(flags):
+    run("generate --nodes 2000 --features 41 -o data.h5")
+    command = f"train data.h5 --layers 3 --hidden 100 --epochs 15 {flags}"
+    run(f"{command} -o wide", ranks=3)
+    for name in ["run", "again"]:
+        run(f"{command} -o {name} --precision mixed", ranks=3)
+    assert losses() == losses("again") != losses("wide")
+    assert losses() == pytest.approx(losses("wide"), rel=0.02)
+    assert "mixed" in summary()["device"]
+
+
+def test_mixed_precision_takes_sparse_features(shared):
+    run(f"import {shared}/data/labelled/cora-planetoid.npz --undirected -o data.h5")
+    command = "train data.h5 --model gcn --hidden 16 --input-dropout 0.5 --epochs 20"
+    run(f"{command} -o wide")
+    run(f"{command} -o run --precision mixed")
+    assert losses() == pytest.approx(losses("wide"), rel=0.02)
+
+
+def test_mixed_precision_is_refused_where_it_is_missing():
+    small_dataset()
+    refused("train data.h5 -o run --precision mixed --kernel xsmm", "float32", "--kernel auto")
+    refused("train data.h5 -o run --precision Mixed --device cuda", "float32")

@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Fails on an include that goes against the folder order, or takes a library out of its folder."""
+"""Fails on an include that goes against the folder order, or takes a library out of its folder.
+
+It also fails on two headers' types of one name, which the linker would silently take for one.
+"""
 
 import re
 import sys
@@ -22,6 +25,9 @@ LIBRARY_HOMES = {
     "cublas": {"dense"},
 }
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
+NAMESPACE_OR_TYPE = re.compile(
+    r"^(?:namespace ([\w:]+)|(?:struct|class|enum class) (\w+) (?:final )?[{:])", re.MULTILINE
+)
 
 
 def folder_order(root: Path) -> list[str]:
@@ -45,6 +51,16 @@ def faults_in(path: Path, folder: str, allowed: list[str]) -> Iterator[str]:
                 yield f"{path}:{number}: {header} belongs in {', '.join(sorted(homes))}"
 
 
+def repeated_types(headers: list[Path]) -> Iterator[str]:
+    homes: dict[str, Path] = {}
+    for path in headers:
+        namespace = ""
+        for opened, name in NAMESPACE_OR_TYPE.findall(path.read_text()):
+            namespace = opened or namespace
+            if name and (home := homes.setdefault(f"{namespace}::{name}", path)) != path:
+                yield f"{path}: {home} has a type {name} too"
+
+
 def main() -> None:
     root = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parents[1]
     order = folder_order(root)
@@ -55,6 +71,8 @@ def main() -> None:
         if path.suffix in {".h", ".cpp", ".cu"}
         for fault in faults_in(path, folder, order[: level + 1])
     ]
+    headers = [path for folder in [*order, "tests"] for path in (root / folder).rglob("*.h")]
+    faults += repeated_types(sorted(headers))
     if faults:
         sys.exit("\n".join(faults))
 

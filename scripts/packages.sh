@@ -18,7 +18,7 @@ for group in "$@"; do
       packages+=(libgtest-dev libgmock-dev procps time python3-{h5py,matplotlib,numpy,pytest,scipy,sklearn})
       ;;
     fuzz) packages+=(clang-14 libclang-rt-14-dev libomp-14-dev) ;;
-    lint) packages+=(git clang-format-14 clang-tidy-14 libomp-14-dev shellcheck python3-venv) ;;
+    lint) packages+=(git clang-format-14 clang-tidy-22 shellcheck python3-venv) ;;
     package) packages+=(dpkg-dev file) ;;
     bundle) packages+=(xz-utils) ;;
     *)

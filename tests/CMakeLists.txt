@@ -24,6 +24,7 @@ add_executable(unit_tests
   partition/vertex_cover_test.cpp
   train/costs_test.cpp)
 target_link_libraries(unit_tests PRIVATE test_support halognn_simd GTest::gtest_main)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
 gtest_discover_tests(unit_tests DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit TIMEOUT 300)
 
 add_executable(device_tests
@@ -63,9 +64,10 @@ if(HALOGNN_FUZZ)
 endif()
 
 # Containers run as root, and tests use more ranks than there are cores. Open MPI leaks by design.
+# After a rank's error, mpirun would wait a second before it ends the others.
 set(mpi_environment
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
-  ASAN_OPTIONS=detect_leaks=0)
+  OMPI_MCA_odls_base_sigkill_timeout=0 ASAN_OPTIONS=detect_leaks=0)
 if(TARGET halognn_cuda_objects)
   add_subdirectory(fake_cuda)
   set(fake_cuda_folder "${CMAKE_CURRENT_BINARY_DIR}/fake_cuda")
@@ -102,9 +104,10 @@ add_device_test(device.cpu cpu unit device_tests)
 add_device_test(device.fake_cuda cuda unit device_tests)
 add_device_test(device.fake_cuda.cusparse cuda-fast unit device_tests --gtest_filter=Agg*:*SparseF*)
 add_mpi_test(1_rank 1 cpu mpi)
-add_mpi_test(2_ranks 2 cpu mpi)
-add_mpi_test(3_ranks 3 cpu "mpi;unit")
-add_mpi_test(7_ranks 7 cpu mpi)
+add_mpi_test(2_ranks 2 cpu mpi --gtest_filter=-*EveryCpu*)
+add_mpi_test(3_ranks 3 cpu "mpi;unit" --gtest_filter=-*EveryCpu*)
+add_mpi_test(3_ranks.every_kernel 3 cpu mpi --gtest_filter=*EveryCpu*)
+add_mpi_test(7_ranks 7 cpu mpi --gtest_filter=-*EveryCpu*)
 add_mpi_test(fake_cuda.1_rank 1 cuda mpi --gtest_filter=-*EveryCpu*)
 add_mpi_test(fake_cuda.3_ranks 3 cuda mpi --gtest_filter=-*EveryCpu*)
 add_mpi_test(fake_cuda.7_ranks 7 cuda mpi --gtest_filter=*Parity.Gradients*)

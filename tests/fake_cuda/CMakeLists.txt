@@ -12,4 +12,6 @@ set_target_properties(fake_cuda_module PROPERTIES OUTPUT_NAME halognn_cuda)
 
 add_executable(fake_cuda_tests back_end_test.cpp strictness_test.cpp)
 target_link_libraries(fake_cuda_tests PRIVATE fake_cuda halognn_cuda_objects test_support GTest::gtest_main)
+set_target_properties(fake_cuda_tests PROPERTIES UNITY_BUILD ON)
+target_compile_options(fake_cuda_tests PRIVATE -O0)
 gtest_discover_tests(fake_cuda_tests DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit TIMEOUT 300)

@@ -107,6 +107,15 @@ std::vector<float> open_run(std::optional<RunFolder>& folder, const TrainOptions
   return weights;
 }
 
+// Collective. Without any `given` on the root, the seed draws them.
+void start_weights(Communicator& ranks, Trainer& trainer, const Architecture& architecture,
+                   std::uint64_t seed, std::vector<float> given) {
+  const std::vector<GlobalId>& rows = trainer.model().dataset_rows();
+  if (ranks.root_decides(given.empty()))
+    return trainer.set_weights(initial_weights(architecture, seed, rows));
+  trainer.set_weights(scatter_weights(ranks, architecture, rows, std::move(given)));
+}
+
 EarlierParts earlier_parts(const TrainOptions& options) {
   if (options.survival.resume) return EarlierParts::reuse;
   return options.replace ? EarlierParts::replace : EarlierParts::keep;
@@ -144,13 +153,8 @@ TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify
   Trainer trainer(*compute.device, ranks, std::move(shard), model.architecture,
                   options.regularisation, options.optimiser, options.exchange,
                   options.class_weights);
-  const std::vector<GlobalId>& rows = trainer.model().dataset_rows();
-  if (ranks.root_decides(!weights.empty())) {
-    trainer.set_weights(
-        scatter_weights(ranks, model.architecture, rows, std::exchange(weights, {})));
-  } else {
-    trainer.set_weights(initial_weights(model.architecture, options.regularisation.seed, rows));
-  }
+  start_weights(ranks, trainer, model.architecture, options.regularisation.seed,
+                std::move(weights));
   note_exchange_limits(model.architecture, options.exchange, trainer.model().graph().cut_share(),
                        notify);
   Checkpoints checkpoints(ranks, folder ? &*folder : nullptr, options, model.architecture, trainer);

@@ -57,6 +57,8 @@ class MeteredDevice final : public ForwardingDevice {
     return {fmt::format("copy {}", op.width), 0, 0,
             (op.accumulate ? 3 : 2) * bytes_of(op.output) * ratio(op.width, width_of(op.output))};
   }
+  Measurement work_of(const op::TakeRows& op) { return pass("take rows", op.part, 2); }
+  Measurement work_of(const op::AddRows& op) { return pass("add rows", op.part, 3); }
   Measurement work_of(const op::ScaleRows& op) {
     return pass("scale", op.output, op.divisors ? 3 : 2);
   }

@@ -10,6 +10,12 @@ struct Pass {
   Count epoch = 0;  // From 1 when training.
 };
 
+// The rows of an aggregator's matrices. Only one for a type of edge may leave vertices out.
+struct SummedRows {
+  Count size;
+  IntegersId vertices;  // Null if it has them all.
+};
+
 // Both calls are collective. With `accumulate` they add to their result.
 class Aggregator {
  public:

@@ -17,6 +17,9 @@ class DistributedGraph {
 
   // These serve what the plan's needs asked for.
   std::unique_ptr<Aggregator> aggregator(const Propagation& propagation, const AggregatorUse& use);
+  [[nodiscard]] SummedRows rows_of(const Propagation& propagation) const {
+    return sums_.at(propagation).rows();
+  }
   EdgeGraph& edges(Propagation::Loops loops) { return walks_.at(loops); }
   // For the edges as they were given. One of the two is null.
   [[nodiscard]] MatrixId edge_features() const { return edge_features_; }

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "comm/compact_plan.h"
+
 namespace halognn {
 namespace {
 
@@ -11,10 +13,8 @@ using Values = std::vector<double>;  // One a vertex. As flags, zero means no.
 template <class Value>
 std::vector<Value> from_owners(Communicator& ranks, const Replicas& replicas,
                                const std::vector<Value>& owned) {
-  std::vector<Value> lent;
-  lent.reserve(replicas.lent.entries.size());
-  for (const LocalId vertex : replicas.lent.entries) lent.push_back(owned[vertex]);
-  return ranks.swap_rows(std::move(lent), replicas.lent.offsets, replicas.held_offsets);
+  return ranks.swap_rows(picked(std::span(owned), replicas.lent.entries), replicas.lent.offsets,
+                         replicas.held_offsets);
 }
 
 // Returns a value for each entry of `replicas.lent`.
@@ -156,10 +156,15 @@ class Planner {
 
   SumPlan sums(const Propagation& propagation, const Values& training, ExchangeMode mode) {
     SumPlan plan{route(propagation)};
-    // One type's edges need few of the replicas.
-    if (propagation.edge_type != Propagation::every_type)
+    // One type's edges need few of the replicas and vertices.
+    if (propagation.edge_type != Propagation::every_type) {
       plan.everywhere = restricted(ranks_, plan.everywhere, Values(training.size(), 1));
-    plan.to_training = restricted(ranks_, plan.everywhere, training);
+      plan.vertices = vertices_to_keep(plan.everywhere);
+    }
+    const bool compact = !plan.vertices.empty();
+    if (compact) plan.everywhere = compacted(plan.everywhere, plan.vertices);
+    plan.to_training = restricted(ranks_, plan.everywhere,
+                                  compact ? picked(std::span(training), plan.vertices) : training);
     if (mode != ExchangeMode::exact) plan.interior_gain = interior_gains(ranks_, plan.everywhere);
     return plan;
   }

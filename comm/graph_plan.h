@@ -17,6 +17,8 @@ struct SumPlan {
   // By how much each row of the interior block must grow to have the sum of its whole row.
   // Empty for exact exchange, which has no use for it.
   std::vector<float> interior_gain;
+  // The owned vertices that all of these number from 0. None stands for all.
+  std::vector<LocalId> vertices;
 };
 
 struct WalkPlan {

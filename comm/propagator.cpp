@@ -44,6 +44,7 @@ class DelayedPropagator final : public Propagator, public StaleRows {
         local_(setup.local),
         width_(setup.width),
         delay_(setup.delay),
+        vertices_(setup.vertices),
         lag_(setup.correction.two_rounds ? 2 : 1),
         correction_(device_.zero_matrix(setup.rows, width_)),
         first_epoch_(std::make_unique<Exchange>(link, setup.correction, width_,
@@ -75,8 +76,9 @@ class DelayedPropagator final : public Propagator, public StaleRows {
   }
 
   [[nodiscard]] std::vector<Rows> matrices() const override {
-    std::vector<Rows> all{{correction_, width_}};
-    for (const auto& [key, carrier] : carriers_) all.push_back({carrier.sums, key.first});
+    std::vector<Rows> all{{correction_, width_, vertices_}};
+    for (const auto& [key, carrier] : carriers_)
+      all.push_back({carrier.sums, key.first, vertices_});
     return all;
   }
 
@@ -147,6 +149,7 @@ class DelayedPropagator final : public Propagator, public StaleRows {
   Adjacency local_;
   Count width_;
   Count delay_;
+  std::span<const LocalId> vertices_;
   Count lag_;  // Epochs from sending a slice to using it: one for each round of messages.
   Matrix correction_;
   std::unique_ptr<Exchange> first_epoch_;

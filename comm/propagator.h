@@ -27,6 +27,7 @@ class StaleRows {
   struct Rows {
     MatrixId matrix;
     Count columns;
+    std::span<const LocalId> vertices;  // Those that have a row. None stands for all.
   };
 
   virtual ~StaleRows() = default;
@@ -50,6 +51,7 @@ struct DelayedSetup {
   Count rows;
   Count width;
   Count delay;
+  std::span<const LocalId> vertices;
 };
 
 // y = L z + C, where each epoch renews one of `delay` slices of C's columns. It joins the link's

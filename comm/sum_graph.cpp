@@ -37,6 +37,12 @@ class ModalAggregator final : public Aggregator {
 
 }  // namespace
 
+SumGraph::SumGraph(HaloLink& link, SumPlan plan, const ExchangeOptions& options)
+    : link_(link), plan_(std::move(plan)), options_(options) {
+  if (!plan_.vertices.empty())
+    vertices_ = link.device.integers({plan_.vertices.begin(), plan_.vertices.end()});
+}
+
 std::unique_ptr<Aggregator> SumGraph::aggregator(const AggregatorUse& use,
                                                  std::uint64_t rounding_key) {
   auto exact = exchange(Reach::everywhere, Direction::forward, use.width);
@@ -62,8 +68,8 @@ std::unique_ptr<Propagator> SumGraph::propagator(const AggregatorUse& use, Direc
   }
   Route correction = route(reach, direction);
   correction.owned_to_owned = approximate_interior(reach, direction, Interior::correction);
-  return delayed_propagator(
-      link_, {local, correction, plan_.everywhere.owned(), use.width, options_.delay});
+  return delayed_propagator(link_, {local, correction, plan_.everywhere.owned(), use.width,
+                                    options_.delay, plan_.vertices});
 }
 
 const RoutePlan& SumGraph::plan_for(Reach reach, Direction direction) {

@@ -14,8 +14,9 @@ namespace halognn {
 // It must outlive its aggregators. Making it, or one of them, sends no message.
 class SumGraph {
  public:
-  SumGraph(HaloLink& link, SumPlan plan, const ExchangeOptions& options)
-      : link_(link), plan_(std::move(plan)), options_(options) {}
+  SumGraph(HaloLink& link, SumPlan plan, const ExchangeOptions& options);
+
+  [[nodiscard]] SummedRows rows() const { return {plan_.everywhere.owned(), vertices_}; }
 
   // `rounding_key` seeds the wire's rounding.
   std::unique_ptr<Aggregator> aggregator(const AggregatorUse& use, std::uint64_t rounding_key);
@@ -36,6 +37,7 @@ class SumGraph {
   HaloLink& link_;
   SumPlan plan_;
   ExchangeOptions options_;
+  Integers vertices_;
   std::map<Reach, RoutePlan> backward_plans_;
   std::map<std::pair<Reach, Direction>, Route> routes_;
   std::map<std::tuple<Reach, Direction, Interior>, Adjacency> interiors_;

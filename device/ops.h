@@ -76,6 +76,20 @@ struct CopyColumns {
   FloatRange added_factor;
 };
 
+// part[i] = whole[rows[i]]
+struct TakeRows {
+  MatrixId whole;
+  IntegersId rows;
+  MatrixId part;
+};
+
+// whole[rows[i]] += part[i]. The rows all differ.
+struct AddRows {
+  MatrixId part;
+  IntegersId rows;
+  MatrixId whole;
+};
+
 // output = input / divisors * the row's factor. A factor of zero gives zeros, whatever the rest.
 struct ScaleRows {
   MatrixId input;
@@ -185,15 +199,17 @@ struct AdamStep {
 }  // namespace op
 
 using Op = std::variant<op::Aggregate, op::WalkMessages, op::WalkSoftmax, op::CopyColumns,
-                        op::ScaleRows, op::EncodeRows, op::DecodeRows, op::Linear,
-                        op::LinearGradient, op::Activate, op::ActivateGradient, op::Norm, op::Curve,
-                        op::Blend, op::MultiplyWeights, op::SumColumns, op::CrossEntropy,
-                        op::BinaryCrossEntropy, op::Classify, op::AdamStep>;
+                        op::TakeRows, op::AddRows, op::ScaleRows, op::EncodeRows, op::DecodeRows,
+                        op::Linear, op::LinearGradient, op::Activate, op::ActivateGradient,
+                        op::Norm, op::Curve, op::Blend, op::MultiplyWeights, op::SumColumns,
+                        op::CrossEntropy, op::BinaryCrossEntropy, op::Classify, op::AdamStep>;
 
 inline Phase phase_of(const Op& operation) {
   if (const auto* aggregate = std::get_if<op::Aggregate>(&operation)) return aggregate->phase;
   if (std::holds_alternative<op::WalkMessages>(operation) ||
-      std::holds_alternative<op::WalkSoftmax>(operation))
+      std::holds_alternative<op::WalkSoftmax>(operation) ||
+      std::holds_alternative<op::TakeRows>(operation) ||
+      std::holds_alternative<op::AddRows>(operation))
     return Phase::aggregation;
   const bool moves_rows = std::holds_alternative<op::CopyColumns>(operation) ||
                           std::holds_alternative<op::EncodeRows>(operation) ||

@@ -69,6 +69,25 @@ bool may_change(const std::string& flag, const TrainOptions& options) {
   return schedule.contains(flag);
 }
 
+// The file has a row for every vertex, whichever of them a matrix leaves out.
+std::vector<float> rows_to_store(Device& device, const StaleRows::Rows& stale, Count vertices) {
+  const Count width = stale.columns;
+  std::vector<float> all(vertices * width);
+  std::vector<float> some(stale.vertices.size() * width);
+  device.download(stale.matrix, some.empty() ? all : some);
+  for (Count row = 0; row < std::ssize(stale.vertices); ++row)
+    std::copy_n(&some[row * width], width, &all[stale.vertices[row] * width]);
+  return all;
+}
+
+void restore_rows(Device& device, const StaleRows::Rows& stale, const std::vector<float>& all) {
+  const Count width = stale.columns;
+  std::vector<float> some(stale.vertices.size() * width);
+  for (Count row = 0; row < std::ssize(stale.vertices); ++row)
+    std::copy_n(&all[stale.vertices[row] * width], width, &some[row * width]);
+  device.upload(stale.matrix, some.empty() ? all : some);
+}
+
 }  // namespace
 
 bool check_checkpoint(const std::filesystem::path& path, const TrainOptions& options,
@@ -140,8 +159,9 @@ bool Checkpoints::save(const LoopState& state, bool is_last) {
   write_weights("second_moments", trainer_.moments(2));
   if (state.best_epoch > 0) write_weights("best_weights", state.best_weights);
   for_each_stale_matrix([&](const std::string& name, Count rank, const StaleRows::Rows& rows) {
-    const auto all = ranks_.gather(rank == ranks_.rank() ? model.download(rows.matrix, rows.columns)
-                                                         : std::vector<float>());
+    const auto all = ranks_.gather(
+        rank == ranks_.rank() ? rows_to_store(trainer_.device(), rows, model.nodes().size())
+                              : std::vector<float>());
     ranks_.on_root([&] { file->write(name, all[rank]); });
   });
   ranks_.on_root([&] {
@@ -192,7 +212,7 @@ LoopState Checkpoints::restore() {
     std::vector<Count> offsets(ranks_.size() + 1);
     std::fill(offsets.begin() + rank + 1, offsets.end(), std::ssize(values));
     values = ranks_.all_to_all(std::move(values), offsets);
-    if (rank == ranks_.rank()) trainer_.device().upload(rows.matrix, values);
+    if (rank == ranks_.rank()) restore_rows(trainer_.device(), rows, values);
   });
   for (StaleRows* stale : model.graph().link().stale_rows) stale->resume_after(state.epochs());
   owns_file_ = true;

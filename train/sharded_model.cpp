@@ -21,7 +21,11 @@ void require_room(const Device& device, const Architecture& architecture, const 
   constexpr double copies_of_weights = 6;  // With gradients, two moments, and two on the host.
   constexpr double plan_bytes_per_row = 48;
   const Count rows = topology.owned();
-  double bytes = plan_bytes_per_row * static_cast<double>(rows * std::ssize(needs.sums));
+  // A type of edge has rows only for the vertices that it touches.
+  const auto summed_rows = [&](const GraphNeeds& of) {
+    return static_cast<double>(std::min(rows * std::ssize(of.sums), rows + topology.edges.size()));
+  };
+  double bytes = plan_bytes_per_row * summed_rows(needs);
   for (const Parameter& parameter : local_parameters(architecture, rows))
     bytes += copies_of_weights * sizeof(float) * static_cast<double>(parameter.size());
   Count widest = 0;
@@ -34,13 +38,13 @@ void require_room(const Device& device, const Architecture& architecture, const 
     // Delayed exchange keeps a correction for each sum.
     const bool delays =
         exchange.mode == ExchangeMode::delayed && (!shape.last || exchange.delay_output);
-    const Count corrections = delays ? std::ssize(needs_of(shape).sums) : 0;
-    const Count columns =
-        matrices * shape.outputs + corrections * std::min(shape.inputs, shape.outputs);
-    bytes +=
-        static_cast<double>(rows) * static_cast<double>(columns * entry_bytes(device.precision())) +
-        sizeof(float) *
-            find_layer_type(shape.spec.type).other_floats(shape, rows, topology.edges.size());
+    const double corrections = delays ? summed_rows(needs_of(shape)) : 0;
+    const double entries =
+        static_cast<double>(rows * matrices) * static_cast<double>(shape.outputs) +
+        corrections * static_cast<double>(std::min(shape.inputs, shape.outputs));
+    bytes += entries * static_cast<double>(entry_bytes(device.precision())) +
+             sizeof(float) *
+                 find_layer_type(shape.spec.type).other_floats(shape, rows, topology.edges.size());
   }
   if (bytes > device.available_bytes()) {
     throw InputError(

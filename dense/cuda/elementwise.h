@@ -49,6 +49,26 @@ struct CopyEntries {
   }
 };
 
+struct TakeEntries {
+  MatrixView whole;
+  Span<std::int64_t> rows;
+  MatrixView part;
+
+  HALOGNN_HOST_DEVICE void operator()(Count row, Count column) const {
+    part(row, column) = whole(rows[row], column);
+  }
+};
+
+struct AddEntries {
+  MatrixView part;
+  Span<std::int64_t> rows;
+  MatrixView whole;
+
+  HALOGNN_HOST_DEVICE void operator()(Count row, Count column) const {
+    whole(rows[row], column) += part(row, column);
+  }
+};
+
 struct Transpose {
   MatrixView input;
   MatrixView output;

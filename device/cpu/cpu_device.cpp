@@ -13,6 +13,7 @@
 #include "dense/cpu/classification.h"
 #include "dense/cpu/elementwise.h"
 #include "dense/cpu/onednn.h"
+#include "dense/cpu/picked_rows.h"
 #include "dense/cpu/products.h"
 #include "dense/cpu/row_passes.h"
 #include "dense/cpu/wire_coding.h"
@@ -145,6 +146,9 @@ class CpuDevice final : public Device {
                  op.accumulate,
                  op.factor + (op.added_factor.size > 0 ? view(op.added_factor)[0] : 0));
   }
+
+  void run(const op::TakeRows& op) { take_rows(view(op.whole), view(op.rows), view(op.part)); }
+  void run(const op::AddRows& op) { add_rows(view(op.part), view(op.rows), view(op.whole)); }
 
   void run(const op::EncodeRows& op) {
     encode_rows(op.encoding, view(op.input), contents(op.mailbox));

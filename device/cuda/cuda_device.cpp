@@ -140,6 +140,15 @@ class CudaDevice final : public Device {
                                 op.accumulate, op.factor, view(op.added_factor)});
   }
 
+  void run(const op::TakeRows& op) {
+    const MatrixView part = view(op.part);
+    context_.launch({part.rows, part.columns}, TakeEntries{view(op.whole), view(op.rows), part});
+  }
+  void run(const op::AddRows& op) {
+    const MatrixView part = view(op.part);
+    context_.launch({part.rows, part.columns}, AddEntries{part, view(op.rows), view(op.whole)});
+  }
+
   void run(const op::EncodeRows& op) {
     buffers_.get<PinnedMailbox>(op.mailbox).encode(op.encoding, view(op.input));
   }

@@ -11,6 +11,7 @@
 
 namespace halognn::gpu {
 
+template void launch_blocks(const Stream&, const LaunchShape&, const AddEntries&);
 template void launch_blocks(const Stream&, const LaunchShape&, const ApplyEpilogue&);
 template void launch_blocks(const Stream&, const LaunchShape&, const BinaryLosses&);
 template void launch_blocks(const Stream&, const LaunchShape&, const BlendValues<Span<float>>&);
@@ -35,6 +36,7 @@ template void launch_blocks(const Stream&, const LaunchShape&, const RowMoments&
 template void launch_blocks(const Stream&, const LaunchShape&, const ScaleEntries&);
 template void launch_blocks(const Stream&, const LaunchShape&, const StepWeights&);
 template void launch_blocks(const Stream&, const LaunchShape&, const SumRows&);
+template void launch_blocks(const Stream&, const LaunchShape&, const TakeEntries&);
 template void launch_blocks(const Stream&, const LaunchShape&, const Transpose&);
 
 }  // namespace halognn::gpu

@@ -1,5 +1,5 @@
 // R-GCN (Schlichtkrull et al. 2018), as PyTorch Geometric's RGCNConv: a mean and a matrix for each
-// type of edge. The types take turns, so exact exchange keeps no rows for each.
+// type of edge. The types take turns, each on the vertices that its edges touch.
 #include "base/error.h"
 #include "model/layer.h"
 
@@ -19,14 +19,8 @@ class Relational final : public Layer {
         matrices_(context.parameter("weight")),
         matrix_size_(root_.values.size),
         messages_(context.scratch(context.outputs)) {
-    const AggregatorUse use{context.outputs, context.trains, context.trains, context.last,
-                            context.training_rows_only};
-    for (Count type = 0; type < context.edge_types; ++type)
-      means_.push_back(context.graph.aggregator(mean_over(type), use));
-    if (context.trains && !context.first) {
-      input_gradient_ = context.new_matrix(context.inputs);
-      one_types_gradient_ = context.new_matrix(context.inputs);
-    }
+    if (context.trains && !context.first) input_gradient_ = context.new_matrix(context.inputs);
+    for (Count type = 0; type < context.edge_types; ++type) add_relation(mean_over(type));
     if (context.spec.bases == 0) return;
     const Count size = context.edge_types * matrix_size_;
     composed_ = context.new_floats(context.trains ? 2 * size : size);
@@ -41,35 +35,104 @@ class Relational final : public Layer {
                                         context_.parameter("weight").values, matrices_.values});
     }
     device.submit(op::Linear{{{context_.input, root_.values}}, context_.output});
-    for (Count type = 0; type < context_.edge_types; ++type) {
-      device.submit(op::Linear{{{context_.input, matrix_of(type).values}}, messages_});
-      means_[type]->forward(pass, messages_, context_.output, true);
-    }
+    for (Count type = 0; type < context_.edge_types; ++type)
+      add_to_output(pass, relations_[type], matrix_of(type).values);
     epilogue.bias = bias_.values;
     device.submit(op::Activate{context_.output, context_.output, epilogue});
   }
 
   void backward(float active_scale) override {
     Device& device = context_.device;
-    const Count inputs = context_.inputs;
+
     device.submit(op::SumColumns{context_.output, bias_.gradient});
     device.submit(op::LinearGradient{
         context_.input, {root_.term_for(context_.output)}, input_gradient_, active_scale});
     for (Count type = 0; type < context_.edge_types; ++type) {
-      means_[type]->backward(context_.output, messages_, false);
-      device.submit(op::LinearGradient{context_.input,
-                                       {matrix_of(type).term_for(messages_)},
-                                       one_types_gradient_,
-                                       active_scale});
-      if (!context_.first)
-        device.submit(op::CopyColumns{one_types_gradient_, 0, input_gradient_, 0, inputs, true});
+      const Relation& relation = relations_[type];
+      relation.vertices ? go_back_over_some(relation, matrix_of(type), active_scale)
+                        : go_back_over_all(relation, matrix_of(type), active_scale);
     }
     if (!context_.first)
-      device.submit(op::CopyColumns{input_gradient_, 0, context_.input, 0, inputs});
+      device.submit(op::CopyColumns{input_gradient_, 0, context_.input, 0, context_.inputs});
     if (composed_.id()) find_gradients_of_bases();
   }
 
  private:
+  // For the types that touch the same number of vertices, unless that is all of them.
+  struct Room {
+    Matrix inputs;
+    Matrix messages;
+    Matrix means;
+  };
+
+  struct Relation {
+    std::unique_ptr<Aggregator> mean;
+    IntegersId vertices;  // Null for all, and then it has no room.
+    Room room;
+  };
+
+  void add_relation(const Propagation& propagation) {
+    const LayerContext& own = context_;
+    const auto [rows, vertices] = own.graph.rows_of(propagation);
+    if (vertices && !rooms_.contains(rows)) {
+      rooms_[rows] = {own.sparse_input ? Matrix() : own.device.zero_matrix(rows, own.inputs),
+                      own.device.zero_matrix(rows, own.outputs),
+                      own.device.zero_matrix(rows, own.outputs)};
+    }
+    if (vertices && own.sparse_input && own.trains && !zeros_.id())
+      zeros_ = own.new_matrix(own.outputs);
+    if (!vertices && input_gradient_.id() && !one_types_gradient_.id())
+      one_types_gradient_ = own.new_matrix(own.inputs);
+    const AggregatorUse use{own.outputs, own.trains, own.trains, own.last, own.training_rows_only};
+    relations_.push_back(
+        {own.graph.aggregator(propagation, use), vertices, vertices ? rooms_[rows] : Room{}});
+  }
+
+  void add_to_output(const Pass& pass, const Relation& relation, const FloatRange& matrix) {
+    Device& device = context_.device;
+    const auto& [mean, vertices, room] = relation;
+    // Rows of a sparse input cannot be taken.
+    if (!vertices || context_.sparse_input) {
+      device.submit(op::Linear{{{context_.input, matrix}}, messages_});
+      if (!vertices) return mean->forward(pass, messages_, context_.output, true);
+      device.submit(op::TakeRows{messages_, vertices, room.messages});
+    } else {
+      device.submit(op::TakeRows{context_.input, vertices, room.inputs});
+      device.submit(op::Linear{{{room.inputs, matrix}}, room.messages});
+    }
+    mean->forward(pass, room.messages, room.means, false);
+    device.submit(op::AddRows{room.means, vertices, context_.output});
+  }
+
+  void go_back_over_all(const Relation& relation, const BoundParameter& matrix,
+                        float active_scale) {
+    Device& device = context_.device;
+    relation.mean->backward(context_.output, messages_, false);
+    device.submit(op::LinearGradient{
+        context_.input, {matrix.term_for(messages_)}, one_types_gradient_, active_scale});
+    if (!context_.first)
+      device.submit(
+          op::CopyColumns{one_types_gradient_, 0, input_gradient_, 0, context_.inputs, true});
+  }
+
+  void go_back_over_some(const Relation& relation, const BoundParameter& matrix,
+                         float active_scale) {
+    Device& device = context_.device;
+    const auto& [mean, vertices, room] = relation;
+    device.submit(op::TakeRows{context_.output, vertices, room.means});
+    mean->backward(room.means, room.messages, false);
+    if (context_.sparse_input) {
+      device.submit(op::CopyColumns{zeros_, 0, messages_, 0, context_.outputs});
+      device.submit(op::AddRows{room.messages, vertices, messages_});
+      return device.submit(op::LinearGradient{context_.input, {matrix.term_for(messages_)}});
+    }
+    device.submit(op::TakeRows{context_.input, vertices, room.inputs});
+    const MatrixId gradient = context_.first ? MatrixId{} : room.inputs.id();
+    device.submit(
+        op::LinearGradient{room.inputs, {matrix.term_for(room.messages)}, gradient, active_scale});
+    if (gradient) device.submit(op::AddRows{gradient, vertices, input_gradient_});
+  }
+
   [[nodiscard]] BoundParameter matrix_of(Count type) const {
     return {matrices_.values.part(type * matrix_size_, matrix_size_),
             matrices_.gradient.part(type * matrix_size_, matrix_size_)};
@@ -95,7 +158,9 @@ class Relational final : public Layer {
   Matrix messages_;
   Matrix input_gradient_;
   Matrix one_types_gradient_;
-  std::vector<std::unique_ptr<Aggregator>> means_;
+  Matrix zeros_;
+  std::map<Count, Room> rooms_;
+  std::vector<Relation> relations_;
 };
 
 std::vector<Parameter> rgcn_parameters(const LayerShape& shape) {

@@ -49,6 +49,25 @@ TEST_F(Transfers, ColumnsAreCopiedOrAdded) {
   }
 }
 
+TEST_F(Transfers, RowsAreTakenAndAdded) {
+  for (const Count width : {1, 150}) {
+    const HostMatrix table = random_table(7000, width);
+    std::vector<std::int64_t> odd_rows(3500);
+    for (Count at = 0; at < 3500; ++at) odd_rows[at] = 6999 - 2 * at;
+    const Integers rows = device->integers(odd_rows);
+    const Matrix whole = place(table);
+    const Matrix part = place(random_table(3500, width));
+    device->submit(op::TakeRows{whole, rows, part});
+    device->submit(op::AddRows{part, rows, whole});
+    const auto taken = [&](Count row, Count column) { return table(odd_rows[row], column); };
+    const auto added = [&](Count row, Count column) {
+      return table(row, column) * (row % 2 == 0 ? 1 : 2);
+    };
+    EXPECT_EQ(error_of(part, tabulate(3500, width, taken)), 0);
+    EXPECT_EQ(error_of(whole, tabulate(7000, width, added)), 0);
+  }
+}
+
 TEST_F(Transfers, EveryWireHasTheHostsBytes) {
   for (const Wire wire : {Wire::fp32, Wire::bf16, Wire::int8}) {
     for (const Count width : {1, 41, 300}) {

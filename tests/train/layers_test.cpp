@@ -1,5 +1,7 @@
 // Every layer and setting across ranks: the loss against the serial model, and the gradient against
 // that model's finite differences.
+#include <bit>
+
 #include "model/local_weights.h"
 #include "tests/support/expect.h"
 #include "tests/support/graphs.h"
@@ -31,8 +33,8 @@ WholeDataset rich_dataset(const Graph& graph, Count features, Count edge_feature
 Architecture architecture_for(const WholeDataset& dataset, std::vector<LayerSpec> layers) {
   layers.back().width = 3;
   const Count features = width_of(dataset.nodes.features);
-  return {layers, features == 0 ? dataset.nodes.size() : features, 3,
-          dataset.edges.features.columns, features == 0};
+  return {layers, features == 0 ? dataset.nodes.size() : features,
+          std::ssize(dataset.edge_type_names), dataset.edges.features.columns, features == 0};
 }
 
 // Checks some entries of each tensor, spread from its first to its last.
@@ -138,6 +140,22 @@ TEST(EveryLayer, MatchesWithEachKindOfInput) {
     if (!takes_sparse_input({{spec}})) continue;
     expect_like_serial_model(rich_dataset(graph, 0), {spec, spec});
     expect_like_serial_model(rich_dataset(graph_of(2, {{0, 1}}), 0), {spec});
+  }
+}
+
+// Half of the edges have type 0, a quarter type 1, and so on. The last types have none.
+TEST(EveryLayer, MatchesWhereTypesOfEdgeTouchFewVertices) {
+  const LayerSpec spec{"rgcn", 6, 0.2F};
+  for (const auto& [features, sparse] : {std::pair(4, false), {9, true}, {0, false}}) {
+    WholeDataset dataset = rich_dataset(tangled_graph(50, 200, 3), features, 0, sparse);
+    dataset.edge_type_names = numbered_names(12);
+    Random random(6);
+    for (std::int32_t& type : dataset.edges.types)
+      type = std::countr_zero(static_cast<unsigned>(1 + random.below(1024)));
+    for (const char* method : {"cover", "libra", "random"}) {
+      SCOPED_TRACE(fmt::format("{} features, {}", features, method));
+      expect_like_serial_model(dataset, {spec, spec, spec}, seeded, method);
+    }
   }
 }
 

@@ -20,6 +20,7 @@ struct GenerateArguments {
   std::optional<Count> edges;
   std::optional<Count> features;
   std::optional<Count> classes;
+  std::optional<Count> edge_types;
   std::uint64_t seed = 0;
   std::filesystem::path output;
   bool replace = false;
@@ -32,6 +33,7 @@ GraphShape shape_for(const GenerateArguments& arguments) {
   shape.edges = arguments.edges.value_or(shape.edges);
   shape.features = arguments.features.value_or(shape.features);
   shape.classes = arguments.classes.value_or(shape.classes);
+  shape.edge_types = arguments.edge_types.value_or(shape.edge_types);
   return shape;
 }
 
@@ -67,6 +69,10 @@ Command generate_command(CLI::App& app) {
       ->transform(whole_number(1, max_features));
   parser.add_option("--classes", arguments->classes, "Classes")
       ->transform(whole_number(2, max_classes));
+  parser
+      .add_option("--edge-types", arguments->edge_types,
+                  "Give each edge one of this many types, at random")
+      ->transform(whole_number(0, max_edge_types));
   add_memory(parser, arguments->memory_bytes);
   add_seed(parser, arguments->seed, "The same seed gives the same graph");
   return {.parser = &parser,

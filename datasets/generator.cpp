@@ -12,7 +12,7 @@
 namespace halognn {
 namespace {
 
-enum class Stream { layout, edges, labels, centres, features };
+enum class Stream { layout, edges, labels, centres, features, types };
 
 constexpr double degree_spread = 1.15;  // Both are the sigma of a log-normal.
 constexpr double community_spread = 0.7;
@@ -177,6 +177,12 @@ SpooledGraph draw_pairs(const GraphShape& shape, const Layout& layout, std::uint
   return half;
 }
 
+void draw_types(SpooledGraph& graph, Count types, std::uint64_t seed) {
+  Random random(derive_key(seed, Stream::types));
+  for (Count edge = 0; types > 0 && edge < graph.size(); ++edge)
+    graph.data.types.push_back(narrow<std::int32_t>(random.below(types)));
+}
+
 // Each feature row is its class's centre under noise that hides it, so the edges matter.
 FeatureStream draw_features(const GraphShape& shape, std::vector<std::int32_t> true_classes,
                             std::uint64_t seed) {
@@ -218,7 +224,9 @@ NodeData draw_nodes(const GraphShape& shape, const std::vector<std::int32_t>& tr
 
 const std::map<std::string, GraphShape>& known_shapes() {
   // Sizes are those of the Open Graph Benchmark (Hu et al. 2020) and of DistGNN's dataset table.
+  // AM's types and training nodes are those of DGL's copy, which DistGNN uses.
   static const std::map<std::string, GraphShape> shapes{
+      {"am", {881'680, 5'668'682, 1, 11, 0.00091, 0.0002, 200, 0.55, 0.27, 96}},
       {"arxiv", {169'343, 2'315'598, 128, 40, 0.537, 0.176, 200, 0.55, 0.27}},
       {"reddit", {232'965, 114'615'892, 602, 41, 0.659, 0.102, 2500, 0.60, 0.23}},
       {"products", {2'449'029, 123'718'280, 100, 47, 0.080, 0.016, 400, 0.70, 0.24}},
@@ -244,9 +252,13 @@ Dataset generate_dataset(const GraphShape& shape, std::uint64_t seed) {
   for (Count at = 0; at < shape.nodes; ++at)
     true_classes[layout.vertex_at[at]] =
         narrow<std::int32_t>(layout.class_of_community[layout.community_at[at]]);
-  return {undirected(draw_pairs(shape, layout, derive_key(seed, Stream::edges))),
-          draw_nodes(shape, true_classes, seed),
-          draw_features(shape, std::move(true_classes), seed), numbered_names(shape.classes)};
+  SpooledGraph graph = undirected(draw_pairs(shape, layout, derive_key(seed, Stream::edges)));
+  draw_types(graph, shape.edge_types, seed);
+  return {.graph = std::move(graph),
+          .nodes = draw_nodes(shape, true_classes, seed),
+          .features = draw_features(shape, std::move(true_classes), seed),
+          .class_names = numbered_names(shape.classes),
+          .edge_type_names = numbered_names(shape.edge_types)};
 }
 
 }  // namespace halognn

@@ -20,6 +20,7 @@ struct GraphShape {
   // An edge stays in its community, or else in its class, with these chances.
   double within_community = 0.6;
   double within_class = 0.25;
+  Count edge_types = 0;
 };
 
 // The sizes of well-known datasets, by name.

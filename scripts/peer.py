@@ -68,6 +68,32 @@ class Dgl:
         return ops.copy_u_sum(self.graph, values)
 
 
+class RelationalDgl(Dgl):
+    """Has the edges sorted by type, DGL's faster choice."""
+
+    def __init__(self, file: h5py.File, nodes: int, options: argparse.Namespace) -> None:
+        import dgl
+
+        dgl.use_libxsmm(not options.no_xsmm)
+        self.bases = options.bases
+        self.types, order = torch.from_numpy(file["edge_types"][:]).to(options.device).sort()
+        destinations, sources = (ends.to(options.device)[order] for ends in read_edges(file))
+        self.graph = dgl.graph((sources, destinations), num_nodes=nodes)
+        self.graph.create_formats_()
+        means = self.types.long() * nodes + destinations
+        _, mean_of_edge, sizes = means.unique(return_inverse=True, return_counts=True)
+        self.shares = (1 / sizes[mean_of_edge]).unsqueeze(1)
+
+    def layer(self, inputs: int, outputs: int) -> Any:
+        from dgl import nn
+
+        form = "basis" if self.bases else None
+        return nn.RelGraphConv(inputs, outputs, int(self.types.max()) + 1, form, self.bases)
+
+    def apply(self, layer: Any, values: torch.Tensor) -> torch.Tensor:
+        return layer(self.graph, values, self.types, self.shares, presorted=True)
+
+
 class Pyg:
     def __init__(self, file: h5py.File, nodes: int, options: argparse.Namespace) -> None:
         from torch_geometric import utils
@@ -107,7 +133,9 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer", choices=["dgl", "pyg"])
     parser.add_argument("dataset")
-    parser.add_argument("--model", choices=["gat", "gcn", "sage", "sage-gcn"], required=True)
+    models = ["gat", "gcn", "rgcn", "sage", "sage-gcn"]
+    parser.add_argument("--model", choices=models, required=True)
+    parser.add_argument("--bases", type=int)
     parser.add_argument("--norm", choices=["none", "batch"], default="none")
     for name in ["--layers", "--hidden", "--epochs"]:
         parser.add_argument(name, type=int, required=True)
@@ -116,7 +144,10 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--no-xsmm", action="store_true", help="DGL without DistGNN's kernel")
     forms = ["csr", "torch-sparse", "edge-index"]
     parser.add_argument("--adjacency", choices=forms, default="csr", help="PyG's form of the graph")
-    return parser.parse_args()
+    options = parser.parse_args()
+    if (options.peer, options.model) == ("pyg", "rgcn"):
+        parser.error("rgcn is timed only in dgl")
+    return options
 
 
 def times_of(work: Callable[[], float], repeats: int) -> list[float]:
@@ -134,7 +165,8 @@ def main() -> None:
     torch.set_num_threads(options.threads)
     with h5py.File(options.dataset) as file:
         labels = torch.from_numpy(file["labels"][:]).long().to(options.device)
-        kind: type[Dgl] | type[Pyg] = Dgl if options.peer == "dgl" else Pyg
+        in_dgl = RelationalDgl if options.model == "rgcn" else Dgl
+        kind: type[Dgl] | type[Pyg] = in_dgl if options.peer == "dgl" else Pyg
         peer = kind(file, len(labels), options)
         features = read_features(file, len(labels)).to(options.device)
         training = torch.from_numpy(file["splits"][:] & 1).nonzero().flatten().to(options.device)

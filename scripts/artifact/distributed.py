@@ -11,7 +11,7 @@ from artifact.graphs import Graph
 from artifact.projection import METHOD, Rates, projected_seconds, rates_of
 from artifact.section import Row, Section, Table, quotient
 from artifact.steps import Result
-from artifact.sweep import METHODS, MODES, Sweep
+from artifact.sweep import CHECKED_GRAPH, METHODS, MODES, Sweep
 
 
 def case(graph: Graph, method: str, mode: str, ranks: int) -> Row:
@@ -66,7 +66,7 @@ def calibrate(sweep: Sweep, graph: Graph, method: str, mode: str) -> Rates | Non
             sweep.partition(graph, method, ranks),
         )
         if run and partition and (sizes := sweep.sizes_of(graph)):
-            return rates_of(run, partition, mode == "cd-0", graph.weight_count(sizes))
+            return rates_of(run, partition, mode, graph.weight_count(sizes))
     return None
 
 
@@ -74,7 +74,7 @@ def check_projection(sweep: Sweep) -> Table:
     megabits = sweep.options.slow_link_megabits
     caption = f"The projection's check: two ranks that share a link of {megabits} Mbit/s"
     table = Table("projection-check", caption)
-    for graph, method, mode in itertools.product(sweep.among("products"), METHODS, MODES):
+    for graph, method, mode in itertools.product(sweep.among(CHECKED_GRAPH), METHODS, MODES):
         if megabits == 0 or 2 not in sweep.timed_ranks(graph):
             continue
         rates, partition = calibrate(sweep, graph, method, mode), sweep.partition(graph, method, 2)

@@ -26,11 +26,14 @@ class Size:
     timed_epochs: int
     trained_epochs: int | None  # None for the paper's.
     gigabits: float
+    am_scale: float  # AM is a stand-in at every size, and runs only on one socket.
     checked_turns: int = 1  # Of each run in the projection's check, which takes their median.
 
 
 SIZES = {
-    "tiny": Size({"products": "--nodes 1000 --edges 8000 --classes 4"}, [2, 4], [2], 2, 2, 1),
+    "tiny": Size(
+        {"products": "--nodes 1000 --edges 8000 --classes 4"}, [2, 4], [2], 2, 2, 1, 0.002
+    ),
     "quick": Size(
         {
             "reddit": "--scale 0.04 --classes 8",
@@ -43,9 +46,10 @@ SIZES = {
         6,
         30,
         1,
+        0.1,
         checked_turns=3,
     ),
-    "paper": Size({}, [], [], 11, None, 100),
+    "paper": Size({}, [], [], 11, None, 100, 1),
 }
 
 
@@ -62,9 +66,8 @@ class Graph:
 
     def model_flags(self) -> list[Argument]:
         settings = tomllib.loads(self.recipe().read_text())
-        return [
-            word for key in ["model", "layers", "hidden"] for word in [f"--{key}", settings[key]]
-        ]
+        keys = [key for key in ["model", "layers", "hidden", "bases"] if key in settings]
+        return [word for key in keys for word in [f"--{key}", settings[key]]]
 
     def weight_count(self, sizes: Result) -> int:
         """Each of the recipes' layers has one matrix."""
@@ -74,9 +77,9 @@ class Graph:
         return sum((inputs + 1) * outputs for inputs, outputs in pairwise(widths))
 
 
-def known_graph(name: str, size: Size, work: Path) -> Graph:
+def known_graph(name: str, flags: str | None, work: Path) -> Graph:
+    """With the flags of 'generate' it is a stand-in."""
     path = work / f"{name}.h5"
-    flags = size.stand_ins.get(name)
     making: list[Argument] = (
         ["generate", "--like", name, *flags.split()] if flags else ["fetch", CATALOGUE[name]]
     )

@@ -67,7 +67,7 @@ def parse_options() -> argparse.Namespace:
 
 def facts_of(sweep: Sweep) -> list[str]:
     graphs = []
-    for graph in sweep.graphs:
+    for graph in [*sweep.graphs, sweep.am]:
         if sweep.runner.has_run(graph.step) and (info := sweep.sizes_of(graph)):
             graphs.append(f"{graph.label}, {info['nodes']:,} nodes and {info['edges']:,} edges")
     return [

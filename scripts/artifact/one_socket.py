@@ -73,7 +73,7 @@ def draw_bars(
 
 def epochs(sweep: Sweep) -> Section:
     table = Table("one-socket", "Seconds, and speed-ups over DGL without libxsmm")
-    for graph in sweep.among("reddit", "products", "proteins"):
+    for graph in [*sweep.among("reddit", "products", "proteins"), sweep.am]:
         ours = time_halognn(sweep, graph)
         threads = ours["threads"] if ours else sweep.cores
         plain = time_dgl(sweep, graph, threads, "--no-xsmm")
@@ -103,8 +103,9 @@ def epochs(sweep: Sweep) -> Section:
         "Today's DGL contains the paper's kernel. Turning libxsmm off approximates its baseline, "
         "but does less work, since DGL now multiplies first where a layer narrows. DGL runs with a "
         "tuned allocator. One sum is an aggregation at the hidden width, where the paper gives all "
-        "of an epoch's. The paper's speed-up is that of its kernel, on 28 cores. Its fourth graph, "
-        "AM, is not in the catalogue and is left out."
+        "of an epoch's. The paper's speed-up is that of its kernel, on 28 cores. AM is always a "
+        "stand-in, with one feature and 96 types of edge drawn at random. Its nodes have no types, "
+        "so DGL runs RelGraphConv, where the paper has DGL's R-GCN for typed nodes."
     )
     if sweep.options.dgl_python is None:
         text += " DGL was not run: pass --dgl-python or --install-dgl."

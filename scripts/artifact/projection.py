@@ -7,9 +7,10 @@ from artifact.steps import Result
 METHOD = (
     "A projection takes the seconds for each edge, vertex and row sent, and the bytes for each "
     "row, from the measured run of the same mode on the fewest ranks. It applies them to the "
-    "slowest part of a real partition. Exact exchange hides transfers behind aggregation, and "
-    "delayed exchange behind the whole epoch. The weights' gradients are then summed around a "
-    "ring. It leaves out latency, and the better cache use of smaller parts."
+    "slowest part of a real partition. Exact exchange hides transfers behind aggregation. So does "
+    "cd-5, whose exact last layer queues behind the delayed rows. With --delay-output they hide "
+    "behind the whole epoch. The weights' gradients are then summed around a ring. It leaves out "
+    "latency, the processor time of TCP, and the better cache use of smaller parts."
 )
 
 
@@ -19,13 +20,14 @@ class Rates:
     vertex_seconds: float
     row_seconds: float
     row_bytes: float
-    exact: bool
+    waits: bool  # For rows of the same epoch.
     weight_bytes: int
 
 
-def rates_of(run: Result, partition: Result, exact: bool, weights: int) -> Rates:
+def rates_of(run: Result, partition: Result, mode: str, weights: int) -> Rates:
     """The phases' shares are those of all epochs, applied to the median one."""
     total = run["total"]
+    exact = mode == "cd-0"
     busy = run["epoch_seconds"] * run["ranks"] / total["seconds"]
     edges, vertices = (
         sum(part[key] for part in partition["per_part"]) for key in ["edges", "owned"]
@@ -38,7 +40,7 @@ def rates_of(run: Result, partition: Result, exact: bool, weights: int) -> Rates
         (busy * total["dense_seconds"] + (0 if exact else packing)) / vertices,
         packing / rows if exact else 0,
         run["halo_bytes_per_epoch"] / rows,
-        exact,
+        mode in ["cd-0", "cd-5"],
         4 * weights,
     )
 
@@ -51,7 +53,7 @@ def projected_seconds(rates: Rates, partition: Result, bits_a_second: float) -> 
         rest: float = rates.vertex_seconds * part["owned"] + rates.row_seconds * part["rows_sent"]
         transfer: float = 8 * rates.row_bytes * part["rows_sent"] / bits_a_second
         return (
-            rest + max(aggregation, transfer) if rates.exact else max(aggregation + rest, transfer)
+            rest + max(aggregation, transfer) if rates.waits else max(aggregation + rest, transfer)
         )
 
     parts = partition["per_part"]

@@ -1,7 +1,12 @@
 """The figures of DistGNN (Md et al. 2021). Those read off its plots are approximate."""
 
 # Figure 2, as the speed-ups that it states: of the epoch, then of its aggregation.
-ONE_SOCKET = {"reddit": (3.66, 4.41), "products": (1.95, 2.51), "proteins": (1.25, 1.37)}
+ONE_SOCKET = {
+    "reddit": (3.66, 4.41),
+    "products": (1.95, 2.51),
+    "proteins": (1.25, 1.37),
+    "am": (1.05, 1.89),
+}
 
 # Figure 3.
 BEST_BLOCKS = {"reddit": 16, "products": 1}

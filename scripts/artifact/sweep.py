@@ -10,6 +10,7 @@ from artifact.graphs import CATALOGUE, SIZES, Graph, known_graph, own_graph
 from artifact.machine import core_count, processor
 from artifact.steps import Result, Runner, Step
 
+CHECKED_GRAPH = "products"  # The one on which the projection is checked.
 METHODS = ["libra", "cover"]
 MODES = {
     "cd-0": "--exchange exact",
@@ -31,8 +32,11 @@ class Sweep:
         self.processor = processor()
         self.max_ranks: int = options.max_ranks or (128 if self.on_cluster else self.cores)
         self.gigabits: float = options.link_gigabits or self.size.gigabits
-        names = self.size.stand_ins or CATALOGUE
-        self.graphs = [known_graph(name, self.size, self.work) for name in names]
+        stand_ins = self.size.stand_ins
+        self.graphs = [
+            known_graph(name, stand_ins.get(name), self.work) for name in stand_ins or CATALOGUE
+        ]
+        self.am = known_graph("am", f"--scale {self.size.am_scale}", self.work)
         for path in sorted(options.data.resolve().iterdir()) if options.data else []:
             if not path.name.startswith(".") and not self.work.is_relative_to(path):
                 self.graphs.append(own_graph(path, self.work))
@@ -136,7 +140,7 @@ class Sweep:
     ) -> Result | None:
         """The median run, where there are several."""
         runs = []
-        for turn in range(self.size.checked_turns if graph.paper_name == "products" else 1):
+        for turn in range(self.size.checked_turns if graph.paper_name == CHECKED_GRAPH else 1):
             flags = self.timing_flags()
             run = self.train(graph, method, ranks, mode, *flags, megabits=megabits, turn=turn)
             if run is None and not self.options.dry_run:

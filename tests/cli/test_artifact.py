@@ -23,6 +23,10 @@ def test_a_tiny_sweep_resumes_and_labels_what_it_did_not_measure():
     for phrase in ["products stand-in", "DGL was not run", "not been checked on a slowed link"]:
         assert phrase in page
     assert "Nothing was measured" not in page
+    assert [row["graph"] for row in table("out/one-socket.csv")] == [
+        "products stand-in",
+        "am stand-in",
+    ]
     scaling = table("out/scaling.csv")
     assert {(row["ranks"], row["kind"]) for row in scaling} == {
         ("2", "measured"),
@@ -76,9 +80,15 @@ def test_the_papers_sweep_prints_its_commands_and_runs_none():
 
 def test_a_projection_hides_transfers_only_as_far_as_the_mode_can(monkeypatch):
     monkeypatch.setattr(sys, "path", [str(SCRIPTS), *sys.path])
-    from artifact.projection import Rates, projected_seconds
+    from artifact.projection import Rates, projected_seconds, rates_of
 
     parts = {"per_part": [{"edges": 10, "owned": 5, "rows_sent": rows} for rows in [0, 20]]}
-    assert projected_seconds(Rates(1, 1, 0, 1, exact=True, weight_bytes=0), parts, 8) == 5 + 20
-    assert projected_seconds(Rates(1, 1, 0, 1, exact=False, weight_bytes=3), parts, 8) == 20 + 3
-    assert projected_seconds(Rates(1, 1, 0, 1, exact=True, weight_bytes=0), parts, 800) == 5 + 10
+    assert projected_seconds(Rates(1, 1, 0, 1, waits=True, weight_bytes=0), parts, 8) == 5 + 20
+    assert projected_seconds(Rates(1, 1, 0, 1, waits=False, weight_bytes=3), parts, 8) == 20 + 3
+    assert projected_seconds(Rates(1, 1, 0, 1, waits=True, weight_bytes=0), parts, 800) == 5 + 10
+
+    phases = {f"{phase}_seconds": 1 for phase in ["aggregation", "dense", "packing"]}
+    measured = {"epoch_seconds": 1, "ranks": 2, "halo_bytes_per_epoch": 20}
+    measured["total"] = phases | {"seconds": 3}
+    for mode, waits in [("cd-5", True), ("cd-5 --delay-output", False)]:
+        assert rates_of(measured, parts | {"rows_per_exchange": 20}, mode, 0).waits == waits

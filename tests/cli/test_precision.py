@@ -6,10 +6,10 @@ from commands import losses, refused, run, small_dataset, summary
 
 @pytest.mark.parametrize(
     "flags",
-    ["--model gcn --input-dropout 0.3", "--exchange delayed --delay 3 --wire int8"],
+    ["--model gcn --input-dropout 0.3", "--exchange delayed --delay 3 --wire int8", "--model rgcn"],
 )
 def test_mixed_precision_follows_float32_and_repeats(flags):
-    run("generate --nodes 2000 --features 41 -o data.h5")
+    run("generate --nodes 2000 --features 41 --edges 8000 --edge-types 12 -o data.h5")
     command = f"train data.h5 --layers 3 --hidden 100 --epochs 15 {flags}"
     run(f"{command} -o wide", ranks=3)
     for name in ["run", "again"]:

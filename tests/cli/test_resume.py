@@ -57,6 +57,7 @@ def under_way(*command, **options):
         ("cover", "--model gat --norm batch --eval-every 3", {"x": None}),
         ("cover", "--exchange delayed --delay 3 --wire int8 --eval-every 0", {}),
         ("libra", "--exchange delayed --delay 5 --delay-output --precision mixed", {}),
+        ("libra", "--model rgcn --exchange delayed --delay 2", {"edge_type": np.arange(160) % 20}),
     ],
 )
 def test_twenty_epochs_equal_ten_and_ten(method, flags, changes):

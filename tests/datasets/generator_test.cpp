@@ -34,6 +34,15 @@ TEST(Generator, MakesASimpleSkewedGraphWhoseEdgesFollowTheLabels) {
   EXPECT_EQ(dataset.nodes.count_in(Split::train), shape.nodes / 2);
 }
 
+TEST(Generator, GivesEdgesTypesAndChangesNothingElse) {
+  const WholeDataset plain = whole(generate_dataset({}, 1));
+  const WholeDataset typed = whole(generate_dataset({.edge_types = 4}, 1));
+  EXPECT_TRUE(typed.graph == plain.graph && typed.nodes == plain.nodes);
+  EXPECT_EQ(typed.edge_type_names, numbered_names(4));
+  for (int type = 0; type < 4; ++type)
+    EXPECT_NEAR(ratio(std::ranges::count(typed.edges.types, type), plain.graph.size()), 0.25, 0.01);
+}
+
 TEST(Generator, RefusesWhatCannotBeMade) {
   using testing::HasSubstr;
   EXPECT_THAT(refusal([] { generate_dataset(scaled(known_shapes().at("papers"), 1e6), 0); }),

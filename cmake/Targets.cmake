@@ -17,6 +17,8 @@ target_compile_options(halognn_options INTERFACE
   -Wno-missing-field-initializers -ffp-contract=off>)
 if(HALOGNN_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  # These are slow to compile, and AddressSanitizer stops at the bad access that they foretell.
+  list(APPEND sanitizers -fno-sanitize=null,object-size)
   target_compile_options(halognn_options INTERFACE ${sanitizers} -D_GLIBCXX_ASSERTIONS)
   # Under the sanitizers, GCC reports false uses of uninitialised memory inside <regex>.
   target_compile_options(halognn_options INTERFACE -Wno-uninitialized)

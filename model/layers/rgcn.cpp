@@ -43,7 +43,6 @@ class Relational final : public Layer {
 
   void backward(float active_scale) override {
     Device& device = context_.device;
-
     device.submit(op::SumColumns{context_.output, bias_.gradient});
     device.submit(op::LinearGradient{
         context_.input, {root_.term_for(context_.output)}, input_gradient_, active_scale});

@@ -25,11 +25,12 @@ from product import (
 
 PYG_FORMS = ["torch-sparse", "csr"]
 PEER_EPOCHS = 4
-# Other layers, on the arxiv stand-in.
-LAYERS = {
-    "gat": ["--model", "gat", "--layers", "3", "--hidden", "128"],
-    "sage-batchnorm": ["--model", "sage", "--norm", "batch", "--layers", "3", "--hidden", "256"],
-}
+# Other layers, each with its stand-in.
+LAYERS = [
+    ("arxiv", "--model gat --layers 3 --hidden 128"),
+    ("arxiv", "--model sage --norm batch --layers 3 --hidden 256"),
+    ("am", "--model rgcn --bases 40 --layers 2 --hidden 16"),
+]
 
 
 class Peers:
@@ -83,16 +84,16 @@ def compare(name: str, peers: Peers, rounds: int) -> dict[str, str]:
 
 
 def compare_layers(peers: Peers, rounds: int) -> None:
-    dataset = stand_in("arxiv", 1)
-    print_header("On arxiv x1", "Epoch, halognn", "Tuned DGL")
-    for name, model in LAYERS.items():
+    print_header("Stand-in", "Flags", "Epoch, halognn", "Tuned DGL")
+    for name, words in LAYERS:
+        dataset, model = stand_in(name, 1), words.split()
         ours, theirs = [], []
         for _ in range(rounds):
             summary = train(dataset, *model, "--epochs", 10, "--eval-every", 0)
             ours.append(summary["epoch_seconds"])
             flags = [*model, "--epochs", PEER_EPOCHS, "--threads", summary["threads"]]
             theirs.append(peers.run("dgl", dataset, *flags)["epoch_seconds"])
-        print_row(name, f"{median(ours):.3g} s", beside(median(theirs), median(ours)))
+        print_row(name, words, f"{median(ours):.3g} s", beside(median(theirs), median(ours)))
 
 
 def compare_sparse(source: Path, peers: Peers) -> None:
@@ -107,7 +108,7 @@ def compare_sparse(source: Path, peers: Peers) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--workloads", nargs="*", choices=WORKLOADS, default=WORKLOADS)
-    parser.add_argument("--layers", action="store_true", help="also time GAT and batch norm")
+    parser.add_argument("--layers", action="store_true", help="also time GAT, batch norm and R-GCN")
     parser.add_argument("--sparse", type=Path, help="also time this graph with sparse features")
     parser.add_argument("--rounds", type=int, default=3, help="turns of halognn and tuned DGL")
     for name in PACKAGES:

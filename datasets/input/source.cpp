@@ -107,7 +107,7 @@ std::optional<std::string> Source::find(Endings endings) const {
 std::string Source::require(Endings endings, std::string_view format) const {
   if (const auto member = find(endings)) return *member;
   throw InputError("{} looks like {} but lacks {}; import a folder or archive that has it too",
-                   name(), format, fmt::join(endings, " or "));
+                   name(), format, fmt::join(endings.begin(), endings.end(), " or "));
 }
 
 void Source::unpack(const std::vector<std::string>& wanted) {

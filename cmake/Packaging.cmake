@@ -4,7 +4,7 @@ set(shared_files share/halognn)
 install(DIRECTORY recipes scripts DESTINATION ${shared_files} USE_SOURCE_PERMISSIONS
   PATTERN __pycache__ EXCLUDE
   # These work on a checkout.
-  REGEX "scripts/(build|check_includes|cuda-toolkit|fuzz|gpu-check|lint|mutate_cuda|packages|test)[^/]*$" EXCLUDE)
+  REGEX "scripts/(build|check_includes|cuda-toolkit|fuzz|gpu-check|lint|mutate_cuda|packages|test|tidy)[^/]*$" EXCLUDE)
 install(FILES README.md LICENSE CITATION.cff DESTINATION share/doc/halognn)
 install(DIRECTORY docs DESTINATION share/doc/halognn)
 

@@ -2,7 +2,10 @@
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  set(CMAKE_CXX_COMPILER_LAUNCHER "${CCACHE}")
+  # Relative paths let every checkout use the others' objects.
+  set(CMAKE_CXX_COMPILER_LAUNCHER
+    env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" CCACHE_NOHASHDIR=1 "${CCACHE}")
+  set(CMAKE_CUDA_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
 endif()
 
 # A run path that CMake must rewrite on install is padded with an empty entry, the current folder.
@@ -14,7 +17,8 @@ target_include_directories(halognn_options INTERFACE "${PROJECT_SOURCE_DIR}")
 # Without contraction, scalar code rounds alike on every CPU. Kernels ask for FMA by name.
 target_compile_options(halognn_options INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
-  -Wno-missing-field-initializers -ffp-contract=off>)
+  -Wno-missing-field-initializers -ffp-contract=off>
+  "$<$<COMPILE_LANGUAGE:CXX>:-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=>")
 if(HALOGNN_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   # These are slow to compile, and AddressSanitizer stops at the bad access that they foretell.
@@ -47,3 +51,10 @@ target_link_libraries(halognn_simd INTERFACE hwy::hwy)
 target_compile_options(halognn_simd INTERFACE -fno-trapping-math)
 target_compile_definitions(halognn_simd INTERFACE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+if(HALOGNN_SANITIZE)
+  # Each instruction set compiles the same source, and the release build tests them all.
+  target_compile_definitions(halognn_simd INTERFACE HWY_COMPILE_ONLY_STATIC)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    target_compile_options(halognn_simd INTERFACE -march=haswell -maes)
+  endif()
+endif()

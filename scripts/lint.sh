@@ -21,9 +21,5 @@ files '*.sh' '*.sbatch' .ci/run scripts/artifact/run | xargs -0 shellcheck
 
 # This preset joins each folder's sources, so library headers are parsed once and not for each file.
 cmake --preset sanitize --log-level=WARNING >/dev/null
-# Clang borrows GCC's omp.h. From version 22 on it skips library headers, and takes half the time.
-openmp=--extra-arg=-idirafter$(g++ -print-file-name=include)
-sed -n 's/^ *"file": "\(.*\)".*/\1/p' build-sanitize/compile_commands.json |
-  xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy-22 -p build-sanitize --quiet "$openmp" 2>&1 |
-  { grep -v 'warnings\? generated' || true; }
+"$tools/bin/python" scripts/tidy.py build-sanitize
 echo "lint: clean"

@@ -15,7 +15,7 @@ fi
 for group in "$@"; do
   case $group in
     test)
-      packages+=(libgtest-dev libgmock-dev procps time python3-{h5py,matplotlib,numpy,pytest,scipy,sklearn})
+      packages+=(ccache libgtest-dev libgmock-dev procps time python3-{h5py,matplotlib,numpy,pytest,scipy,sklearn})
       ;;
     fuzz) packages+=(clang-14 libclang-rt-14-dev libomp-14-dev) ;;
     lint) packages+=(git clang-format-14 clang-tidy-22 shellcheck python3-venv) ;;

@@ -53,14 +53,22 @@ if(NOT HALOGNN_SANITIZE)
   target_compile_options(mpi_tests PRIVATE -O0)
 endif()
 
-# Other builds only compile it, so that the linters see it.
-add_library(fuzz_objects OBJECT fuzz/parsers.cpp)
-target_link_libraries(fuzz_objects PUBLIC halognn_datasets)
 if(HALOGNN_FUZZ)
   # Linking all of model would build the kernels too.
-  add_executable(fuzz_parsers ../model/safetensors.cpp)
-  target_link_libraries(fuzz_parsers PRIVATE fuzz_objects)
+  add_executable(fuzz_parsers fuzz/parsers.cpp ../model/safetensors.cpp)
+  target_link_libraries(fuzz_parsers PRIVATE halognn_datasets)
   target_link_options(fuzz_parsers PRIVATE -fsanitize=fuzzer)
+elseif(HALOGNN_SANITIZE)
+  add_executable(replay_seeds fuzz/parsers.cpp fuzz/replay.cpp)
+  target_link_libraries(replay_seeds PRIVATE halognn_datasets halognn_model)
+  set(seeds "${CMAKE_CURRENT_BINARY_DIR}/seeds")
+  file(MAKE_DIRECTORY "${seeds}")
+  add_test(NAME fuzz.write_seeds WORKING_DIRECTORY "${seeds}"
+    COMMAND ${TEST_PYTHON} -B "${CMAKE_CURRENT_SOURCE_DIR}/fuzz/seeds.py")
+  add_test(NAME fuzz.replay_seeds COMMAND replay_seeds "${seeds}")
+  set_tests_properties(fuzz.write_seeds PROPERTIES LABELS unit FIXTURES_SETUP seeds)
+  set_tests_properties(fuzz.replay_seeds PROPERTIES
+    LABELS unit FIXTURES_REQUIRED seeds TIMEOUT 300 ENVIRONMENT OMP_NUM_THREADS=1)
 endif()
 
 # Containers run as root, and tests use more ranks than there are cores. Open MPI leaks by design.
@@ -103,20 +111,20 @@ endfunction()
 add_device_test(device.cpu cpu unit device_tests)
 add_device_test(device.fake_cuda cuda unit device_tests)
 add_device_test(device.fake_cuda.cusparse cuda-fast unit device_tests --gtest_filter=Agg*:*SparseF*)
+# Three ranks run everything on each device. Other counts add what only they have: no exchange at
+# all, a single peer, and empty shards.
 add_mpi_test(1_rank 1 cpu mpi)
-add_mpi_test(2_ranks 2 cpu mpi --gtest_filter=-*EveryCpu*)
+add_mpi_test(2_ranks 2 cpu mpi --gtest_filter=*Parity.*:-*EveryCpu*)
 add_mpi_test(3_ranks 3 cpu "mpi;unit" --gtest_filter=-*EveryCpu*)
 add_mpi_test(3_ranks.every_kernel 3 cpu mpi --gtest_filter=*EveryCpu*)
 add_mpi_test(7_ranks 7 cpu mpi --gtest_filter=-*EveryCpu*)
 add_mpi_test(fake_cuda.1_rank 1 cuda mpi --gtest_filter=-*EveryCpu*)
 add_mpi_test(fake_cuda.3_ranks 3 cuda mpi --gtest_filter=-*EveryCpu*)
-add_mpi_test(fake_cuda.7_ranks 7 cuda mpi --gtest_filter=*Parity.Gradients*)
-add_mpi_test(fake_cuda.beside_2_cpu_ranks 3 cpu,cuda,cpu mpi --gtest_filter=-*EveryCpu*)
+add_mpi_test(fake_cuda.beside_2_cpu_ranks 3 cpu,cuda,cpu mpi --gtest_filter=*Parity.Gradients*:*Exchange*)
 
 set(remote_parity "Remote*:*Parity.Gradients*")
 add_remote_test(1_client 1 cpu "mpi;unit" ${remote_parity})
 add_remote_test(3_clients 3 cpu mpi -*EveryCpu*)
-add_remote_test(fake_cuda.1_client 1 cuda mpi ${remote_parity})
 add_remote_test(fake_cuda.3_clients 3 cuda mpi ${remote_parity})
 
 file(GLOB command_tests CONFIGURE_DEPENDS cli/test_*.py)

@@ -6,6 +6,7 @@ An interrupted sweep resumes when the same command is run again.
 import argparse
 import fcntl
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 from peers import install
@@ -14,7 +15,6 @@ from product import PROGRAM
 from artifact import distributed, one_socket
 from artifact.graphs import SIZES
 from artifact.machine import core_count
-from artifact.page import write_page
 from artifact.sweep import Sweep
 
 EXPERIMENTS = {
@@ -53,6 +53,8 @@ def parse_options() -> argparse.Namespace:
     for name in ["max_ranks", "link_gigabits", "slow_link_megabits"]:
         if not (vars(options)[name] or 0) >= 0:
             parser.error(f"--{name.replace('_', '-')} must not be negative")
+    if not options.dry_run and find_spec("matplotlib") is None:
+        parser.error("the page needs Matplotlib; install python3-matplotlib, or set PYTHON")
     cores = core_count()
     if (
         options.size != "paper"
@@ -107,6 +109,8 @@ def main() -> None:
         for experiment in chosen:
             experiment(sweep)
         return
+    from artifact.page import write_page  # Only the page needs Matplotlib.
+
     options.output.mkdir(parents=True, exist_ok=True)
     with open(options.output / ".lock", "w") as lock:
         try:

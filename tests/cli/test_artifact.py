@@ -78,6 +78,14 @@ def test_the_papers_sweep_prints_its_commands_and_runs_none():
     assert not list(Path().iterdir())
 
 
+def test_only_the_page_needs_matplotlib(monkeypatch):
+    Path("sitecustomize.py").write_text("import sys\nsys.modules['matplotlib'] = None\n")
+    monkeypatch.setenv("PYTHONPATH", str(Path.cwd()))
+    assert "generate" in run(f"{TINY} --dry-run", program=SWEEP).stdout
+    result = launch(TINY, program=SWEEP)
+    assert (result.returncode, "needs Matplotlib" in result.stderr) == (2, True)
+
+
 def test_a_projection_hides_transfers_only_as_far_as_the_mode_can(monkeypatch):
     monkeypatch.setattr(sys, "path", [str(SCRIPTS), *sys.path])
     from artifact.projection import Rates, projected_seconds, rates_of

@@ -17,6 +17,7 @@ dependencies:
   - hdf5 * nompi*
   - libarchive
   - libcurl
+  - icu
   - zlib
   - xxhash
   - cli11

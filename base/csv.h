@@ -1,10 +1,10 @@
 // Writes users' text as a CSV cell that stays text.
 #pragma once
 
-#include <charconv>
 #include <string>
 #include <string_view>
 
+#include "base/numbers.h"
 #include "base/text.h"
 
 namespace halognn {
@@ -22,9 +22,7 @@ inline std::string raw_csv_cell(std::string_view text) {
 inline std::string csv_cell(std::string_view text) {
   const std::string_view start = trimmed(text, "\t\r\n");
   if (start.find_first_of("=+-@") != 0) return raw_csv_cell(text);
-  double value = 0;
-  const bool number = start.find_first_of("+-") == 0 && start.find_first_of("0123456789.") == 1 &&
-                      std::from_chars(start.begin() + 1, start.end(), value).ptr == start.end();
+  const bool number = start.find_first_of("0123456789.") == 1 && parse_number(start);
   return raw_csv_cell(number ? std::string(text) : '\'' + std::string(text));
 }
 

@@ -9,6 +9,8 @@
 #include <string>
 #include <utility>
 
+#include "base/text.h"
+
 namespace halognn {
 
 // The message names the file, the place, the value and the remedy.
@@ -44,7 +46,8 @@ class SharedError : public std::runtime_error {
 // A user's text as a message shows it: in quotes, escaped, and cut if it is long.
 inline std::string quote(std::string_view text) {
   constexpr std::size_t longest = 60;
-  return fmt::format("{:?}{}", text.substr(0, longest), text.size() > longest ? "..." : "");
+  return fmt::format("{:?}{}", text.substr(0, letter_start(text, longest)),
+                     text.size() > longest ? "..." : "");
 }
 
 inline bool is_input_error(const std::exception& error) {

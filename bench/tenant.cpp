@@ -43,8 +43,7 @@ Tenant::Tenant(std::unique_ptr<Device> device, Communicator& alone, const Infere
   const Stopwatch clock;
   Model model = read_model(model_path(options.run));
   Shard shard = whole_shard(DatasetFile(options.dataset));
-  normalise(shard.nodes.features, model.normalisation);
-  renumber_edge_types(model, shard);
+  prepare_inputs(model, shard);
   classes_ = model.architecture.classes();
   placed_ = std::make_unique<ShardedModel>(device_, alone, std::move(shard), model.architecture,
                                            std::nullopt);

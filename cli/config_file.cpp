@@ -6,8 +6,9 @@
 #include <numeric>
 
 #include "base/error.h"
-#include "base/mapping.h"
+#include "base/numbers.h"
 #include "base/text.h"
+#include "datasets/input/line_reader.h"
 #include "model/layer_spec.h"
 
 namespace halognn {
@@ -85,10 +86,11 @@ std::string text_of(const toml::node& value, const std::string& place) {
 }
 
 toml::table read_toml(const std::string& path) {
-  const Mapping file = Mapping::of_file(path);
+  LineReader lines({path});
+  std::string text;
+  while (const auto line = lines.next()) text.append(*line) += '\n';
   try {
-    return toml::parse(
-        std::string_view(file.as<const char>().data(), file.as<const char>().size()));
+    return toml::parse(text);
   } catch (const toml::parse_error& error) {
     throw InputError(
         "{}, line {}: {}; write key = value, with text in quotes and numbers such as 0.01", path,
@@ -140,6 +142,19 @@ void apply_config(ConfigFile& file, CLI::App& parser) {
   apply_settings(settings, parser);
 }
 
+// A seed may have more digits than a double.
+void insert_setting(toml::table& table, const std::string& key, const std::string& value) {
+  if (const auto whole = parse_count(value)) {
+    table.insert(key, *whole);
+  } else if (const auto number = parse_number(value)) {
+    table.insert(key, *number);
+  } else if (value == "true" || value == "false") {
+    table.insert(key, value == "true");
+  } else {
+    table.insert(key, value);
+  }
+}
+
 }  // namespace
 
 void apply_settings(const Settings& settings, CLI::App& parser) {
@@ -171,8 +186,9 @@ void add_config_flag(CLI::App& parser, ConfigFile& file) {
       "A TOML file of these settings, and of layers one by one; flags override it");
 }
 
-std::string flags_as_toml(const CLI::App& parser, const std::set<std::string>& left_out) {
-  std::ostringstream file;
+std::string flags_as_toml(const CLI::App& parser, const std::set<std::string>& left_out,
+                          const std::vector<nlohmann::ordered_json>& layers) {
+  toml::table file;
   for (const CLI::Option* option : parser.get_options()) {
     const std::string key = key_of(*option);
     const std::string value = value_of(*option);
@@ -181,22 +197,25 @@ std::string flags_as_toml(const CLI::App& parser, const std::set<std::string>& l
     if (says_where || left_out.contains("--" + key) || value.empty() ||
         overruled_by(parser, key) != nullptr)
       continue;
-    file << key << " = ";
-    double number = 0;
-    const bool is_path = key == "data" || key == "init-weights";
     if (option->get_expected_min() == 0) {
-      file << (option->as<bool>() ? "true" : "false");
-    } else if (!is_path && CLI::detail::lexical_cast(value, number)) {
-      // A seed may have more digits than a double.
-      const bool whole =
-          value.find_first_not_of("0123456789") == std::string::npos && value[0] != '0';
-      file << (whole ? value : fmt::to_string(number));
+      file.insert(key, option->as<bool>());
+    } else if (key == "data" || key == "init-weights") {
+      file.insert(key, std::filesystem::absolute(value).string());
     } else {
-      file << toml::value(is_path ? std::filesystem::absolute(value).string() : value);
+      insert_setting(file, key, value);
     }
-    file << '\n';
   }
-  return file.str();
+  toml::array tables;
+  for (const nlohmann::ordered_json& layer : layers) {
+    toml::table table;
+    for (const auto& [key, value] : layer.items())
+      insert_setting(table, key, value.is_string() ? value.get<std::string>() : value.dump());
+    tables.push_back(std::move(table));
+  }
+  if (!tables.empty()) file.insert("layer", std::move(tables));
+  std::ostringstream text;
+  text << toml::toml_formatter(file, toml::format_flags::allow_unicode_strings) << '\n';
+  return text.str();
 }
 
 }  // namespace halognn

@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 #include <map>
+#include <nlohmann/json_fwd.hpp>
 #include <set>
 #include <string>
 
@@ -29,7 +30,9 @@ void add_config_flag(CLI::App& parser, ConfigFile& file);
 // Gives each setting to the option of its name. Any other key is refused, with a suggestion.
 void apply_settings(const Settings& settings, CLI::App& parser);
 
-// After parsing: every setting, given or default, but for the flags `left_out`.
-std::string flags_as_toml(const CLI::App& parser, const std::set<std::string>& left_out);
+// After parsing: every setting, given or default, but for the flags `left_out`. Each of the
+// `layers` is a table.
+std::string flags_as_toml(const CLI::App& parser, const std::set<std::string>& left_out,
+                          const std::vector<nlohmann::ordered_json>& layers);
 
 }  // namespace halognn

@@ -5,29 +5,17 @@
 
 #include <cmath>
 #include <cstdio>
-#include <filesystem>
 #include <system_error>
 
 namespace halognn {
 namespace {
-
-// mpirun gives its ranks a pipe, so there the question is where mpirun's own output goes.
-bool errors_reach_a_terminal() {
-  if (isatty(STDERR_FILENO) != 0) return true;
-  const std::filesystem::path parent = fmt::format("/proc/{}", getppid());
-  std::error_code unreadable;
-  const std::string program = std::filesystem::read_symlink(parent / "exe", unreadable).filename();
-  const std::string stream = std::filesystem::read_symlink(parent / "fd/2", unreadable);
-  return (program == "orterun" || program == "prte") &&
-         (stream.starts_with("/dev/pts/") || stream.starts_with("/dev/tty"));
-}
 
 // Progress that cannot be shown is no reason to stop a run.
 void write_to_errors(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
 }  // namespace
 
-Console::Console(bool silent) : silent_(silent), terminal_(errors_reach_a_terminal()) {}
+Console::Console(bool silent) : silent_(silent), terminal_(isatty(STDERR_FILENO) != 0) {}
 
 void Console::result(const std::string& text) {
   if (silent_) return;

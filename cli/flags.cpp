@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cmath>
 #include <limits>
 
 #include "aggregate/kernels.h"
+#include "base/numbers.h"
 #include "base/text.h"
 
 namespace halognn {
@@ -15,18 +15,32 @@ namespace {
 constexpr Count max_threads = 2048;
 constexpr const char* servers_choice = "the server chooses this; give it to 'halognn serve'";
 
-template <class Number>
-bool parses_as(const std::string& text, Number& value) {
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size();
+std::optional<double> finite_number(std::string_view text) {
+  const auto value = parse_number(text);
+  return value && std::isfinite(*value) ? value : std::nullopt;
+}
+
+// Zero unless the text is a number with a unit.
+double mebibytes_in(std::string text) try {
+  using Size = CLI::AsNumberWithUnit;
+  std::map<std::string, double> units;
+  for (const auto& [letter, unit] :
+       {std::pair("k", 0x1p-10), {"m", 1}, {"g", 0x1p10}, {"t", 0x1p20}}) {
+    for (const std::string ending : {"", "b", "ib"}) units[letter + ending] = unit;
+  }
+  if (!contains_any(text, "0123456789")) return 0;
+  Size(units, static_cast<Size::Options>(Size::CASE_INSENSITIVE | Size::UNIT_REQUIRED))(text);
+  return finite_number(text).value_or(0);
+} catch (const CLI::ValidationError&) {
+  return 0;
 }
 
 }  // namespace
 
 CLI::Validator whole_number(Count lowest, Count highest) {
   return {[=](std::string& text) {
-            Count value = 0;
-            if (!parses_as(text, value) || value < lowest || value > highest) {
+            const Count value = parse_count(text).value_or(-1);
+            if (value < lowest || value > highest) {
               return fmt::format("{:?} is not a whole number from {} to {}", text, lowest, highest);
             }
             text = std::to_string(value);  // CLI11 would read a leading zero as octal.
@@ -38,8 +52,8 @@ CLI::Validator whole_number(Count lowest, Count highest) {
 CLI::Validator number_that(const std::string& description,
                            const std::function<bool(double)>& accepts) {
   return {[=](const std::string& text) {
-            double value = 0;
-            const bool fine = parses_as(text, value) && std::isfinite(value) && accepts(value);
+            const auto value = finite_number(text);
+            const bool fine = value && accepts(*value);
             return fine ? std::string() : fmt::format("{:?} is not a number {}", text, description);
           },
           ""};
@@ -57,9 +71,10 @@ std::vector<double> parse_numbers(const std::string& list, const std::string& fl
                                   const std::function<bool(double)>& accepts) {
   std::vector<double> numbers;
   for (const std::string& text : CLI::detail::split(list, ',')) {
-    double& value = numbers.emplace_back();
-    if (!parses_as(CLI::detail::trim_copy(text), value) || !std::isfinite(value) || !accepts(value))
+    const auto value = finite_number(trimmed(text));
+    if (!value || !accepts(*value))
       throw CLI::ValidationError(flag, fmt::format("{:?} is not a number that it takes", text));
+    numbers.push_back(*value);
   }
   return numbers;
 }
@@ -79,18 +94,11 @@ void add_seed(CLI::App& parser, std::uint64_t& seed, const std::string& help) {
 void add_byte_size(CLI::App& parser, const std::string& flag, std::optional<Count>& bytes,
                    const std::string& help) {
   const auto set = [&bytes, flag](const std::string& text) {
-    const std::string size = lower_case(text);
-    const std::size_t digits = std::min(size.find_first_not_of("0123456789."), size.size());
-    const std::string_view unit = trimmed(std::string_view(size).substr(digits));
-    const std::size_t power =
-        unit.empty() ? std::string::npos : std::string_view("kmgt").find(unit[0]);
-    double value = 0;
-    if (!parses_as(size.substr(0, digits), value) || value <= 0 || value > 1e12 ||
-        power == std::string::npos ||
-        !(unit.size() == 1 || unit.substr(1) == "b" || unit.substr(1) == "ib"))
+    const double size = mebibytes_in(text);
+    if (size <= 0)
       throw CLI::ValidationError(
           flag, fmt::format("{:?} is not a size with a unit, such as 512M or 16G", text));
-    bytes = std::llround(std::min(value * std::pow(1024.0, power + 1), 0x1p62));
+    bytes = std::llround(std::min(size * 0x1p20, 0x1p62));
   };
   parser.add_option_function<std::string>(flag, set, help)->type_name("SIZE");
 }

@@ -44,8 +44,7 @@ void add_tables(CLI::App& parser, CLI::Option* source, TableOptions& tables) {
                            ->excludes(source);
   CLI::Option* nodes =
       add("--nodes", tables.nodes, "The node table, likewise")->take_all()->needs(edges);
-  CLI::Option* features =
-      add("--features", tables.features, "A .npy or SciPy .npz file, a row a node")->needs(edges);
+  add("--features", tables.features, "A .npy or SciPy .npz file, a row a node")->needs(edges);
   add("--source-column", tables.source_column, "Default: source, src, from")->needs(edges);
   add("--target-column", tables.target_column, "Default: target, dst, dest, to")->needs(edges);
   add("--weight-column", tables.weight_column, "Default: weight")->needs(edges);
@@ -58,16 +57,22 @@ void add_tables(CLI::App& parser, CLI::Option* source, TableOptions& tables) {
       ->needs(nodes);
   add("--label-separator", tables.label_separator, "Makes a cell such as a;b several labels")
       ->needs(nodes);
-  add("--unlabelled", tables.unlabelled, "The label that means none, besides an empty cell")
-      ->needs(nodes);
   add("--split-column", tables.split_column, "Default: split")->needs(nodes);
-  add_list("--feature-columns", tables.feature_columns, "A,B or 'f*'. Default: the numeric ones")
-      ->needs(nodes)
-      ->excludes(features);
-  add_list("--ignore-columns", tables.ignored_columns, "Columns of either table to leave out")
+  add_list("--feature-columns", tables.feature_columns, "A,B or 'f*'. Default: all that are data")
+      ->needs(nodes);
+  add_list("--categorical", tables.categorical_columns, "Columns with a feature for each value")
       ->needs(edges);
-  parser.add_flag("--no-header", tables.no_header, "The first row is data; columns are 1, 2, ...")
+  add_list("--date-columns", tables.date_columns, "Columns of dates, such as 20240131")
+      ->needs(edges);
+  add_choice(parser, "--decimal-mark", tables.decimal_mark, decimal_mark_names,
+             "Settles numbers such as 1,234")
       ->group("Tables")
+      ->needs(edges);
+  add_choice(parser, "--date-order", tables.date_order, date_order_names,
+             "Settles dates such as 01/02/2024")
+      ->group("Tables")
+      ->needs(edges);
+  add_list("--ignore-columns", tables.ignored_columns, "Columns of either table to leave out")
       ->needs(edges);
 }
 
@@ -96,6 +101,23 @@ Command import_command(CLI::App& app) {
       ->needs(source);
   parser.add_option("--random-features", options.random_features, "Give each node this many")
       ->transform(whole_number(1, max_features));
+  parser
+      .add_option(
+          "--unlabelled", options.labels.unlabelled,
+          "A label that means none, or '' if every one in doubt is a class; may be repeated")
+      ->take_all()
+      ->allow_extra_args(false);
+  parser.add_flag("--labels-as-given", options.labels.as_given,
+                  "Accept classes that look like amounts, lists or misspellings");
+  parser.add_option("--encoding", options.encoding, "Of text without a byte order mark")
+      ->capture_default_str();
+  parser.add_flag("--no-header", options.no_header, "The first row is data; columns are 1, 2, ...");
+  parser
+      .add_option("--ignore-files", options.ignored_files, "Files or arrays of SOURCE to leave out")
+      ->take_all()
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->needs(source);
   add_tables(parser, source, options.tables);
   return {.parser = &parser,
           .run_alone = [arguments](Console& console) { run(*arguments, console); }};

@@ -145,17 +145,17 @@ std::string resolved_config(const CLI::App& parser, const ConfigFile& file,
   for (const std::string& key : setting_keys()) {
     if (listed || !any_layer_uses(architecture, key)) left_out.insert(flag_for_setting(key));
   }
-  std::string text = flags_as_toml(parser, left_out);
+  std::vector<nlohmann::ordered_json> layers;
   for (Count layer = 0; listed && layer < architecture.depth(); ++layer) {
     const LayerShape shape = architecture.shape_of(layer);
     const nlohmann::ordered_json settings = settings_of(shape.spec);
-    text += "\n[[layer]]\n";
+    nlohmann::ordered_json& used = layers.emplace_back();
     for (const auto& [key, value] : settings.items()) {
       if (uses_setting(shape.spec, shape.last, key) || (key == "width" && shape.spec.width != 0))
-        text += fmt::format("{} = {}\n", key, value.dump());
+        used[key] = value;
     }
   }
-  return text;
+  return flags_as_toml(parser, left_out, layers);
 }
 
 }  // namespace halognn

@@ -43,12 +43,10 @@ std::string split_table(const DatasetSummary& dataset, const ClassCounts& counts
 std::string shown_name(std::string name) {
   // Long names, such as IRIs, often differ only at the end.
   constexpr std::size_t kept = 26;
-  const auto letter_at = [&](std::size_t at) {
-    while (at > 0 && (static_cast<unsigned char>(name[at]) & 0xc0U) == 0x80U) --at;
-    return at;
-  };
-  if (name.size() > 2 * kept + 8)
-    name = name.substr(0, letter_at(kept)) + "..." + name.substr(letter_at(name.size() - kept));
+  if (name.size() > 2 * kept + 8) {
+    name = name.substr(0, letter_start(name, kept)) + "..." +
+           name.substr(letter_start(name, name.size() - kept));
+  }
   const std::string quoted = quote(name);
   return !name.empty() && quoted == '"' + name + '"' ? name : quoted;
 }
@@ -59,7 +57,7 @@ nlohmann::ordered_json to_json(const DatasetSummary& dataset) {
                {"weighted", dataset.weighted},
                {"edge_types", dataset.edge_type_names},
                {"edge_features", dataset.edge_features},
-               {"feature_names", dataset.feature_names},
+               {"feature_names", dataset.feature_names.names},
                {"class_names", dataset.class_names}});
   if (const auto& profile = dataset.profile) {
     json["class_counts"] = {{"train", profile->classes.train},

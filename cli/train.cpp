@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "base/numbers.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/dry_run_report.h"
@@ -11,7 +12,6 @@
 #include "cli/run_report.h"
 #include "cli/score_report.h"
 #include "cli/stop_signals.h"
-#include "datasets/input/numbers.h"
 #include "train/run_folder.h"
 
 namespace halognn {

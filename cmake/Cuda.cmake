@@ -16,7 +16,7 @@ endif()
 file(GLOB cuda_sources CONFIGURE_DEPENDS
   base/cuda/*.cpp dense/cuda/*.cpp aggregate/cuda/*.cpp device/cuda/*.cpp)
 add_library(halognn_cuda_objects OBJECT ${cuda_sources})
-target_include_directories(halognn_cuda_objects SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+target_include_directories(halognn_cuda_objects SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS} ${ICU_INCLUDE_DIRS})
 target_link_libraries(halognn_cuda_objects PUBLIC halognn_options fmt::fmt OpenMP::OpenMP_CXX)
 set_target_properties(halognn_cuda_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)

@@ -5,7 +5,7 @@ install(DIRECTORY recipes scripts DESTINATION ${shared_files} USE_SOURCE_PERMISS
   PATTERN __pycache__ EXCLUDE
   # These work on a checkout.
   REGEX "scripts/(build|check_includes|cuda-toolkit|fuzz|gpu-check|lint|mutate_cuda|packages|test|tidy)[^/]*$" EXCLUDE)
-install(FILES README.md LICENSE CITATION.cff DESTINATION share/doc/halognn)
+install(FILES README.md CHANGELOG.md LICENSE CITATION.cff DESTINATION share/doc/halognn)
 install(DIRECTORY docs DESTINATION share/doc/halognn)
 
 set(CPACK_GENERATOR DEB TGZ)

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/fingerprint.h"
+#include "base/numbers.h"
 #include "base/random.h"
 #include "graph/edge_sorter.h"
 
@@ -13,9 +14,23 @@ namespace {
 // Up to this share of non-zeros, features are kept sparse, however they were saved.
 constexpr double sparse_density = 0.125;
 
-bool is_sparse(Count non_zeros, Count cells) {
-  return cells > 0 && ratio(non_zeros, cells) <= sparse_density;
-}
+// The largest size in each column, as far as it has been seen.
+class Magnitudes {
+ public:
+  explicit Magnitudes(Count columns) : largest_(columns) {}
+
+  void see(Count column, float value) {
+    largest_[column] = std::max(largest_[column], std::abs(value));
+  }
+  void refuse_underflow(const std::string& origin) const {
+    const auto lost = std::ranges::find(largest_, underflowed);
+    if (lost != largest_.end())
+      reject_underflow(fmt::format("{}, column {}", origin, lost - largest_.begin()));
+  }
+
+ private:
+  std::vector<float> largest_;
+};
 
 [[noreturn]] void reject_feature(const std::string& origin, Count row, Count column, float value) {
   throw InputError("{}, row {}, column {}: the feature is {} as a float32; make it finite", origin,
@@ -57,6 +72,17 @@ SparseMatrix summed_entries(const GraphRun& run, Count columns, const std::strin
 
 }  // namespace
 
+bool is_sparse(Count non_zeros, Count cells) {
+  return cells > 0 && ratio(non_zeros, cells) <= sparse_density;
+}
+
+void reject_underflow(const std::string& what) {
+  throw InputError(
+      "{}: every value is too small for a float32, and would be 0; scale them up, or take "
+      "logarithms",
+      what);
+}
+
 void require_feature_width(Count width, const std::string& origin) {
   if (width > max_features) {
     throw InputError("{} has {} feature columns, over the limit of {}; reduce them first", origin,
@@ -87,6 +113,24 @@ FeatureStream stored_features(Count columns, Spool<float> values) {
                          [kept, columns](const auto& visit) { kept->blocks(columns)(visit); });
 }
 
+Blocks<std::vector<float>> checked_floats(const NpyArray& array, Count width) {
+  return [array, width](const auto& visit) {
+    Count row = 0;
+    Magnitudes magnitudes(width);
+    array.float_blocks()([&](std::vector<float> block) {
+      for (Count first = 0; first < std::ssize(block); first += width, ++row) {
+        for (Count column = 0; column < width; ++column) {
+          const float value = block[first + column];
+          if (!std::isfinite(value)) reject_feature(array.origin(), row, column, value);
+          magnitudes.see(column, value);
+        }
+      }
+      visit(std::move(block));
+    });
+    magnitudes.refuse_underflow(array.origin());
+  };
+}
+
 DescribedNodes features_in(const NpyArray& array) {
   const std::vector<Count>& shape = array.shape();
   if (shape.empty() || shape.size() > 2) {
@@ -96,17 +140,7 @@ DescribedNodes features_in(const NpyArray& array) {
   require_plausible_nodes(shape[0], array.size(), array.origin());
   const Count width = shape.size() == 2 ? shape[1] : 1;
   require_feature_width(width, array.origin());
-  const auto checked = [array, width](const auto& visit) {
-    Count at = 0;
-    array.float_blocks()([&](std::vector<float> block) {
-      for (const float value : block) {
-        if (!std::isfinite(value)) reject_feature(array.origin(), at / width, at % width, value);
-        ++at;
-      }
-      visit(std::move(block));
-    });
-  };
-  return {shape[0], stored_features(width, checked)};
+  return {shape[0], stored_features(width, checked_floats(array, width))};
 }
 
 DescribedNodes features_in(const SavedMatrix& matrix) {
@@ -122,9 +156,14 @@ DescribedNodes features_in(const SavedMatrix& matrix) {
   };
   const auto rows = std::make_shared<SpooledGraph>(sort_edges(by_row, matrix.rows));
   Count non_zeros = 0;
+  float largest = 0;
   rows->runs()([&](const GraphRun& run) {
-    non_zeros += std::ssize(summed_entries(run, columns, matrix.origin).values);
+    for (const float value : summed_entries(run, columns, matrix.origin).values) {
+      largest = std::max(largest, std::abs(value));
+      ++non_zeros;
+    }
   });
+  if (largest == underflowed) reject_underflow(matrix.origin);
   const bool sparse = is_sparse(non_zeros, matrix.rows * columns);
   const auto blocks = [rows, columns, sparse, origin = matrix.origin](const auto& visit) {
     rows->runs(rows_per_block(sparse ? 1 : columns))([&](const GraphRun& run) {
@@ -133,6 +172,33 @@ DescribedNodes features_in(const SavedMatrix& matrix) {
     });
   };
   return {matrix.rows, {columns, sparse ? std::optional(non_zeros) : std::nullopt, blocks}};
+}
+
+FeatureStream side_by_side(const FeatureStream& left, const FeatureStream& right) {
+  if (left.columns == 0 || right.columns == 0) return left.columns == 0 ? right : left;
+  const auto for_each_row = [](const FeatureStream& stream, const auto& visit) {
+    stream.blocks([&](const Features& block) {
+      const auto* sparse = std::get_if<SparseMatrix>(&block);
+      const Count rows = sparse != nullptr
+                             ? sparse->rows()
+                             : std::ssize(std::get<DenseMatrix>(block).values) / stream.columns;
+      for (GlobalId row = 0; row < rows; ++row) {
+        const Features one = select_rows(block, {&row, 1});
+        visit(sparse != nullptr ? densified(std::get<SparseMatrix>(one))
+                                : std::get<DenseMatrix>(one));
+      }
+    });
+  };
+  Spool<float> first;
+  for_each_row(left, [&](const DenseMatrix& row) { first.append(row.values); });
+  Spool<float> both;
+  Count done = 0;
+  for_each_row(right, [&](const DenseMatrix& row) {
+    both.append(first.read(done, left.columns));
+    first.release_before(done += left.columns);
+    both.append(row.values);
+  });
+  return stored_features(left.columns + right.columns, std::move(both));
 }
 
 void set_random_features(Dataset& dataset, Count width, std::uint64_t seed) {
@@ -145,7 +211,7 @@ void set_random_features(Dataset& dataset, Count width, std::uint64_t seed) {
         Random random((*keys)[row]);
         for (float& value : values) value = static_cast<float>(random.normal());
       });
-  dataset.feature_names = {fmt::format("random, with seed {}", seed)};
+  dataset.feature_names = {{fmt::format("random, with seed {}", seed)}, {width}};
 }
 
 }  // namespace halognn

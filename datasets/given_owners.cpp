@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "datasets/input/line_reader.h"
 #include "datasets/input/npy.h"
-#include "datasets/input/numbers.h"
 
 namespace halognn {
 

@@ -1,70 +1,152 @@
 #include "datasets/graph_builder.h"
 
-#include <fmt/format.h>
+#include <cmath>
+#include <cstring>
 
+#include "base/error.h"
 #include "graph/direction.h"
 #include "graph/edge_sorter.h"
 
 namespace halognn {
 namespace {
 
-bool are_all_ones(const Spool<float>& weights) {
-  bool all = true;
-  weights.blocks()([&](const std::vector<float>& block) {
-    all = all && std::ranges::count(block, 1.0F) == std::ssize(block);
-  });
-  return all;
+Count count_weights(const Spool<float>& weights, float wanted) {
+  Count found = 0;
+  weights.blocks()(
+      [&](const std::vector<float>& block) { found += std::ranges::count(block, wanted); });
+  return found;
 }
 
-SpooledGraph without_repeats(const SpooledGraph& graph, const Notify& notify) {
-  SpooledGraph merged;
-  merged.offsets.reserve(graph.offsets.size());
-  bool weights_differ = false;
-  bool features_differ = false;
-  graph.runs()([&](GraphRun run) {
-    EdgeData& data = run.data;
-    for (Count row = 0; row < run.rows.rows(); ++row) {
-      const Count end = run.rows.offsets[row + 1];
-      for (Count edge = run.rows.offsets[row]; edge < end;) {
-        const Count kept = edge;
-        for (++edge; edge < end && run.repeats_previous(edge); ++edge) {
-          features_differ |= !std::ranges::equal(data.features_of(edge), data.features_of(kept));
-          if (data.weights.empty()) continue;
-          weights_differ |= data.weights[edge] != data.weights[kept];
-          data.weights[kept] = std::max(data.weights[kept], data.weights[edge]);
-        }
-        merged.sources.push_back(run.rows.entries[kept]);
-        merged.data.append(data, kept);
-      }
-      merged.offsets.push_back(merged.sources.size());
+void drop_unit_weights(Spool<float>& weights) {
+  if (count_weights(weights, 1) == weights.size()) weights = {};
+}
+
+// The lowest bit of each type then tells an added reverse from a given edge.
+void add_marked_reverses(EdgeList& edges) {
+  const Count given = edges.size();
+  edges.add_reverses([](Count /*edge*/) { return true; });
+  while (edges.data.types.size() < edges.size()) edges.data.types.push_back(0);
+  Count edge = 0;
+  edges.data.types.update([&](std::int32_t& type) { type = 2 * type + (edge++ < given ? 0 : 1); });
+}
+
+class EdgeMerger {
+ public:
+  explicit EdgeMerger(const NodeData& nodes) : nodes_(nodes) {}
+
+  // The graph's types are marked.
+  SpooledGraph merge(const SpooledGraph& graph) {
+    merged_.offsets.reserve(graph.offsets.size());
+    merged_.data.feature_columns = graph.data.feature_columns;
+    graph.runs()([&](GraphRun run) {
+      for (Count row = 0; row < run.rows.rows(); ++row) merge_row(run, row);
+    });
+    return std::move(merged_);
+  }
+  [[nodiscard]] Count repeats() const { return repeats_; }
+
+ private:
+  void merge_row(GraphRun& run, Count row) {
+    const auto key = [&](Count edge) {
+      return std::pair(run.rows.entries[edge], run.data.types[edge] / 2);
+    };
+    for (Count edge = run.rows.offsets[row], end = run.rows.offsets[row + 1]; edge < end;) {
+      alike_ = {edge};
+      while (++edge < end && key(edge) == key(alike_[0])) alike_.push_back(edge);
+      merge_alike(run, run.first_row + row);
     }
-  });
-  if (features_differ)
-    notify("warning: some merged edges differ in their features, and the first listed stay");
-  if (weights_differ) notify("warning: some merged edges differ in weight, and the largest stays");
-  return merged;
+    merged_.offsets.push_back(merged_.sources.size());
+  }
+
+  // They agree in ends and type, and the given ones come first.
+  void merge_alike(GraphRun& run, GlobalId target) {
+    const EdgeData& data = run.data;
+    const bool was_given = data.types[alike_[0]] % 2 == 0;
+    // By their bits, since an unknown feature is NaN.
+    const auto precedes = [&](Count left, Count right) {
+      return data.features.columns > 0 &&
+             std::memcmp(data.features_of(left).data(), data.features_of(right).data(),
+                         data.features_of(left).size_bytes()) < 0;
+    };
+    if (data.features.columns > 0) std::ranges::stable_sort(alike_, precedes);
+    for (auto edge = alike_.begin(); edge != alike_.end();) {
+      const Count first = *edge;
+      std::array<std::optional<double>, 2> sums;  // Of the given edges, and of the reverses.
+      for (; edge != alike_.end() && !precedes(first, *edge); ++edge) {
+        std::optional<double>& sum = sums[data.types[*edge] % 2];
+        repeats_ += sum && data.types[*edge] % 2 == 0 ? 1 : 0;
+        sum = sum.value_or(0) + (data.weights.empty() ? 1 : data.weights[*edge]);
+      }
+      if (sums[0] || !was_given) add(run, target, first, std::max(sums[0], sums[1]).value_or(0));
+    }
+  }
+
+  void add(GraphRun& run, GlobalId target, Count edge, double weight) {
+    const PackedId source = run.rows.entries[edge];
+    if (weight == 0) return;
+    if (!run.data.weights.empty()) {
+      run.data.weights[edge] = checked_weight(weight, [&] {
+        return fmt::format("the edges between {} and {}, added up",
+                           quote(nodes_.id_of(source, source)),
+                           quote(nodes_.id_of(target, target)));
+      });
+    }
+    run.data.types[edge] /= 2;
+    merged_.sources.push_back(source);
+    merged_.data.append(run.data, edge);
+  }
+
+  const NodeData& nodes_;
+  SpooledGraph merged_;
+  std::vector<Count> alike_;
+  Count repeats_ = 0;
+};
+
+// Returns how many of the given edges were repeats.
+Count set_undirected(Dataset& dataset, EdgeList edges) {
+  const Count nodes = dataset.nodes.size();
+  SpooledEdgeData& data = edges.data;
+  // Weights of 1 matter only where there are repeats to add up.
+  const bool only_units = data.width() == 1 && count_weights(data.weights, 1) == edges.size();
+  if (data.width() == 0 || only_units) {
+    data = {};
+    dataset.graph = only_units ? sort_edges(edges.batches(), nodes)
+                               : sort_edges(std::exchange(edges, {}), nodes);
+    const Count repeats = count_repeated_edges(dataset.graph);
+    if (!only_units || repeats == 0) {
+      edges = {};
+      dataset.graph = undirected(dataset.graph);
+      return repeats;
+    }
+    dataset.graph = {};
+    while (data.weights.size() < edges.size()) data.weights.push_back(1);
+  }
+  const bool typed = !data.types.empty();
+  add_marked_reverses(edges);
+  EdgeMerger merger(dataset.nodes);
+  dataset.graph = merger.merge(sort_edges(std::move(edges), nodes));
+  if (!typed) dataset.graph.data.types = {};
+  drop_unit_weights(dataset.graph.data.weights);
+  return merger.repeats();
 }
 
 }  // namespace
 
-void set_edges(Dataset& dataset, EdgeList edges, bool make_undirected, const Notify& notify) {
-  const Count given = edges.size();
-  const Count nodes = dataset.nodes.size();
-  if (are_all_ones(edges.data.weights)) edges.data.weights = {};
-  const bool sorts_again = make_undirected && edges.data.width() > 0;
-  dataset.graph = sorts_again ? sort_edges(edges.batches(), nodes)
-                              : sort_edges(std::exchange(edges, {}), nodes);
-  if (!make_undirected) return;
+void drop_weightless(EdgeList& edges, const Notify& notify) {
+  const Count zeros = count_weights(edges.data.weights, 0);
+  if (zeros == 0) return;
+  edges.keep([](const EdgeBatch& batch, Count at) { return batch.data.weights[at] != 0; });
+  notify(fmt::format("left out {} edge(s) that weigh 0", zeros));
+}
 
-  const Count repeats = count_repeated_edges(dataset.graph);
-  if (!sorts_again) {
-    dataset.graph = undirected(dataset.graph);
-  } else {
-    // The list's order decides whose features stay, and the sorted graph has lost it.
-    dataset.graph = {};
-    edges.add_reverses([](Count /*edge*/) { return true; });
-    dataset.graph = without_repeats(sort_edges(std::move(edges), nodes), notify);
+void set_edges(Dataset& dataset, EdgeList edges, bool make_undirected, const Notify& notify) {
+  if (!make_undirected) {
+    drop_unit_weights(edges.data.weights);
+    dataset.graph = sort_edges(std::move(edges), dataset.nodes.size());
+    return;
   }
+  const Count given = edges.size();
+  const Count repeats = set_undirected(dataset, std::move(edges));
   notify(fmt::format("read {} edges, merged {} repeats and added {} reverses", given, repeats,
                      dataset.graph.size() - (given - repeats)));
 }

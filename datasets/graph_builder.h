@@ -5,7 +5,12 @@
 
 namespace halognn {
 
-// `make_undirected` adds reverses and merges repeats, which keep their largest weight.
+// An edge that weighs 0 is no edge, as a matrix's stored zero is none.
+void drop_weightless(EdgeList& edges, const Notify& notify);
+
+// `make_undirected` adds reverses, and merges the edges that agree in ends, type and features.
+// Their weights add up in each direction, and the larger direction's stays. A direction that has
+// features of its own keeps them, and takes none from the other.
 void set_edges(Dataset& dataset, EdgeList edges, bool make_undirected, const Notify& notify);
 
 }  // namespace halognn

@@ -1,28 +1,23 @@
 #include "datasets/import.h"
 
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "datasets/features.h"
 #include "datasets/formats/format.h"
 #include "datasets/graph_builder.h"
-#include "datasets/id_index.h"
+#include "datasets/ids/id_index.h"
 #include "datasets/splits.h"
 #include "datasets/tables/tables.h"
 
 namespace halognn {
 namespace {
 
-// These names go into JSON. Node ids do not, and may be any bytes.
-void require_utf8(const std::vector<std::string>& names, const std::string& origin) {
-  for (const std::string& name : names) {
-    try {
-      nlohmann::json(name).dump();
-    } catch (const nlohmann::json::type_error&) {
-      throw InputError("{}: {} is not UTF-8; save the file in that encoding", origin, quote(name));
-    }
-  }
+std::string origin_of_nodes(const ImportOptions& options) {
+  const TableOptions& tables = options.tables;
+  return options.source.empty() ? (tables.nodes.empty() ? tables.edges : tables.nodes).at(0)
+                                : options.source;
 }
 
 void require_within_limits(const Dataset& dataset, const std::string& origin) {
@@ -69,54 +64,52 @@ void warn_of_large_edge_features(const Spool<float>& features, const Notify& not
                   *large));
 }
 
+void require_edges(const EdgeList& edges, const std::string& origin) {
+  if (edges.size() == 0)
+    throw InputError("{} holds no edges; check that it was saved whole", origin);
+  float heaviest = edges.data.weights.empty() ? 1 : 0;
+  edges.data.weights.for_each(
+      [&](Count /*edge*/, float weight) { heaviest = std::max(heaviest, std::abs(weight)); });
+  if (heaviest == underflowed) reject_underflow(origin + ", the weights");
+  if (heaviest == 0)
+    throw InputError("{}: every edge weighs 0, which is no edge; pass --drop-weights", origin);
+}
+
 void settle_split(Dataset& dataset, const ImportOptions& options, const Notify& notify) {
   NodeData& nodes = dataset.nodes;
   drop_unlabelled_from_splits(nodes, notify);
   if (options.split.empty()) return;
-  if (dataset.class_names.empty())
-    return notify("warning: no node has a label, so --split has nothing to divide");
+  if (dataset.class_names.empty()) {
+    throw InputError(
+        "--split has nothing to divide, since no node of {} has a label; leave it out, or {}",
+        origin_of_nodes(options),
+        options.source.empty() ? "name the classes' column of --nodes with --label-column"
+                               : "add labels, as docs/importing.md shows");
+  }
   if (std::ranges::count(nodes.splits, 0) < nodes.size())
-    notify(
-        "warning: --split replaces the data's own split, so scores will not compare with published "
-        "ones");
+    notify("--split replaces the data's own split, so scores will not compare with published ones");
   draw_split(dataset, options.split, options.seed);
 }
 
 }  // namespace
 
 RawDataset read_raw_dataset(const ImportOptions& options, const Notify& notify) {
-  const TableOptions& tables = options.tables;
-  RawDataset raw;
-  std::string origin;
-  if (options.source.empty()) {
-    origin = (tables.nodes.empty() ? tables.edges : tables.nodes).at(0);
-    raw = read_tables(options, notify);
-  } else {
-    Source source({options.source}, options.scratch_parent);
-    origin = source.name();
-    const Format& format = format_of(source);
-    if (options.split_index > 0 && &format != &arrays_format)
-      throw InputError("{} is {}, which has one split at most; leave out --split-index", origin,
-                       format.name);
-    raw = format.read(source, options, notify);
-  }
-  require_within_limits(raw.dataset, origin);
-  require_utf8(raw.dataset.class_names, origin);
-  require_utf8(raw.dataset.feature_names, origin);
-  if (options.source.empty()) origin = tables.edges[0];
-  require_utf8(raw.dataset.edge_type_names, origin);
-  require_utf8(raw.dataset.edge_feature_names, origin);
+  const bool from_tables = options.source.empty();
+  RawDataset raw = from_tables ? read_tables(options, notify) : read_source(options, notify);
+  require_within_limits(raw.dataset, origin_of_nodes(options));
+  require_edges(raw.edges, from_tables ? options.tables.edges[0] : options.source);
   return raw;
 }
 
 Dataset finish_dataset(RawDataset raw, const ImportOptions& options, const Notify& notify) {
   warn_of_large_edge_features(raw.edges.data.features, notify);
+  drop_weightless(raw.edges, notify);
   if (options.add_inverses) add_inverses(raw);
   Dataset dataset = std::move(raw.dataset);
   drop_row_numbers(dataset.nodes.names);
   if (options.random_features > 0) {
     if (const Count width = dataset.features.columns; width > 0)
-      notify(fmt::format("warning: --random-features replaces the data's own {} features", width));
+      notify(fmt::format("--random-features replaces the data's own {} features", width));
     set_random_features(dataset, options.random_features, options.seed);
   }
   settle_split(dataset, options, notify);

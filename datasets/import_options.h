@@ -1,15 +1,27 @@
 // Everything that a user can tell 'import'. docs/importing.md explains each flag.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/ids.h"
+#include "datasets/input/input_file.h"
 
 namespace halognn {
+
+enum class DecimalMark { automatic, point, comma };
+enum class DateOrder { automatic, dmy, mdy };
+
+inline constexpr std::array decimal_mark_names{"auto", "point", "comma"};
+inline constexpr std::array date_order_names{"auto", "dmy", "mdy"};
+
+constexpr const char* name_of(DecimalMark mark) {
+  return decimal_mark_names[static_cast<int>(mark)];
+}
+constexpr const char* name_of(DateOrder order) { return date_order_names[static_cast<int>(order)]; }
 
 // A column without a name here is found by its usual ones.
 struct TableOptions {
@@ -26,14 +38,25 @@ struct TableOptions {
   std::vector<std::string> feature_columns;
   std::vector<std::string> edge_feature_columns;
   std::vector<std::string> ignored_columns;
+  std::vector<std::string> categorical_columns;
+  std::vector<std::string> date_columns;
   std::string label_separator;
-  std::optional<std::string> unlabelled;
-  bool no_header = false;
+  DecimalMark decimal_mark = DecimalMark::automatic;
+  DateOrder date_order = DateOrder::automatic;
+};
+
+struct LabelOptions {
+  std::vector<std::string> unlabelled;  // Any mark in doubt that is not among these is a class.
+  bool as_given = false;
 };
 
 struct ImportOptions {
   std::filesystem::path source;  // Empty for tables.
   TableOptions tables;
+  LabelOptions labels;
+  std::vector<std::string> ignored_files;
+  std::string encoding = "UTF-8";
+  bool no_header = false;
   bool undirected = false;
   bool add_inverses = false;
   bool drop_dangling = false;
@@ -43,6 +66,15 @@ struct ImportOptions {
   Count random_features = 0;
   std::uint64_t seed = 0;
   std::filesystem::path scratch_parent = ".";  // Where archives are unpacked.
+
+  [[nodiscard]] InputFile file(const std::filesystem::path& path) const { return {path, encoding}; }
+  [[nodiscard]] std::vector<InputFile> files(
+      const std::vector<std::filesystem::path>& paths) const {
+    std::vector<InputFile> all;
+    all.reserve(paths.size());
+    for (const std::filesystem::path& path : paths) all.push_back(file(path));
+    return all;
+  }
 };
 
 }  // namespace halognn

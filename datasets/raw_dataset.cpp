@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/memory_budget.h"
-#include "datasets/input/numbers.h"
+#include "base/numbers.h"
 
 namespace halognn {
 
@@ -39,7 +39,7 @@ float parse_weight(std::string_view text, const Place& place) {
 }
 
 float checked_weight(double weight, const Place& place) {
-  if (std::isfinite(static_cast<float>(weight))) return static_cast<float>(weight);
+  if (std::isfinite(to_float32(weight))) return to_float32(weight);
   throw InputError("{}: the weight {} is not a finite float32; correct it, or pass --drop-weights",
                    place(), weight);
 }

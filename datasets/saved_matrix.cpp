@@ -1,6 +1,7 @@
 #include "datasets/saved_matrix.h"
 
 #include "base/error.h"
+#include "datasets/graph_builder.h"
 
 namespace halognn {
 namespace {
@@ -89,13 +90,14 @@ SavedMatrix take_scipy_matrix(ArraySet& arrays) {
   return with_values(std::move(matrix), arrays.require({"data"}));
 }
 
-EdgeList edges_of(SavedMatrix adjacency, const NodeCount& count) {
+EdgeList edges_of(SavedMatrix adjacency, const NodeCount& count, const Notify& notify) {
   if (adjacency.rows != count.nodes || adjacency.columns != count.nodes) {
     throw InputError(
         "{}: the adjacency matrix is {} x {}, and {} has {} rows; it needs one row and column a "
         "node",
         adjacency.origin, adjacency.rows, adjacency.columns, count.witness, count.nodes);
   }
+  drop_weightless(adjacency.entries, notify);
   return std::move(adjacency.entries);
 }
 

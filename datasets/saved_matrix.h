@@ -23,8 +23,8 @@ std::optional<SavedMatrix> take_csr(ArraySet& arrays, const std::string& prefix)
 bool is_scipy_matrix(const ArraySet& arrays);
 SavedMatrix take_scipy_matrix(ArraySet& arrays);
 
-// Entry (r, c) is the edge from r to c.
-EdgeList edges_of(SavedMatrix adjacency, const NodeCount& count);
+// Entry (r, c) is the edge from r to c, unless it is 0.
+EdgeList edges_of(SavedMatrix adjacency, const NodeCount& count, const Notify& notify);
 
 // Turns shape (2, edges) into (edges, 2), and refuses any but these.
 NpyArray edges_as_rows(const NpyArray& pairs);

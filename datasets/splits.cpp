@@ -9,6 +9,9 @@
 namespace halognn {
 namespace {
 
+// Random features are drawn from the same seed and ids.
+enum class SplitStream { order = 1 };
+
 const char* split_name(std::uint8_t bit) {
   if (bit == static_cast<std::uint8_t>(Split::train)) return "training";
   return bit == static_cast<std::uint8_t>(Split::valid) ? "validation" : "test";
@@ -71,28 +74,38 @@ void drop_unlabelled_from_splits(NodeData& nodes, const Notify& notify) {
 
 void draw_split(Dataset& dataset, std::span<const double> shares, std::uint64_t seed) {
   NodeData& nodes = dataset.nodes;
+  const auto key_of = [&](std::string_view name) {
+    return derive_key(seed, SplitStream::order, Fingerprint().add(name).value());
+  };
   const std::vector<std::int32_t> strata = strata_of(nodes);
   std::vector<std::tuple<std::int32_t, std::uint64_t, GlobalId>> order;
   for (Count row = 0; row < nodes.size(); ++row) {
     nodes.splits[row] = 0;
-    if (strata[row] == unlabelled) continue;
-    const std::uint64_t id = Fingerprint().add(nodes.id_of(row, row)).value();
-    order.emplace_back(strata[row], derive_key(seed, id, strata[row]), row);
+    if (strata[row] != unlabelled)
+      order.emplace_back(strata[row], key_of(nodes.id_of(row, row)), row);
   }
   std::ranges::sort(order);
-  // Each node goes where most is owed, so every stretch of the order is divided by the shares.
-  std::array<double, all_splits.size() + 1> owed{};
-  const double unused = 1 - std::accumulate(shares.begin(), shares.end(), 0.0);
-  std::int32_t previous = unlabelled;
-  for (const auto& [stratum, key, row] : order) {
-    for (std::size_t at = 0; at < owed.size(); ++at) {
-      const double share = at < shares.size() ? shares[at] : unused;
-      owed[at] = share > 1e-9 ? owed[at] + share : -HUGE_VAL;
-    }
-    const bool opens_class = std::exchange(previous, stratum) != stratum && shares[0] > 0;
-    const std::size_t chosen = opens_class ? 0 : std::ranges::max_element(owed) - owed.begin();
-    owed[chosen] -= 1;
-    if (chosen < all_splits.size()) nodes.add_to(all_splits[chosen], row);
+  // The order is training, unused, validation and test. Growth moves only nodes at a boundary.
+  for (auto first = order.begin(); first != order.end();) {
+    const std::int32_t stratum = std::get<0>(*first);
+    const auto end = std::find_if(first, order.end(),
+                                  [&](const auto& node) { return std::get<0>(node) != stratum; });
+    // Each class rounds its own way, so that many small ones still keep the shares.
+    const bool is_class = stratum < std::ssize(dataset.class_names);
+    const double rounding = Random(key_of(is_class ? dataset.class_names[stratum] : "")).uniform();
+    const auto boundary = [&](double share) {
+      const auto size = static_cast<double>(end - first);
+      return first + static_cast<Count>(std::clamp(share * size + rounding, 1.0, size));
+    };
+    const auto give = [&](Split split, double from, double to) {
+      for (auto node = from == 0 ? first : boundary(from); node < boundary(to); ++node)
+        nodes.add_to(split, std::get<2>(*node));
+    };
+    const double held_out = std::max(shares[0], 1 - shares[1] - shares[2]);
+    give(Split::train, 0, shares[0]);
+    give(Split::valid, held_out, std::max(held_out, 1 - shares[2]));
+    give(Split::test, std::max(held_out, 1 - shares[2]), 1);
+    first = end;
   }
 }
 

@@ -18,7 +18,8 @@ void add_to_split(Dataset& dataset, Split split, GlobalId row, const Place& plac
 void drop_unlabelled_from_splits(NodeData& nodes, const Notify& notify);
 
 // Divides each class by `shares`, and gives it a training node if there are any. A multi-label node
-// counts for its rarest label. The result depends on the seed and the ids, and not on their order.
+// counts for its rarest label. A hash of the seed and the id orders each class, so that a graph
+// that grows keeps its nodes in their splits.
 void draw_split(Dataset& dataset, std::span<const double> shares, std::uint64_t seed);
 
 }  // namespace halognn

@@ -20,15 +20,28 @@ inline constexpr Count max_features = 1 << 24;
 // Starts the name of a type that holds another's edges reversed.
 inline constexpr const char* inverse_prefix = "inverse of ";
 
+// What a table's columns call the features that they gave. Arrays give no names.
+struct FeatureNames {
+  std::vector<std::string> names;
+  // How many features each covers, as a vector has several. Before version 3, files do not say.
+  std::vector<Count> widths;
+
+  void add(std::string name, Count width = 1) {
+    names.push_back(std::move(name));
+    widths.push_back(width);
+  }
+  bool operator==(const FeatureNames&) const = default;
+};
+
 // What grows with the nodes alone is in memory. Edges and features need not be.
 struct Dataset {
   SpooledGraph graph;
-  NodeData nodes;  // Without features.
-  FeatureStream features;
-  std::vector<std::string> class_names;    // One for each class.
-  std::vector<std::string> feature_names;  // Of the table columns that gave the features, if any.
+  NodeData nodes;                        // Without features.
+  FeatureStream features;                // An unknown one is NaN.
+  std::vector<std::string> class_names;  // One for each class.
+  FeatureNames feature_names;
   std::vector<std::string> edge_type_names;
-  std::vector<std::string> edge_feature_names;  // Of table columns, too.
+  FeatureNames edge_feature_names;
 };
 
 struct DatasetSummary {
@@ -43,10 +56,10 @@ struct DatasetSummary {
   bool multi_label = false;
   bool weighted = false;
   std::string negative_edge;  // The first with a negative weight, in the user's terms.
-  std::vector<std::string> feature_names;
+  FeatureNames feature_names;
   std::vector<std::string> edge_type_names;
   Count edge_features = 0;
-  std::vector<std::string> edge_feature_names;
+  FeatureNames edge_feature_names;
   std::optional<Profile> profile;  // Files of version 1 have none.
 
   [[nodiscard]] Count classes() const { return std::ssize(class_names); }

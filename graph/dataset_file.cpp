@@ -5,7 +5,7 @@
 namespace halognn {
 namespace {
 
-constexpr StoredFormat dataset_format{"halognn dataset", 2};
+constexpr StoredFormat dataset_format{"halognn dataset", 3};
 
 template <class T>
 void write_spool(Hdf5Writer& file, const std::string& name, const Spool<T>& values) {

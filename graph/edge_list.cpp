@@ -45,6 +45,18 @@ Blocks<EdgeBatch> EdgeList::drain() {
   };
 }
 
+void EdgeList::keep(const std::function<bool(const EdgeBatch&, Count)>& test) {
+  EdgeList kept{.data = {.feature_columns = data.feature_columns}};
+  drain()([&](const EdgeBatch& batch) {
+    for (Count at = 0; at < batch.size(); ++at) {
+      if (!test(batch, at)) continue;
+      kept.ends.push_back(batch.ends[at]);
+      kept.data.append(batch.data, at);
+    }
+  });
+  *this = std::move(kept);
+}
+
 void EdgeList::add_reverses(const std::function<bool(Count edge)>& wants) {
   Count edge = 0;
   batches()([&](const EdgeBatch& batch) {

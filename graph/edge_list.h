@@ -48,6 +48,8 @@ struct EdgeList {
   [[nodiscard]] Blocks<EdgeBatch> batches() const;
   // The same, for a last pass: it frees the edges as it goes.
   [[nodiscard]] Blocks<EdgeBatch> drain();
+  // Keeps the edges that pass test(batch, place in the batch).
+  void keep(const std::function<bool(const EdgeBatch&, Count)>& test);
   // Adds the reverse of each edge that `wants` one, with the same data. A loop has none.
   void add_reverses(const std::function<bool(Count edge)>& wants);
 };

@@ -9,7 +9,7 @@
 namespace halognn {
 namespace {
 
-constexpr StoredFormat shard_format{"halognn shard", 2};
+constexpr StoredFormat shard_format{"halognn shard", 3};
 constexpr const char* remedy = "restore it, or make the shards with 'halognn partition'";
 
 ShardHeader header_of(const Hdf5Reader& file) {

@@ -31,6 +31,16 @@ void read_sparse_blocks(const Hdf5Reader& file, Count rows, Count columns,
   }
 }
 
+FeatureNames names_in(const nlohmann::json& dataset, const std::string& kind, Count features) {
+  FeatureNames names{dataset.at(kind + "_names"),
+                     dataset.value(kind + "_widths", std::vector<Count>{})};
+  if (std::ssize(names.names) == features) names.widths.assign(features, 1);
+  if (names.widths.size() != names.names.size() || !all_below(names.widths, features + 1) ||
+      std::accumulate(names.widths.begin(), names.widths.end(), Count{0}) != features)
+    names.widths.clear();
+  return names;
+}
+
 }  // namespace
 
 void write_header(Hdf5Writer& file, StoredFormat format, const DatasetSummary& summary,
@@ -48,11 +58,13 @@ void write_header(Hdf5Writer& file, StoredFormat format, const DatasetSummary& s
                        {"multi_label", summary.multi_label},
                        {"weighted", summary.weighted},
                        {"negative_edge", summary.negative_edge},
-                       {"feature_names", summary.feature_names},
+                       {"feature_names", summary.feature_names.names},
+                       {"feature_widths", summary.feature_names.widths},
                        {"edge_type_names", summary.edge_type_names}};
   if (summary.edge_features > 0) {
     header["dataset"]["edge_features"] = summary.edge_features;
-    header["dataset"]["edge_feature_names"] = summary.edge_feature_names;
+    header["dataset"]["edge_feature_names"] = summary.edge_feature_names.names;
+    header["dataset"]["edge_feature_widths"] = summary.edge_feature_names.widths;
   }
   if (summary.profile) header["dataset"]["profile"] = *summary.profile;
   const std::string text = header.dump();
@@ -88,11 +100,11 @@ DatasetSummary summary_in(const nlohmann::json& header) {
   dataset.at("multi_label").get_to(summary.multi_label);
   dataset.at("weighted").get_to(summary.weighted);
   dataset.at("negative_edge").get_to(summary.negative_edge);
-  dataset.at("feature_names").get_to(summary.feature_names);
+  summary.feature_names = names_in(dataset, "feature", summary.features);
   dataset.at("edge_type_names").get_to(summary.edge_type_names);
   if (dataset.contains("edge_features")) {
     dataset.at("edge_features").get_to(summary.edge_features);
-    dataset.at("edge_feature_names").get_to(summary.edge_feature_names);
+    summary.edge_feature_names = names_in(dataset, "edge_feature", summary.edge_features);
   }
   if (dataset.contains("profile")) summary.profile = dataset.at("profile").get<Profile>();
   return summary;

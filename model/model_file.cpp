@@ -12,7 +12,7 @@
 namespace halognn {
 namespace {
 
-constexpr int model_version = 3;
+constexpr int model_version = 4;
 // One key holds all of ours, as JSON, because metadata values can only be strings.
 constexpr const char* description_key = "halognn";
 
@@ -22,6 +22,8 @@ std::string checksum_of(const Model& model) {
   const Normalisation& normalisation = model.normalisation;
   if (normalisation.kind != Normalise::none)
     hash.add(normalisation.means).add(normalisation.deviations);
+  if (!model.fills.empty()) hash.add(model.fills);
+  if (!model.edge_fills.empty()) hash.add(model.edge_fills);
   return fmt::format("{:016x}", hash.value());
 }
 
@@ -59,6 +61,8 @@ bool is_consistent(const Model& model, Count tensors) {
                 architecture.learned_rows ? max_learned_rows : max_features) &&
          within(architecture.edge_features, 0, max_features) &&
          static_cast<std::size_t>(normalisation.kind) < normalise_names.size() &&
+         (model.fills.empty() || std::ssize(model.fills) == architecture.features) &&
+         (model.edge_fills.empty() || std::ssize(model.edge_fills) == architecture.edge_features) &&
          std::ssize(normalisation.means) == statistics &&
          std::ssize(normalisation.deviations) == statistics;
 }
@@ -87,6 +91,8 @@ std::string describe_model(const Model& model) {
                         {"feature_means", model.normalisation.means},
                         {"feature_deviations", model.normalisation.deviations},
                         {"feature_names", model.feature_names},
+                        {"feature_fills", model.fills},
+                        {"edge_feature_fills", model.edge_fills},
                         {"undirected", model.undirected},
                         {"checksum", checksum_of(model)}}
       .dump();
@@ -111,6 +117,9 @@ Model described_model(const std::string& description) {
   json.at("feature_deviations").get_to(model.normalisation.deviations);
   json.at("feature_names").get_to(model.feature_names);
   json.at("undirected").get_to(model.undirected);
+  if (json.at("version") < 4) return model;
+  json.at("feature_fills").get_to(model.fills);
+  json.at("edge_feature_fills").get_to(model.edge_fills);
   return model;
 }
 

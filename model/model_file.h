@@ -21,6 +21,9 @@ struct Model {
   std::vector<std::string> edge_type_names;
   std::vector<std::string> edge_feature_names;
   std::uint64_t dataset_fingerprint = 0;  // Only with learned rows, which fit no other data.
+  // For each feature that came from a table, the mean that stands in for an unknown value.
+  std::vector<float> fills;
+  std::vector<float> edge_fills;
 
   bool operator==(const Model&) const = default;
 };

@@ -1,8 +1,9 @@
 #include "model/normalisation.h"
 
-#include "base/memory_budget.h"
-
 #include <cmath>
+
+#include "base/error.h"
+#include "base/memory_budget.h"
 
 namespace halognn {
 namespace {
@@ -20,6 +21,24 @@ void standardise(std::span<float> row, const Normalisation& by) {
 }
 
 }  // namespace
+
+void fill_unknown(Features& features, const std::vector<float>& fills) {
+  const auto* sparse = std::get_if<SparseMatrix>(&features);
+  const Count columns = width_of(features);
+  std::vector<float>& values =
+      std::visit([](auto& matrix) -> std::vector<float>& { return matrix.values; }, features);
+  for (Count at = 0; at < std::ssize(values); ++at) {
+    if (!std::isnan(values[at])) continue;
+    const Count column = sparse != nullptr ? sparse->indices[at] : at % columns;
+    if (fills.empty()) {
+      throw InputError(
+          "the data has blanks in the model's feature {}, and this model keeps no means to fill "
+          "them with; fill them in, or train again on a table",
+          column + 1);
+    }
+    values[at] = fills[column];
+  }
+}
 
 void normalise(Features& features, const Normalisation& normalisation) {
   if (normalisation.kind == Normalise::none) return;

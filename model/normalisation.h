@@ -23,6 +23,9 @@ struct Normalisation {
   bool operator==(const Normalisation&) const = default;
 };
 
+// Gives each unknown value, which is NaN, its column's fill. Without fills it refuses one.
+void fill_unknown(Features& features, const std::vector<float>& fills);
+
 // `row` divides each row by the sum of its magnitudes. `standard` makes sparse features dense.
 void normalise(Features& features, const Normalisation& normalisation);
 

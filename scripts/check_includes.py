@@ -17,6 +17,7 @@ LIBRARY_HOMES = {
     "hdf5.h": {"graph"},
     "archive": {"datasets"},
     "curl/": {"datasets"},
+    "unicode/": {"base", "datasets"},
     "libxsmm.h": {"aggregate"},
     "oneapi/": {"dense"},
     "hwy/": {"base", "aggregate", "dense", "bench"},

@@ -38,7 +38,7 @@ done
 libraries_of "$bundle"/bin/* "$bundle"/mca/*/*.so |
   grep -Ev '/lib(c|m|dl|rt|pthread|resolv|cudart|cublas|cublasLt|cusparse|nvJitLink)\.so' |
   xargs cp -nL -t "$bundle/lib"
-# Unicode tables come in through libarchive's XML reader, which no check reaches, and weigh 7 MiB.
+# Only imports of text read ICU's tables, which weigh 7 MiB.
 for tables in "$bundle"/lib/libicudata.so.*; do
   [[ ! -e $tables ]] || cc -shared -xc - -o "$tables" <<<"const char icudt${tables##*.}_dat[64] = {0};"
 done

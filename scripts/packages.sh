@@ -7,7 +7,7 @@ packages=(
   ocl-icd-opencl-dev # oneDNN's CMake package asks for OpenCL, even on CPUs.
   libhwy-dev libmetis-dev libhdf5-dev libarchive-dev zlib1g-dev libxxhash-dev libcli11-dev
   libfmt-dev nlohmann-json3-dev libfast-float-dev libcurl4-openssl-dev ca-certificates
-  libtomlplusplus-dev
+  libtomlplusplus-dev libicu-dev
 )
 if [[ $(uname -m) == x86_64 ]]; then
   packages+=(libxsmm-dev)
@@ -17,7 +17,7 @@ for group in "$@"; do
     test)
       packages+=(ccache libgtest-dev libgmock-dev procps time python3-{h5py,matplotlib,numpy,pytest,scipy,sklearn})
       ;;
-    fuzz) packages+=(clang-14 libclang-rt-14-dev libomp-14-dev) ;;
+    fuzz) packages+=(clang-22 libclang-rt-22-dev libomp-22-dev) ;;
     lint) packages+=(git clang-format-14 clang-tidy-22 shellcheck python3-venv) ;;
     package) packages+=(dpkg-dev file) ;;
     bundle) packages+=(xz-utils) ;;

@@ -34,7 +34,12 @@ def read_features(file: Any, rows: int, columns: int) -> Any:
     return dense
 
 
+def filled(features: Any, fills: list[float] | None) -> Any:
+    return np.where(np.isnan(features), fills, features) if fills else features
+
+
 def normalised(features: Any, description: dict[str, Any]) -> Any:
+    features = filled(features, description.get("feature_fills"))
     kind = description.get("normalize", "none")
     if kind == "standard":
         return (features - description["feature_means"]) / description["feature_deviations"]

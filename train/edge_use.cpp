@@ -21,12 +21,6 @@ void check_edge_use(const Architecture& architecture, const DatasetSummary& data
         "--drop-weights",
         source.string(), dataset.negative_edge);
   }
-  const bool projects = needs.edge_features;
-  if (projects && dataset.edge_features != architecture.edge_features) {
-    throw InputError(
-        "{} has {} edge features, but the model takes {}; give data with the same columns",
-        source.string(), dataset.edge_features, architecture.edge_features);
-  }
   if (needs.edge_weights && !dataset.weighted) {
     throw InputError(
         "{} has no edge weights other than 1 for an edge layer to read; {}", source.string(),
@@ -43,7 +37,7 @@ void check_edge_use(const Architecture& architecture, const DatasetSummary& data
           "gcn does, and edge if there are no edge features");
   warn_if(dataset.edge_type_names.size() > 1 && !uses_edge_types(architecture), "types",
           "rgcn does");
-  warn_if(dataset.edge_features > 0 && !projects, "features", "--model edge does");
+  warn_if(dataset.edge_features > 0 && !needs.edge_features, "features", "--model edge does");
 }
 
 void require_usable_edges(const Architecture& architecture, const ShardTopology& topology) {

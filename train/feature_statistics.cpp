@@ -35,7 +35,19 @@ std::vector<double> column_means(Communicator& ranks, const Features& features, 
   return ranks.broadcast(std::move(means));
 }
 
-}  // namespace
+// Of the known values. Only tables have unknown ones, now or in the data to come.
+std::vector<float> fit_fills(Communicator& ranks, const Features& features, Count rows) {
+  const std::vector<double> sums =
+      column_means(ranks, features, rows,
+                   [](double value, Count /*column*/) { return std::isnan(value) ? 0 : value; });
+  const std::vector<double> known =
+      column_means(ranks, features, rows,
+                   [](double value, Count /*column*/) { return std::isnan(value) ? 0 : 1; });
+  std::vector<float> fills(sums.size());
+  for (std::size_t at = 0; at < fills.size(); ++at)
+    fills[at] = known[at] > 0 ? static_cast<float>(sums[at] / known[at]) : 0;
+  return fills;
+}
 
 Normalisation fit_normalisation(Communicator& ranks, Normalise kind, const Features& features,
                                 Count nodes) {
@@ -53,6 +65,25 @@ Normalisation fit_normalisation(Communicator& ranks, Normalise kind, const Featu
     fitted.deviations.push_back(deviation > 0 ? deviation : 1);
   }
   return fitted;
+}
+
+}  // namespace
+
+void fit_inputs(Communicator& ranks, Normalise kind, Shard& shard, Model& model) {
+  const DatasetSummary& dataset = shard.header.dataset;
+  Features& features = shard.nodes.features;
+  if (!model.feature_names.empty()) {
+    model.fills = fit_fills(ranks, features, dataset.nodes);
+    fill_unknown(features, model.fills);
+  }
+  model.normalisation = fit_normalisation(ranks, kind, features, dataset.nodes);
+  ranks.together([&] { normalise(features, model.normalisation); });
+  if (model.edge_feature_names.empty()) return;
+  DenseMatrix& own = shard.topology.edge_data.features;
+  Features edge_features = DenseMatrix{dataset.edge_features, std::move(own.values)};
+  model.edge_fills = fit_fills(ranks, edge_features, dataset.edges);
+  fill_unknown(edge_features, model.edge_fills);
+  own = std::get<DenseMatrix>(std::move(edge_features));
 }
 
 }  // namespace halognn

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "comm/communicator.h"
-#include "model/normalisation.h"
+#include "graph/shard.h"
+#include "model/model_file.h"
 
 namespace halognn {
 
-// Collective. Measures what `kind` needs over all `nodes` of the graph; `features` are this rank's.
-Normalisation fit_normalisation(Communicator& ranks, Normalise kind, const Features& features,
-                                Count nodes);
+// Collective. Measures the model's fills and scaling over the whole graph, and applies them to this
+// rank's shard.
+void fit_inputs(Communicator& ranks, Normalise kind, Shard& shard, Model& model);
 
 }  // namespace halognn

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "model/weight_file.h"
 #include "train/edge_use.h"
+#include "train/feature_match.h"
 
 namespace halognn {
 namespace {
@@ -18,15 +19,21 @@ bool differ(const Names& left, const Names& right) {
   return !left.empty() && !right.empty() && left != right;
 }
 
-void require_same_columns(const Names& theirs, const Names& ours, const std::string& source,
-                          const char* what, const char* remedy) {
-  if (!differ(theirs, ours)) return;
-  const auto [found, wanted] = std::ranges::mismatch(theirs, ours);
-  throw InputError(
-      "{} has the {} {} where the model was trained on {}; import it as the training data was, "
-      "with {}",
-      source, what, found == theirs.end() ? "of none" : quote(*found),
-      wanted == ours.end() ? "none" : quote(*wanted), remedy);
+// The model's node features and edge features in the data.
+std::array<FeatureMatch, 2> matches_of(const Model& model, const DatasetSummary& dataset,
+                                       const std::string& source) {
+  const Architecture& architecture = model.architecture;
+  std::array<FeatureMatch, 2> matches;
+  if (!architecture.learned_rows) {
+    matches[0] = match_features(model.feature_names, architecture.features, dataset.feature_names,
+                                dataset.features, source, "--feature-columns");
+  }
+  if (needs_of(architecture).edge_features) {
+    matches[1] = match_features(model.edge_feature_names, architecture.edge_features,
+                                dataset.edge_feature_names, dataset.edge_features, source,
+                                "--edge-feature-columns");
+  }
+  return matches;
 }
 
 std::vector<std::int32_t> type_numbers(const Model& model, const Names& names,
@@ -76,17 +83,13 @@ void require_fitting_data(const Model& model, const DatasetSummary& dataset,
         "--init-weights and --epochs 0",
         source.string());
   }
-  if (!architecture.learned_rows && architecture.features != dataset.features) {
-    throw InputError("{} has {} features, but the model takes {}; give data with the same columns",
-                     source.string(), dataset.features, architecture.features);
+  for (const FeatureMatch& match : matches_of(model, dataset, source)) {
+    if (match.unseen.empty()) continue;
+    notify(
+        fmt::format("the model has not seen {} of the categories, such as {}, which count as blank",
+                    match.unseen.size(), quote(match.unseen[0])));
   }
-  require_same_columns(dataset.feature_names, model.feature_names, source, "feature",
-                       "the same --feature-columns in the same order, or the same --seed");
   check_edge_use(architecture, dataset, source, [](const std::string& /*told in training*/) {});
-  if (needs_of(architecture).edge_features) {
-    require_same_columns(dataset.edge_feature_names, model.edge_feature_names, source,
-                         "edge feature", "the same --edge-feature-columns in the same order");
-  }
   if (uses_edge_types(architecture)) require_same_types(model, dataset, source);
   if (model.weighted == !dataset.weighted &&
       std::ranges::any_of(needs_of(architecture).sums, &Propagation::weighted)) {
@@ -127,9 +130,10 @@ std::vector<float> adopt_weights(const std::filesystem::path& path,
         others.insert(fmt::format("--{} {}", key, then[key].get<std::string>()));
     }
   }
-  if (differ(saved->feature_names, dataset.feature_names)) others.insert("other feature columns");
+  if (differ(saved->feature_names, dataset.feature_names.names))
+    others.insert("other feature columns");
   if (needs_of(architecture).edge_features &&
-      differ(saved->edge_feature_names, dataset.edge_feature_names))
+      differ(saved->edge_feature_names, dataset.edge_feature_names.names))
     others.insert("other edge feature columns");
   if (!others.empty())
     notify(fmt::format("warning: unlike this run, {} was trained with {}", path.string(),
@@ -137,7 +141,19 @@ std::vector<float> adopt_weights(const std::filesystem::path& path,
   return weights;
 }
 
-void renumber_edge_types(const Model& model, Shard& shard) {
+void prepare_inputs(const Model& model, Shard& shard) {
+  const auto [node_match, edge_match] = matches_of(model, shard.header.dataset, "the data");
+  rearrange(shard.nodes.features, node_match);
+  fill_unknown(shard.nodes.features, model.fills);
+  normalise(shard.nodes.features, model.normalisation);
+  if (needs_of(model.architecture).edge_features) {
+    DenseMatrix& own = shard.topology.edge_data.features;
+    own.columns = shard.header.dataset.edge_features;
+    Features features = std::move(own);
+    rearrange(features, edge_match);
+    fill_unknown(features, model.edge_fills);
+    own = std::get<DenseMatrix>(std::move(features));
+  }
   if (!uses_edge_types(model.architecture)) return;
   const auto numbers = type_numbers(model, shard.header.dataset.edge_type_names, "the data");
   for (std::int32_t& type : shard.topology.edge_data.types) type = numbers[type];

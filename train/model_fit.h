@@ -17,7 +17,7 @@ std::vector<float> adopt_weights(const std::filesystem::path& path,
                                  const Architecture& architecture, Normalise normalise,
                                  const DatasetSummary& dataset, const Notify& notify);
 
-// Gives the shard's edge types the model's numbers, since the data may have only some of them.
-void renumber_edge_types(const Model& model, Shard& shard);
+// Gives the shard's features and edge types the model's order, and fills and scales the features.
+void prepare_inputs(const Model& model, Shard& shard);
 
 }  // namespace halognn

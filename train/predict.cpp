@@ -123,10 +123,7 @@ Count predict(Communicator& ranks, const PredictOptions& options, const Notify& 
   Shard shard = load_shard(ranks, options.source, scratch ? scratch->path() / "parts" : "",
                            EarlierParts::keep, notify);
   scratch.reset();
-  ranks.together([&] {
-    normalise(shard.nodes.features, model.normalisation);
-    renumber_edge_types(model, shard);
-  });
+  ranks.together([&] { prepare_inputs(model, shard); });
 
   ShardedModel placed(*compute.device, ranks, std::move(shard), model.architecture, std::nullopt);
   placed.network().set_weights(

@@ -62,22 +62,20 @@ void save(RunFolder& folder, const Model& model, const RunSummary& summary,
       fmt::format("{} (the model of epoch {} is saved)", divergence, summary.best_epoch));
 }
 
-// Collective. Everything but the weights. It normalises the shard's features.
+// Collective. Everything but the weights. It fills and scales the shard's features.
 Model model_for(Communicator& ranks, const TrainOptions& options, Shard& shard) {
   const DatasetSummary& dataset = shard.header.dataset;
   Model model{.architecture = fitted_architecture(options.architecture, dataset, options.source,
                                                   options.schedule.epochs > 0),
               .class_names = dataset.class_names,
               .multi_label = dataset.multi_label,
-              .normalisation =
-                  fit_normalisation(ranks, options.normalise, shard.nodes.features, dataset.nodes),
-              .feature_names = dataset.feature_names,
+              .feature_names = dataset.feature_names.names,
               .undirected = dataset.profile && dataset.edges > 0 && dataset.profile->one_way == 0,
               .weighted = dataset.weighted,
               .edge_type_names = dataset.edge_type_names,
-              .edge_feature_names = dataset.edge_feature_names,
+              .edge_feature_names = dataset.edge_feature_names.names,
               .dataset_fingerprint = dataset.features == 0 ? dataset.fingerprint : 0};
-  ranks.together([&] { normalise(shard.nodes.features, model.normalisation); });
+  fit_inputs(ranks, options.normalise, shard, model);
   return model;
 }
 

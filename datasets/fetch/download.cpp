@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "base/byte_size.h"
+#include "base/error.h"
 #include "base/pending_output.h"
 
 namespace halognn {
@@ -18,6 +19,29 @@ namespace {
 constexpr long connect_seconds = 30;
 constexpr long stall_seconds = 60;
 constexpr long http_range_refused = 416;
+
+class Address {
+ public:
+  explicit Address(const std::string& text) {
+    const CURLUcode status =
+        curl_url_set(url_.get(), CURLUPART_URL, text.c_str(), CURLU_GUESS_SCHEME);
+    if (status != CURLUE_OK)
+      throw InputError("--mirror is not an address such as https://host/folder ({})",
+                       curl_url_strerror(status));
+  }
+
+  [[nodiscard]] std::string get(CURLUPart part) const {
+    char* text = nullptr;
+    curl_url_get(url_.get(), part, &text, 0);
+    const std::unique_ptr<char, void (*)(void*)> owned(text, curl_free);
+    return text != nullptr ? text : "";
+  }
+  // Null removes the part.
+  void set(CURLUPart part, const char* text) { curl_url_set(url_.get(), part, text, 0); }
+
+ private:
+  std::unique_ptr<CURLU, void (*)(CURLU*)> url_{curl_url(), curl_url_cleanup};
+};
 
 // One request for the rest of a file.
 class Attempt {
@@ -134,6 +158,19 @@ class Attempt {
 
 }  // namespace
 
+std::string address_under(const std::string& mirror, std::string_view file_name) {
+  Address address(mirror);
+  address.set(CURLUPART_PATH, (fs::path(address.get(CURLUPART_PATH)) / file_name).c_str());
+  return address.get(CURLUPART_URL);
+}
+
+std::string without_secrets(const std::string& address) {
+  Address shown(address);
+  for (const CURLUPart part : {CURLUPART_USER, CURLUPART_PASSWORD, CURLUPART_QUERY})
+    shown.set(part, nullptr);
+  return shown.get(CURLUPART_URL);
+}
+
 void download(const std::string& address, const fs::path& target, const DownloadProgress& progress,
               const Notify& notify) {
   const fs::path partial = target.string() + ".part";
@@ -149,7 +186,7 @@ void download(const std::string& address, const fs::path& target, const Download
       throw std::runtime_error(
           fmt::format("cannot download {}: {}; run the command again to resume, use --mirror, or "
                       "save the file as {}",
-                      address, attempt.problem(), target.string()));
+                      without_secrets(address), attempt.problem(), target.string()));
     }
     if (!attempt.restarted()) furthest = attempt.reached();
   }

@@ -6,7 +6,6 @@
 #include "base/folder_lock.h"
 #include "base/pending_output.h"
 #include "base/random.h"
-#include "base/text.h"
 #include "datasets/fetch/catalogue.h"
 #include "datasets/import.h"
 
@@ -63,6 +62,7 @@ Dataset fetch_dataset(const FetchOptions& options, const DownloadProgress& progr
   ImportOptions import = options.import;
   import.source = folder / entry.file_name();
   import.drop_weights = true;
+  import.labels.as_given = true;
   if (entry.speed_only) import.random_features = entry.features;
   if (!entry.has_split && import.split.empty()) import.split = {0.6, 0.2, 0.2};
 
@@ -70,13 +70,12 @@ Dataset fetch_dataset(const FetchOptions& options, const DownloadProgress& progr
   if (fs::exists(import.source)) {
     notify(fmt::format("using {}", import.source.string()));
   } else {
-    const std::string address =
-        options.mirror.empty()
-            ? std::string(entry.address)
-            : fmt::format("{}/{}", trimmed(options.mirror, "/"), entry.file_name());
+    const std::string address = options.mirror.empty()
+                                    ? std::string(entry.address)
+                                    : address_under(options.mirror, entry.file_name());
     const ScratchFolder can_write(folder);
     const FolderLock lock(folder);
-    notify(fmt::format("downloading {} to {}", address, folder.string()));
+    notify(fmt::format("downloading {} to {}", without_secrets(address), folder.string()));
     download(address, import.source, progress, notify);
   }
   RawDataset raw;

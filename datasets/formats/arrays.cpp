@@ -5,14 +5,14 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "datasets/array_splits.h"
-#include "datasets/dangling_edges.h"
 #include "datasets/features.h"
 #include "datasets/formats/format.h"
-#include "datasets/id_index.h"
-#include "datasets/input/numbers.h"
-#include "datasets/labels.h"
-#include "datasets/named_nodes.h"
+#include "datasets/ids/dangling_edges.h"
+#include "datasets/ids/id_index.h"
+#include "datasets/labels/label_arrays.h"
+#include "datasets/labels/label_twin.h"
 
 namespace halognn {
 namespace {
@@ -38,6 +38,9 @@ std::vector<std::string> number_texts(const NpyArray& array, Spool<std::int32_t>
   array.text_blocks()([&](const std::vector<std::string>& texts) {
     for (const std::string& text : texts)
       numbers.push_back(narrow<std::int32_t>(index.insert(text)));
+    if (index.size() > max_edge_types)
+      throw InputError("{} passes the limit of {} types; merge some", array.origin(),
+                       max_edge_types);
   });
   return renumber_in_order(index, numbers);
 }
@@ -50,12 +53,7 @@ void set_edge_features(const NpyArray& array, Count edges, SpooledEdgeData& data
   }
   data.feature_columns = shape.size() == 2 ? shape[1] : 1;
   require_feature_width(data.feature_columns, array.origin());
-  data.features = Spool<float>(array.float_blocks());
-  data.features.for_each([&](Count at, float value) {
-    if (std::isfinite(value)) return;
-    throw InputError("{}, edge {}: the feature {} is not a finite float32; correct it",
-                     array.origin(), at / data.feature_columns, value);
-  });
+  data.features = Spool<float>(checked_floats(array, data.feature_columns));
 }
 
 Count nodes_named_in(const NpyArray& pairs) {
@@ -66,15 +64,29 @@ Count nodes_named_in(const NpyArray& pairs) {
   return std::min<Count>(largest, INT64_MAX - 1) + 1;
 }
 
+// An array may pass if it is too small to describe the nodes or the edges, and lists none of them.
+bool may_be_data(const Source& source, const std::string& member, Count fewest_rows) {
+  constexpr Count small_pickle_bytes = 512;
+  const bool is_remark = is_one_of(std::filesystem::path(member).stem().native(),
+                                   {"attr_names", "feature_names", "edge_attr_names", "metadata"});
+  try {
+    const NpyArray array = source.array(member);
+    return !is_remark && array.size() > 1 &&
+           (array.size() >= fewest_rows || array.is_integer() || array.is_boolean());
+  } catch (const PickledArrayError&) {
+    return !is_remark && source.bytes(member).size() > small_pickle_bytes;
+  }
+}
+
 class ArrayReader {
  public:
   ArrayReader(const Source& source, const ImportOptions& options, const Notify& notify)
-      : arrays_(source), options_(options), notify_(notify) {}
+      : source_(source), arrays_(source), options_(options), notify_(notify) {}
 
   RawDataset read() && {
     take_features();
-    const auto labels = arrays_.take({"y", "labels", "node_labels"});
-    const auto names = take_names({"node_names", "node_ids"});
+    const auto labels = arrays_.take({"y", "labels", "node_labels", "label"});
+    const auto names = arrays_.take({"node_names", "node_ids"});
     for (const auto& column : {&labels, &names}) {
       if (*column && !(*column)->shape().empty())
         count_nodes((*column)->shape()[0], (*column)->size(), (*column)->origin());
@@ -82,7 +94,7 @@ class ArrayReader {
     if (const auto stated = arrays_.take({"num_nodes"}); stated && stated->size() == 1)
       stated_nodes_ = stated->integers()[0];
     take_edges();
-    if (labels) set_label_array(*labels);
+    if (labels) set_labels(raw_.dataset, *labels, label_options(), notify_);
     if (const auto matrix = take_csr(arrays_, "labels")) set_label_matrix(*matrix);
     if (names) {
       names->require_one_each(nodes().size(), "name", "nodes");
@@ -90,8 +102,8 @@ class ArrayReader {
     }
     take_class_names(labels && labels->is_text());
     take_splits(arrays_, options_.split_index, raw_.dataset, notify_);
-    if (const auto unused = arrays_.untaken(); !unused.empty())
-      notify_(fmt::format("warning: these arrays are not used: {}", fmt::join(unused, ", ")));
+    if (dense_features_) refuse_label_twin(*dense_features_, raw_.dataset, options_);
+    refuse_unused();
     return std::move(raw_);
   }
 
@@ -106,10 +118,25 @@ class ArrayReader {
     nodes() = NodeData::blank(count);
   }
 
+  void refuse_unused() {
+    const std::vector<std::string> unused = arrays_.untaken();
+    for (const std::string& member : unused) {
+      if (!may_be_data(source_, member, std::min(nodes().size(), raw_.edges.size()))) continue;
+      throw InputError(
+          "{} would not be used; give it a name that is read, such as x, y, train_idx or "
+          "edge_attr, or leave it out with --ignore-files {}",
+          source_.name_of(member), quote(member));
+    }
+    if (!unused.empty())
+      notify_(fmt::format("these describe no nodes or edges: {}", fmt::join(unused, ", ")));
+  }
+
   void take_features() {
-    if (const auto dense = arrays_.take({"x", "features", "node_features", "attr_matrix"})) {
+    if (const auto dense =
+            arrays_.take({"x", "features", "node_features", "attr_matrix", "feat", "node_feat"})) {
       features_in(*dense).start(raw_.dataset);
       count_ = {nodes().size(), dense->origin()};
+      dense_features_ = dense;
     } else if (const auto saved = take_csr(arrays_, "attr")) {
       features_in(*saved).start(raw_.dataset);
       count_ = {nodes().size(), "the feature matrix"};
@@ -137,24 +164,16 @@ class ArrayReader {
     }
     const std::string origin = matrix->origin;
     count_nodes(matrix->rows, matrix->rows, origin);
-    edges = edges_of(std::move(*matrix), *count_);
+    edges = edges_of(std::move(*matrix), *count_, notify_);
     check_weights(edges.data.weights, origin);
   }
 
   void check_weights(Spool<float>& weights, const std::string& origin) {
-    Count zeros = 0;
+    if (options_.drop_weights) weights = {};
     weights.for_each([&](Count edge, float weight) {
-      zeros += weight == 0 ? 1 : 0;
-      if (!std::isfinite(weight) && !options_.drop_weights)
+      if (!std::isfinite(weight))
         checked_weight(weight, [&] { return fmt::format("{}, edge {}", origin, edge); });
     });
-    if (zeros > 0) {
-      notify_(
-          fmt::format("warning: {} stored entries are 0, and are edges all the same; SciPy's "
-                      "eliminate_zeros() removes them",
-                      zeros));
-    }
-    if (options_.drop_weights) weights = {};
   }
 
   SpooledEdgeData take_edge_data(Count edges) {
@@ -188,18 +207,9 @@ class ArrayReader {
     return data;
   }
 
-  void set_label_array(const NpyArray& labels) {
-    if (!labels.is_text()) return set_labels(raw_.dataset, labels, notify_);
-    labels.require_one_each(nodes().size(), "class", "nodes");
-    IdIndex classes;
-    auto label = nodes().labels.begin();
-    labels.text_blocks()([&](const std::vector<std::string>& texts) {
-      for (const std::string& text : texts)
-        *label++ = text.empty() || is_never_a_class(text)
-                       ? unlabelled
-                       : narrow<std::int32_t>(classes.insert(text));
-    });
-    sort_classes(raw_.dataset, classes);
+  // Classes that have names are meant.
+  [[nodiscard]] LabelOptions label_options() const {
+    return {options_.labels.unlabelled, options_.labels.as_given || arrays_.has({"class_names"})};
   }
 
   void set_label_matrix(const SavedMatrix& matrix) {
@@ -222,45 +232,47 @@ class ArrayReader {
         nodes().set_answer(row, task, value == 1);
       }
     });
-    collapse_one_hot(nodes(), notify_);
+    collapse_one_hot(nodes(), options_.labels, notify_);
     raw_.dataset.class_names = numbered_names(matrix.columns);
   }
 
-  std::optional<NpyArray> take_names(ArraySet::Names spellings) {
-    try {
-      return arrays_.take(spellings);
-    } catch (const PickledArrayError& error) {
-      notify_(fmt::format("warning: numbers stand in for names, since {}", error.what()));
-      return std::nullopt;
-    }
-  }
-
+  // A label is a place among the names, or else one of them.
   void take_class_names(bool labels_are_text) {
-    const auto names = take_names({"class_names"});
+    const auto names = arrays_.take({"class_names"});
     if (!names) return;
     std::vector<std::string>& classes = raw_.dataset.class_names;
-    const Count most = nodes().tasks > 0 ? nodes().tasks : max_classes;
-    if (names->size() < std::ssize(classes) || names->size() > most) {
-      throw InputError("{} has {} names, but the labels go up to {}; give one name a class",
-                       names->origin(), names->size(), std::ssize(classes) - 1);
+    if (nodes().tasks > 0) names->require_one_each(nodes().tasks, "name", "labels");
+    IdIndex places;
+    for (const std::string& name : names->texts()) places.insert(composed(name));
+    if (places.size() < names->size())
+      throw InputError("{} has a name twice; make the names differ", names->origin());
+    std::vector<std::int32_t> place_of_class;
+    for (const std::string& own : classes) {
+      const Count place = labels_are_text ? places.find(own) : parse_count(own).value_or(-1);
+      if (place < 0 || place >= places.size()) {
+        throw InputError(
+            "{0} has {1} names, and none for the label {2}; give one name a class, counted from 0, "
+            "or pass --unlabelled={2}",
+            names->origin(), names->size(), quote(own));
+      }
+      place_of_class.push_back(narrow<std::int32_t>(place));
     }
-    const IdIndex places = distinct_names(*names);
     for (std::int32_t& label : nodes().labels) {
-      if (!labels_are_text || label == unlabelled) continue;
-      const GlobalId place = places.find(classes[label]);
-      if (place == IdIndex::absent)
-        throw InputError("{} lacks the label {}; add it", names->origin(), quote(classes[label]));
-      label = narrow<std::int32_t>(place);
+      if (label != unlabelled) label = place_of_class[label];
     }
-    classes = names->texts();
+    classes.clear();
+    for (Count place = 0; place < places.size(); ++place)
+      classes.emplace_back(text_at(places.texts(), place));
   }
 
+  const Source& source_;
   ArraySet arrays_;
   const ImportOptions& options_;
   const Notify& notify_;
   RawDataset raw_;
   std::optional<NodeCount> count_;
   std::optional<Count> stated_nodes_;
+  std::optional<NpyArray> dense_features_;
 };
 
 }  // namespace

@@ -1,29 +1,24 @@
 // Two whole numbers on each line, source and destination, as SNAP publishes graphs.
 
-#include <charconv>
 #include <cmath>
 #include <regex>
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "datasets/formats/format.h"
+#include "datasets/ids/dangling_edges.h"
+#include "datasets/ids/edge_ends.h"
 #include "datasets/input/line_reader.h"
-#include "datasets/input/numbers.h"
-#include "datasets/named_nodes.h"
+#include "datasets/input/marks.h"
+#include "datasets/tables/stray_rows.h"
 
 namespace halognn {
 namespace {
 
 constexpr int most_heading_lines = 8;
 constexpr std::size_t longest_header_line = 60;
-
-// What a spreadsheet leaves in a failed cell. It must not pass for a comment.
-bool is_error_cell(std::string_view field) {
-  return field == "#N/A" ||
-         (field.size() > 3 && field[0] == '#' && (field.back() == '!' || field.back() == '?') &&
-          field.find_first_of("abcdefghijklmnopqrstuvwxyz") == std::string_view::npos);
-}
 
 // An empty cell counts as a field unless it ends the line, so that no column can shift.
 void split_fields(std::string_view line, Fields& fields) {
@@ -45,19 +40,13 @@ void split_fields(std::string_view line, Fields& fields) {
   }
 }
 
-// Ids may have passed through floats, as "7.0" or in numpy.savetxt's long exponent form. A short
-// exponent form is refused, because it has lost digits.
+// Ids may have passed through floats, as "7.0" or in numpy.savetxt's long exponent form.
 std::optional<GlobalId> parse_id(std::string_view field) {
-  constexpr std::size_t exact_mantissa_length = 17;
-  if (const std::size_t exponent = field.find("e+"); exponent != std::string_view::npos) {
-    double value = -1;
-    const bool exact = exponent >= exact_mantissa_length &&
-                       std::from_chars(field.begin(), field.end(), value).ptr == field.end() &&
-                       value >= 0 && value < 0x1p53 && value == std::trunc(value);
-    return exact ? std::optional(static_cast<GlobalId>(value)) : std::nullopt;
-  }
-  if (field.ends_with(".0")) field.remove_suffix(2);
-  return parse_count(field);
+  if (const auto id = parse_count(field)) return id;
+  const double value = parse_number(field).value_or(-1);
+  const bool exact = (field.ends_with(".0") || contains(field, "e+")) &&
+                     !is_rounded_number(field) && value >= 0 && value == std::trunc(value);
+  return exact ? std::optional(static_cast<GlobalId>(value)) : std::nullopt;
 }
 
 // A title or a header. A line that could be a mistyped edge is neither.
@@ -76,63 +65,87 @@ bool names_destination_first(std::string_view line) {
   return line.size() <= longest_header_line && std::regex_match(line.begin(), line.end(), header);
 }
 
-// Source and destination of each edge, in turn.
-Spool<GlobalId> read_endpoints(const InputFile& file, const Notify& notify) {
+struct ListedEdges {
+  Spool<GlobalId> ends;  // Source and destination of each, in turn.
+  std::string first_place;
+  std::optional<IdSets> sets;
+};
+
+void add_edge(const Fields& fields, std::string_view line, const LineReader& lines,
+              Spool<GlobalId>& ends) {
+  if (fields.size() != 2) {
+    throw InputError("{}: {} has {} columns; {} import it as a table with --edges", lines.place(),
+                     quote(line), fields.size(),
+                     contains(line, "{")
+                         ? "save it by networkx's write_edgelist with data=False, or save "
+                           "to_pandas_edgelist(graph) as CSV and"
+                         : "keep only source and destination, or");
+  }
+  for (const std::string_view field : fields) {
+    const auto id = parse_id(field);
+    if (!id) {
+      throw InputError("{}: {} is {}", lines.place(), quote(field),
+                       is_rounded_number(field)
+                           ? "a rounded number; export the ids again, as text"
+                           : "not a whole number from 0 to 2^63 - 1; correct it, or import a table "
+                             "of text ids with --edges");
+    }
+    ends.push_back(*id);
+  }
+}
+
+ListedEdges read_listed_edges(const InputFile& file, const Notify& notify) {
   LineReader lines(file);
-  Spool<GlobalId> endpoints;
-  std::vector<std::string> headings;
+  ListedEdges listed;
+  std::vector<std::string> skipped;
   bool destination_first = false;
   Fields fields;
   while (const auto line = lines.next()) {
     split_fields(*line, fields);
-    if (endpoints.empty() && names_destination_first(*line)) {
-      destination_first = true;
-      headings.push_back(fmt::format("{}: the header puts destinations first", lines.place()));
-      continue;
+    if (fields.size() == 3 && fields[2] == "{}") fields.pop_back();  // As networkx ends a line.
+    if (listed.ends.empty()) {
+      if (!listed.sets) listed.sets = id_sets_of_comment(*line);
+      if (!listed.sets && fields.size() == 2)
+        listed.sets = id_sets_of_columns(fields[0], fields[1]);
+      if (names_destination_first(*line)) {
+        destination_first = true;
+        skipped.push_back(fmt::format("{}: the header puts destinations first", lines.place()));
+        continue;
+      }
+      if (!fields.empty() && std::ssize(skipped) < most_heading_lines && is_heading(fields)) {
+        skipped.push_back(fmt::format("{}: took {} as a heading", lines.place(), quote(*line)));
+        continue;
+      }
+      listed.first_place = lines.place();
     }
     if (fields.empty()) continue;
-
-    if (endpoints.empty() && std::ssize(headings) < most_heading_lines && is_heading(fields)) {
-      headings.push_back(fmt::format("{}: took {} as a heading", lines.place(), quote(*line)));
+    if (names_a_total(fields[0])) {
+      skipped.push_back(fmt::format("{}: skipped the total {}", lines.place(), quote(*line)));
       continue;
     }
-    if (fields.size() != 2) {
-      throw InputError(
-          "{}: {} has {} columns; keep only source and destination, or import it as a table with "
-          "--edges",
-          lines.place(), quote(*line), fields.size());
-    }
-    if (destination_first) std::swap(fields[0], fields[1]);
-    for (const std::string_view field : fields) {
-      const auto id = parse_id(field);
-      if (!id) {
-        throw InputError(
-            "{}: {} is not a whole number from 0 to 2^63 - 1; correct it, or import a table of "
-            "text ids with --edges",
-            lines.place(), quote(field));
-      }
-      endpoints.push_back(*id);
-    }
+    if (destination_first && fields.size() == 2) std::swap(fields[0], fields[1]);
+    add_edge(fields, *line, lines, listed.ends);
   }
-  if (endpoints.empty()) {
+  if (listed.ends.empty()) {
     throw InputError(
         "{} holds no edges; write each as two whole numbers on a line, or import a table with "
         "--edges",
         file.name);
   }
-  for (const std::string& heading : headings) notify(heading);
-  return endpoints;
+  for (const std::string& note : skipped) notify(note);
+  return listed;
 }
 
 // The nodes are the ids that occur, in ascending order.
-RawDataset read_edge_list(Source& source, const ImportOptions& /*options*/, const Notify& notify) {
+RawDataset read_edge_list(Source& source, const ImportOptions& options, const Notify& notify) {
   constexpr Count lookahead = 32;
   const auto key_of = [](GlobalId id) {
     return IdIndex::Key{scramble(id), static_cast<std::uint64_t>(id)};
   };
   RawDataset raw;
   IdIndex ids;
-  Spool<GlobalId> endpoints = read_endpoints(source.file(source.members()[0]), notify);
+  ListedEdges listed = read_listed_edges(source.file(source.members()[0]), notify);
+  Spool<GlobalId>& endpoints = listed.ends;
   endpoints.blocks(2)([&](std::vector<GlobalId> ends) {
     for (Count at = 0; at < std::ssize(ends); ++at) {
       if (at + lookahead < std::ssize(ends)) ids.prefetch(key_of(ends[at + lookahead]));
@@ -144,6 +157,8 @@ RawDataset read_edge_list(Source& source, const ImportOptions& /*options*/, cons
     endpoints.release_before(2 * raw.edges.size());
   });
   raw.dataset.nodes = nodes_named_by(raw.edges, ids);
+  if (!options.no_header) drop_line_of_sizes(raw, listed.first_place, notify);
+  if (listed.sets) keep_sets_apart(raw, *listed.sets, notify);
   return raw;
 }
 

@@ -12,6 +12,8 @@ struct Format {
   // By the members' names alone.
   bool (*recognises)(const Source& source);
   RawDataset (*read)(Source& source, const ImportOptions& options, const Notify& notify);
+  // Its publisher decides which files there are, and the others are not for training.
+  bool is_published = false;
 };
 
 extern const Format arrays_format;
@@ -25,7 +27,7 @@ extern const Format ogb_format;
 extern const Format pubmed_format;
 extern const Format reddit_format;
 
-// Refuses a source that no format reads, and says what to do with it.
-const Format& format_of(const Source& source);
+// Refuses a source that no format reads, or that holds data which its format does not use.
+RawDataset read_source(const ImportOptions& options, const Notify& notify);
 
 }  // namespace halognn

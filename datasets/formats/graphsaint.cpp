@@ -5,10 +5,10 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "datasets/features.h"
 #include "datasets/formats/format.h"
-#include "datasets/input/numbers.h"
-#include "datasets/labels.h"
+#include "datasets/labels/label_arrays.h"
 #include "datasets/splits.h"
 
 namespace halognn {
@@ -26,7 +26,7 @@ nlohmann::json json_object_in(const Source& source, const std::string& member) {
 }
 
 void read_class_map(const nlohmann::json& map, const std::string& origin, Dataset& dataset,
-                    const Notify& notify) {
+                    const LabelOptions& options, const Notify& notify) {
   if (map.empty()) return;
   const Count nodes = dataset.nodes.size();
   const Count columns = map.front().is_array() ? std::ssize(map.front()) : 1;
@@ -42,16 +42,10 @@ void read_class_map(const nlohmann::json& map, const std::string& origin, Datase
     }
     std::copy(labels.begin(), labels.end(), values.begin() + row * columns);
   }
-  set_labels(
-      dataset, values, columns, [&](Count row) { return fmt::format("{}, node {}", origin, row); },
-      notify);
-  // GraphSAINT counts classes from the smallest that occurs.
-  if (dataset.nodes.tasks > 0 || dataset.class_names.empty()) return;
-  std::int32_t smallest = max_classes;
-  for (const std::int32_t label : dataset.nodes.labels)
-    smallest = label == unlabelled ? smallest : std::min(smallest, label);
-  for (std::int32_t& label : dataset.nodes.labels) label -= label == unlabelled ? 0 : smallest;
-  dataset.class_names.erase(dataset.class_names.begin(), dataset.class_names.begin() + smallest);
+  set_labels(dataset,
+             {[&](const auto& visit) { visit(values); }, columns,
+              [&](Count row) { return fmt::format("{}, node {}", origin, row); }},
+             options, notify);
 }
 
 void read_roles(const nlohmann::json& roles, const std::string& origin, Dataset& dataset) {
@@ -68,7 +62,7 @@ void read_roles(const nlohmann::json& roles, const std::string& origin, Dataset&
   }
 }
 
-RawDataset read_graphsaint(Source& source, const ImportOptions& /*options*/, const Notify& notify) {
+RawDataset read_graphsaint(Source& source, const ImportOptions& options, const Notify& notify) {
   std::vector<std::string_view> absent{"adj_full.npz", "feats.npy", "class_map.json", "role.json"};
   std::erase_if(absent, [&](std::string_view name) { return source.has({name}); });
   if (!absent.empty()) {
@@ -82,14 +76,15 @@ RawDataset read_graphsaint(Source& source, const ImportOptions& /*options*/, con
   RawDataset raw;
   features_in(source.array(features)).start(raw.dataset);
   const std::string classes = member("class_map.json");
-  read_class_map(json_object_in(source, classes), source.name_of(classes), raw.dataset, notify);
+  read_class_map(json_object_in(source, classes), source.name_of(classes), raw.dataset,
+                 options.labels, notify);
   const std::string roles = member("role.json");
   read_roles(json_object_in(source, roles), source.name_of(roles), raw.dataset);
 
   const Source adjacency = source.nested(member("adj_full.npz"));
   ArraySet arrays(adjacency);
-  raw.edges =
-      edges_of(take_scipy_matrix(arrays), {raw.dataset.nodes.size(), source.name_of(features)});
+  raw.edges = edges_of(take_scipy_matrix(arrays),
+                       {raw.dataset.nodes.size(), source.name_of(features)}, notify);
   raw.edges.data = {};  // GraphSAINT takes the matrix as boolean.
   return raw;
 }
@@ -100,6 +95,6 @@ const Format graphsaint_format{graphsaint_name,
                                [](const Source& source) {
                                  return source.has({"adj_full.npz", "role.json"});
                                },
-                               read_graphsaint};
+                               read_graphsaint, true};
 
 }  // namespace halognn

@@ -1,8 +1,9 @@
 // A square matrix in Matrix Market's coordinate form. Entry (i, j) is the edge from i to j.
 #include "base/error.h"
+#include "base/numbers.h"
 #include "datasets/formats/format.h"
+#include "datasets/graph_builder.h"
 #include "datasets/input/line_reader.h"
-#include "datasets/input/numbers.h"
 
 namespace halognn {
 namespace {
@@ -29,7 +30,7 @@ Banner read_banner(LineReader& lines) {
                      quote(word), *known.begin());
   };
   require(words[2], {"coordinate"});
-  require(words[3], {"real", "double", "integer", "pattern"});
+  require(words[3], {"real", "double", "integer", "unsigned-integer", "pattern"});
   require(words[4], {"general", "symmetric", "skew-symmetric", "hermitian"});
   return {words[3] != "pattern", words[4] != "general", words[4] == "skew-symmetric"};
 }
@@ -49,8 +50,7 @@ std::pair<Count, Count> read_size_line(LineReader& lines) {
   return {rows, parse_count(fields[2]).value_or(0)};
 }
 
-RawDataset read_matrix_market(Source& source, const ImportOptions& options,
-                              const Notify& /*notify*/) {
+RawDataset read_matrix_market(Source& source, const ImportOptions& options, const Notify& notify) {
   LineReader lines(source.file(source.require({".mtx", ".mm"}, "Matrix Market")));
   const Place place = [&] { return lines.place(); };
   const Banner banner = read_banner(lines);
@@ -75,8 +75,9 @@ RawDataset read_matrix_market(Source& source, const ImportOptions& options,
     const bool mirrored = banner.mirrored && row != column;
     edges.add(row, column);
     if (mirrored) edges.add(column, row);
-    if (!banner.has_values || options.drop_weights) continue;
-    const float weight = parse_weight(fields[2], place);
+    if (!banner.has_values) continue;
+    const float weight = options.drop_weights ? (parse_number(fields[2]) == 0 ? 0.0F : 1.0F)
+                                              : parse_weight(fields[2], place);
     edges.data.weights.push_back(weight);
     if (mirrored) edges.data.weights.push_back(banner.skew ? -weight : weight);
   }
@@ -86,6 +87,8 @@ RawDataset read_matrix_market(Source& source, const ImportOptions& options,
         promised, entries);
   }
   require_plausible_nodes(nodes, entries, size_line);
+  drop_weightless(edges, notify);
+  if (options.drop_weights) edges.data = {};
   raw.dataset.nodes = nodes_counted_from_one(nodes);
   return raw;
 }

@@ -1,9 +1,9 @@
 // METIS's graph file: a header, then a line of neighbours for each node. A blank line is a node
 // too.
 #include "base/error.h"
+#include "base/numbers.h"
 #include "datasets/formats/format.h"
 #include "datasets/input/line_reader.h"
-#include "datasets/input/numbers.h"
 
 namespace halognn {
 namespace {
@@ -81,9 +81,9 @@ RawDataset read_metis(Source& source, const ImportOptions& options, const Notify
   }
   require_plausible_nodes(header.nodes, nodes, header.place);
   if (nodes < header.nodes)
-    notify(fmt::format("warning: the last {} node(s) have no line, and are isolated",
-                       header.nodes - nodes));
-  if (header.node_fields > 0) notify("the nodes' sizes and weights are not used");
+    notify(fmt::format("the last {} node(s) have no line, and are isolated", header.nodes - nodes));
+  if (header.node_fields > 0)
+    notify("the nodes' sizes and weights, which steer METIS, are no features");
   raw.dataset.nodes = nodes_counted_from_one(header.nodes);
   return raw;
 }
@@ -92,7 +92,7 @@ RawDataset read_metis(Source& source, const ImportOptions& options, const Notify
 
 const Format metis_format{"a METIS graph",
                           [](const Source& source) {
-                            return source.members().size() == 1 && source.has({".graph", ".metis"});
+                            return source.has({".graph", ".metis"});
                           },
                           read_metis};
 

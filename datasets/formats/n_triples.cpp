@@ -1,13 +1,11 @@
 // RDF in N-Triples, with labels in the tables of Ristoski et al.'s benchmarks (2016), such as AIFB.
 // Subjects and objects, literals too, are nodes, and each predicate is a type of edge.
-#include <fmt/ranges.h>
-
 #include "base/error.h"
 #include "base/text.h"
 #include "datasets/formats/format.h"
-#include "datasets/id_index.h"
+#include "datasets/ids/id_index.h"
 #include "datasets/input/line_reader.h"
-#include "datasets/named_nodes.h"
+#include "datasets/labels/classes.h"
 #include "datasets/tables/table.h"
 
 namespace halognn {
@@ -82,26 +80,39 @@ bool names_a_label(const std::string& column) {
   return plain_column_name(column).starts_with("label") || plain_column_name(column) == "class";
 }
 
-// The first column names the node.
-void read_labelled(Table& table, Split split, const IdIndex& ids, IdIndex& classes,
+// The nodes are in the first column that names any.
+Count node_column(const Batch& batch, Count columns, Count label, const IdIndex& ids) {
+  for (Count column = 0; column < columns; ++column) {
+    for (Count row = 0; column != label && row < batch.size(); ++row) {
+      if (ids.find(without_brackets(batch.cell(row, column))) != IdIndex::absent) return column;
+    }
+  }
+  return label == 0 ? 1 : 0;
+}
+
+void read_labelled(Table& table, Split split, const IdIndex& ids, ClassReader& classes,
                    NodeData& nodes) {
   const ColumnNames& columns = table.columns();
   const Count label = std::ranges::find_if(columns, names_a_label) - columns.begin();
-  if (label == 0 || std::ranges::count_if(columns, names_a_label) != 1) {
-    throw InputError("{} needs a header, the nodes in its first column, and one column named label",
+  if (columns.size() < 2 || std::ranges::count_if(columns, names_a_label) != 1) {
+    throw InputError("{} needs a header, a column of nodes, and one column named label",
                      table.name());
   }
+  std::optional<Count> column;
   table.read([&](const Batch& batch) {
+    if (!column) column = node_column(batch, std::ssize(columns), label, ids);
     for (Count row = 0; row < batch.size(); ++row) {
-      const std::string_view id = without_brackets(batch.cell(row, 0));
+      const std::string_view id = without_brackets(batch.cell(row, *column));
       const GlobalId node = ids.find(id);
       const auto refuse = [&](const char* why) {
         throw InputError("{}: {} {}", batch.place(row), quote(id), why);
       };
       if (node == IdIndex::absent) refuse("is in no triple; correct it, or remove the row");
       if (nodes.splits[node] != 0) refuse("is listed twice; keep it in one split, with one label");
-      if (batch.cell(row, label).empty()) refuse("has no label; give one, or remove the row");
-      nodes.labels[node] = narrow<std::int32_t>(classes.insert(batch.cell(row, label)));
+      if (classes.is_none(batch.cell(row, label)))
+        refuse("has no label; give one, or remove the row");
+      nodes.labels[node] =
+          classes.number_of(batch.cell(row, label), [&] { return batch.place(row); });
       nodes.add_to(split, node);
     }
   });
@@ -114,10 +125,9 @@ RawDataset read_n_triples(Source& source, const ImportOptions& options, const No
   NodeData& nodes = raw.dataset.nodes;
   nodes = NodeData::blank(ids.size());
   nodes.names = ids.texts();
-  IdIndex classes;
-  std::vector<std::string> unread = source.matching({".tsv", ".csv"});
+  ClassReader classes("the label column", LabelSource::text, options.labels);
   const HeaderTest is_header = [](const ColumnNames& cells) {
-    return cells.size() > 1 && std::any_of(cells.begin() + 1, cells.end(), names_a_label);
+    return cells.size() > 1 && std::ranges::any_of(cells, names_a_label);
   };
   for (const auto& [split, member] :
        {std::pair(Split::train, source.find({"trainingset.tsv", "trainingset.csv"})),
@@ -125,18 +135,13 @@ RawDataset read_n_triples(Source& source, const ImportOptions& options, const No
          source.find({"validset.tsv", "validset.csv", "validationset.tsv", "validationset.csv"})},
         {Split::test, source.find({"testset.tsv", "testset.csv"})}}) {
     if (!member) continue;
-    std::erase(unread, *member);
     Table table({{source.file(*member)}, options.scratch_parent, is_header}, notify);
     read_labelled(table, split, ids, classes, nodes);
   }
-  if (!unread.empty())
-    notify(fmt::format("warning: {} not read; labels come from trainingSet, validSet and testSet",
-                       fmt::join(unread, ", ")));
-  if (classes.size() == 0)
-    notify(
-        "warning: no node has a label; put trainingSet.tsv and testSet.tsv beside the triples, and "
-        "import their folder");
-  sort_classes(raw.dataset, classes);
+  // The benchmarks list the two sets once more in this file.
+  if (classes.labels().size() > 0 && source.has({"completedataset.tsv"}))
+    source.leave_out("completedataset.tsv*");
+  raw.dataset.class_names = classes.set_classes(nodes.labels, notify);
   return raw;
 }
 

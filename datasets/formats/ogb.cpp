@@ -3,12 +3,12 @@
 
 #include "base/error.h"
 #include "base/memory_budget.h"
-#include "datasets/dangling_edges.h"
+#include "base/numbers.h"
 #include "datasets/features.h"
 #include "datasets/formats/format.h"
+#include "datasets/ids/dangling_edges.h"
 #include "datasets/input/csv_reader.h"
-#include "datasets/input/numbers.h"
-#include "datasets/labels.h"
+#include "datasets/labels/label_arrays.h"
 #include "datasets/splits.h"
 
 namespace halognn {
@@ -107,7 +107,8 @@ FeatureStream mean_edge_features(const RawDataset& raw, const Grid<Count>& pairs
   return stored_features(width, std::move(means));
 }
 
-void read_csv_form(Source& source, RawDataset& raw, bool drop_dangling, const Notify& notify) {
+void read_csv_form(Source& source, RawDataset& raw, const ImportOptions& options,
+                   const Notify& notify) {
   const auto file = [&](std::string_view name) {
     return source.file(source.require({name}, ogb_name));
   };
@@ -136,16 +137,17 @@ void read_csv_form(Source& source, RawDataset& raw, bool drop_dangling, const No
   }
   raw.edges = edges_between_rows(
       pairs.values.blocks(2), {}, {nodes, "the graph"},
-      [&](Count edge) { return pairs.place(edge); }, drop_dangling, notify);
+      [&](Count edge) { return pairs.place(edge); }, options.drop_dangling, notify);
   if (!source.has({"raw/node-label.csv"})) return;
   const auto labels = read_grid<double>(file("raw/node-label.csv"));
   labels.require_shape(nodes, labels.columns);
-  set_labels(
-      raw.dataset, labels.values.read_all(), labels.columns,
-      [&](Count row) { return labels.place(row); }, notify);
+  set_labels(raw.dataset,
+             {labels.values.blocks(), labels.columns, [&](Count row) { return labels.place(row); }},
+             options.labels, notify);
 }
 
-void read_binary_form(Source& source, RawDataset& raw, bool drop_dangling, const Notify& notify) {
+void read_binary_form(Source& source, RawDataset& raw, const ImportOptions& options,
+                      const Notify& notify) {
   const Source data_file = source.nested(source.require({"raw/data.npz"}, ogb_name));
   ArraySet data(data_file);
   const Count nodes = only_graph(data.require({"num_nodes_list"}).integers(), data.origin());
@@ -162,15 +164,15 @@ void read_binary_form(Source& source, RawDataset& raw, bool drop_dangling, const
   }
   raw.edges = edges_between_rows(
       pairs.integer_blocks(), {}, {nodes, "the graph"},
-      [&](Count edge) { return fmt::format("{}, edge {}", data.origin(), edge); }, drop_dangling,
-      notify);
+      [&](Count edge) { return fmt::format("{}, edge {}", data.origin(), edge); },
+      options.drop_dangling, notify);
   if (const auto member = source.find({"raw/node-label.npz"})) {
     const Source label_file = source.nested(*member);
-    set_labels(raw.dataset, ArraySet(label_file).require({"node_label"}), notify);
+    set_labels(raw.dataset, ArraySet(label_file).require({"node_label"}), options.labels, notify);
   }
 }
 
-void read_split_lists(Source& source, Dataset& dataset, const Notify& notify) {
+void read_split_lists(Source& source, Dataset& dataset, bool draws_split) {
   constexpr std::array names{"train.csv", "valid.csv", "test.csv"};
   for (std::size_t at = 0; at < names.size(); ++at) {
     const auto member = source.find({names[at]});
@@ -181,10 +183,13 @@ void read_split_lists(Source& source, Dataset& dataset, const Notify& notify) {
       add_to_split(dataset, all_splits[at], node, [&] { return list.place(row); });
     });
   }
-  if (source.has({"split_dict.pt"}))
-    notify(
-        "warning: split_dict.pt is a pickle and is not read; save train.csv, valid.csv and "
-        "test.csv beside it");
+  if (const auto pickle = source.find({"split_dict.pt"});
+      pickle && !draws_split && !source.has({"train.csv"})) {
+    throw InputError(
+        "{} is a pickle and is not read; save train.csv, valid.csv and test.csv beside it, or draw "
+        "a split with --split",
+        source.name_of(*pickle));
+  }
 }
 
 RawDataset read_ogb(Source& source, const ImportOptions& options, const Notify& notify) {
@@ -198,9 +203,8 @@ RawDataset read_ogb(Source& source, const ImportOptions& options, const Notify& 
   refuse({"raw/triplet-type-list.csv"}, "a heterogeneous OGB dataset");
   // OGB's package, and not the data, says which sets lack reverses. The split's name tells them.
   RawDataset raw{.undirected = source.has({"sales_ranking/train.csv", "species/train.csv"})};
-  (source.has({"raw/data.npz"}) ? read_binary_form : read_csv_form)(source, raw,
-                                                                    options.drop_dangling, notify);
-  read_split_lists(source, raw.dataset, notify);
+  (source.has({"raw/data.npz"}) ? read_binary_form : read_csv_form)(source, raw, options, notify);
+  read_split_lists(source, raw.dataset, !options.split.empty());
   return raw;
 }
 
@@ -212,6 +216,6 @@ const Format ogb_format{
       return source.has({"raw/num-node-list.csv", "raw/num-node-dict.csv", "raw/edge.csv",
                          "raw/data.npz", "raw/triplet-type-list.csv"});
     },
-    read_ogb};
+    read_ogb, true};
 
 }  // namespace halognn

@@ -1,10 +1,10 @@
 // LINQS's Pubmed-Diabetes (Namata et al. 2012), which has a tabbed form of its own.
 #include "base/error.h"
-#include "datasets/dangling_edges.h"
 #include "datasets/features.h"
 #include "datasets/formats/format.h"
+#include "datasets/ids/dangling_edges.h"
+#include "datasets/ids/named_nodes.h"
 #include "datasets/input/line_reader.h"
-#include "datasets/named_nodes.h"
 
 namespace halognn {
 namespace {
@@ -27,20 +27,21 @@ IdIndex read_words(LineReader& lines) {
   return words;
 }
 
-IdIndex read_papers(const InputFile& file, Dataset& dataset) {
+IdIndex read_papers(const InputFile& file, const LabelOptions& options, Dataset& dataset,
+                    const Notify& notify) {
   constexpr std::string_view label = "label=";
   LineReader lines(file);
   const Place place = [&] { return lines.place(); };
   const IdIndex words = read_words(lines);
   IdIndex ids;
-  IdIndex classes;
-  std::vector<GlobalId> labels;
+  ClassReader classes("the list of classes", LabelSource::text, options);
+  std::vector<std::int32_t> labels;
   Spool<float> features;
   for (Fields fields; lines.next_words(fields, '\0', tab);) {
     if (fields.size() < 2 || !fields[1].starts_with(label))
       throw InputError("{}: the id is not followed by label=CLASS; copy the file again", place());
     add_new_node(ids, fields[0], place);
-    labels.push_back(classes.insert(fields[1].substr(label.size())));
+    labels.push_back(classes.number_of(fields[1].substr(label.size()), place));
     std::vector<float> row(words.size());
     for (const std::string_view field : std::span(fields).subspan(2)) {
       if (field.starts_with("summary=")) continue;
@@ -54,8 +55,8 @@ IdIndex read_papers(const InputFile& file, Dataset& dataset) {
     }
     features.append(row);
   }
-  set_named_nodes(dataset, ids, classes, labels,
-                  stored_features(words.size(), std::move(features)));
+  set_named_nodes(dataset, ids, classes, std::move(labels), notify);
+  dataset.features = stored_features(words.size(), std::move(features));
   return ids;
 }
 
@@ -65,7 +66,7 @@ RawDataset read_pubmed(Source& source, const ImportOptions& options, const Notif
   LineReader lines(source.file(source.require({".cites.tab"}, pubmed_name)));
   const Place place = [&] { return lines.place(); };
   RawDataset raw;
-  const IdIndex ids = read_papers(source.file(papers), raw.dataset);
+  const IdIndex ids = read_papers(source.file(papers), options.labels, raw.dataset, notify);
   DanglingEdges dangling(options.drop_dangling, papers);
   Fields fields;
   for (Count line = 0; lines.next_words(fields, '\0', tab); ++line) {
@@ -77,7 +78,7 @@ RawDataset read_pubmed(Source& source, const ImportOptions& options, const Notif
     add_edge_between(ids, fields[1].substr(paper.size()), fields[3].substr(paper.size()), raw.edges,
                      dangling, place);
   }
-  dangling.settle(raw.edges.size(), notify);
+  dangling.settle(raw.edges, ids, notify);
   return raw;
 }
 
@@ -87,6 +88,6 @@ const Format pubmed_format{pubmed_name,
                            [](const Source& source) {
                              return source.has({".paper.tab", ".cites.tab"});
                            },
-                           read_pubmed};
+                           read_pubmed, true};
 
 }  // namespace halognn

@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "datasets/features.h"
 #include "datasets/formats/format.h"
-#include "datasets/labels.h"
+#include "datasets/labels/label_arrays.h"
 #include "datasets/splits.h"
 
 namespace halognn {
@@ -10,7 +10,7 @@ namespace {
 
 constexpr const char* reddit_name = "DGL's Reddit archive";
 
-RawDataset read_reddit(Source& source, const ImportOptions& /*options*/, const Notify& notify) {
+RawDataset read_reddit(Source& source, const ImportOptions& options, const Notify& notify) {
   const std::string graph_member =
       source.require({"reddit_graph.npz", "reddit_self_loop_graph.npz"}, reddit_name);
   const Source data_file = source.nested(source.require({"reddit_data.npz"}, reddit_name));
@@ -18,7 +18,7 @@ RawDataset read_reddit(Source& source, const ImportOptions& /*options*/, const N
   RawDataset raw;
   Dataset& dataset = raw.dataset;
   features_in(data.require({"feature"})).start(dataset);
-  set_labels(dataset, data.require({"label"}), notify);
+  set_labels(dataset, data.require({"label"}), options.labels, notify);
 
   const NpyArray types = data.require({"node_types"});
   types.require_one_each(dataset.nodes.size(), "split", "nodes");
@@ -35,7 +35,7 @@ RawDataset read_reddit(Source& source, const ImportOptions& /*options*/, const N
 
   const Source graph_file = source.nested(graph_member);
   ArraySet graph(graph_file);
-  raw.edges = edges_of(take_scipy_matrix(graph), {dataset.nodes.size(), data_file.name()});
+  raw.edges = edges_of(take_scipy_matrix(graph), {dataset.nodes.size(), data_file.name()}, notify);
   raw.edges.data = {};  // Neither library reads the values.
   return raw;
 }
@@ -47,6 +47,6 @@ const Format reddit_format{
     [](const Source& source) {
       return source.has({"reddit_data.npz", "reddit_graph.npz", "reddit_self_loop_graph.npz"});
     },
-    read_reddit};
+    read_reddit, true};
 
 }  // namespace halognn

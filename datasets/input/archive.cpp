@@ -9,7 +9,7 @@
 namespace halognn {
 
 Archive::Archive(const InputFile& file, Kind kind)
-    : file_(file), reader_(archive_read_new(), archive_read_free) {
+    : file_(file), kind_(kind), reader_(archive_read_new(), archive_read_free) {
   constexpr std::size_t block_bytes = 1 << 20;
   for (const auto support : {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
                              archive_read_support_filter_xz, archive_read_support_filter_zstd}) {
@@ -48,12 +48,26 @@ Count Archive::read(std::span<char> room) {
   }
   const la_ssize_t got = archive_read_data(reader_.get(), room.data(), room.size());
   check(got >= 0);
+  // A member whose start is damaged passes for litter after the end.
+  if (const Count used = archive_filter_bytes(reader_.get(), -1);
+      got == 0 && kind_ == Kind::one_stream && std::filesystem::is_regular_file(file_.path) &&
+      std::cmp_less(used, std::filesystem::file_size(file_.path))) {
+    throw InputError("{} is damaged after byte {}; copy it again", file_.name, used);
+  }
   return got;
 }
 
 void Archive::check(bool fine) const {
   if (fine) return;
   const char* cause = archive_error_string(reader_.get());
+  if (entry_ != nullptr && archive_entry_is_encrypted(entry_) != 0)
+    throw InputError("{} is encrypted; unpack it with its password, and import that", file_.name);
+  if (cause != nullptr && contains(cause, "compression method")) {
+    throw InputError(
+        "{} uses a compression method that is not read, as Windows's Deflate64 is ({}); unpack it "
+        "with unzip, and import the folder",
+        file_.name, cause);
+  }
   throw InputError("{} is cut short or damaged ({}); copy or save it again", file_.name,
                    trimmed(cause == nullptr ? "its size is wrong" : cause));
 }

@@ -30,6 +30,7 @@ class Archive {
   void check(bool fine) const;
 
   InputFile file_;
+  Kind kind_;
   std::unique_ptr<archive, int (*)(archive*)> reader_;
   archive_entry* entry_ = nullptr;
 };

@@ -20,12 +20,24 @@ Count count_line_ends(std::string_view text) {
 
 }  // namespace
 
+void Rows::append(const Rows& from, Count row) {
+  for (Count column = 0; column < from.width(row); ++column) {
+    const std::string_view text = from.cell(row, column);
+    bytes_.insert(bytes_.end(), text.begin(), text.end());
+    starts_.push_back(narrow<std::uint32_t>(bytes_.size()));
+  }
+  first_cells_.push_back(narrow<std::uint32_t>(starts_.size() - 1));
+  lines_.push_back(from.line(row));
+  quoted_.push_back(from.quoted_[row]);
+}
+
 CsvParser::CsvParser(char separator, Count first_line, std::string name)
     : name_(std::move(name)), separator_(separator), line_(first_line) {}
 
 void CsvParser::start_cell(std::string_view& text) {
   const char byte = text.front();
   if (byte == '"') {
+    row_starts_with_quote_ |= state_ == State::before_row;
     state_ = State::in_quotes;
   } else if (state_ == State::before_row && (byte == '\n' || byte == '\r')) {
     end_row(byte);
@@ -94,6 +106,7 @@ void CsvParser::end_row(char terminator) {
   if (follows_return && terminator == '\n' && cells == rows.first_cells_.back()) return;
   rows.first_cells_.push_back(cells);
   rows.lines_.push_back(line_);
+  rows.quoted_.push_back(std::exchange(row_starts_with_quote_, false) ? 1 : 0);
   line_ += 1 + std::exchange(lines_within_row_, 0);
 }
 
@@ -132,6 +145,7 @@ void CsvParser::parse(std::string_view text, Rows& rows) {
 
   rows.first_cells_.resize(1);
   rows.lines_.clear();
+  rows.quoted_.clear();
   if (open_.size() == 0) return;
   rows.bytes_.assign(open_.bytes_.begin() + first_byte, open_.bytes_.end());
   rows.starts_.assign(open_.starts_.begin() + first_open, open_.starts_.end());

@@ -21,12 +21,14 @@ class Rows {
   [[nodiscard]] Count width(Count row) const { return first_cells_[row + 1] - first_cells_[row]; }
   // The line on which the row starts.
   [[nodiscard]] Count line(Count row) const { return lines_[row]; }
+  [[nodiscard]] bool starts_with_quote(Count row) const { return quoted_[row] != 0; }
   // Empty past the row's end.
   [[nodiscard]] std::string_view cell(Count row, Count column) const {
     if (column >= width(row)) return {};
     const std::uint32_t* start = &starts_[first_cells_[row] + column];
     return {bytes_.data() + start[0], start[1] - start[0]};
   }
+  void append(const Rows& from, Count row);
 
  private:
   friend class CsvParser;
@@ -35,6 +37,7 @@ class Rows {
   std::vector<std::uint32_t> starts_{0};
   std::vector<std::uint32_t> first_cells_{0};
   std::vector<Count> lines_;
+  std::vector<char> quoted_;
 };
 
 // Spaces around an unquoted cell are not part of it, and a run of spaces separates once.
@@ -70,6 +73,7 @@ class CsvParser {
   State state_ = State::before_row;
   std::size_t quote_at_ = 0;  // Within the open cell, of the quote that may have closed it.
   bool after_carriage_return_ = false;
+  bool row_starts_with_quote_ = false;
 };
 
 // Parses the next rows on another thread while the caller uses these.

@@ -11,6 +11,8 @@
 #include <regex>
 
 #include "base/error.h"
+#include "base/numbers.h"
+#include "datasets/input/foreign_formats.h"
 
 namespace halognn {
 namespace {
@@ -22,22 +24,10 @@ constexpr std::size_t longest_header = 10000;  // NumPy's own limit.
 
 constexpr int half_digits = 11;
 
-struct Half {
-  std::uint16_t bits;
-};
-
-float widened(Half half) {
-  const int exponent = (half.bits >> 10) & 31;
-  const int fraction = half.bits & 1023;
-  float magnitude = exponent == 0 ? std::ldexp(static_cast<float>(fraction), -24)
-                                  : std::ldexp(static_cast<float>(fraction + 1024), exponent - 25);
-  if (exponent == 31) magnitude = fraction == 0 ? HUGE_VALF : NAN;
-  return (half.bits >> 15) != 0 ? -magnitude : magnitude;
-}
-
+// Arithmetic and messages take half precision as a float.
 template <class T>
-T widened(T value) {
-  return value;
+auto widened(T value) {
+  return std::conditional_t<std::is_same_v<T, _Float16>, float, T>(value);
 }
 
 }  // namespace
@@ -62,6 +52,7 @@ Count NpyArray::file_size(std::string origin, const std::vector<char>& start) {
 Count NpyArray::read_header(const std::vector<char>& start) {
   const std::string_view file(start.data(), start.size());
   if (file.size() < 12 || !file.starts_with(magic)) {
+    refuse_foreign_signature(origin_, file);
     throw InputError("{} is not a NumPy array; save it with numpy.save", origin_);
   }
   const std::size_t length_bytes = file[6] == 1 ? 2 : 4;
@@ -194,7 +185,7 @@ Blocks<std::vector<To>> NpyArray::converted(Convert convert) const {
   if (type == "i2") return all(std::int16_t{});
   if (type == "i4") return all(std::int32_t{});
   if (type == "i8") return all(std::int64_t{});
-  if (type == "f2") return all(Half{});
+  if (type == "f2") return all(_Float16{});
   if (type == "f4") return all(float{});
   if (type == "f8") return all(double{});
   throw InputError(
@@ -203,13 +194,14 @@ Blocks<std::vector<To>> NpyArray::converted(Convert convert) const {
 }
 
 Blocks<std::vector<float>> NpyArray::float_blocks() const {
-  return converted<float>([](auto value, Count /*index*/) { return static_cast<float>(value); });
+  return converted<float>([]<class T>(T value, Count /*index*/) {
+    if constexpr (std::is_same_v<T, double>) return to_float32(value);
+    return static_cast<float>(value);
+  });
 }
 
-std::vector<double> NpyArray::doubles() const {
-  return joined(
-      converted<double>([](auto value, Count /*index*/) { return static_cast<double>(value); }),
-      size_);
+Blocks<std::vector<double>> NpyArray::double_blocks() const {
+  return converted<double>([](auto value, Count /*index*/) { return static_cast<double>(value); });
 }
 
 Blocks<std::vector<std::int64_t>> NpyArray::integer_blocks() const {

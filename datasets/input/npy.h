@@ -29,7 +29,7 @@ class NpyArray {
   [[nodiscard]] std::string shape_text() const;
   [[nodiscard]] Count size() const { return size_; }
   [[nodiscard]] bool is_boolean() const { return kind_ == 'b'; }
-
+  [[nodiscard]] bool is_integer() const { return kind_ == 'i' || kind_ == 'u'; }
   [[nodiscard]] bool is_text() const { return kind_ == 'U'; }
   // One value a row: shape (N,) or (N, 1).
   [[nodiscard]] bool is_column() const { return !shape_.empty() && size_ == shape_[0]; }
@@ -40,13 +40,13 @@ class NpyArray {
   // Of a matrix. Messages still count its entries as the file does.
   [[nodiscard]] NpyArray transposed() const;
 
-  // These three give whole rows, and refer to this array. Floats must be whole to be integers.
+  // These four give whole rows, and refer to this array. Floats must be whole to be integers.
   [[nodiscard]] Blocks<std::vector<float>> float_blocks() const;
+  [[nodiscard]] Blocks<std::vector<double>> double_blocks() const;
   [[nodiscard]] Blocks<std::vector<std::int64_t>> integer_blocks() const;
   // Unicode strings as UTF-8, or whole numbers in decimal.
   [[nodiscard]] Blocks<std::vector<std::string>> text_blocks() const;
 
-  [[nodiscard]] std::vector<double> doubles() const;
   [[nodiscard]] std::vector<std::int64_t> integers() const {
     return joined(integer_blocks(), size_);
   }

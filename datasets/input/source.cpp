@@ -1,12 +1,14 @@
 #include "datasets/input/source.h"
 
 #include <fmt/ranges.h>
+#include <fnmatch.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <set>
 
 #include "base/error.h"
+#include "datasets/input/not_data.h"
 #include "datasets/input/text_stream.h"
 
 namespace halognn {
@@ -15,14 +17,6 @@ namespace {
 
 // The deepest that a format keeps a file is NAME/split/time/train.csv.
 constexpr int deepest_level = 3;
-
-// macOS leaves a "._x.npy" beside each "x.npy", and Spark a "_SUCCESS" beside its shards.
-bool is_hidden(const fs::path& member) {
-  return std::any_of(member.begin(), member.end(), [](const fs::path& part) {
-    return (part.native().starts_with('.') && part != ".") || part == "__MACOSX" ||
-           part == "_SUCCESS";
-  });
-}
 
 bool has_ending(std::string_view member, std::string_view ending) {
   const std::string path = '/' + plain_name(member);
@@ -57,7 +51,7 @@ void Source::list_folder() {
                            fs::directory_options::skip_permission_denied;
   for (fs::recursive_directory_iterator entry(whole_.path, options), end; entry != end; ++entry) {
     const fs::path member = entry->path().lexically_relative(whole_.path);
-    if (is_hidden(member)) {
+    if (is_litter(member)) {
       entry.disable_recursion_pending();
     } else if (!entry->is_directory()) {
       members_.push_back(member);
@@ -72,7 +66,7 @@ void Source::list_archive() {
   kind_ = Kind::archive;
   Archive archive(whole_);
   while (const auto member = archive.next()) {
-    if (!is_hidden(*member)) members_.push_back(*member);
+    if (!is_litter(*member)) members_.push_back(*member);
   }
   if (has_ending(name(), ".tgz") || has_ending(name(), ".tar")) {
     // A tar file's members have no checksums. That of its compression comes at the very end.
@@ -80,6 +74,24 @@ void Source::list_archive() {
     for (ByteStream all(whole_); all.read(block) > 0;) {
     }
   }
+}
+
+void Source::leave_out(const std::string& pattern) {
+  const auto matches = [&](const fs::path& member) {
+    return std::ranges::any_of(
+        std::array{member, member.filename(), member.stem(), member.parent_path()},
+        [&](const fs::path& name) {
+          return fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD | FNM_LEADING_DIR) == 0;
+        });
+  };
+  if (std::erase_if(members_, matches) == 0)
+    throw InputError("{} holds no {}; correct it in --ignore-files", name(), quote(pattern));
+}
+
+std::vector<std::string> Source::unopened() const {
+  std::vector<std::string> rest;
+  std::ranges::set_difference(members_, opened_, std::back_inserter(rest));
+  return rest;
 }
 
 std::string Source::name_of(const std::string& member) const {
@@ -131,13 +143,15 @@ void Source::unpack(const std::vector<std::string>& wanted) {
 }
 
 InputFile Source::file(const std::string& member) {
+  opened_.insert(member);
   if (kind_ == Kind::file) return whole_;
-  if (kind_ == Kind::folder) return {whole_.path / member};
   unpack({member});
-  return {unpacked_.at(member), name_of(member)};
+  return {kind_ == Kind::folder ? whole_.path / member : unpacked_.at(member), whole_.encoding,
+          name_of(member)};
 }
 
 FileBytes Source::bytes(const std::string& member, const StatedSize& stated_size) const {
+  opened_.insert(member);
   if (kind_ != Kind::archive)
     return FileBytes(kind_ == Kind::file ? whole_.path : whole_.path / member);
   Archive archive(whole_);

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,11 +25,14 @@ class Source {
 
   [[nodiscard]] Kind kind() const { return kind_; }
   [[nodiscard]] const std::string& name() const { return whole_.name; }
-  // Sorted paths within it, without hidden files.
+  // Sorted paths within it, without those whose names show that they are not data.
   [[nodiscard]] const std::vector<std::string>& members() const { return members_; }
   // One that is too deep or cannot be read, or else empty.
   [[nodiscard]] const std::string& unlisted_folder() const { return unlisted_folder_; }
   [[nodiscard]] std::string name_of(const std::string& member) const;
+  // Forgets the members of this name or in this folder, which may have wildcards. None is an error.
+  void leave_out(const std::string& pattern);
+  [[nodiscard]] std::vector<std::string> unopened() const;
 
   // An ending is a lower-case extension such as ".mtx", or the last parts of a path such as
   // "raw/edge.csv". It matches compressed files too.
@@ -61,6 +65,7 @@ class Source {
   std::string unlisted_folder_;
   std::unique_ptr<ScratchFolder> scratch_;
   std::map<std::string, std::filesystem::path> unpacked_;
+  mutable std::set<std::string> opened_;
 };
 
 }  // namespace halognn

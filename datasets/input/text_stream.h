@@ -1,10 +1,10 @@
-// A text file in blocks, without its byte order mark.
+// A text file in blocks of UTF-8, without its byte order mark.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 
-#include "base/mapping.h"
 #include "datasets/input/byte_stream.h"
 
 namespace halognn {
@@ -13,23 +13,29 @@ inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 // No line or row may be longer.
 inline constexpr Count longest_record_bytes = Count{1} << 28;
 
+// A byte order mark tells the encoding, and otherwise the InputFile does. Nothing is guessed.
 class TextStream {
  public:
   static constexpr Count block_bytes = 1 << 20;
 
   explicit TextStream(const InputFile& file);
+  TextStream(TextStream&&) noexcept;
+  TextStream& operator=(TextStream&&) noexcept;
+  ~TextStream();
 
-  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::string& name() const;
   // What the next call to take() will give. Empty at the end.
   std::string_view peek();
+  // Whether nothing follows what peek() gave.
+  [[nodiscard]] bool is_last_block() const;
   // Valid until the next call.
   std::string_view take();
   void skip(std::size_t bytes) { waiting_.remove_prefix(bytes); }
 
  private:
-  std::string name_;
-  ByteStream bytes_;
-  Mapping block_;  // A small file touches little of it.
+  class Decoder;
+
+  std::unique_ptr<Decoder> decoder_;
   std::string_view waiting_;
 };
 

@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "base/text.h"
-#include "datasets/input/numbers.h"
 
 namespace halognn {
 namespace {
@@ -24,38 +24,13 @@ ColumnNames with_id_endings(const ColumnNames& stems) {
   return names;
 }
 
-template <class Test>
-std::vector<Count> columns_where(const ColumnNames& columns, Test test) {
-  std::vector<Count> found;
-  for (Count column = 0; column < std::ssize(columns); ++column) {
-    if (test(columns[column])) found.push_back(column);
-  }
-  return found;
-}
-
-std::vector<Count> columns_named(const ColumnNames& columns, const std::string& name) {
-  std::vector<Count> exact = columns_where(columns, [&](const auto& own) { return own == name; });
-  if (!exact.empty()) return exact;
-  const std::string plain = plain_column_name(name);
-  return columns_where(columns, [&](const std::string& own) {
-    return plain_column_name(own) == plain || lower_case(own).starts_with(lower_case(name) + ':');
-  });
-}
-
 }  // namespace
-
-std::vector<Count> columns_matching(const ColumnNames& columns, const std::string& pattern) {
-  if (std::vector<Count> named = columns_named(columns, pattern); !named.empty()) return named;
-  return columns_where(columns, [&](const std::string& own) {
-    return fnmatch(pattern.c_str(), own.c_str(), FNM_CASEFOLD) == 0;
-  });
-}
 
 std::string plain_column_name(std::string_view name) {
   static const ColumnNames roles{"id", "startid", "endid", "label", "type", "ignore"};
   static const ColumnNames types{"int",    "long",    "float", "double", "short", "byte",
                                  "string", "boolean", "bool",  "char",   "date",  "datetime"};
-  std::string plain = lower_case(trimmed(name, "#% "));
+  std::string plain = std::string(trimmed(folded(name), "#% "));
   std::erase_if(plain, [](char byte) { return byte == ' ' || byte == '_' || byte == '-'; });
   if (plain.empty()) return plain_column_name(row_index_name);
   const std::size_t colon = plain.find(':');
@@ -75,16 +50,6 @@ bool ColumnRole::is_usual(std::string_view name) const {
   const std::string plain = plain_column_name(name);
   return std::ranges::any_of(usual,
                              [&](const ColumnNames& names) { return is_among(names, plain); });
-}
-
-std::vector<Count> ColumnRole::candidates(const ColumnNames& columns) const {
-  if (!chosen.empty()) return columns_named(columns, chosen);
-  for (const ColumnNames& names : usual) {
-    auto found = columns_where(
-        columns, [&](const auto& own) { return is_among(names, plain_column_name(own)); });
-    if (!found.empty()) return found;
-  }
-  return {};
 }
 
 ColumnRole id_role(std::string chosen) {
@@ -144,6 +109,70 @@ std::vector<ColumnRole> mask_roles() {
           {"test mask", "--ignore-columns", {{"testmask", "istest"}}}};
 }
 
+ColumnPicker::ColumnPicker(ColumnNames columns, std::string file, bool numbered)
+    : columns_(std::move(columns)),
+      file_(std::move(file)),
+      taken_(columns_.size()),
+      numbered_(numbered) {
+  for (Count column = 0; column < std::ssize(columns_); ++column) {
+    const std::string& name = columns_[column];
+    by_name_[name].push_back(column);
+    by_plain_name_[plain_column_name(name)].push_back(column);
+    if (const std::size_t colon = name.find(':', 1); colon != std::string::npos)
+      by_untyped_name_[plain_column_name(name.substr(0, colon))].push_back(column);
+  }
+}
+
+std::vector<Count> ColumnPicker::named(const std::string& name) const {
+  if (numbered_ && is_column_number(name) && parse_count(name) <= std::ssize(columns_))
+    return {parse_count(name).value_or(1) - 1};
+  if (const auto exact = by_name_.find(name); exact != by_name_.end()) return exact->second;
+  for (const Index* index : {&by_plain_name_, &by_untyped_name_}) {
+    if (const auto found = index->find(plain_column_name(name)); found != index->end())
+      return found->second;
+  }
+  return {};
+}
+
+std::vector<Count> ColumnPicker::fitting(const std::string& pattern) const {
+  std::vector<Count> found = named(pattern);
+  if (!found.empty() || !contains_any(pattern, "*?[")) return found;
+  for (Count column = 0; column < std::ssize(columns_); ++column) {
+    if (fnmatch(pattern.c_str(), columns_[column].c_str(), FNM_CASEFOLD) == 0)
+      found.push_back(column);
+  }
+  return found;
+}
+
+std::set<Count> ColumnPicker::matching(const ColumnNames& patterns) const {
+  std::set<Count> all;
+  for (const std::string& pattern : patterns)
+    std::ranges::copy(fitting(pattern), std::inserter(all, all.end()));
+  return all;
+}
+
+std::vector<Count> ColumnPicker::candidates(const ColumnRole& role) const {
+  if (!role.chosen.empty()) return named(role.chosen);
+  std::vector<Count> found;
+  for (auto names = role.usual.begin(); names != role.usual.end() && found.empty(); ++names) {
+    for (const std::string& name : *names) {
+      const auto columns = by_plain_name_.find(name);
+      if (columns == by_plain_name_.end()) continue;
+      std::ranges::copy_if(columns->second, std::back_inserter(found), [&](Count column) {
+        return taken_[column] == nullptr && !reserved_.contains(column);
+      });
+    }
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+void ColumnPicker::reserve(const ColumnNames& chosen) {
+  for (const std::string& name : chosen) {
+    if (!name.empty()) std::ranges::copy(named(name), std::inserter(reserved_, reserved_.end()));
+  }
+}
+
 void ColumnPicker::reject_absent(std::string_view what, const char* flag) const {
   std::vector<Count> all(columns_.size());
   std::iota(all.begin(), all.end(), 0);
@@ -160,17 +189,7 @@ void ColumnPicker::claim(Count column, const char* flag) {
 }
 
 std::optional<Count> ColumnPicker::take(const ColumnRole& role) {
-  const std::string no_name(1, '\0');  // No text file holds it.
-  ColumnNames open = columns_;
-  if (role.chosen.empty()) {
-    for (std::size_t column = 0; column < open.size(); ++column) {
-      if (taken_[column] != nullptr) open[column] = no_name;
-    }
-    for (const std::string& chosen : reserved_) {
-      for (const Count column : columns_named(columns_, chosen)) open[column] = no_name;
-    }
-  }
-  const std::vector<Count> found = role.candidates(open);
+  const std::vector<Count> found = candidates(role);
   if (found.empty() && !role.chosen.empty())
     reject_absent("column " + quote(role.chosen), role.flag);
   if (found.empty()) return std::nullopt;
@@ -190,7 +209,7 @@ Count ColumnPicker::require(const ColumnRole& role) {
 std::vector<Count> ColumnPicker::take_listed(const ColumnNames& names, const char* flag) {
   std::vector<Count> listed;
   for (const std::string& wanted : names) {
-    const std::vector<Count> found = columns_matching(columns_, wanted);
+    const std::vector<Count> found = fitting(wanted);
     if (found.empty()) reject_absent("column " + quote(wanted), flag);
     for (const Count column : found) claim(column, flag);
     listed.insert(listed.end(), found.begin(), found.end());
@@ -204,19 +223,14 @@ Count ColumnPicker::take_first(const char* flag) {
 }
 
 void ColumnPicker::ignore(const ColumnNames& names) {
-  for (const std::string& name : names) {
-    for (const Count column : columns_matching(columns_, name)) taken_[column] = "--ignore-columns";
-  }
+  ignored_ = matching(names);
+  for (const Count column : ignored_) taken_[column] = "--ignore-columns";
 }
 
-std::string ColumnPicker::describe(
-    const std::vector<std::pair<const char*, std::vector<Count>>>& uses) const {
-  std::string text;
-  for (const auto& [use, columns] : uses) {
-    if (!columns.empty())
-      text += fmt::format("{} {} {}", text.empty() ? ":" : ";", use, quoted_names(columns));
-  }
-  return file_ + text;
+ColumnUses ColumnPicker::ignored() const {
+  ColumnUses uses;
+  for (const Count column : ignored_) uses.add("ignored", name(column));
+  return uses;
 }
 
 std::vector<Count> ColumnPicker::untaken() const {

@@ -1,12 +1,15 @@
 // Finds the column that plays a role, by the user's flag or by its usual names.
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "base/ids.h"
+#include "datasets/tables/column_uses.h"
 
 namespace halognn {
 
@@ -19,10 +22,7 @@ std::string plain_column_name(std::string_view name);
 inline constexpr std::string_view row_index_name = "Unnamed: 0";
 bool is_row_index(std::string_view name);
 
-// A name may hold the wildcards * and ?.
-std::vector<Count> columns_matching(const ColumnNames& columns, const std::string& pattern);
-
-// A flag that gives a column's place, from 1, says that its table has no header.
+// Whether a flag gives a column's place, from 1.
 bool is_column_number(std::string_view flag);
 
 struct ColumnRole {
@@ -33,7 +33,6 @@ struct ColumnRole {
   std::string chosen;  // By the flag.
 
   [[nodiscard]] bool is_usual(std::string_view name) const;
-  [[nodiscard]] std::vector<Count> candidates(const ColumnNames& columns) const;
 };
 
 ColumnRole id_role(std::string chosen);
@@ -49,8 +48,12 @@ std::vector<ColumnRole> mask_roles();
 // Gives each column of a table to at most one role.
 class ColumnPicker {
  public:
-  ColumnPicker(ColumnNames columns, std::string file)
-      : columns_(std::move(columns)), file_(std::move(file)), taken_(columns_.size()) {}
+  // If the table is `numbered`, a number that is no column's name gives a place.
+  ColumnPicker(ColumnNames columns, std::string file, bool numbered = false);
+
+  [[nodiscard]] bool has(const ColumnRole& role) const { return !candidates(role).empty(); }
+  // A name may hold the wildcards * and ?.
+  [[nodiscard]] std::set<Count> matching(const ColumnNames& patterns) const;
 
   // A chosen name that no column has, and two columns that fit, are errors.
   std::optional<Count> take(const ColumnRole& role);
@@ -61,15 +64,18 @@ class ColumnPicker {
   // The same for --ignore-columns, whose names may belong to another table.
   void ignore(const ColumnNames& names);
   // Keeps a column that a flag names from being taken under its usual name for another role.
-  void reserve(const ColumnNames& chosen) { reserved_ = chosen; }
+  void reserve(const ColumnNames& chosen);
 
   [[nodiscard]] std::vector<Count> untaken() const;
   [[nodiscard]] const std::string& name(Count column) const { return columns_[column]; }
-  // Tells the user which columns have each use.
-  [[nodiscard]] std::string describe(
-      const std::vector<std::pair<const char*, std::vector<Count>>>& uses) const;
+  [[nodiscard]] ColumnUses ignored() const;
 
  private:
+  using Index = std::map<std::string, std::vector<Count>>;
+
+  [[nodiscard]] std::vector<Count> named(const std::string& name) const;
+  [[nodiscard]] std::vector<Count> fitting(const std::string& pattern) const;
+  [[nodiscard]] std::vector<Count> candidates(const ColumnRole& role) const;
   [[nodiscard]] std::string quoted_names(std::span<const Count> columns) const;
   [[noreturn]] void reject_absent(std::string_view what, const char* flag) const;
   void claim(Count column, const char* flag);
@@ -77,7 +83,12 @@ class ColumnPicker {
   ColumnNames columns_;
   std::string file_;
   std::vector<const char*> taken_;  // The flag of the role that has each column.
-  ColumnNames reserved_;
+  std::set<Count> reserved_;
+  std::set<Count> ignored_;
+  bool numbered_;
+  Index by_name_;
+  Index by_plain_name_;
+  Index by_untyped_name_;  // Of "age:int", and of "person:ID".
 };
 
 }  // namespace halognn

@@ -1,111 +1,18 @@
 #include "datasets/tables/edge_table.h"
 
-#include <cmath>
-
 #include "base/error.h"
-#include "datasets/dangling_edges.h"
-#include "datasets/input/numbers.h"
-#include "datasets/tables/number_columns.h"
+#include "datasets/ids/edge_ends.h"
+#include "datasets/input/marks.h"
+#include "datasets/labels/classes.h"
+#include "datasets/tables/endpoints.h"
+#include "datasets/tables/feature_requests.h"
 
 namespace halognn {
 namespace {
 
-// Turns a batch's ids into rows.
-class Endpoints {
- public:
-  Endpoints(IdIndex& ids, const std::string& node_file, bool drop_dangling)
-      : ids_(ids), closed_(!node_file.empty()), dangling_(drop_dangling, node_file) {}
-
-  // Returns the batch's rows that became edges.
-  const std::vector<Count>& read(const Batch& batch, std::array<Count, 2> columns,
-                                 EdgeList& edges) {
-    // Lookups miss the cache, so they are announced this far ahead.
-    constexpr Count lookahead = 32;
-    keys_.clear();
-    for (Count row = 0; row < batch.size(); ++row) {
-      for (const Count column : columns) keys_.push_back(IdIndex::key_of(batch.cell(row, column)));
-    }
-    keys_.resize(keys_.size() + lookahead);
-    kept_.clear();
-    for (Count row = 0; row < batch.size(); ++row) {
-      std::array<GlobalId, 2> ends{};
-      for (const Count side : {0, 1}) {
-        const IdIndex::Key* key = &keys_[2 * row + side];
-        ids_.prefetch(key[lookahead]);
-        ends[side] = ids_.find(*key);
-        if (ends[side] == IdIndex::absent) ends[side] = meet(batch, row, columns[side]);
-      }
-      if (ends[0] == IdIndex::absent || ends[1] == IdIndex::absent) {
-        dangling_.add(batch.cell(row, columns[ends[0] == IdIndex::absent ? 0 : 1]),
-                      [&] { return batch.place(row); });
-        continue;
-      }
-      edges.add(ends[0], ends[1]);
-      kept_.push_back(row);
-    }
-    return kept_;
-  }
-
-  void finish(Count edges, const Notify& notify) const {
-    dangling_.settle(edges, notify);
-    const Count numbers = ids_.size() - suspects_.count - words_.count;
-    if (suspects_.count > 0 && words_.count == 0 && suspects_.count < numbers) {
-      throw InputError(
-          "{} is no node number, as the other ids are; correct it, or list the nodes with --nodes",
-          suspects_.first);
-    }
-    // So few come from a footer or a stray header.
-    if (words_.count > 0 && words_.count <= 2 && words_.count < numbers)
-      notify(fmt::format("warning: {} is a node, though the other ids are numbers", words_.first));
-  }
-
- private:
-  struct Oddity {
-    std::string first;
-    Count count = 0;
-  };
-
-  // Numbers that passed through floats come back as 7.0 or 1e+05, beside another column's 7.
-  void refuse_twin(std::string_view id, double number, const Batch& batch, Count row) {
-    const bool is_float = id.find_first_of(".+") != std::string_view::npos && id[0] != '+';
-    has_floats_ |= is_float;
-    if ((!has_floats_ && !closed_) || number != std::trunc(number)) return;
-    const std::string twin = is_float ? fmt::format("{:.0f}", number) : fmt::format("{}.0", id);
-    if (ids_.find(twin) == IdIndex::absent) return;
-    throw InputError(
-        "{}: the id {} is written {} elsewhere, and ids are text; save them as integers throughout",
-        batch.place(row), quote(id), quote(twin));
-  }
-
-  GlobalId meet(const Batch& batch, Count row, Count column) {
-    const std::string_view id = batch.cell(row, column);
-    const std::optional<double> number = parse_number(id);
-    if (number) refuse_twin(id, *number, batch, row);
-    if (closed_) return IdIndex::absent;
-    if (id.empty())
-      throw InputError("{}: an end of the edge is empty; give both, or remove the row",
-                       batch.place(row));
-    const auto note = [&](Oddity& oddity) {
-      if (oddity.count++ == 0) oddity.first = fmt::format("{}: {}", batch.place(row), quote(id));
-    };
-    const bool lost_digits = number && id.find('+') != std::string_view::npos && id[0] != '+';
-    if (is_missing_number(id) || number.value_or(0) < 0 || id.starts_with('#') || lost_digits) {
-      note(suspects_);
-    } else if (!number) {
-      note(words_);
-    }
-    return ids_.insert(id);
-  }
-
-  IdIndex& ids_;
-  bool closed_;
-  DanglingEdges dangling_;
-  std::vector<IdIndex::Key> keys_;
-  std::vector<Count> kept_;
-  Oddity suspects_;
-  Oddity words_;
-  bool has_floats_ = false;
-};
+bool is_numbered(const TableOptions& flags) {
+  return is_column_number(flags.source_column) && is_column_number(flags.target_column);
+}
 
 struct EdgeColumns {
   std::array<Count, 2> ends;
@@ -120,18 +27,16 @@ EdgeColumns take_edge_columns(const Table& table, ColumnPicker& picker,
   const TableOptions& flags = options.tables;
   const bool by_position =
       !table.has_header() && flags.source_column.empty() && flags.target_column.empty();
-  if (by_position && table.columns().size() > 2 && flags.weight_column.empty() &&
+  if (by_position && table.columns_in_files() > 2 && flags.weight_column.empty() &&
       flags.type_column.empty() && flags.edge_feature_columns.empty()) {
     throw InputError(
         "{} has {} columns and no header, so their meaning is unknown; number them from 1 with "
         "--source-column, --target-column and --weight-column",
-        table.name(), table.columns().size());
+        table.name(), table.columns_in_files());
   }
-  ColumnNames chosen{flags.source_column, flags.target_column, flags.weight_column,
-                     flags.type_column};
-  std::erase(chosen, "");
-  chosen.insert(chosen.end(), flags.edge_feature_columns.begin(), flags.edge_feature_columns.end());
-  picker.reserve(chosen);
+  picker.reserve(
+      {flags.source_column, flags.target_column, flags.weight_column, flags.type_column});
+  picker.reserve(flags.edge_feature_columns);
   picker.ignore(flags.ignored_columns);
   EdgeColumns columns{{picker.require(source_role(by_position ? "1" : flags.source_column)),
                        picker.require(target_role(by_position ? "2" : flags.target_column))}};
@@ -145,29 +50,43 @@ EdgeColumns take_edge_columns(const Table& table, ColumnPicker& picker,
   return columns;
 }
 
+std::vector<FeatureRequest> weight_request(const EdgeColumns& columns, const ColumnPicker& picker) {
+  if (!columns.weight) return {};
+  return {{*columns.weight, picker.name(*columns.weight), FeatureRequest::Use::weights}};
+}
+
 // What the rows say beyond their ends.
 class EdgeDetails {
  public:
-  EdgeDetails(const EdgeColumns& columns, const ColumnPicker& picker) : columns_(columns) {
-    for (const Count column : columns.features) features_.add(column, picker.name(column));
-  }
+  EdgeDetails(const EdgeColumns& columns, const ColumnPicker& picker, const TableOptions& flags)
+      : columns_(columns),
+        weights_(weight_request(columns, picker), flags),
+        features_(requests_for(columns.features, FeatureRequest::Use::listed, picker, flags),
+                  flags) {}
 
   void read(const Batch& batch, const std::vector<Count>& rows, SpooledEdgeData& data) {
-    for (const Count row : rows) read_row(batch, row, data);
+    weights_.read(batch, rows);
     features_.read(batch, rows);
+    if (!columns_.type && !columns_.direction) return;
+    for (const Count row : rows) {
+      if (columns_.type) data.types.push_back(type_of(batch, row));
+      if (columns_.direction)
+        two_way_.push_back(is_one_of(batch.cell(row, *columns_.direction), {"undirected"}));
+    }
   }
 
-  void finish(RawDataset& raw, const Notify& notify) {
+  // Returns the uses of the features' columns.
+  ColumnUses finish(RawDataset& raw, const std::string& file, const Notify& notify) {
     SpooledEdgeData& data = raw.edges.data;
-    std::vector<Count> places(features_.size());
-    std::iota(places.begin(), places.end(), 0);
-    const auto [width, values] =
-        features_.side_by_side(places, marks_, "take the column out of --edge-feature-columns");
-    data.feature_columns = width;
-    data.features = Spool<float>(values);
+    data.weights = weights_.finish(file).columns.rows;
+    TableFeatures features = features_.finish(file);
+    data.feature_columns = features.columns.features();
+    if (data.feature_columns > 0) data.features = Spool<float>(features.columns.dense_blocks());
+    raw.dataset.edge_feature_names = std::move(features.names);
+
     std::vector<std::string> names = renumber_in_order(types_, data.types);
     const auto is_direction = [](const std::string& type) {
-      return lower_case(type) == "directed" || lower_case(type) == "undirected";
+      return is_one_of(type, {"directed", "undirected"});
     };
     if (std::ranges::all_of(names, is_direction)) data.types = {};
     if (!data.types.empty()) raw.dataset.edge_type_names = std::move(names);
@@ -175,72 +94,121 @@ class EdgeDetails {
       raw.edges.add_reverses([&](Count edge) -> bool { return two_way_[edge]; });
       notify(fmt::format("{} edges are marked Undirected, and run both ways", two_way));
     }
+    return features.uses;
   }
 
  private:
-  void read_row(const Batch& batch, Count row, SpooledEdgeData& data) {
-    if (columns_.weight) {
-      const std::string_view cell = trimmed(batch.cell(row, *columns_.weight));
-      const Place place = [&] { return batch.place(row); };
-      const auto value = marks_.parse(cell, batch, row);
-      data.weights.push_back(value ? checked_weight(*value, place) : parse_weight(cell, place));
-    }
-    if (columns_.type) {
-      data.types.push_back(narrow<std::int32_t>(types_.insert(batch.cell(row, *columns_.type))));
-      if (types_.size() > max_edge_types) {
+  std::int32_t type_of(const Batch& batch, Count row) {
+    const std::string_view cell = trimmed(batch.cell(row, *columns_.type));
+    const GlobalId spelling = spellings_.insert(cell);
+    if (spelling < std::ssize(type_of_spelling_)) return type_of_spelling_[spelling];
+    const std::string name = composed(cell);
+    if (types_.find(name) == IdIndex::absent && name.size() > 1) {
+      const auto [first, fresh] = first_spellings_.emplace(spelling_key(name), name);
+      if (!fresh && !is_one_of(name, {"directed", "undirected"})) {
         throw InputError(
-            "{}: the edge types pass the limit of {}; leave their column out with --ignore-columns",
-            batch.place(row), max_edge_types);
+            "{}: a type of edge is spelt both {} and {}; spell it one way, or leave the column out "
+            "with --ignore-columns",
+            batch.place(row), quote(name), quote(first->second));
       }
     }
-    if (columns_.direction)
-      two_way_.push_back(lower_case(batch.cell(row, *columns_.direction)) == "undirected");
+    type_of_spelling_.push_back(narrow<std::int32_t>(types_.insert(name)));
+    if (types_.size() > max_edge_types) {
+      throw InputError(
+          "{}: the edge types pass the limit of {}; leave their column out with --ignore-columns",
+          batch.place(row), max_edge_types);
+    }
+    return type_of_spelling_.back();
   }
 
   EdgeColumns columns_;
-  DecimalMarks marks_;
+  FeatureColumns weights_;
+  FeatureColumns features_;
+  IdIndex spellings_;
+  std::vector<std::int32_t> type_of_spelling_;
+  std::map<std::string, std::string> first_spellings_;
   IdIndex types_;
-  NumberColumns features_;
   std::vector<bool> two_way_;
 };
 
-std::vector<Count> listed(const std::optional<Count>& column) {
-  return column ? std::vector{*column} : std::vector<Count>{};
+ColumnUses uses_of(const EdgeColumns& columns, const ColumnPicker& picker,
+                   const ColumnUses& features) {
+  ColumnUses uses;
+  uses.add("source", picker.name(columns.ends[0]));
+  uses.add("target", picker.name(columns.ends[1]));
+  if (columns.weight) uses.add("weight", picker.name(*columns.weight));
+  if (columns.type) uses.add("type", picker.name(*columns.type));
+  if (columns.direction && columns.direction != columns.type)
+    uses.add("direction", picker.name(*columns.direction));
+  uses.add(features);
+  for (const Count column : picker.untaken())
+    uses.add("not used, unless --edge-feature-columns names it", picker.name(column));
+  uses.add(picker.ignored());
+  return uses;
+}
+
+void refuse_shared_ids(const RawDataset& raw, const IdSets& sets, const std::string& edge_file,
+                       const std::string& node_file) {
+  const auto shared = node_at_both_ends(raw);
+  if (!shared) return;
+  throw InputError(
+      "{}: the id {} is both a {} and a {}, which {} would make one node; give each set a prefix, "
+      "or if they are one set, give the columns by number, as in --source-column 1 "
+      "--target-column 2",
+      edge_file, quote(raw.dataset.nodes.id_of(*shared, *shared)), quote(sets[0]), quote(sets[1]),
+      node_file);
 }
 
 }  // namespace
 
-void read_edge_table(const ImportOptions& options, const std::string& node_file, IdIndex& ids,
-                     RawDataset& raw, ColumnNames& all_columns, const Notify& notify) {
+TableRequest edge_table_request(const ImportOptions& options) {
   const TableOptions& flags = options.tables;
-  const HeaderTest is_header = [&](const ColumnNames& cells) {
-    return !source_role(flags.source_column).candidates(cells).empty() &&
-           !target_role(flags.target_column).candidates(cells).empty();
+  const HeaderTest is_header = [&flags](const ColumnNames& cells) {
+    if (!is_numbered(flags)) {
+      const ColumnPicker picker(cells, "");
+      return picker.has(source_role(flags.source_column)) &&
+             picker.has(target_role(flags.target_column));
+    }
+    const std::array roles{source_role(""), target_role(""), id_role("")};
+    return std::ranges::count_if(cells, [&](const std::string& cell) {
+             return std::ranges::any_of(
+                 roles, [&](const ColumnRole& role) { return role.is_usual(cell); });
+           }) > 1;
   };
-  Table table({input_files(flags.edges), options.scratch_parent, is_header, flags.no_header,
-               is_column_number(flags.source_column) && is_column_number(flags.target_column)},
-              notify);
-  all_columns.insert(all_columns.end(), table.columns().begin(), table.columns().end());
-  ColumnPicker picker(table.columns(), table.name());
+  return {options.files(flags.edges), options.scratch_parent, is_header, options.no_header,
+          is_numbered(flags)};
+}
+
+void read_edge_table(Table& table, const ImportOptions& options, const KnownNodes& nodes,
+                     RawDataset& raw, const Notify& notify) {
+  ColumnPicker picker(table.columns(), table.name(), is_numbered(options.tables));
   const EdgeColumns columns = take_edge_columns(table, picker, options);
-  notify(picker.describe({{"source", {columns.ends[0]}},
-                          {"target", {columns.ends[1]}},
-                          {"weight", listed(columns.weight)},
-                          {"type", listed(columns.type)},
-                          {"features", columns.features},
-                          {"not used", picker.untaken()}}));
-  for (const Count column : columns.features)
-    raw.dataset.edge_feature_names.push_back(lower_case(picker.name(column)));
-  Endpoints endpoints(ids, node_file, options.drop_dangling);
-  EdgeDetails details(columns, picker);
-  const bool has_details =
-      columns.weight || columns.type || columns.direction || !columns.features.empty();
-  table.read([&](const Batch& batch) {
-    const std::vector<Count>& kept = endpoints.read(batch, columns.ends, raw.edges);
-    if (has_details) details.read(batch, kept, raw.edges.data);
-  });
-  endpoints.finish(raw.edges.size(), notify);
-  details.finish(raw, notify);
+  Endpoints endpoints(nodes, options.drop_dangling);
+  EdgeDetails details(columns, picker, options.tables);
+  std::string first_place;
+  const auto read_batch = [&](const Batch& batch) {
+    if (first_place.empty()) first_place = batch.place(0);
+    details.read(batch, endpoints.read(batch, columns.ends, raw.edges), raw.edges.data);
+  };
+  table.read(read_batch,
+             [&](std::string_view text) { return nodes.ids.find(text) != IdIndex::absent; });
+  if (first_place.empty())
+    throw InputError("{} has no rows below its header, and so no edges; export it again",
+                     table.name());
+  endpoints.finish(raw.edges, notify);
+  notify(
+      uses_of(columns, picker, details.finish(raw, table.name(), notify)).describe(table.name()));
+
+  std::optional<IdSets> sets = id_sets_of_comment(table.title());
+  if (!sets && !is_numbered(options.tables))
+    sets = id_sets_of_columns(picker.name(columns.ends[0]), picker.name(columns.ends[1]));
+  if (!nodes.file.empty()) {
+    if (sets) refuse_shared_ids(raw, *sets, table.name(), nodes.file);
+    return;
+  }
+  raw.dataset.nodes = nodes_named_by(raw.edges, nodes.ids);
+  if (!table.has_header() && !options.no_header) drop_line_of_sizes(raw, first_place, notify);
+  if (sets) keep_sets_apart(raw, *sets, notify);
 }
 
 }  // namespace halognn

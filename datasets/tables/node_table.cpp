@@ -1,13 +1,29 @@
 #include "datasets/tables/node_table.h"
 
+#include <numeric>
+
 #include "base/error.h"
-#include "datasets/named_nodes.h"
-#include "datasets/tables/feature_columns.h"
+#include "datasets/ids/named_nodes.h"
+#include "datasets/labels/label_twin.h"
+#include "datasets/tables/feature_requests.h"
 #include "datasets/tables/label_columns.h"
 #include "datasets/tables/split_columns.h"
+#include "datasets/tables/stray_rows.h"
 
 namespace halognn {
 namespace {
+
+ColumnPicker picker_for(const Table& table, const TableOptions& flags) {
+  ColumnPicker picker(table.columns(), table.name(), is_column_number(flags.id_column));
+  for (const ColumnNames& chosen : {flags.feature_columns,
+                                    flags.label_columns,
+                                    {flags.split_column},
+                                    flags.categorical_columns,
+                                    flags.date_columns})
+    picker.reserve(chosen);
+  picker.ignore(flags.ignored_columns);
+  return picker;
+}
 
 Count take_id_column(const Table& table, ColumnPicker& picker, const std::string& chosen) {
   if (const auto column = picker.take(id_role(chosen))) return *column;
@@ -15,59 +31,117 @@ Count take_id_column(const Table& table, ColumnPicker& picker, const std::string
   return first ? picker.take_first("--id-column") : picker.require(id_role(chosen));
 }
 
+// Why a column that no flag names is no feature whatever it holds, or else null.
+const char* barred_by(const std::string& name, const ImportOptions& options) {
+  static const ColumnRole id = id_role("");
+  static const ColumnRole label = label_role("");
+  if (!options.tables.feature_columns.empty()) return "left out, not being in --feature-columns";
+  if (!options.tables.features.empty() || options.random_features > 0)
+    return "left out for the given features, unless --feature-columns names it";
+  if (is_row_index(name) || id.is_usual(name)) return "left out as ids";
+  if (label.is_usual(name)) return "left out as another label, unless --feature-columns names it";
+  return plain_column_name(name) == ":ignore" ? "ignored" : nullptr;
+}
+
+// Comes last, since it looks at every column that the picker has left.
+std::vector<FeatureRequest> take_feature_columns(ColumnPicker& picker, const ImportOptions& options,
+                                                 ColumnUses& uses) {
+  const TableOptions& flags = options.tables;
+  std::vector<FeatureRequest> requests =
+      requests_for(picker.take_listed(flags.feature_columns, "--feature-columns"),
+                   FeatureRequest::Use::listed, picker, flags);
+  for (FeatureRequest& request :
+       requests_for(picker.untaken(), FeatureRequest::Use::if_fit, picker, flags)) {
+    const char* why =
+        request.use == FeatureRequest::Use::if_fit ? barred_by(request.name, options) : nullptr;
+    why != nullptr ? uses.add(why, request.name) : requests.push_back(std::move(request));
+  }
+  return requests;
+}
+
+void refuse_label_twin(const TableFeatures& features, const NodeData& nodes,
+                       const std::string& file) {
+  const EncodedColumns& columns = features.columns;
+  std::vector<Count> candidates;
+  for (const auto& [value, name] : features.unasked_values) candidates.push_back(value);
+  if (const auto twin = find_label_twin(columns.rows.blocks(std::max<Count>(columns.width, 1)),
+                                        columns.width, candidates, nodes)) {
+    throw InputError(
+        "{}: column {} merely repeats the label, and would give it away; leave it out with "
+        "--ignore-columns, or name it in --feature-columns if it is known before the label",
+        file, quote(features.unasked_values.at(*twin)));
+  }
+}
+
 }  // namespace
 
-IdIndex read_node_table(const ImportOptions& options, Dataset& dataset, ColumnNames& all_columns,
-                        const Notify& notify) {
+TableRequest node_table_request(const ImportOptions& options) {
   const TableOptions& flags = options.tables;
-  const HeaderTest is_header = [&](const ColumnNames& cells) {
-    if (!id_role(flags.id_column).candidates(cells).empty()) return true;
+  const bool numbered = is_column_number(flags.id_column);
+  const HeaderTest is_header = [&flags, numbered](const ColumnNames& cells) {
+    const ColumnPicker picker(cells, "");
+    if (picker.has(id_role(numbered ? "" : flags.id_column))) return true;
     // pandas leaves the id's name empty. The other names then show the header.
     return flags.id_column.empty() && is_row_index(cells[0]) &&
            std::ranges::count(cells, "") <= 1 &&
-           !label_role(flags.label_columns.empty() ? "" : flags.label_columns[0])
-                .candidates(cells)
-                .empty();
+           picker.has(label_role(flags.label_columns.empty() ? "" : flags.label_columns[0]));
   };
-  Table table({input_files(flags.nodes), options.scratch_parent, is_header, flags.no_header,
-               is_column_number(flags.id_column)},
-              notify);
-  all_columns.insert(all_columns.end(), table.columns().begin(), table.columns().end());
-  ColumnPicker picker(table.columns(), table.name());
-  ColumnNames chosen = flags.feature_columns;
-  chosen.insert(chosen.end(), flags.label_columns.begin(), flags.label_columns.end());
-  if (!flags.split_column.empty()) chosen.push_back(flags.split_column);
-  picker.reserve(chosen);
-  picker.ignore(flags.ignored_columns);
-  const Count id_column = take_id_column(table, picker, flags.id_column);
-  LabelColumns labels(picker, flags);
-  SplitColumns splits(picker, flags.split_column);
-  FeatureColumns features(picker, options);
+  return {options.files(flags.nodes), options.scratch_parent, is_header, options.no_header,
+          numbered};
+}
 
-  IdIndex ids;
-  table.read([&](const Batch& batch) {
-    for (Count row = 0; row < batch.size(); ++row) {
-      add_new_node(ids, batch.cell(row, id_column), [&] { return batch.place(row); });
+ListedNodes read_node_table(Table& table, const ImportOptions& options, const FooterTest& is_data,
+                            Dataset& dataset, const Notify& notify) {
+  const TableOptions& flags = options.tables;
+  ColumnPicker picker = picker_for(table, flags);
+  const Count id_column = take_id_column(table, picker, flags.id_column);
+  LabelColumns labels(picker, options);
+  SplitColumns splits(picker, flags.split_column);
+  ColumnUses others;
+  // Where the row index gives the ids, a column of real ids would silently join the wrong nodes.
+  const bool ids_in_doubt = flags.id_column.empty() && is_row_index(picker.name(id_column));
+  FeatureColumns columns(take_feature_columns(picker, options, others), flags, ids_in_doubt);
+
+  ListedNodes listed;
+  const auto read_batch = [&](const Batch& batch) {
+    std::vector<Count> rows(batch.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    for (const Count row : rows) {
+      const std::string_view id = batch.cell(row, id_column);
+      if (names_a_total(id))
+        listed.possible_totals.emplace_back(listed.ids.size(), batch.place(row));
+      add_new_node(listed.ids, id, [&] { return batch.place(row); });
       labels.read(batch, row);
       splits.read(batch, row);
     }
-    features.read(batch);
-  });
-  if (ids.size() == 0)
+    columns.read(batch, rows);
+  };
+  table.read(read_batch, is_data);
+  if (listed.ids.size() == 0)
     throw InputError("{} has no rows below its header; list the nodes", table.name());
-  dataset.nodes = NodeData::blank(ids.size());
-  dataset.nodes.names = ids.texts();
-  labels.finish(dataset, notify);
+  NodeData& nodes = dataset.nodes = NodeData::blank(listed.ids.size());
+  nodes.names = listed.ids.texts();
+  ColumnUses uses;
+  uses.add("id", picker.name(id_column));
+  labels.finish(dataset, uses, notify);
   splits.finish(dataset);
-  if (flags.id_column.empty() && is_row_index(picker.name(id_column)))
-    features.refuse_rival_ids(picker, table.name());
-  const std::vector<Count> used = features.finish(picker, dataset, notify);
-  notify(picker.describe({{"id", {id_column}},
-                          {"label", labels.columns()},
-                          {"split", splits.columns()},
-                          {"features", used},
-                          {"not used", features.unused()}}));
-  return ids;
+  for (const Count column : splits.columns()) uses.add("split", picker.name(column));
+  std::erase_if(listed.possible_totals,
+                [&](const auto& total) { return nodes.labels[total.first] != unlabelled; });
+
+  TableFeatures features = columns.finish(table.name());
+  if (const auto rival = ids_in_doubt ? columns.rival_ids() : std::nullopt) {
+    throw InputError(
+        "{}: the ids may be the unnamed first column or {}; pass --id-column with that name or "
+        "with '{}'",
+        table.name(), quote(*rival), row_index_name);
+  }
+  refuse_label_twin(features, nodes, table.name());
+  dataset.features = stored_features(std::move(features.columns));
+  dataset.feature_names = std::move(features.names);
+  for (const ColumnUses& more : {features.uses, others, picker.ignored()}) uses.add(more);
+  notify(uses.describe(table.name()));
+  return listed;
 }
 
 }  // namespace halognn

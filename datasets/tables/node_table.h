@@ -1,15 +1,22 @@
 #pragma once
 
-#include "datasets/id_index.h"
+#include "datasets/ids/id_index.h"
 #include "datasets/import_options.h"
 #include "datasets/raw_dataset.h"
-#include "datasets/tables/column_roles.h"
+#include "datasets/tables/table.h"
 
 namespace halognn {
 
-// Sets the dataset's nodes, in the table's order, and returns their ids. Its columns join
-// `all_columns`.
-IdIndex read_node_table(const ImportOptions& options, Dataset& dataset, ColumnNames& all_columns,
-                        const Notify& notify);
+TableRequest node_table_request(const ImportOptions& options);
+
+struct ListedNodes {
+  IdIndex ids;
+  // Unlabelled nodes that are named as a total is, with their places.
+  std::vector<std::pair<GlobalId, std::string>> possible_totals;
+};
+
+// Sets the dataset's nodes, in the table's order.
+ListedNodes read_node_table(Table& table, const ImportOptions& options, const FooterTest& is_data,
+                            Dataset& dataset, const Notify& notify);
 
 }  // namespace halognn

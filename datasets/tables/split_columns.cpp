@@ -3,7 +3,9 @@
 #include <map>
 
 #include "base/error.h"
-#include "datasets/input/numbers.h"
+#include "base/numbers.h"
+#include "datasets/input/marks.h"
+#include "datasets/labels/classes.h"
 
 namespace halognn {
 
@@ -11,7 +13,7 @@ SplitColumns::SplitColumns(ColumnPicker& picker, const std::string& chosen)
     : named_(picker.take(split_role(chosen))) {
   const std::vector<ColumnRole> roles = mask_roles();
   for (std::size_t at = 0; at < roles.size(); ++at) {
-    if (const auto column = picker.take(roles[at]); column && !named_)
+    if (const auto column = picker.take(roles[at]); column)
       masks_.emplace_back(*column, all_splits[at]);
   }
 }
@@ -24,6 +26,8 @@ std::vector<Count> SplitColumns::columns() const {
 }
 
 void SplitColumns::add(Split split, const Batch& batch, Count row) {
+  // A table may give its split both by name and by masks.
+  if (!members_.empty() && members_.back().node == node_ && members_.back().split == split) return;
   if (files_.empty() || files_.back() != batch.file()) files_.push_back(batch.file());
   members_.push_back({node_, split, files_.size() - 1, batch.line(row)});
 }
@@ -34,8 +38,8 @@ void SplitColumns::read(const Batch& batch, Count row) {
       {"valid", Split::valid}, {"validation", Split::valid}, {"dev", Split::valid},
       {"test", Split::test},   {"testing", Split::test}};
   if (const std::string_view cell = named_ ? trimmed(batch.cell(row, *named_)) : "";
-      !is_missing_number(cell)) {
-    const auto found = splits.find(lower_case(cell));
+      !is_missing(cell)) {
+    const auto found = splits.find(spelling_key(cell));
     if (found == splits.end()) {
       throw InputError("{}: {} is not a split; write train, valid or test, or leave the cell empty",
                        batch.place(row), quote(cell));

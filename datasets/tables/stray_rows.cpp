@@ -6,16 +6,19 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "datasets/columns/shown_number.h"
 
 namespace halognn {
 
-bool is_decoration(const Rows& rows, Count row, char separator) {
+bool is_decoration(const Rows& rows, Count row, char separator, Count columns) {
   const std::string_view first = rows.cell(row, 0);
-  if (first.empty() || (first[0] != '#' && first[0] != '-')) return false;
+  if (first.empty() || (first[0] != '#' && first[0] != '-') || rows.starts_with_quote(row))
+    return false;
   const auto is_rule = [](std::string_view cell) {
     return cell.size() > 1 && trimmed(cell, "-+").empty();
   };
   return (first == "#" && separator == ' ') || first.starts_with("# ") ||
+         (first[0] == '#' && rows.width(row) == 1 && columns > 1) ||
          (is_rule(first) && is_rule(rows.cell(row, rows.width(row) - 1)));
 }
 
@@ -48,8 +51,28 @@ bool repeats_header(const Rows& rows, Count row, const ColumnNames& header,
 }
 
 bool names_a_total(std::string_view cell) {
-  constexpr std::array names{"total", "totals", "grand total", "sum", "summe", "gesamt"};
-  return std::ranges::count(names, lower_case(trimmed(cell, " :"))) > 0;
+  return is_one_of(
+      trimmed(cell, " :"),
+      {"total", "totals", "grand total", "subtotal", "sum", "average", "mean", "summe", "gesamt",
+       "gesamtergebnis", "totale", "total general", "total général", "合计", "合計", "Итого"});
+}
+
+std::optional<std::string_view> footer_text(const Rows& rows, Count row, Count columns) {
+  std::optional<std::string_view> text;
+  bool has_numbers = false;
+  for (Count column = 0; column < rows.width(row); ++column) {
+    const std::string_view cell = rows.cell(row, column);
+    if (cell.empty()) continue;
+    if (parse_shown_number(cell)) {
+      has_numbers = true;
+    } else if (std::exchange(text, cell)) {
+      return std::nullopt;
+    }
+  }
+  if (!text || names_a_total(*text)) return text;
+  const bool is_remark = std::ranges::count(*text, ' ') > 1 || contains(*text, ": ") ||
+                         text->ends_with("rows)") || *text == "```";
+  return is_remark && !has_numbers && columns > 1 ? text : std::nullopt;
 }
 
 }  // namespace halognn

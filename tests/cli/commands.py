@@ -127,9 +127,9 @@ def load_tensors(path):
     }
 
 
-def save_table(path, rows):
+def save_table(path, rows, separator=","):
     with open(path, "w", newline="", encoding="utf-8") as file:
-        csv.writer(file, quoting=csv.QUOTE_ALL).writerows(rows)
+        csv.writer(file, delimiter=separator, quoting=csv.QUOTE_ALL).writerows(rows)
 
 
 def served(arguments, server="--threads 1"):

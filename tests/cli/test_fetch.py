@@ -97,7 +97,12 @@ def test_each_name_is_checked_cached_and_trainable(name, server):
 def test_the_real_cora_file_has_the_known_counts(shared):
     shutil.copy(shared / "data/formats/cora.npz", "served")
     assert "(100%)" in run("fetch cora --undirected -o cora.h5").stderr
-    assert [report("info cora.h5")[key] for key in ["edges", "train"]] == [10556, 1625]
+    info = report("info cora.h5")
+    assert info["edges"] == 10556
+    # Each class is rounded up or down.
+    sizes = [sum(counts) for counts in zip(*info["class_counts"].values(), strict=True)]
+    assert info["class_counts"]["train"] == pytest.approx([0.6 * size for size in sizes], abs=1)
+    assert sum(sizes) == 2708
 
 
 def test_a_broken_connection_resumes_now_or_in_the_next_run(server):

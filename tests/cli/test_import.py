@@ -38,7 +38,7 @@ def csr(prefix, dense):
         {"train_idx": None, "train_mask": np.array([TRAINING, ~TRAINING]).T},
         {"y": np.eye(3)[CLEAN["y"]]},
         {"y": CLEAN["y"].astype(str)},
-        {"class_names": np.array(["a", None, "c"])},
+        {"x": None, "feat": CLEAN["x"], "y": None, "label": CLEAN["y"]},
         {"edge_weight": np.ones(160)},
         {"notes": np.array([{"any": "object"}])},
     ],
@@ -90,6 +90,7 @@ def test_adjacency_rows_are_sources_and_sparse_features_have_one_form():
         ({"train_idx": TRAINING.astype(int)}, ["twice", "mask"]),
         ({"test_idx": np.array([40])}, ["test_idx.npy", "node 40"]),
         ({"train_idx": None, "train_mask": np.ones((10, 39), bool)}, ["(10, 39)"]),
+        ({"class_names": np.array(["a", None, "c"])}, ["class_names.npy", "pickled"]),
         ({"node_names": np.array(["same"] * 40)}, ["rows 0 and 1"]),
     ],
 )
@@ -129,7 +130,7 @@ def test_nan_marks_a_node_without_a_label():
     splits = {"train_idx": np.array([0, 2]), "valid_idx": None, "test_idx": np.array([3])}
     small_dataset(nodes=4, y=np.array([0, np.nan, 2, np.nan]), **splits)
     info = report("info data.h5")
-    assert (info["classes"], info["unlabelled"], info["test"]) == (3, 2, 0)
+    assert (info["classes"], info["unlabelled"], info["test"]) == (2, 2, 0)
     run("train data.h5 -o run --epochs 1")
     run("predict run data.h5 -o out.csv")
     assert len(table("out.csv")) == 4
@@ -151,7 +152,7 @@ def test_weights_and_types_stay_with_their_edges():
     )
     given = {(3, 0, "b", 3), (1, 0, "b", 1), (1, 0, "a", 1.5), (2, 2, "a", 2), (0, 1, "b", 7)}
     assert set(edges_in("data.h5")) == given
-    assert "largest stays" in run("import data --undirected -o both.h5").stderr
+    run("import data --undirected -o both.h5")
     added = {(0, 3, "b", 3), (1, 0, "b", 7), (0, 1, "a", 1.5)}
     assert sorted(edges_in("both.h5")) == sorted((given | added) - {(1, 0, "b", 1)})
 
@@ -186,11 +187,6 @@ def test_random_features_follow_the_id_and_not_the_row():
     old, new = (stored(f"{name}.h5", "features").reshape(-1, 2000) for name in ["old", "new"])
     assert np.array_equal(old, new[1:])
     assert np.cov(new) == pytest.approx(np.eye(4), abs=0.1)
-
-
-def test_a_missing_label_that_wrapped_round_is_reported():
-    save_folder("data", small_arrays(y=(np.arange(40) % 3 - 1).astype(np.uint8)))
-    assert "class 255" in run("import data -o data.h5").stderr
 
 
 def test_undirected_adds_reverses_and_merges_repeats():

@@ -40,7 +40,7 @@ def test_every_command_has_an_example_with_its_own_flags():
 
 
 def test_links_lead_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+    for page in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]:
         for name, anchor in re.findall(r"\]\(([\w/.-]*)#?([\w-]*)\)", page.read_text()):
             headings = re.findall(
                 r"^#+ (.*)", (page.parent / name if name else page).read_text(), re.MULTILINE

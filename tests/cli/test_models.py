@@ -2,6 +2,7 @@ import json
 import shutil
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 from commands import (
@@ -128,7 +129,6 @@ def test_a_layer_that_cannot_be_delayed_says_so_and_is_exact():
         ("--layers 1 --norm batch", {}, ["--norm", "hidden layer"]),
         ("--model rgcn", {}, ["types", "--add-inverses"]),
         ("--model edge", {}, ["--edge-feature-columns"]),
-        ("--model edge --message div", {"edge_weight": np.arange(160.0)}, ["weighs 0"]),
         ("--model gat --precision mixed", {}, ["float32"]),
         ("--aggregator max", {"x": None}, ["--random-features"]),
         ("--input-dropout 0.5", {"x": None}, ["--input-dropout 0"]),
@@ -161,9 +161,18 @@ def test_edge_features_are_the_same_from_a_table_and_from_arrays():
         run(f"import {source} --undirected --random-features 3 --split 0.5,0.25,0.25 -o {name}.h5")
         run(f"train {name}.h5 -o {name} --model edge --message add --epochs 2")
     assert losses("arrays") == losses("table") != losses("swapped")
-    refused("predict table swapped.h5 -o out.csv", '"b"', "--edge-feature-columns")
+    for name in ["table", "swapped"]:
+        run(f"predict table {name}.h5 -o {name}.csv --logits {name}.npy")
+    assert np.load("swapped.npy") == pytest.approx(np.load("table.npy"), abs=1e-5)
     np.save("data/edge_attr.npy", ATTRIBUTES.T)
     refused("import data -o bad.h5", "edge_attr.npy", "160 edges")
+
+
+def test_a_stored_weight_of_zero_is_not_divided_by():
+    small_dataset(edge_weight=np.arange(1.0, 161))
+    with h5py.File("data.h5", "r+") as file:
+        file["edge_weights"][0] = 0  # Earlier releases kept such edges.
+    refused("train data.h5 -o run --model edge --message div", "weighs 0")
 
 
 def test_a_model_of_edge_weights_ignores_new_edge_features():

@@ -116,7 +116,10 @@ def test_a_newer_graph_keeps_the_old_nodes_outputs(normalize):
     was, now = ([row["prediction"] for row in table(name)] for name in ["was.csv", "now.csv"])
     assert now[:0:-1] == was
     run("import --nodes new.csv --edges edges.csv --feature-columns b,a -o swapped.h5")
-    refused("predict run swapped.h5 -o out.csv", '"b"', '"a"', "--feature-columns")
+    run("predict run swapped.h5 -o out.csv --logits swapped.npy", ranks=3)
+    assert np.array_equal(np.load("swapped.npy"), np.load("now.npy"))
+    run("import --nodes new.csv --edges edges.csv --feature-columns b -o less.h5")
+    refused("predict run less.h5 -o less.csv", '"a"', "--feature-columns")
 
 
 def test_embeddings_are_the_last_hidden_layer_and_messages_follow_the_edge():

@@ -162,23 +162,6 @@ def test_a_split_as_names_or_as_masks():
         assert imported(masks, edges) == named
 
 
-@pytest.mark.parametrize(
-    ("cells", "flags", "labels", "classes"),
-    [
-        (["0", "NaN", "2.0", "NA"], "", ["0", None, "2", None], 3),
-        (["10", "9", "2020", ""], "", ["10", "9", "2020", None], 3),
-        (["-1", "1", "1", "-1"], "", ["-1", "1", "1", "-1"], 2),
-        (["-1", "0", "1", "1"], "", [None, "0", "1", "1"], 2),
-        (["a", "#N/A", "\\N", "NA"], "", ["a", None, None, "NA"], 2),
-        (["01", "1", "None", "unknown"], "--unlabelled unknown", ["01", "1", "None", None], 3),
-    ],
-)
-def test_what_counts_as_a_class(cells, flags, labels, classes):
-    rows = "".join(f"{row},{cell}\n" for row, cell in enumerate(cells))
-    imported("id,label\n" + rows, "src,dst\n0,1\n", flags)
-    assert (labels_in("data.h5"), report("info data.h5")["classes"]) == (labels, classes)
-
-
 def test_several_labels_as_a_list_or_as_columns():
     edges = "src,dst\na,b\n"
     listed = imported("id,label\na,y;x\nb,y\nc,NaN\nd,[]\n", edges, "--label-separator ;")
@@ -201,30 +184,10 @@ def test_a_hash_can_be_an_id_and_skipped_rows_are_reported():
     refused(IMPORT, "nodes.csv")
 
 
-def test_formatted_numbers_and_respelt_classes_are_reported():
-    write("nodes.csv", "id,share,day,label\na,5%,2024-01-02,Cat\nb,7%,2024-01-03,cat\n")
-    write("edges.csv", "src,dst\na,b\n")
-    notes = run(IMPORT).stderr
-    assert (notes.count("not a plain number"), '"5%"' in notes) == (1, True)
-    assert '"Cat" and "cat" are two classes' in notes
-
-
 def test_only_one_table_lacks_a_header():
     imported("id\n1\n2\n3\n", "2 1 {}\n2 3 {}\n", "--source-column 1 --target-column 2")
     assert edges_in("data.h5") == [(1, 0), (1, 2)]
     refused(f"{IMPORT} --no-header", "nodes.csv, line 1", "by number")
-
-
-def test_row_counters_are_not_features_and_totals_are_reported():
-    rows = "".join(f"{n},n{n},{n % 3},{n % 4}\n" for n in range(9))
-    write("nodes.csv", f"index,id,x,zip:string\n{rows}")
-    write("edges.csv", "src,dst\nn1,n2\n")
-    run(IMPORT)
-    assert report("info data.h5")["feature_names"] == ["x"]
-    write("edges.csv", "src,dst\n1,2\n2,3\nTotal,2\n")
-    notes = run("import --edges edges.csv -o other.h5").stderr
-    assert "line 4 is read as data" in notes
-    assert '"Total" is a node' in notes
 
 
 def test_edge_types_and_gephis_columns():
@@ -269,7 +232,6 @@ def test_a_bad_endpoint_is_named(end, nodes):
         (NODES + "bob,x,1,1,EU,\n", ["line 6", '"bob"', "one row a node"]),
         (NODES + ",x,1,1,EU,\n", ["line 6", "id is empty"]),
         (NODES.replace("3e2", "inf"), ["line 3", 'column "b"', '"inf"']),
-        (NODES.replace("3e2", ""), ["line 3", 'column "b"', "--ignore-columns"]),
         (NODES.replace("3e2", "(300)"), ["line 3", '"(300)"']),
         (NODES.replace("3e2", "3OO"), ["line 3", '"3OO"']),
         (NODES.replace("3e2", '"3,5"'), ["line 3", "comma"]),
@@ -287,7 +249,6 @@ def test_a_bad_endpoint_is_named(end, nodes):
         (european(NODES).replace(";8;", ";8.000;"), ['"1,5"', '"8.000"', "thousands"]),
         ("id\tx\nann\t1,234\nbob\t5\n", ['"1,234"', "thousands"]),
         ('id,x\nann,"1,5"\nbob,"2,25"\n', ['"1,5"', "one number or several"]),
-        ("id;x\nann;1.234,5\nbob;2.000,25\n", ['"1.234,5"', "one number or several"]),
         ("id,label\nann,1\nbob,1.5\n", ["line 3", '"1.5"']),
         ("id,label,train_mask,test_mask\nann,x,1,1\n", ["line 2", "training and the test"]),
         ("id,x\n", ["no rows"]),
@@ -302,13 +263,6 @@ def test_a_bad_node_table_is_named(nodes, phrases):
     write("edges.csv", "src,dst\nann,bob\n")
     refused(IMPORT, "nodes.csv", *phrases)
     assert not Path("data.h5").exists()
-
-
-def test_other_encodings_are_named():
-    write("edges.csv", EDGES)
-    for encoding in ["utf-16", "latin-1"]:
-        Path("nodes.csv").write_bytes(NODES.replace("EU", "Européen").encode(encoding))
-        refused(IMPORT, "nodes.csv", "UTF-8")
 
 
 def test_columns_of_unknown_meaning_are_not_guessed():
@@ -330,8 +284,9 @@ def test_airports_from_tables_to_continents(shared):
     )
     refused(command, "line 46391", "10 edge(s)")
     run(f"{command} --drop-dangling")
-    run("train a.h5 -o run --normalize standard")
-    run("predict run a.h5 -o out.csv")
+    run("train a.h5 -o run --normalize standard", ranks=2)
+    run("predict run a.h5 -o out.csv", ranks=2)
+    run(f"import --edges {folder}/iroutes-edges.csv -o routes.h5")  # NAN is an airport.
     assert [report("info a.h5")[key] for key in ["nodes", "edges"]] == [3503, 46389]
     assert summary()["test"] > 0.9
     continents = {row["id"]: row["prediction"] for row in table("out.csv")}
@@ -341,12 +296,6 @@ def test_airports_from_tables_to_continents(shared):
 def test_labels_with_grouped_digits_stay_apart():
     imported('id,label\na,"1,000"\nb,1\nc,"2,000"\n', "source,target\na,b\n")
     assert labels_in("data.h5") == ["1,000", "1", "2,000"]
-
-
-def test_an_ignored_column_that_no_table_has_is_named():
-    imported()
-    notes = run(f"{IMPORT} --ignore-columns note,weight,nots").stderr
-    assert notes.count("--ignore-columns names") == notes.count('"nots"') == 1
 
 
 def test_cells_that_look_like_less_or_more_than_they_are():

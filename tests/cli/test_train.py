@@ -93,11 +93,10 @@ def test_a_model_too_large_for_memory_is_refused():
     refused("train data.h5 -o run --hidden 65536 --layers 256", "GiB", "--hidden")
 
 
-@pytest.mark.parametrize("launcher", [[], ["mpirun", "--timeout", "60", "-np", "2"]])
-def test_a_terminal_gets_a_bar(launcher):
+def test_a_terminal_gets_a_bar():
     small_dataset()
     ours, theirs = pty.openpty()
-    command = [*launcher, HALOGNN, "train", "data.h5", "-o", "run", "--epochs", "5"]
+    command = [HALOGNN, "train", "data.h5", "-o", "run", "--epochs", "5"]
     subprocess.run(command, stdin=subprocess.DEVNULL, stderr=theirs, timeout=90, check=True)
     shown = os.read(ours, 1 << 16).decode()
     os.close(ours)

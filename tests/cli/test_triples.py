@@ -73,6 +73,12 @@ def test_a_bad_label_table_is_named(training, phrases):
     refused("import graph -o graph.h5", "trainingSet.tsv", *phrases)
 
 
+def test_the_nodes_may_be_in_any_column():
+    save(training="id\trock\tlabel_x\n1.0\ta\tyes\n2.0\tb\tno\n")
+    run("import graph -o graph.h5")
+    assert report("info graph.h5")["train"] == 2
+
+
 def test_long_class_names_are_told_apart_by_their_ends():
     stem = "http://example.org/" + "é" * 50
     save(training=f"node\tlabel\na\t{stem}/one\nb\t{stem}/two\n")

@@ -56,10 +56,7 @@ TEST(EdgeList, NamesWhatItCannotRead) {
   EXPECT_THAT(refusal_of("0 1\n2\n"), HasSubstr("line 2"));
   EXPECT_THAT(refusal_of("# nothing\n"), HasSubstr("no edges"));
   EXPECT_THAT(refusal_of(""), HasSubstr("no edges"));
-  EXPECT_THAT(refusal_of(std::string("\xFF\xFE"
-                                     "0\0 \0",
-                                     6)),
-              HasSubstr("UTF-16"));
+  EXPECT_THAT(refusal_of(std::string("0\0 \0", 4)), HasSubstr("UTF-16"));
   EXPECT_THAT(refusal_of(std::string(3 << 20, '7')), HasSubstr("7777\"..."));
 }
 

@@ -15,7 +15,7 @@ std::string small_array() { return npy_float_header(2, 3) + std::string(24, '\0'
 TEST(Npy, ReadsItsOwnHeader) {
   const NpyArray array = parsed(small_array());
   EXPECT_THAT(array.shape(), testing::ElementsAre(2, 3));
-  EXPECT_EQ(array.doubles(), std::vector<double>(6));
+  EXPECT_EQ(joined(array.double_blocks(), 6), std::vector<double>(6));
 }
 
 TEST(Npy, RefusesEveryTruncation) {

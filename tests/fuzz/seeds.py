@@ -72,6 +72,13 @@ def seeds():
             ["source,target,weight,type\nx,y,0.5,Undirected\n", nodes, "y,x,1,b\n"],
             ["src;dst\r\n1;2\r\n", 'ID;x;label;train_mask\r\n1;0,5;"a;b";True\r\n2;1,25;;0\r\n'],
             ["# c\n1 2\n2 -1\n"],
+            ["% bip\n3 2\n1 1\n1 2\n"],
+            [
+                "src,dst,w\na,b,5%\nb,c,\nTotal,,5%\n",
+                'id,plan,day,cost,user_id,time,label\na,pro,2024-01-31T10:00Z,"$1,339.49",7,1:30:00,x\n'
+                "b,Pro,31/01/2024,\\N,8,06:00,N/A\nc,free,,(3),9,,y\n(3 rows)\n",
+            ],
+            ["source\ttarget\né\tb\n".encode("utf-16")],
         ],
         "safetensors": [files(TESTS / "formats/v1", "model.safetensors")],
     }

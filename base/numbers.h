@@ -1,16 +1,14 @@
-// Numbers in text. A cell is a number only if all of it is.
+// Numbers in text. A text is a number only if all of it is.
 #pragma once
 
 #include <fast_float/fast_float.h>
 
-#include <algorithm>
-#include <array>
 #include <charconv>
+#include <limits>
 #include <optional>
 #include <string_view>
 
 #include "base/ids.h"
-#include "base/text.h"
 
 namespace halognn {
 
@@ -35,22 +33,13 @@ inline std::optional<Count> parse_plain_count(std::string_view text) {
   return text.size() > 1 && text[0] == '0' ? std::nullopt : parse_count(text);
 }
 
-inline std::optional<bool> parse_truth(std::string_view text) {
-  if (text.size() != 4 && text.size() != 5) return std::nullopt;
-  const std::string word = lower_case(text);
-  return word == "true" || word == "false" ? std::optional(word == "true") : std::nullopt;
-}
+inline constexpr float underflowed = std::numeric_limits<float>::denorm_min();
 
-// What programs write where a number is missing. Among text, these are ordinary words.
-inline bool is_missing_number(std::string_view text) {
-  constexpr std::array markers{"",     "nan",  "na",   "n/a", "#n/a", "#nv",
-                               "<na>", "null", "none", "\\n", "?"};
-  return text.size() <= 4 && std::ranges::count(markers, lower_case(text)) > 0;
-}
-
-// NA, None and null may be real classes. Markers such as NaN, #N/A and \N never are.
-inline bool is_never_a_class(std::string_view text) {
-  return is_missing_number(text) && (lower_case(text) == "nan" || text.find_first_of("#<\\") == 0);
+// What is too small for a float32 becomes `underflowed`, so that it is not taken for a zero.
+inline float to_float32(double value) {
+  const auto rounded = static_cast<float>(value);
+  if (rounded != 0 || value == 0) return rounded;
+  return value < 0 ? -underflowed : underflowed;
 }
 
 }  // namespace halognn

@@ -1,10 +1,10 @@
-#include "datasets/id_index.h"
+#include "datasets/ids/id_index.h"
 
 #include <xxhash.h>
 
 #include <cmath>
 
-#include "datasets/input/numbers.h"
+#include "base/numbers.h"
 
 namespace halognn {
 

@@ -1,0 +1,44 @@
+#include "base/text.h"
+
+#include <unicode/casemap.h>
+#include <unicode/normalizer2.h>
+
+#include "base/ids.h"
+
+namespace halognn {
+namespace {
+
+template <class Change>
+std::string changed(std::string_view text, Change change) {
+  std::string result;
+  icu::StringByteSink<std::string> sink(&result);
+  UErrorCode status = U_ZERO_ERROR;
+  change(icu::StringPiece(text.data(), narrow<std::int32_t>(text.size())), sink, status);
+  if (U_FAILURE(status) != 0) throw std::runtime_error(u_errorName(status));
+  return result;
+}
+
+std::string in_form(std::string_view text, const icu::Normalizer2* (*form)(UErrorCode&)) {
+  return changed(text, [&](icu::StringPiece from, icu::ByteSink& to, UErrorCode& status) {
+    if (const auto* normaliser = form(status))
+      normaliser->normalizeUTF8(0, from, to, nullptr, status);
+  });
+}
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  return changed(text, [](icu::StringPiece from, icu::ByteSink& to, UErrorCode& status) {
+    icu::CaseMap::utf8ToLower("", 0, from, to, nullptr, status);
+  });
+}
+
+std::string composed(std::string_view text) {
+  return in_form(text, icu::Normalizer2::getNFCInstance);
+}
+
+std::string folded(std::string_view text) {
+  return in_form(text, icu::Normalizer2::getNFKCCasefoldInstance);
+}
+
+}  // namespace halognn

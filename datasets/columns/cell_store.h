@@ -1,0 +1,39 @@
+// Some columns of a table, kept as text until all of their cells have been seen.
+#pragma once
+
+#include "base/spool.h"
+#include "datasets/tables/table.h"
+
+namespace halognn {
+
+struct StoredRow {
+  std::span<const std::string_view> cells;
+  const std::string& file;
+  Count line;
+
+  [[nodiscard]] std::string place() const;
+};
+
+class CellStore {
+ public:
+  explicit CellStore(std::vector<Count> columns) : columns_(std::move(columns)) {}
+
+  void append(const Batch& batch, std::span<const Count> rows);
+  [[nodiscard]] Count rows() const { return lines_.size(); }
+  // Frees the rows as it goes.
+  void drain(const std::function<void(const StoredRow&)>& visit);
+
+ private:
+  struct Stretch {
+    std::string file;
+    Count rows;
+    Count bytes;
+  };
+
+  std::vector<Count> columns_;
+  std::vector<Stretch> stretches_;
+  Spool<char> text_;  // Each cell ends in a NUL, which no text holds.
+  Spool<Count> lines_;
+};
+
+}  // namespace halognn

@@ -1,0 +1,35 @@
+// A table's features in a compact form, where a category is one number, and their expansion.
+#pragma once
+
+#include "base/spool.h"
+#include "graph/feature_stream.h"
+
+namespace halognn {
+
+// What becomes of one column.
+struct Encoding {
+  Count first = 0;  // Of its values in a compact row.
+  Count width = 1;
+  bool has_unknown = false;  // A flag then follows its values.
+  // For a column of categories, the feature of each of their numbers.
+  std::vector<std::int32_t> category_places;
+
+  [[nodiscard]] Count features() const {
+    return category_places.empty() ? width + (has_unknown ? 1 : 0) : std::ssize(category_places);
+  }
+};
+
+struct EncodedColumns {
+  Count width = 0;  // Of a compact row.
+  Spool<float> rows;
+  std::vector<Encoding> encodings;
+
+  [[nodiscard]] Count features() const;
+  // These refer to this object.
+  [[nodiscard]] Blocks<SparseMatrix> sparse_blocks() const;
+  [[nodiscard]] Blocks<std::vector<float>> dense_blocks() const;
+};
+
+FeatureStream stored_features(EncodedColumns columns);
+
+}  // namespace halognn

@@ -1,0 +1,197 @@
+#include "datasets/columns/feature_columns.h"
+
+#include <cmath>
+#include <set>
+
+#include "base/error.h"
+#include "datasets/features.h"
+#include "datasets/labels/classes.h"
+
+namespace halognn {
+namespace {
+
+using Use = FeatureRequest::Use;
+
+constexpr Count most_found_categories = 64;
+constexpr Count most_named_categories = 1 << 16;
+
+std::vector<Count> columns_of(const std::vector<FeatureRequest>& requests) {
+  std::vector<Count> columns(requests.size());
+  std::ranges::transform(requests, columns.begin(), &FeatureRequest::column);
+  return columns;
+}
+
+ColumnKind kind_for(const FeatureRequest& request, const ColumnSurvey& survey) {
+  if (request.use == Use::dates) return ColumnKind::dates;
+  if (request.use == Use::weights) return ColumnKind::numbers;
+  if (request.use == Use::categories || lower_case(request.name).ends_with(":string"))
+    return ColumnKind::texts;
+  const bool is_due = request.use == Use::listed && survey.kind() == ColumnKind::empty;
+  return is_due ? ColumnKind::numbers : survey.kind();
+}
+
+const char* remedy_for(Use use) {
+  if (use == Use::weights) return "pass --drop-weights";
+  return use == Use::if_fit ? "give the column to --ignore-columns or --categorical"
+                            : "take the column out of the flag that names it";
+}
+
+const char* description_of(ColumnKind kind, bool has_unknown) {
+  if (kind == ColumnKind::dates)
+    return has_unknown ? "dates as days, some unknown" : "dates as days";
+  if (kind == ColumnKind::vectors) return has_unknown ? "vectors, some unknown" : "vectors";
+  return has_unknown ? "numbers, some unknown" : "numbers";
+}
+
+}  // namespace
+
+FeatureColumns::FeatureColumns(std::vector<FeatureRequest> requests, const TableOptions& options,
+                               bool watches_all)
+    : options_(options), watches_all_(watches_all), cells_(columns_of(requests)) {
+  columns_.reserve(requests.size());
+  for (FeatureRequest& request : requests) {
+    const ColumnSurvey survey(request.use == Use::dates);
+    columns_.push_back({std::move(request), survey});
+  }
+}
+
+void FeatureColumns::read(const Batch& batch, std::span<const Count> rows) {
+  if (columns_.empty()) return;
+  for (const Count row : rows) {
+    for (Column& column : columns_)
+      column.survey.see(trimmed(batch.cell(row, column.request.column)), batch.separator());
+  }
+  cells_.append(batch, rows);
+}
+
+void FeatureColumns::choose_readers() {
+  std::set<DecimalMark> proven;
+  for (Column& column : columns_) {
+    column.kind = kind_for(column.request, column.survey);
+    if (column.kind == ColumnKind::numbers && !column.survey.may_be_pairs())
+      proven.insert(column.survey.proven_mark());
+  }
+  proven.erase(DecimalMark::automatic);
+  const DecimalMark shared = proven.size() == 1 ? *proven.begin() : DecimalMark::automatic;
+  // All columns together keep about as many cells as a few blocks hold.
+  const Count watched_cells = std::max<Count>(8 * block_values / std::ssize(columns_), 256);
+  for (Column& column : columns_) {
+    const Use use = column.request.use;
+    if (column.kind == ColumnKind::texts) {
+      column.categories = std::make_unique<Categories>(
+          use == Use::categories ? most_named_categories : most_found_categories);
+    } else if (column.kind != ColumnKind::empty) {
+      column.reader.emplace(column.kind, column.survey, options_, shared, remedy_for(use));
+    }
+    if (use == Use::if_fit && column.reader && column.survey.has_only_whole_numbers())
+      column.ids.emplace(watches_all_ || names_an_id(column.request.name) ? watched_cells : 0);
+    column.encoding.width = column.kind == ColumnKind::vectors ? column.survey.first_length() : 1;
+  }
+}
+
+void FeatureColumns::encode(EncodedColumns& encoded) {
+  for (Column& column : columns_) {
+    column.encoding.first = encoded.width;
+    encoded.width += column.encoding.width;
+  }
+  std::vector<float> values;
+  const StoredRow* row = nullptr;
+  const Column* current = nullptr;
+  const Place place = [&] {
+    return fmt::format("{}, column {}", row->place(), quote(current->request.name));
+  };
+  cells_.drain([&](const StoredRow& stored) {
+    row = &stored;
+    values.clear();
+    auto cell = stored.cells.begin();
+    for (Column& column : columns_) {
+      current = &column;
+      Encoding& encoding = column.encoding;
+      if (column.reader) column.reader->read(*cell, place, values);
+      if (column.categories) values.push_back(column.categories->number_of(*cell));
+      if (column.ids) column.ids->see(*cell);
+      values.resize(encoding.first + encoding.width, NAN);
+      encoding.has_unknown |= std::any_of(values.begin() + encoding.first, values.end(),
+                                          [](float value) { return std::isnan(value); });
+      if (encoding.has_unknown && column.request.use == Use::weights)
+        throw InputError("{}: {} is no weight; give one, or pass --drop-weights", place(),
+                         quote(*cell));
+      ++cell;
+    }
+    encoded.rows.append(values);
+  });
+}
+
+const char* FeatureColumns::unfitness(const Column& column) {
+  if (column.kind == ColumnKind::empty) return "left out, being empty";
+  if (const auto& ids = column.ids) {
+    if (ids->counts_rows()) return "left out, as it counts the rows";
+    if (names_an_id(column.request.name) && ids->kept() > 0 &&
+        nearly_all_differ(ids->distinct(), ids->kept()))
+      return "left out as ids";
+  }
+  const Categories* categories = column.categories.get();
+  if (categories == nullptr) return nullptr;
+  if (categories->are_too_many())
+    return "left out as text of over 64 values, unless --categorical names it";
+  if (column.request.use != Use::if_fit) return nullptr;
+  if (categories->size() == 1 && !column.encoding.has_unknown)
+    return "left out, as it never varies";
+  return nearly_all_differ(categories->size(), categories->filled_cells()) ? "left out as free text"
+                                                                           : nullptr;
+}
+
+void FeatureColumns::add_features(Column& column, const std::string& file,
+                                  TableFeatures& features) {
+  const FeatureRequest& request = column.request;
+  if (const char* why = unfitness(column)) {
+    if (request.use == Use::if_fit) return features.uses.add(why, request.name);
+    const bool named = request.use == Use::categories;
+    throw InputError("{}: column {} is text of over {} values; {}", file, quote(request.name),
+                     named ? most_named_categories : most_found_categories,
+                     named ? "take it out of --categorical"
+                           : "leave it out, or name it in --categorical for a feature each");
+  }
+  Encoding& encoding = column.encoding;
+  const std::string name = lower_case(request.name);
+  if (column.categories) {
+    SortedTexts sorted = column.categories->sorted();
+    features.uses.add("categories", request.name, fmt::format(" ({})", sorted.texts.size()));
+    if (sorted.texts.empty()) return;
+    for (const std::string& text : sorted.texts) features.names.add(name + '=' + text);
+    encoding.category_places = std::move(sorted.places);
+  } else {
+    column.reader->finish(fmt::format("{}, column {}", file, quote(request.name)));
+    features.uses.add(
+        description_of(column.kind, encoding.has_unknown), request.name,
+        column.kind == ColumnKind::vectors ? fmt::format(" ({})", encoding.width) : "");
+    features.names.add(name, encoding.width);
+    if (encoding.has_unknown) features.names.add(name + "=unknown");
+  }
+  if (request.use == Use::if_fit && encoding.width == 1)
+    features.unasked_values.emplace(encoding.first, request.name);
+  features.columns.encodings.push_back(std::move(encoding));
+}
+
+TableFeatures FeatureColumns::finish(const std::string& file) {
+  TableFeatures features;
+  if (columns_.empty()) return features;
+  choose_readers();
+  encode(features.columns);
+  for (Column& column : columns_) add_features(column, file, features);
+  require_feature_width(features.columns.features(), file);
+  return features;
+}
+
+std::optional<std::string> FeatureColumns::rival_ids() const {
+  constexpr Count fewest_telling_rows = 8;
+  for (const Column& column : columns_) {
+    const auto& ids = column.ids;
+    if (ids && ids->kept() > 0 && ids->distinct() == ids->kept() &&
+        (ids->kept() >= fewest_telling_rows || names_an_id(column.request.name)))
+      return column.request.name;
+  }
+  return std::nullopt;
+}
+
+}  // namespace halognn

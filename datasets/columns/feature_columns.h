@@ -1,0 +1,66 @@
+// Turns a table's columns into features. It surveys them as they stream by, and then reads each
+// cell as its column demands.
+#pragma once
+
+#include "datasets/columns/categories.h"
+#include "datasets/columns/cell_store.h"
+#include "datasets/columns/encoded_columns.h"
+#include "datasets/columns/identifiers.h"
+#include "datasets/columns/value_reader.h"
+#include "graph/dataset.h"
+
+namespace halognn {
+
+struct FeatureRequest {
+  // A column that the user named is used or refused, and never left out.
+  enum class Use { if_fit, listed, categories, dates, weights };
+
+  Count column;
+  std::string name;
+  Use use;
+};
+
+struct TableFeatures {
+  EncodedColumns columns;
+  FeatureNames names;
+  // The columns of one value each that no flag named, by that value's place in a compact row.
+  std::map<Count, std::string> unasked_values;
+  ColumnUses uses;
+};
+
+class FeatureColumns {
+ public:
+  // With `watches_all`, rival_ids() looks at columns of any name.
+  FeatureColumns(std::vector<FeatureRequest> requests, const TableOptions& options,
+                 bool watches_all = false);
+
+  void read(const Batch& batch, std::span<const Count> rows);
+  // `file` is how messages name the table.
+  TableFeatures finish(const std::string& file);
+  // After finish(): the name of a column of whole numbers that all differ.
+  [[nodiscard]] std::optional<std::string> rival_ids() const;
+
+ private:
+  struct Column {
+    FeatureRequest request;
+    ColumnSurvey survey;
+    ColumnKind kind = ColumnKind::empty;
+    std::optional<ValueReader> reader;
+    std::unique_ptr<Categories> categories;
+    std::optional<IdWatch> ids;
+    Encoding encoding;
+  };
+
+  void choose_readers();
+  void encode(EncodedColumns& encoded);
+  // Why it is no feature, or else null.
+  [[nodiscard]] static const char* unfitness(const Column& column);
+  static void add_features(Column& column, const std::string& file, TableFeatures& features);
+
+  const TableOptions& options_;
+  bool watches_all_;
+  std::vector<Column> columns_;
+  CellStore cells_;
+};
+
+}  // namespace halognn

@@ -1,0 +1,43 @@
+// Reads each cell of a column of numbers, vectors or dates in the way that most of them show.
+#pragma once
+
+#include "datasets/columns/survey.h"
+#include "datasets/raw_dataset.h"
+
+namespace halognn {
+
+class ValueReader {
+ public:
+  // `remedy` ends each refusal. `others` is the decimal mark that the table's other columns prove.
+  ValueReader(ColumnKind kind, const ColumnSurvey& survey, const TableOptions& options,
+              DecimalMark others, const char* remedy);
+
+  // Appends the cell's values, with NaN for an unknown one. A vector without a value appends none.
+  void read(std::string_view cell, const Place& place, std::vector<float>& values);
+  // Refuses a column that a float32 would turn into zeros.
+  void finish(const std::string& what) const;
+
+ private:
+  double read_number(std::string_view cell, const Place& place);
+  [[nodiscard]] double read_date(std::string_view cell, const Place& place) const;
+  void read_vector(std::string_view cell, const Place& place, std::vector<float>& values);
+  void require_one_unit(const ShownNumber& number, std::string_view cell, const Place& place);
+  float rounded(double value, std::string_view cell, const Place& place);
+  [[noreturn]] void reject(const Place& place, std::string_view cell,
+                           std::string_view problem) const;
+
+  ColumnKind kind_;
+  const ColumnSurvey* survey_;
+  const char* remedy_;
+  DecimalMark mark_;
+  DateOrder order_;
+  bool is_order_given_;
+  bool may_be_pairs_;
+  float largest_ = 0;
+  std::string unit_;
+  std::string first_with_unit_;
+  std::string first_without_unit_;
+  Fields words_;
+};
+
+}  // namespace halognn

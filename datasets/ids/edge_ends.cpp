@@ -1,0 +1,176 @@
+#include "datasets/ids/edge_ends.h"
+
+#include "base/error.h"
+#include "base/numbers.h"
+#include "datasets/input/line_reader.h"
+
+namespace halognn {
+namespace {
+
+// For each node, whether it is a source, and whether a target.
+using EndUses = std::array<std::vector<bool>, 2>;
+
+EndUses uses_of_nodes(const RawDataset& raw, Count first_edge) {
+  EndUses uses;
+  uses.fill(std::vector<bool>(raw.dataset.nodes.size()));
+  raw.edges.ends.for_each([&](Count edge, Ends ends) {
+    if (edge >= first_edge) uses[0][ends.source] = uses[1][ends.destination] = true;
+  });
+  return uses;
+}
+
+// Appends the used nodes' names, and returns their new rows.
+std::vector<PackedId> append_used(const std::vector<bool>& used, const TextColumn& names,
+                                  const std::string& prefix, TextColumn& to) {
+  std::vector<PackedId> rows(used.size());
+  for (Count row = 0; row < std::ssize(used); ++row) {
+    if (!used[row]) continue;
+    rows[row] = narrow<PackedId>(to.rows());
+    append_text(to, prefix + std::string(text_at(names, row)));
+  }
+  return rows;
+}
+
+void renumber(RawDataset& raw, TextColumn names, const std::vector<PackedId>& sources,
+              const std::vector<PackedId>& targets) {
+  raw.edges.ends.update([&](Ends& ends) {
+    ends = {sources[ends.source], targets[ends.destination]};
+  });
+  raw.dataset.nodes = NodeData::blank(names.rows());
+  raw.dataset.nodes.names = std::move(names);
+}
+
+// "User ID" and Neo4j's ":START_ID(User)" give "user".
+std::string kind_named_by(std::string_view column) {
+  std::string name = lower_case(column);
+  if (const std::size_t open = name.find("_id("); open != std::string::npos && name.back() == ')')
+    return name.substr(open + 4, name.size() - open - 5);
+  for (const std::string_view ending : {"idx", "index", "id"}) {
+    if (name.ends_with(ending)) name.resize(name.size() - ending.size());
+  }
+  return std::string(trimmed(name, "#% _-"));
+}
+
+// Two of these may be roles within one set, as a buyer and a seller are.
+bool is_a_person(std::string_view kind) {
+  return is_one_of(kind, {"user", "customer", "client", "member", "reviewer", "author", "actor",
+                          "director", "student", "patient", "visitor", "buyer", "reader", "person",
+                          "driver", "player", "employee", "account"});
+}
+
+bool is_a_thing(std::string_view kind) {
+  return is_one_of(
+      kind,
+      {"item",     "product",  "movie",      "film",    "book",     "song",    "track",  "artist",
+       "album",    "video",    "game",       "article", "paper",    "post",    "page",   "business",
+       "venue",    "merchant", "store",      "course",  "group",    "tag",     "ad",     "app",
+       "anime",    "recipe",   "drug",       "disease", "gene",     "card",    "device", "order",
+       "company",  "team",     "race",       "event",   "category", "project", "repo",   "job",
+       "document", "word",     "transaction"});
+}
+
+}  // namespace
+
+NodeData nodes_named_by(EdgeList& edges, const IdIndex& ids) {
+  NodeData nodes = NodeData::blank(ids.size());
+  std::vector<std::pair<Count, GlobalId>> order;
+  for (GlobalId row = 0; row < ids.size(); ++row) {
+    const auto number = parse_plain_count(text_at(ids.texts(), row));
+    if (!number) {
+      nodes.names = ids.texts();
+      return nodes;
+    }
+    order.emplace_back(*number, row);
+  }
+  std::ranges::sort(order);
+  std::vector<PackedId> places(ids.size());
+  for (const auto& [number, row] : order) {
+    places[row] = narrow<PackedId>(nodes.names.rows());
+    append_text(nodes.names, std::to_string(number));
+  }
+  edges.ends.update([&](Ends& ends) { ends = {places[ends.source], places[ends.destination]}; });
+  return nodes;
+}
+
+void drop_line_of_sizes(RawDataset& raw, const std::string& place, const Notify& notify) {
+  // In a shorter list, an edge may fit the sizes by chance.
+  constexpr Count telling_edges = 8;
+  const Count rest = raw.edges.size() - 1;
+  if (rest < 2) return;
+  const TextColumn& names = raw.dataset.nodes.names;
+  const auto number_at = [&](Count row) { return parse_count(text_at(names, row)).value_or(-1); };
+  const Ends first = raw.edges.ends.read(0, 1)[0];
+  const Count stated_nodes = number_at(first.source);
+  const Count stated_edges = number_at(first.destination);
+  if (stated_edges != rest && (rest % 2 != 0 || stated_edges != rest / 2)) return;
+
+  auto [used, targets] = uses_of_nodes(raw, 1);
+  Count distinct = 0;
+  Count largest = 0;
+  for (Count row = 0; row < names.rows(); ++row) {
+    used[row] = used[row] || targets[row];
+    distinct += used[row] ? 1 : 0;
+    if (used[row]) largest = std::max(largest, number_at(row));
+  }
+  const bool fits =
+      stated_nodes == distinct || stated_nodes == largest || stated_nodes - 1 == largest;
+  const bool telling = rest >= telling_edges;
+  if (stated_nodes < distinct || !(used[first.destination] ? fits && telling : fits || telling))
+    return;
+  if (used[first.destination]) {
+    throw InputError(
+        "{}: {} and {} may be an edge, or the numbers of nodes and edges; delete the line, or pass "
+        "--no-header if it is an edge",
+        place, stated_nodes, stated_edges);
+  }
+  notify(fmt::format("{}: skipped the numbers of nodes and edges, {} and {}", place, stated_nodes,
+                     stated_edges));
+  raw.edges.keep(
+      [edge = 0LL](const EdgeBatch& /*batch*/, Count /*at*/) mutable { return edge++ > 0; });
+  TextColumn kept;
+  const std::vector<PackedId> rows = append_used(used, names, "", kept);
+  renumber(raw, std::move(kept), rows, rows);
+}
+
+std::optional<IdSets> id_sets_of_columns(std::string_view source, std::string_view target) {
+  const IdSets sets{kind_named_by(source), kind_named_by(target)};
+  const bool declared =
+      contains(lower_case(source), "_id(") && contains(lower_case(target), "_id(");
+  const auto is_known = [](std::string_view kind) { return is_a_person(kind) || is_a_thing(kind); };
+  const bool apart =
+      sets[0] != sets[1] &&
+      (declared || (std::ranges::all_of(sets, is_known) && std::ranges::any_of(sets, is_a_thing)));
+  return apart ? std::optional(sets) : std::nullopt;
+}
+
+std::optional<IdSets> id_sets_of_comment(std::string_view comment) {
+  Fields words;
+  split_words(comment, words, "%# \t,;");
+  if (words.empty() || !is_one_of(words[0], {"bip", "bipartite"})) return std::nullopt;
+  return IdSets{"left", "right"};
+}
+
+std::optional<GlobalId> node_at_both_ends(const RawDataset& raw) {
+  const auto [sources, targets] = uses_of_nodes(raw, 0);
+  for (GlobalId row = 0; row < std::ssize(sources); ++row) {
+    if (sources[row] && targets[row]) return row;
+  }
+  return std::nullopt;
+}
+
+void keep_sets_apart(RawDataset& raw, const IdSets& sets, const Notify& notify) {
+  const auto shared = node_at_both_ends(raw);
+  if (!shared) return;
+  const TextColumn& old_names = raw.dataset.nodes.names;
+  const std::string id(text_at(old_names, *shared));
+  notify(
+      fmt::format("the graph is bipartite and its sides share ids, so they are named as {} and {}",
+                  quote(sets[0] + ':' + id), quote(sets[1] + ':' + id)));
+  const EndUses uses = uses_of_nodes(raw, 0);
+  TextColumn names;
+  const std::vector<PackedId> sources = append_used(uses[0], old_names, sets[0] + ':', names);
+  const std::vector<PackedId> targets = append_used(uses[1], old_names, sets[1] + ':', names);
+  renumber(raw, std::move(names), sources, targets);
+}
+
+}  // namespace halognn

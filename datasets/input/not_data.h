@@ -1,0 +1,16 @@
+// The files of a folder or archive that are plainly not data.
+#pragma once
+
+#include <filesystem>
+
+#include "datasets/input/input_file.h"
+
+namespace halognn {
+
+// By its name: what programs leave beside their output, documents, scripts and settings.
+bool is_litter(const std::filesystem::path& member);
+
+// By its content: nothing, sentences, or a file that halognn wrote.
+bool holds_no_data(const InputFile& file);
+
+}  // namespace halognn

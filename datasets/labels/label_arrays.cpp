@@ -1,0 +1,128 @@
+#include "datasets/labels/label_arrays.h"
+
+#include <cmath>
+#include <unordered_map>
+
+#include "base/error.h"
+#include "base/memory_budget.h"
+#include "datasets/labels/classes.h"
+
+namespace halognn {
+namespace {
+
+constexpr const char* labels_origin = "the list of labels";
+
+void set_numbered_classes(Dataset& dataset, const LabelMatrix& labels, const LabelOptions& options,
+                          const Notify& notify) {
+  ClassReader classes(labels_origin, LabelSource::array, options);
+  std::unordered_map<double, std::int32_t> numbers;
+  Count row = 0;
+  labels.values([&](const std::vector<double>& values) {
+    for (const double value : values) {
+      // Past the limit, the reader refuses them all.
+      if (!std::isnan(value) && std::ssize(numbers) <= max_classes + 1) {
+        const auto [known, fresh] = numbers.try_emplace(value);
+        if (fresh)
+          known->second =
+              classes.number_of(fmt::to_string(value), [&] { return labels.place_of(row); });
+        dataset.nodes.labels[row] = known->second;
+      }
+      ++row;
+    }
+  });
+  dataset.class_names = classes.set_classes(dataset.nodes.labels, notify);
+}
+
+void set_answers(NodeData& nodes, const LabelMatrix& labels) {
+  bool has_zeros = false;
+  labels.values([&](const std::vector<double>& values) {
+    has_zeros = has_zeros || std::ranges::count(values, 0) > 0;
+  });
+  // Without zeros, -1 is the other answer.
+  const double no = has_zeros ? 0 : -1;
+  Count at = 0;
+  labels.values([&](const std::vector<double>& values) {
+    for (const double value : values) {
+      const Count row = at / nodes.tasks;
+      const Count task = at++ % nodes.tasks;
+      if (value == no || value == 1) {
+        nodes.set_answer(row, task, value == 1);
+      } else if (!std::isnan(value) && value != -1 && value != -100) {
+        throw InputError("{}, label {}: {} is not 0 or 1; several labels a node must each be one",
+                         labels.place_of(row), task, value);
+      }
+    }
+  });
+}
+
+}  // namespace
+
+void start_tasks(NodeData& nodes, Count tasks, const std::string& origin) {
+  if (tasks < 1 || tasks > max_classes) {
+    throw InputError("{} has {} labels a node; give from 1 to {}", origin, tasks, max_classes);
+  }
+  require_memory(nodes.size(), tasks, fmt::format("{}: {} labels a node", origin, tasks),
+                 "keep fewer");
+  nodes.tasks = tasks;
+  nodes.answers.assign(nodes.size() * tasks, static_cast<std::uint8_t>(Answer::unknown));
+}
+
+void set_labels(Dataset& dataset, const LabelMatrix& labels, const LabelOptions& options,
+                const Notify& notify) {
+  if (labels.columns == 1) return set_numbered_classes(dataset, labels, options, notify);
+  start_tasks(dataset.nodes, labels.columns, labels.place_of(0));
+  set_answers(dataset.nodes, labels);
+  collapse_one_hot(dataset.nodes, options, notify);
+  dataset.class_names = numbered_names(labels.columns);
+}
+
+void set_labels(Dataset& dataset, const NpyArray& array, const LabelOptions& options,
+                const Notify& notify) {
+  const std::vector<Count>& shape = array.shape();
+  NodeData& nodes = dataset.nodes;
+  if (shape.empty() || shape.size() > 2 || shape[0] != nodes.size()) {
+    throw InputError("{} has shape {}; give a class, or a row of 0 and 1, for each of the {} nodes",
+                     array.origin(), array.shape_text(), nodes.size());
+  }
+  const auto place_of = [&](Count row) { return fmt::format("{}, row {}", array.origin(), row); };
+  if (!array.is_text()) {
+    return set_labels(dataset, {array.double_blocks(), shape.size() == 2 ? shape[1] : 1, place_of},
+                      options, notify);
+  }
+  array.require_one_each(nodes.size(), "class", "nodes");
+  ClassReader classes(labels_origin, LabelSource::array, options);
+  Count row = 0;
+  array.text_blocks()([&](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) {
+      nodes.labels[row] = classes.number_of(text, [&] { return place_of(row); });
+      ++row;
+    }
+  });
+  dataset.class_names = classes.set_classes(nodes.labels, notify);
+}
+
+void collapse_one_hot(NodeData& nodes, const LabelOptions& options, const Notify& notify) {
+  std::vector<std::int32_t> classes(nodes.size(), unlabelled);
+  Count without = 0;
+  for (Count row = 0; row < nodes.size(); ++row) {
+    if (nodes.labels[row] == unlabelled) continue;
+    for (std::int32_t task = 0; task < nodes.tasks; ++task) {
+      const Answer answer = nodes.answer(row, task);
+      if (answer == Answer::no) continue;
+      if (answer == Answer::unknown || classes[row] != unlabelled) return;
+      classes[row] = task;
+    }
+    without += classes[row] == unlabelled ? 1 : 0;
+  }
+  if (without > 0 && (options.as_given || nodes.tasks == 1)) return;
+  notify(without == 0
+             ? "every labelled node has exactly one of the labels, so they are taken as classes"
+             : fmt::format("the labels are one-hot, so they are taken as classes, and {} rows of "
+                           "zeros as no label; with --labels-as-given those are answers too",
+                           without));
+  nodes.labels = std::move(classes);
+  nodes.tasks = 0;
+  nodes.answers = {};
+}
+
+}  // namespace halognn

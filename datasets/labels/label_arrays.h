@@ -1,0 +1,28 @@
+// Labels that come as numbers: one class a node, or a 0 or 1 for each of several tasks.
+#pragma once
+
+#include "datasets/import_options.h"
+#include "datasets/input/npy.h"
+#include "datasets/raw_dataset.h"
+
+namespace halognn {
+
+// Makes the nodes multi-label and all unlabelled.
+void start_tasks(NodeData& nodes, Count tasks, const std::string& origin);
+
+struct LabelMatrix {
+  Blocks<std::vector<double>> values;  // `columns` for each node.
+  Count columns;
+  PlaceOfRow place_of;
+};
+
+void set_labels(Dataset& dataset, const LabelMatrix& labels, const LabelOptions& options,
+                const Notify& notify);
+// It may hold text too.
+void set_labels(Dataset& dataset, const NpyArray& array, const LabelOptions& options,
+                const Notify& notify);
+
+// Tasks of which no node has two become classes. A node that has none then has no label.
+void collapse_one_hot(NodeData& nodes, const LabelOptions& options, const Notify& notify);
+
+}  // namespace halognn

@@ -1,0 +1,32 @@
+// Which of the values among labels mean no label.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/ids.h"
+
+namespace halognn {
+
+struct LabelValue {
+  enum class Meaning { a_class, none, doubtful };
+
+  std::string name;
+  std::string place;  // Of its first node.
+  Count nodes = 0;
+  Meaning meaning = Meaning::a_class;
+};
+
+// 7 and 7.0 are one class, but 007 is a name, and 1,000 may not be 1.
+std::optional<double> label_number(std::string_view text);
+
+// Whether the classes are numbers, apart from words that may mean no label.
+bool are_numbers(const std::vector<LabelValue>& values);
+
+// Words such as NA and unknown.
+void judge_words(std::vector<LabelValue>& values);
+// Numbers such as -1, -100 and 255.
+void judge_numbers(std::vector<LabelValue>& values, bool from_array);
+
+}  // namespace halognn

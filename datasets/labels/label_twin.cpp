@@ -1,0 +1,64 @@
+#include "datasets/labels/label_twin.h"
+
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <set>
+
+namespace halognn {
+
+std::optional<Count> find_label_twin(const Blocks<std::vector<float>>& values, Count columns,
+                                     const std::vector<Count>& candidates, const NodeData& nodes) {
+  // Fewer nodes than this, beyond the first of each class, may agree by chance.
+  constexpr Count telling_nodes = 10;
+  struct Candidate {
+    Count column;
+    Count agreeing = 0;
+    std::map<std::int32_t, float> value_of_class;
+  };
+  if (nodes.tasks > 0 || candidates.empty()) return std::nullopt;
+  std::vector<Candidate> left;
+  left.reserve(candidates.size());
+  for (const Count column : candidates) left.push_back({column});
+  Count row = 0;
+  values([&](const std::vector<float>& block) {
+    for (Count first = 0; first < std::ssize(block) && !left.empty(); first += columns) {
+      const std::int32_t label = nodes.labels[row++];
+      if (label == unlabelled) continue;
+      for (Candidate& candidate : left) {
+        const float value = block[first + candidate.column];
+        if (std::isnan(value)) continue;
+        const auto [known, fresh] = candidate.value_of_class.emplace(label, value);
+        if (!fresh) candidate.agreeing = known->second == value ? candidate.agreeing + 1 : -1;
+      }
+      std::erase_if(left, [](const Candidate& candidate) { return candidate.agreeing < 0; });
+    }
+  });
+  for (const Candidate& candidate : left) {
+    std::set<float> distinct;
+    for (const auto& [label, value] : candidate.value_of_class) distinct.insert(value);
+    if (candidate.agreeing >= telling_nodes && distinct.size() > 1 &&
+        distinct.size() == candidate.value_of_class.size())
+      return candidate.column;
+  }
+  return std::nullopt;
+}
+
+void refuse_label_twin(const NpyArray& features, const Dataset& dataset,
+                       const ImportOptions& options) {
+  // With two classes, a column that tells them apart may be any attribute of yes and no, and an
+  // array has no names to show otherwise.
+  if (options.labels.as_given || options.random_features > 0 || dataset.class_names.size() < 3)
+    return;
+  std::vector<Count> all(features.size() / dataset.nodes.size());
+  std::iota(all.begin(), all.end(), 0);
+  if (const auto twin =
+          find_label_twin(features.float_blocks(), std::ssize(all), all, dataset.nodes)) {
+    throw InputError(
+        "{}, column {}: it merely repeats the label, and would give it away; remove it, or pass "
+        "--labels-as-given",
+        features.origin(), *twin);
+  }
+}
+
+}  // namespace halognn

@@ -1,0 +1,22 @@
+// Finds a feature that merely repeats the class, and so would leak it.
+#pragma once
+
+#include <optional>
+
+#include "base/blocks.h"
+#include "datasets/import_options.h"
+#include "datasets/input/npy.h"
+#include "graph/dataset.h"
+
+namespace halognn {
+
+// One of the `candidates` among the `columns` of each node that has one value for each class, and
+// another for every other. NaN is no value.
+std::optional<Count> find_label_twin(const Blocks<std::vector<float>>& values, Count columns,
+                                     const std::vector<Count>& candidates, const NodeData& nodes);
+
+// Among the columns of an array with a row for each node.
+void refuse_label_twin(const NpyArray& features, const Dataset& dataset,
+                       const ImportOptions& options);
+
+}  // namespace halognn

@@ -1,0 +1,25 @@
+#include "datasets/tables/feature_requests.h"
+
+#include "base/error.h"
+
+namespace halognn {
+
+std::vector<FeatureRequest> requests_for(const std::vector<Count>& columns, FeatureRequest::Use use,
+                                         const ColumnPicker& picker, const TableOptions& options) {
+  const std::set<Count> categorical = picker.matching(options.categorical_columns);
+  const std::set<Count> dates = picker.matching(options.date_columns);
+  std::vector<FeatureRequest> requests;
+  for (const Count column : columns) {
+    if (categorical.contains(column) && dates.contains(column)) {
+      throw InputError("column {} is in both --categorical and --date-columns; give it one use",
+                       quote(picker.name(column)));
+    }
+    requests.push_back({column, picker.name(column),
+                        categorical.contains(column) ? FeatureRequest::Use::categories
+                        : dates.contains(column)     ? FeatureRequest::Use::dates
+                                                     : use});
+  }
+  return requests;
+}
+
+}  // namespace halognn

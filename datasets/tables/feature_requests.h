@@ -1,0 +1,12 @@
+// Which columns the user's flags make features, and of what kind.
+#pragma once
+
+#include "datasets/columns/feature_columns.h"
+
+namespace halognn {
+
+// `columns` are features if they are `use`. --categorical and --date-columns say more of some.
+std::vector<FeatureRequest> requests_for(const std::vector<Count>& columns, FeatureRequest::Use use,
+                                         const ColumnPicker& picker, const TableOptions& options);
+
+}  // namespace halognn

@@ -18,12 +18,18 @@ inline std::string raw_csv_cell(std::string_view text) {
   return cell + '"';
 }
 
-// An apostrophe goes before text that a spreadsheet would run as a formula.
+// An apostrophe goes before text that a spreadsheet could run as a formula. It cannot run a number,
+// nor a sign or @ before a plain name, and those must come back as given for a join to find them.
 inline std::string csv_cell(std::string_view text) {
-  const std::string_view start = trimmed(text, "\t\r\n");
-  if (start.find_first_of("=+-@") != 0) return raw_csv_cell(text);
-  const bool number = start.find_first_of("0123456789.") == 1 && parse_number(start);
-  return raw_csv_cell(number ? std::string(text) : '\'' + std::string(text));
+  const auto is_plain = [](unsigned char byte) {
+    return std::isalnum(byte) != 0 || byte >= 0x80 || byte == ' ' || byte == '_' || byte == '.' ||
+           byte == '-';
+  };
+  const bool is_safe =
+      trimmed(text, " \t\r\n\v\f").find_first_of("=+-@") != 0 ||
+      (text.find_first_of("+-@") == 0 && std::ranges::all_of(text.substr(1), is_plain)) ||
+      parse_number(text);
+  return raw_csv_cell(is_safe ? std::string(text) : '\'' + std::string(text));
 }
 
 }  // namespace halognn

@@ -13,6 +13,7 @@ std::string changed(std::string_view text, Change change) {
   std::string result;
   icu::StringByteSink<std::string> sink(&result);
   UErrorCode status = U_ZERO_ERROR;
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): its size is passed too.
   change(icu::StringPiece(text.data(), narrow<std::int32_t>(text.size())), sink, status);
   if (U_FAILURE(status) != 0) throw std::runtime_error(u_errorName(status));
   return result;

@@ -33,8 +33,9 @@ inline bool contains_any(std::string_view text, std::string_view bytes) {
 // Whether the text is one of these ASCII words, in any letter case.
 inline bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
   return std::ranges::any_of(words, [&](std::string_view word) {
-    return word.size() == text.size() &&
-           (word.empty() || strncasecmp(word.data(), text.data(), word.size()) == 0);
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): both have that size.
+    const auto is_same = [&] { return strncasecmp(word.data(), text.data(), word.size()) == 0; };
+    return word.size() == text.size() && (word.empty() || is_same());
   });
 }
 

@@ -66,7 +66,8 @@ InferenceReport bench_inference(Communicator& ranks, const InferenceOptions& opt
       throw InputError("{} is a folder, and each tenant takes the whole graph; give the dataset",
                        options.dataset.string());
     const DatasetSummary dataset = DatasetFile(options.dataset).summary();
-    require_fitting_data(read_model(model_path(options.run)), dataset, options.dataset, notify);
+    require_fitting_data(read_model(model_path(options.run)), dataset, options.dataset, false,
+                         notify);
     report = {dataset.nodes, dataset.edges};
   });
   sizes = ranks.broadcast(sizes);

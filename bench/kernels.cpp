@@ -9,7 +9,7 @@
 #include "model/local_weights.h"
 #include "partition/partition.h"
 #include "train/edge_use.h"
-#include "train/preconditions.h"
+#include "train/starting_model.h"
 
 namespace halognn {
 namespace {
@@ -56,8 +56,7 @@ KernelReport bench_kernels(Communicator& ranks, const KernelBenchOptions& option
     write_dataset(path, generate_dataset(known_shapes().at("arxiv"), 0));
   }
   const DatasetFile file(path);
-  const Architecture architecture =
-      fitted_architecture(options.architecture, file.summary(), path, true);
+  const Architecture architecture = fitted_architecture(options.architecture, file.summary(), path);
   check_edge_use(architecture, file.summary(), path, notify);
   KernelReport report{compute.setups.at(0), file.summary(), architecture.outputs_of(0),
                       measure_peaks()};

@@ -43,7 +43,7 @@ Tenant::Tenant(std::unique_ptr<Device> device, Communicator& alone, const Infere
   const Stopwatch clock;
   Model model = read_model(model_path(options.run));
   Shard shard = whole_shard(DatasetFile(options.dataset));
-  prepare_inputs(model, shard);
+  meet_data(alone, model, shard, [](const std::string& /*note*/) {});
   classes_ = model.architecture.classes();
   placed_ = std::make_unique<ShardedModel>(device_, alone, std::move(shard), model.architecture,
                                            std::nullopt);

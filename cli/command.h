@@ -28,6 +28,7 @@ Command info_command(CLI::App& app);
 Command partition_command(CLI::App& app);
 Command train_command(CLI::App& app);
 Command predict_command(CLI::App& app);
+Command evaluate_command(CLI::App& app);
 Command serve_command(CLI::App& app);
 Command bench_kernels_command(CLI::App& bench);
 Command bench_inference_command(CLI::App& bench);

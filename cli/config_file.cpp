@@ -25,20 +25,6 @@ std::string value_of(const CLI::Option& option) {
   return option.count() > 0 ? option.results().back() : option.get_default_str();
 }
 
-// The option whose value leaves this one without effect, if there is one.
-const CLI::Option* overruled_by(const CLI::App& parser, const std::string& key) {
-  static const std::map<std::string, std::pair<const char*, const char*>> conditions{
-      {"delay", {"--exchange", "delayed"}},
-      {"delay-output", {"--exchange", "delayed"}},
-      {"kernel", {"--device", "cpu"}},
-      {"precision", {"--device", "cpu"}},
-      {"gpu-math", {"--device", "cuda"}}};
-  const auto condition = conditions.find(key);
-  if (condition == conditions.end()) return nullptr;
-  const CLI::Option* decider = parser.get_option(condition->second.first);
-  return lower_case(value_of(*decider)) == condition->second.second ? nullptr : decider;
-}
-
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> costs(to.size() + 1);
   std::iota(costs.begin(), costs.end(), 0);
@@ -157,6 +143,19 @@ void insert_setting(toml::table& table, const std::string& key, const std::strin
 
 }  // namespace
 
+const CLI::Option* overruled_by(const CLI::App& parser, const std::string& key) {
+  static const std::map<std::string, std::pair<const char*, const char*>> conditions{
+      {"delay", {"--exchange", "delayed"}},
+      {"delay-output", {"--exchange", "delayed"}},
+      {"kernel", {"--device", "cpu"}},
+      {"precision", {"--device", "cpu"}},
+      {"gpu-math", {"--device", "cuda"}}};
+  const auto condition = conditions.find(key);
+  if (condition == conditions.end()) return nullptr;
+  const CLI::Option* decider = parser.get_option(condition->second.first);
+  return lower_case(value_of(*decider)) == condition->second.second ? nullptr : decider;
+}
+
 void apply_settings(const Settings& settings, CLI::App& parser) {
   for (const auto& [key, setting] : settings) {
     if (const std::string nearest = nearest_key(parser, key); nearest != key)
@@ -193,7 +192,8 @@ std::string flags_as_toml(const CLI::App& parser, const std::set<std::string>& l
     const std::string key = key_of(*option);
     const std::string value = value_of(*option);
     const bool says_where = key == "config" || key == "output" || key == "force" ||
-                            key == "resume" || key == "dry-run" || key == "json";
+                            key == "resume" || key == "dry-run" || key == "json" ||
+                            (key == "other-edges" && option->count() == 0);
     if (says_where || left_out.contains("--" + key) || value.empty() ||
         overruled_by(parser, key) != nullptr)
       continue;

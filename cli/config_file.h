@@ -27,6 +27,9 @@ struct ConfigFile {
 // Must be the parser's first option, since it fills in those that the command line leaves out.
 void add_config_flag(CLI::App& parser, ConfigFile& file);
 
+// The option whose value leaves this one without effect, if there is one.
+const CLI::Option* overruled_by(const CLI::App& parser, const std::string& key);
+
 // Gives each setting to the option of its name. Any other key is refused, with a suggestion.
 void apply_settings(const Settings& settings, CLI::App& parser);
 

@@ -140,4 +140,16 @@ void add_compute(CLI::App& parser, ComputeOptions& options) {
       ->transform(whole_number(1, max_threads));
 }
 
+void add_other_edges(CLI::App& parser, bool& allowed) {
+  parser.add_flag("--other-edges", allowed,
+                  "Accept a graph that differs from the model's in direction or in having weights");
+}
+
+void add_model_and_data(CLI::App& parser, ApplyOptions& options) {
+  parser.add_option("run", options.run, "The folder that 'train' wrote")->required();
+  parser.add_option("data", options.source, "A dataset or a folder of shards")->required();
+  add_other_edges(parser, options.other_edges);
+  add_compute(parser, options.compute);
+}
+
 }  // namespace halognn

@@ -5,7 +5,7 @@
 #include <functional>
 #include <optional>
 
-#include "train/compute.h"
+#include "train/applied_model.h"
 
 namespace halognn {
 
@@ -24,6 +24,8 @@ void add_byte_size(CLI::App& parser, const std::string& flag, std::optional<Coun
 void add_memory(CLI::App& parser, std::optional<Count>& bytes);
 
 void add_compute(CLI::App& parser, ComputeOptions& options);
+void add_other_edges(CLI::App& parser, bool& allowed);
+void add_model_and_data(CLI::App& parser, ApplyOptions& options);
 
 // `names` are in the order of the enumeration's values.
 template <class Enum, class Value>

@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "cli/command.h"
 #include "cli/dataset_output.h"
+#include "cli/inherited_flags.h"
+#include "train/run_folder.h"
 
 namespace halognn {
 namespace {
@@ -11,10 +13,52 @@ namespace {
 struct ImportArguments {
   ImportOptions options;
   DatasetOutput output;
+  std::filesystem::path model;
 };
 
-void run(ImportArguments& arguments, Console& console) {
+// Those that say how files are read, and not which. The importer itself notes the features'
+// columns.
+FlagValues flags_to_keep(const CLI::App& parser) {
+  static const std::set<std::string> others{
+      "source",      "nodes",        "edges",      "features",        "output",
+      "force",       "memory",       "for-model",  "feature-columns", "edge-feature-columns",
+      "categorical", "date-columns", "split-index"};
+  FlagValues flags;
+  for (const CLI::Option* option : parser.get_options()) {
+    if (option->count() > 0 && !others.contains(option->get_single_name()))
+      flags["--" + option->get_single_name()] = option->results();
+  }
+  return flags;
+}
+
+void repeat_import_of(const std::filesystem::path& run, CLI::App& parser, ImportOptions& options) {
+  std::optional<FlagValues> flags = read_model(model_path(run)).import_flags;
+  if (!flags) {
+    throw InputError(
+        "{} does not keep its import's flags, as its data was fetched, generated or imported by an "
+        "earlier release; give them yourself, without --for-model",
+        run.string());
+  }
+  flags->erase("--split");
+  options.tables.earlier_habits = (*flags)[habits_key];
+  flags->erase(habits_key);
+  for (const auto& [flag, values] : *flags) {
+    if (!inherit_flag(parser, flag, values)) continue;
+    // A column's name may hold a comma, at which the parser would cut it.
+    for (const auto& [own, columns] :
+         {std::pair("--feature-columns", &options.tables.feature_columns),
+          {"--edge-feature-columns", &options.tables.edge_feature_columns},
+          {"--categorical", &options.tables.categorical_columns},
+          {"--date-columns", &options.tables.date_columns}}) {
+      if (flag == own) *columns = values;
+    }
+  }
+  options.repeats_earlier = true;
+}
+
+void run(ImportArguments& arguments, CLI::App& parser, Console& console) {
   ImportOptions& options = arguments.options;
+  if (!arguments.model.empty()) repeat_import_of(arguments.model, parser, options);
   const TableOptions& tables = options.tables;
   if (options.source.empty() && tables.edges.empty())
     throw InputError(
@@ -28,7 +72,11 @@ void run(ImportArguments& arguments, Console& console) {
   }
   arguments.output.write(console, [&](const std::filesystem::path& scratch) {
     options.scratch_parent = scratch;
-    return import_dataset(options, console.notifier());
+    Dataset dataset = import_dataset(options, console.notifier());
+    FlagValues flags = flags_to_keep(parser);
+    flags.merge(dataset.import_flags.value_or(FlagValues{}));
+    dataset.import_flags = std::move(flags);
+    return dataset;
   });
 }
 
@@ -89,6 +137,7 @@ Command import_command(CLI::App& app) {
       "source", options.source,
       "NumPy arrays, an edge list, or OGB, Reddit, GraphSAINT, LINQS, .nt, .mtx or .graph data");
   arguments->output.add_flags(parser, options);
+  parser.add_option("--for-model", arguments->model, "Read the files as this run's data was read");
   parser
       .add_flag("--add-inverses", options.add_inverses,
                 "Add each edge's reverse under a type of its own, for --model rgcn")
@@ -119,8 +168,9 @@ Command import_command(CLI::App& app) {
       ->allow_extra_args(false)
       ->needs(source);
   add_tables(parser, source, options.tables);
-  return {.parser = &parser,
-          .run_alone = [arguments](Console& console) { run(*arguments, console); }};
+  return {.parser = &parser, .run_alone = [arguments, &parser](Console& console) {
+            run(*arguments, parser, console);
+          }};
 }
 
 }  // namespace halognn

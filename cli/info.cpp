@@ -4,9 +4,11 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/command.h"
+#include "cli/model_report.h"
 #include "cli/reports.h"
 #include "graph/dataset_file.h"
 #include "graph/shard_file.h"
+#include "train/run_folder.h"
 
 namespace halognn {
 namespace {
@@ -18,6 +20,11 @@ struct InfoArguments {
 
 void run(const InfoArguments& arguments, Console& console) {
   const std::filesystem::path& path = arguments.path;
+  if (const std::filesystem::path file = model_path(path);
+      file.extension() == ".safetensors" && (file == path || std::filesystem::exists(file))) {
+    const Model model = read_model(file);
+    return console.result(arguments.json ? to_json(model).dump(2) + '\n' : to_text(model));
+  }
   if (!std::filesystem::is_directory(path) && !is_shard_name(path)) {
     const DatasetSummary dataset = DatasetFile(path).summary();
     if (arguments.json) return console.result(to_json(dataset).dump(2) + '\n');
@@ -43,9 +50,10 @@ void run(const InfoArguments& arguments, Console& console) {
 
 Command info_command(CLI::App& app) {
   const auto arguments = std::make_shared<InfoArguments>();
-  CLI::App& parser = *app.add_subcommand("info", "Describe a dataset or a folder of shards");
+  CLI::App& parser =
+      *app.add_subcommand("info", "Describe a dataset, a folder of shards or a run's model");
   add_example(parser, "halognn info data.h5 --json");
-  parser.add_option("path", arguments->path, "A dataset or a folder of shards")->required();
+  parser.add_option("path", arguments->path, "A dataset, a folder of shards or a run")->required();
   parser.add_flag("--json", arguments->json, "Print JSON");
   return {.parser = &parser,
           .run_alone = [arguments](Console& console) { run(*arguments, console); }};

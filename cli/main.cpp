@@ -96,7 +96,7 @@ int parse_and_run(int argc, char** argv, Console& console, Ranks& ranks) {
   app.option_defaults()->take_last();
   std::vector<Command> commands{import_command(app),  fetch_command(app),     generate_command(app),
                                 info_command(app),    partition_command(app), train_command(app),
-                                predict_command(app), serve_command(app)};
+                                predict_command(app), evaluate_command(app),  serve_command(app)};
   CLI::App& bench =
       *app.add_subcommand("bench", "Measure this machine or a device")->require_subcommand(1);
   add_example(bench, "halognn bench kernels");

@@ -12,19 +12,29 @@ Command predict_command(CLI::App& app) {
   CLI::App& parser =
       *app.add_subcommand("predict", "Write every node's class, alone or under mpirun");
   add_example(parser, "halognn predict run data.h5 -o classes.csv --logits logits.npy");
-  parser.add_option("run", options->run, "The folder that 'train' wrote")->required();
-  parser.add_option("data", options->source, "A dataset or a folder of shards")->required();
-  add_output(parser, options->output, options->replace, "The CSV file to write");
-  parser.add_option("--logits", options->logits, "Also write all logits to this .npy file");
+  add_output(parser, options->output, options->replace,
+             "The CSV file to write, or - for standard output");
+  add_choice(parser, "--probabilities", options->form.probabilities, probabilities_names,
+             "Add a column for the positive one of two classes, or for all");
+  parser
+      .add_option("--threshold", options->form.threshold,
+                  "Predict the positive class, or a label, from this probability on")
+      ->check(number_that("from 0 to 1", [](double value) { return value >= 0 && value <= 1; }));
+  parser.add_option("--logits", options->logits, "Also write all logits to this .npy or .csv file");
   parser.add_option("--embeddings", options->embeddings,
-                    "Also write the last hidden layer to this .npy file");
-  parser.add_flag("--raw-ids", options->raw_ids,
-                  "Put no apostrophe before text that starts with = + - or @");
-  add_compute(parser, options->compute);
+                    "Also write the last hidden layer to this .npy or .csv file");
+  parser.add_flag("--raw-ids", options->form.raw_ids,
+                  "Put no apostrophe before text that a spreadsheet could run");
+  add_model_and_data(parser, *options);
   return {.parser = &parser,
           .run_on_ranks =
               [options](Console& console, Communicator& ranks) {
+                if (options->output == "/dev/stdout") options->output = "-";
+                options->standard_output = [&](std::string_view text) {
+                  console.result(std::string(text));
+                };
                 const Count nodes = predict(ranks, *options, console.notifier());
+                if (options->output == "-") return;
                 console.result(
                     fmt::format("wrote {} predictions to {}\n", nodes, options->output.string()));
               },

@@ -58,7 +58,8 @@ nlohmann::ordered_json to_json(const DatasetSummary& dataset) {
                {"edge_types", dataset.edge_type_names},
                {"edge_features", dataset.edge_features},
                {"feature_names", dataset.feature_names.names},
-               {"class_names", dataset.class_names}});
+               {"class_names", dataset.class_names},
+               {"fingerprint", fmt::format("{:016x}", dataset.fingerprint)}});
   if (const auto& profile = dataset.profile) {
     json["class_counts"] = {{"train", profile->classes.train},
                             {"valid", profile->classes.valid},

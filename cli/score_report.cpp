@@ -1,5 +1,7 @@
 #include "cli/score_report.h"
 
+#include <nlohmann/json.hpp>
+
 #include "base/error.h"
 #include "cli/reports.h"
 
@@ -10,7 +12,7 @@ std::string percent(const std::optional<double>& share) {
   return share ? fmt::format("{:.2f}%", 100 * *share) : "-";
 }
 
-std::string class_table(const char* split, const SplitScores& scores,
+std::string class_table(const std::string& split, const SplitScores& scores,
                         const std::vector<std::string>& names) {
   constexpr const char* row = "{:>10} {:>10} {:>10}  {}\n";
   std::string text = fmt::format(row, split, "precision", "recall", "class");
@@ -20,8 +22,37 @@ std::string class_table(const char* split, const SplitScores& scores,
     text += fmt::format(row, own.nodes, own.predicted > 0 ? percent(own.precision()) : "-",
                         own.nodes > 0 ? percent(own.recall()) : "-", shown_name(names[at]));
   }
-  if (listed < std::ssize(names))
-    text += fmt::format("summary.json has all {} classes\n", names.size());
+  return text;
+}
+
+using NamedSplits = std::vector<std::pair<std::string, SplitScores>>;
+
+// The classes are those of the last split that has nodes.
+std::string split_tables(const NamedSplits& splits, const std::vector<std::string>& names,
+                         const char* whole) {
+  const auto last = std::find_if(splits.rbegin(), splits.rend(),
+                                 [](const auto& split) { return split.second.nodes > 0; });
+  if (last == splits.rend()) return {};
+  const SplitScores& shown = last->second;
+  std::string text =
+      class_table(last->first == "valid" ? "validation" : last->first + " nodes", shown, names);
+  if (most_classes_listed < std::ssize(names))
+    text += fmt::format("{} has all {} classes\n", whole, names.size());
+  text += fmt::format("{:>10}", "metric");
+  for (const auto& [name, scores] : splits) text += fmt::format(" {:>10}", name);
+  for (std::size_t at = 0; at < metric_names.size(); ++at) {
+    const auto metric = static_cast<Metric>(at);
+    if (needs_ranking(metric) && !shown.ranked) continue;
+    text += fmt::format("\n{:>10}", name_of(metric));
+    for (const auto& [name, scores] : splits)
+      text += fmt::format(" {:>10}", percent(scores.value(metric)));
+  }
+  text += '\n';
+  if (shown.ranked && shown.positive)
+    text += fmt::format("the positive class is {}\n", quote(names[*shown.positive]));
+  if (const Count skipped = shown.classes_without_areas(); shown.ranked && skipped > 0)
+    text +=
+        fmt::format("the areas skip {} class(es) that all or none of those nodes have\n", skipped);
   return text;
 }
 
@@ -29,30 +60,40 @@ std::string class_table(const char* split, const SplitScores& scores,
 
 std::string score_tables(const RunSummary& summary) {
   if (!summary.evaluation) return {};
-  const auto& [valid, test] = *summary.evaluation;
-  if (valid.nodes + test.nodes == 0) return {};
-  const SplitScores& shown = test.nodes > 0 ? test : valid;
-  std::string text =
-      class_table(test.nodes > 0 ? "test nodes" : "validation", shown, summary.class_names);
-  constexpr const char* row = "{:>10} {:>10} {:>10}\n";
-  text += fmt::format(row, "metric", "valid", "test");
-  for (std::size_t at = 0; at < metric_names.size(); ++at) {
-    const auto metric = static_cast<Metric>(at);
-    if (needs_ranking(metric) && !shown.ranked) continue;
-    text += fmt::format(row, name_of(metric), percent(valid.value(metric)),
-                        percent(test.value(metric)));
+  return split_tables({{"valid", summary.evaluation->valid}, {"test", summary.evaluation->test}},
+                      summary.class_names, "summary.json");
+}
+
+std::string to_text(const ModelScores& scores) {
+  std::string text = split_tables(scores.splits, scores.class_names, "--json");
+  if (scores.thresholds.empty()) return text;
+  constexpr const char* row = "{:>12} {:>10} {:>10} {:>10}  {}\n";
+  text += fmt::format(row, "--threshold", "precision", "recall", "F1",
+                      scores.splits.size() > 1 ? "on the validation nodes" : "on all nodes");
+  for (const auto& [aim, threshold, own] : scores.thresholds) {
+    text += fmt::format(row, fmt::format("{:.7g}", threshold), percent(own.precision()),
+                        percent(own.recall()), percent(own.f1()), aim);
   }
-  if (shown.ranked && shown.positive)
-    text += fmt::format("the positive class is {}\n", quote(summary.class_names[*shown.positive]));
-  if (const Count skipped = shown.classes_without_areas(); shown.ranked && skipped > 0)
-    text +=
-        fmt::format("the areas skip {} class(es) that all or none of those nodes have\n", skipped);
   return text;
+}
+
+std::string to_json_text(const ModelScores& scores) {
+  nlohmann::ordered_json json;
+  for (const auto& [name, own] : scores.splits)
+    json["scores"][name] = to_json(own, scores.class_names);
+  for (const auto& [aim, threshold, own] : scores.thresholds) {
+    json["thresholds"].push_back({{"aim", aim},
+                                  {"threshold", threshold},
+                                  {"precision", own.precision()},
+                                  {"recall", own.recall()},
+                                  {"f1", own.f1()}});
+  }
+  return json.dump(2) + '\n';
 }
 
 std::string one_class_warning(const RunSummary& summary) {
   if (!summary.evaluation || summary.class_names.size() < 2) return {};
-  const auto& [valid, test] = *summary.evaluation;
+  const auto& [valid, test, loss] = *summary.evaluation;
   const Count nodes = valid.nodes + test.nodes;
   std::vector<Count> predicted;
   for (Count at = 0; at < std::ssize(summary.class_names); ++at) {
@@ -61,7 +102,7 @@ std::string one_class_warning(const RunSummary& summary) {
   if (nodes < 2 || predicted.size() > 1) return {};
   return fmt::format(
       "warning: the model predicts {} for the {} validation and test nodes; try --class-weights "
-      "balanced with --metric f1-macro, and --normalize standard",
+      "balanced, or predict with the --threshold that 'evaluate' gives",
       predicted.empty() ? "no label"
                         : "only one class, " + quote(summary.class_names[predicted[0]]) + ",",
       nodes);

@@ -3,15 +3,20 @@
 
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/dry_run_report.h"
+#include "cli/inherited_flags.h"
 #include "cli/model_flags.h"
 #include "cli/progress.h"
 #include "cli/run_report.h"
 #include "cli/score_report.h"
 #include "cli/stop_signals.h"
+#include "cli/version.h"
 #include "train/run_folder.h"
 
 namespace halognn {
@@ -39,11 +44,12 @@ void run(const TrainOptions& options, Console& console, Communicator& ranks) {
 }
 
 void add_task(CLI::App& parser, TrainOptions& options) {
-  add_choice(parser, "--normalize", options.normalise, normalise_names,
-             "Scale each row to sum to 1, or each column to mean 0 and deviation 1");
-  add_choice_without_default<Metric>(
-      parser, "--metric", options.metric, metric_names,
-      "Picks the best epoch (default: accuracy, or f1-micro if multi-label)");
+  add_choice(
+      parser, "--normalize", options.normalise, normalise_names,
+      "Scale rows to sum to 1, or to mean 0 and deviation 1 every column, or those that need it");
+  add_choice_without_default<Metric>(parser, "--metric", options.metric, metric_names,
+                                     "Picks the best epoch (default: accuracy; roc-auc if one "
+                                     "class has most nodes; f1-micro if multi-label)");
   const auto set_weights = [&options](const std::string& text) {
     ClassWeights& weights = options.class_weights;
     weights.balanced = lower_case(text) == "balanced";
@@ -129,7 +135,7 @@ void add_exchange(CLI::App& parser, ExchangeOptions& options) {
 void check_exchange(const CLI::App& parser, ExchangeMode mode) {
   for (const std::string flag : {"--delay", "--delay-output"}) {
     if (parser.count(flag) > 0 && mode != ExchangeMode::delayed)
-      throw CLI::ValidationError(flag + " has no effect without --exchange delayed");
+      throw InputError("{} has no effect without --exchange delayed", flag);
   }
 }
 
@@ -139,6 +145,20 @@ struct TrainArguments : TrainOptions {
   bool dry_run = false;
   bool json = false;
 };
+
+// Collective. Only the root need see the checkpoint or the model that supplies settings.
+void complete(TrainArguments& options, CLI::App& parser, Communicator& ranks) {
+  std::string inherited;
+  ranks.on_root([&] { inherited = nlohmann::json(inherited_settings(options)).dump(); });
+  inherited = ranks.broadcast(inherited);
+  ranks.together([&] {
+    inherit_settings(nlohmann::json::parse(inherited), parser, options.file);
+    check_exchange(parser, options.exchange.mode);
+    options.architecture = options.model.architecture(parser, options.file);
+    options.configuration = resolved_config(parser, options.file, options.architecture);
+    options.version = short_version();
+  });
+}
 
 }  // namespace
 
@@ -156,21 +176,27 @@ Command train_command(CLI::App& app) {
                                      "Only print each rank's memory and traffic; needs no mpirun");
   parser.add_flag("--json", options->json, "Print a dry run as JSON")->needs(dry);
   options->model.add_to(parser, options->regularisation);
-  parser.add_option("--init-weights", options->initial_weights, "Start from this safetensors file");
+  parser.add_option("--init-weights", options->initial_weights,
+                    "Start from an earlier run, or a safetensors file");
+  add_other_edges(parser, options->other_edges);
+  parser
+      .add_option_function<std::string>(
+          "--layer-norm-mode",
+          [&by_node = options->layer_norm_by_node](const std::string& /*mode*/) { by_node = true; },
+          "Says that another program's layer norm took each node alone")
+      ->check(CLI::IsMember({"node"}));
   add_task(parser, *options);
   add_schedule(parser, *options);
   add_survival(parser, options->survival);
   add_exchange(parser, options->exchange);
   add_compute(parser, options->compute);
-  parser.callback([options, output, &parser] {
+  parser.callback([options, output] {
     if (output->count() == 0 && !options->dry_run) throw CLI::RequiredError("--output");
-    check_exchange(parser, options->exchange.mode);
-    options->architecture = options->model.architecture(parser, options->file);
-    options->configuration = resolved_config(parser, options->file, options->architecture);
   });
   return {.parser = &parser,
           .run_on_ranks =
-              [options](Console& console, Communicator& ranks) {
+              [options, &parser](Console& console, Communicator& ranks) {
+                complete(*options, parser, ranks);
                 if (!options->dry_run) return run(*options, console, ranks);
                 ranks.on_root([&] {
                   const std::vector<RankEstimate> estimates = dry_run(*options, console.notifier());

@@ -7,7 +7,8 @@ namespace halognn {
 
 struct Pass {
   bool training = false;
-  Count epoch = 0;  // From 1 when training.
+  Count epoch = 0;               // From 1 when training.
+  bool fits_statistics = false;  // Batch norm measures the whole graph, and keeps what it finds.
 };
 
 // The rows of an aggregator's matrices. Only one for a type of edge may leave vertices out.

@@ -48,11 +48,16 @@ class EdgeMerger {
  private:
   void merge_row(GraphRun& run, Count row) {
     const auto key = [&](Count edge) {
-      return std::pair(run.rows.entries[edge], run.data.types[edge] / 2);
+      return std::pair(run.rows.entries[edge], run.data.types[edge]);
     };
-    for (Count edge = run.rows.offsets[row], end = run.rows.offsets[row + 1]; edge < end;) {
-      alike_ = {edge};
-      while (++edge < end && key(edge) == key(alike_[0])) alike_.push_back(edge);
+    std::vector<Count> edges(run.rows.degree(row));
+    std::iota(edges.begin(), edges.end(), run.rows.offsets[row]);
+    // Only loops are out of this order.
+    if (!std::ranges::is_sorted(edges, {}, key)) std::ranges::stable_sort(edges, {}, key);
+    for (auto edge = edges.begin(); edge != edges.end();) {
+      const auto [source, type] = key(*edge);
+      for (alike_.clear(); edge != edges.end() && key(*edge) <= std::pair(source, type | 1); ++edge)
+        alike_.push_back(*edge);
       merge_alike(run, run.first_row + row);
     }
     merged_.offsets.push_back(merged_.sources.size());

@@ -52,18 +52,6 @@ void add_inverses(RawDataset& raw) {
   for (Count type = 0; type < types; ++type) names.push_back(inverse_prefix + names[type]);
 }
 
-void warn_of_large_edge_features(const Spool<float>& features, const Notify& notify) {
-  std::optional<float> large;
-  features.for_each([&](Count /*index*/, float value) {
-    if (!large && std::abs(value) > 1000) large = value;
-  });
-  if (!large) return;
-  notify(
-      fmt::format("warning: an edge feature is {:g}, and train --normalize leaves edge features "
-                  "alone; scale them to about 1",
-                  *large));
-}
-
 void require_edges(const EdgeList& edges, const std::string& origin) {
   if (edges.size() == 0)
     throw InputError("{} holds no edges; check that it was saved whole", origin);
@@ -102,7 +90,6 @@ RawDataset read_raw_dataset(const ImportOptions& options, const Notify& notify) 
 }
 
 Dataset finish_dataset(RawDataset raw, const ImportOptions& options, const Notify& notify) {
-  warn_of_large_edge_features(raw.edges.data.features, notify);
   drop_weightless(raw.edges, notify);
   if (options.add_inverses) add_inverses(raw);
   Dataset dataset = std::move(raw.dataset);

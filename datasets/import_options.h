@@ -21,6 +21,9 @@ inline constexpr std::array date_order_names{"auto", "dmy", "mdy"};
 constexpr const char* name_of(DecimalMark mark) {
   return decimal_mark_names[static_cast<int>(mark)];
 }
+// Beside the flags that a dataset keeps, the key of its tables' habits.
+inline constexpr const char* habits_key = "habits";
+
 constexpr const char* name_of(DateOrder order) { return date_order_names[static_cast<int>(order)]; }
 
 // A column without a name here is found by its usual ones.
@@ -40,9 +43,12 @@ struct TableOptions {
   std::vector<std::string> ignored_columns;
   std::vector<std::string> categorical_columns;
   std::vector<std::string> date_columns;
+  bool has_labels = true;  // Otherwise no column is taken for them.
   std::string label_separator;
   DecimalMark decimal_mark = DecimalMark::automatic;
   DateOrder date_order = DateOrder::automatic;
+  // How an earlier import's tables proved to write numbers and dates. They settle only doubts.
+  std::vector<std::string> earlier_habits;
 };
 
 struct LabelOptions {
@@ -56,6 +62,8 @@ struct ImportOptions {
   LabelOptions labels;
   std::vector<std::string> ignored_files;
   std::string encoding = "UTF-8";
+  // The flags are those of an earlier import, whose labels, split and ignored inputs may be absent.
+  bool repeats_earlier = false;
   bool no_header = false;
   bool undirected = false;
   bool add_inverses = false;

@@ -3,6 +3,7 @@
 // arguments.
 #pragma once
 
+#include <cfloat>
 #include <cmath>
 
 #include "base/activation.h"
@@ -52,7 +53,8 @@ struct NormPass {
 
 HALOGNN_HOST_DEVICE inline float inverse_deviation(float variance) {
   constexpr float epsilon = 1e-5F;  // PyTorch's.
-  return 1 / std::sqrt(variance + epsilon);
+  // A variance that overflowed would silently turn every value into the bias.
+  return variance > FLT_MAX ? NAN : 1 / std::sqrt(variance + epsilon);
 }
 
 // output = dropout(curve(input)). Backward, the gradient in the output's place goes to the input's.

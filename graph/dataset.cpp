@@ -6,7 +6,30 @@
 namespace halognn {
 namespace {
 
-std::uint64_t fingerprint_of(const Dataset& dataset) {
+// Tells whether the rows of a matrix are all the same.
+class RowComparison {
+ public:
+  void see(const Features& block) {
+    const auto* sparse = std::get_if<SparseMatrix>(&block);
+    const Count rows = sparse != nullptr
+                           ? sparse->rows()
+                           : std::ssize(std::get<DenseMatrix>(block).values) / width_of(block);
+    for (GlobalId row = 0; row < rows && !differ_; ++row, ++seen_) {
+      Features own = select_rows(block, {&row, 1});
+      differ_ = seen_ > 0 && own != first_;
+      if (seen_ == 0) first_ = std::move(own);
+    }
+  }
+  [[nodiscard]] bool are_all_alike() const { return seen_ > 1 && !differ_; }
+
+ private:
+  Features first_;
+  Count seen_ = 0;
+  bool differ_ = false;
+};
+
+// `rows` sees the features on their way.
+std::uint64_t fingerprint_of(const Dataset& dataset, RowComparison& rows) {
   const NodeData& nodes = dataset.nodes;
   const SpooledGraph& graph = dataset.graph;
   // Released fingerprints cover 64-bit ids.
@@ -18,7 +41,14 @@ std::uint64_t fingerprint_of(const Dataset& dataset) {
   Fingerprint hash;
   hash.add(graph.offsets).add(sources);
   hash.add(nodes.labels).add(nodes.splits).add(nodes.names.offsets).add(nodes.names.entries);
-  hash.add(dataset.features.values());
+  FeatureStream watched = dataset.features;
+  watched.blocks = [&](const auto& visit) {
+    dataset.features.blocks([&](Features block) {
+      rows.see(block);
+      visit(std::move(block));
+    });
+  };
+  hash.add(watched.values());
   if (dataset.features.non_zeros)
     hash.add(dataset.features.offsets()).add(dataset.features.indices());
   for (const std::string& name : dataset.class_names) hash.add(name);
@@ -47,6 +77,7 @@ std::string first_negative_edge(const Dataset& dataset) {
 }  // namespace
 
 DatasetSummary summarise(const Dataset& dataset) {
+  RowComparison rows;
   return {.nodes = dataset.graph.rows(),
           .edges = dataset.graph.size(),
           .features = dataset.features.columns,
@@ -54,7 +85,7 @@ DatasetSummary summarise(const Dataset& dataset) {
           .valid = dataset.nodes.count_in(Split::valid),
           .test = dataset.nodes.count_in(Split::test),
           .class_names = dataset.class_names,
-          .fingerprint = fingerprint_of(dataset),
+          .fingerprint = fingerprint_of(dataset, rows),
           .multi_label = dataset.nodes.tasks > 0,
           .weighted = !dataset.graph.data.weights.empty(),
           .negative_edge = first_negative_edge(dataset),
@@ -62,7 +93,9 @@ DatasetSummary summarise(const Dataset& dataset) {
           .edge_type_names = dataset.edge_type_names,
           .edge_features = dataset.graph.data.feature_columns,
           .edge_feature_names = dataset.edge_feature_names,
-          .profile = profile_of(dataset.graph, dataset.nodes, std::ssize(dataset.class_names))};
+          .profile = profile_of(dataset.graph, dataset.nodes, std::ssize(dataset.class_names)),
+          .constant_features = rows.are_all_alike(),
+          .import_flags = dataset.import_flags};
 }
 
 std::vector<std::string> numbered_names(Count count) {

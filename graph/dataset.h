@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,6 +20,8 @@ inline constexpr Count max_features = 1 << 24;
 
 // Starts the name of a type that holds another's edges reversed.
 inline constexpr const char* inverse_prefix = "inverse of ";
+
+using FlagValues = std::map<std::string, std::vector<std::string>>;
 
 // What a table's columns call the features that they gave. Arrays give no names.
 struct FeatureNames {
@@ -42,6 +45,8 @@ struct Dataset {
   FeatureNames feature_names;
   std::vector<std::string> edge_type_names;
   FeatureNames edge_feature_names;
+  // Those that would read more files like its own. Only 'import' has any to give.
+  std::optional<FlagValues> import_flags;
 };
 
 struct DatasetSummary {
@@ -61,6 +66,8 @@ struct DatasetSummary {
   Count edge_features = 0;
   FeatureNames edge_feature_names;
   std::optional<Profile> profile;  // Files of version 1 have none.
+  bool constant_features = false;  // There are some, and every node has the same.
+  std::optional<FlagValues> import_flags;
 
   [[nodiscard]] Count classes() const { return std::ssize(class_names); }
   bool operator==(const DatasetSummary&) const = default;

@@ -1,5 +1,7 @@
 #include "graph/direction.h"
 
+#include <set>
+
 #include "base/random.h"
 #include "graph/edge_sorter.h"
 
@@ -44,8 +46,14 @@ Count count_repeated_edges(const SpooledGraph& graph) {
   Count repeats = 0;
   graph.runs()([&](const GraphRun& run) {
     for (Count row = 0; row < run.rows.rows(); ++row) {
-      for (Count edge = run.rows.offsets[row] + 1; edge < run.rows.offsets[row + 1]; ++edge)
-        repeats += run.repeats_previous(edge) ? 1 : 0;
+      const Count end = run.rows.offsets[row + 1];
+      for (Count first = run.rows.offsets[row], next = first; first < end; first = next) {
+        while (next < end && run.rows.entries[next] == run.rows.entries[first]) ++next;
+        repeats += next - first - 1;
+        if (run.data.types.empty() || next - first == 1) continue;
+        const auto types = run.data.types.begin();
+        repeats -= std::ssize(std::set(types + first, types + next)) - 1;
+      }
     }
   });
   return repeats;

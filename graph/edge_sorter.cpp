@@ -70,8 +70,9 @@ void append_rows_with_data(const Blocks<EdgeBatch>& edges, GlobalId first_row,
       place_in_rows<Arc>(edges, first_row, offsets, [&](const EdgeBatch& batch, Count edge) {
         if (arrivals == 0) arrived.reserve_like(batch.data, offsets.back() - offsets.front());
         arrived.append(batch.data, edge);
-        return Arc{batch.ends[edge].source, batch.data.types.empty() ? 0 : batch.data.types[edge],
-                   arrivals++};
+        const auto [source, destination] = batch.ends[edge];
+        const bool by_type = !batch.data.types.empty() && source != destination;
+        return Arc{source, by_type ? batch.data.types[edge] : 0, arrivals++};
       });
 #pragma omp parallel for schedule(dynamic, 256)
   for (Count row = 0; row < rows.rows(); ++row)

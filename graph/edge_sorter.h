@@ -7,8 +7,9 @@
 
 namespace halognn {
 
-// Edges that agree in both ends and in type keep their order. Ranges of destinations that take up
-// to `range_bytes` are sorted at once; the default suits the cache and the spare memory.
+// Edges that agree in both ends and in type keep their order, and so do all of a node's loops,
+// since gcn takes the last. Ranges of destinations that take up to `range_bytes` are sorted at
+// once; the default suits the cache and the spare memory.
 SpooledGraph sort_edges(const Blocks<EdgeBatch>& edges, Count nodes,
                         std::optional<Count> range_bytes = {});
 

@@ -10,15 +10,10 @@ struct GraphRun {
   GlobalId first_row = 0;
   Graph rows;
   EdgeData data;
-
-  // In its source and its type. The edge before it must be in its row.
-  [[nodiscard]] bool repeats_previous(Count edge) const {
-    return rows.entries[edge] == rows.entries[edge - 1] &&
-           (data.types.empty() || data.types[edge] == data.types[edge - 1]);
-  }
 };
 
-// Row v lists the sources of the edges that end at v, in order, and then in the order of types.
+// Row v lists the sources of the edges that end at v, in order, and then, but for loops, in the
+// order of types.
 struct SpooledGraph {
   std::vector<Count> offsets{0};
   Spool<PackedId> sources;

@@ -67,7 +67,9 @@ void write_header(Hdf5Writer& file, StoredFormat format, const DatasetSummary& s
     header["dataset"]["edge_feature_widths"] = summary.edge_feature_names.widths;
   }
   if (summary.profile) header["dataset"]["profile"] = *summary.profile;
-  const std::string text = header.dump();
+  if (summary.constant_features) header["dataset"]["constant_features"] = true;
+  if (summary.import_flags) header["dataset"]["import_flags"] = *summary.import_flags;
+  const std::string text = header.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   file.write("header", std::vector<char>(text.begin(), text.end()));
 }
 
@@ -107,6 +109,9 @@ DatasetSummary summary_in(const nlohmann::json& header) {
     summary.edge_feature_names = names_in(dataset, "edge_feature", summary.edge_features);
   }
   if (dataset.contains("profile")) summary.profile = dataset.at("profile").get<Profile>();
+  summary.constant_features = dataset.value("constant_features", false);
+  if (dataset.contains("import_flags"))
+    summary.import_flags = dataset.at("import_flags").get<FlagValues>();
   return summary;
 }
 

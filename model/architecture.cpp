@@ -81,6 +81,16 @@ GraphNeeds needs_of(const Architecture& architecture) {
   return all;
 }
 
+bool reads_edge_features(const Architecture& architecture) {
+  return architecture.feature_weights || needs_of(architecture).edge_features;
+}
+
+bool has_norm(const Architecture& architecture, Norm norm) {
+  return std::ranges::any_of(architecture.layers, [&](const LayerSpec& spec) {
+    return spec.norm == norm && uses_setting(spec, &spec == &architecture.layers.back(), "norm");
+  });
+}
+
 bool takes_sparse_input(const Architecture& architecture) {
   const LayerSpec& first = architecture.layers.front();
   return find_layer_type(first.type).takes_sparse_input(first);

@@ -19,6 +19,7 @@ struct LayerShape {
   bool last = false;
   Count edge_types = 0;
   Count edge_features = 0;
+  bool weighted_sums = false;
 };
 
 struct Architecture {
@@ -28,6 +29,9 @@ struct Architecture {
   Count edge_features = 0;
   // The data has no features. Each node is then one, so the first layer learns a row for each.
   bool learned_rows = false;
+  // Every fixed sum or mean goes by the edges' weights, and not only gcn's.
+  bool weighted_sums = false;
+  bool feature_weights = false;  // The edges' one feature is their weight.
 
   [[nodiscard]] Count depth() const { return std::ssize(layers); }
   [[nodiscard]] Count classes() const { return layers.back().width; }
@@ -37,7 +41,7 @@ struct Architecture {
   [[nodiscard]] Count outputs_of(Count layer) const { return layers[layer].width; }
   [[nodiscard]] LayerShape shape_of(Count layer) const {
     return {layers[layer],        inputs_of(layer), outputs_of(layer), layer == 0,
-            layer == depth() - 1, edge_types,       edge_features};
+            layer == depth() - 1, edge_types,       edge_features,     weighted_sums};
   }
   bool operator==(const Architecture&) const = default;
 };
@@ -73,6 +77,8 @@ std::string norm_prefix(Count layer);
 
 GraphNeeds needs_of(const LayerShape& shape);
 GraphNeeds needs_of(const Architecture& architecture);
+bool reads_edge_features(const Architecture& architecture);
+bool has_norm(const Architecture& architecture, Norm norm);
 bool takes_sparse_input(const Architecture& architecture);
 
 // Keeps the uses of a run's seed apart.

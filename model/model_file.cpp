@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "base/fingerprint.h"
+#include "base/optional_json.h"
 #include "graph/dataset.h"
 #include "model/weight_file.h"
 
@@ -15,6 +17,8 @@ namespace {
 constexpr int model_version = 4;
 // One key holds all of ours, as JSON, because metadata values can only be strings.
 constexpr const char* description_key = "halognn";
+constexpr const char* rows_key = "halognn_rows";
+constexpr const char* trained_key = "halognn_trained";
 
 std::string checksum_of(const Model& model) {
   Fingerprint hash;
@@ -22,9 +26,52 @@ std::string checksum_of(const Model& model) {
   const Normalisation& normalisation = model.normalisation;
   if (normalisation.kind != Normalise::none)
     hash.add(normalisation.means).add(normalisation.deviations);
-  if (!model.fills.empty()) hash.add(model.fills);
-  if (!model.edge_fills.empty()) hash.add(model.edge_fills);
+  const auto add_any = [&](const auto&... arrays) {
+    ((arrays.empty() ? hash : hash.add(arrays)), ...);
+  };
+  add_any(model.fills, model.edge_fills, model.edge_normalisation.means,
+          model.edge_normalisation.deviations, model.row_keys, model.trained_keys);
   return fmt::format("{:016x}", hash.value());
+}
+
+// Sixteen hexadecimal digits each.
+std::string keys_as_text(const std::vector<NodeKey>& keys) {
+  std::string text;
+  for (const NodeKey key : keys)
+    fmt::format_to(std::back_inserter(text), "{:016x}", static_cast<std::uint64_t>(key));
+  return text;
+}
+
+std::vector<NodeKey> keys_in(std::string_view text) {
+  constexpr std::size_t digits = 16;
+  std::vector<NodeKey> keys;
+  for (; text.size() >= digits; text.remove_prefix(digits)) {
+    std::uint64_t key = 0;
+    std::from_chars(text.begin(), text.begin() + digits, key, 16);
+    keys.push_back(static_cast<NodeKey>(key));
+  }
+  return keys;
+}
+
+Normalisation normalisation_in(const nlohmann::json& json, const std::string& prefix) {
+  const std::string name = json.at(prefix + "normalize");
+  return {
+      static_cast<Normalise>(std::ranges::find(normalise_names, name) - normalise_names.begin()),
+      json.at(prefix + "feature_means"), json.at(prefix + "feature_deviations")};
+}
+
+bool fits_columns(const Normalisation& scaling, const std::vector<float>& fills, Count columns) {
+  const bool scales = scaling.kind == Normalise::standard ||
+                      (scaling.kind == Normalise::automatic && !scaling.means.empty());
+  return static_cast<std::size_t>(scaling.kind) < normalise_names.size() &&
+         std::ssize(scaling.means) == (scales ? columns : 0) &&
+         scaling.deviations.size() == scaling.means.size() &&
+         (fills.empty() || std::ssize(fills) == columns);
+}
+
+template <class Value>
+void read_optional(const nlohmann::json& json, const char* key, std::optional<Value>& value) {
+  if (!json.at(key).is_null()) value = json.at(key).get<Value>();
 }
 
 // Before version 3, a model is one of the plain stacks that its other keys describe.
@@ -33,7 +80,7 @@ void read_layers(const nlohmann::json& json, Model& model) {
   architecture.layers.clear();
   for (const nlohmann::json& settings : json.at("layer_settings"))
     architecture.layers.push_back(spec_with(settings));
-  if (!json.at("weighted").is_null()) model.weighted = json.at("weighted").get<bool>();
+  read_optional(json, "weighted", model.weighted);
   json.at("learned_rows").get_to(architecture.learned_rows);
   model.dataset_fingerprint = static_cast<std::uint64_t>(count_in(json, "dataset_fingerprint"));
   json.at("edge_type_names").get_to(model.edge_type_names);
@@ -44,8 +91,6 @@ void read_layers(const nlohmann::json& json, Model& model) {
 
 bool is_consistent(const Model& model, Count tensors) {
   const Architecture& architecture = model.architecture;
-  const Normalisation& normalisation = model.normalisation;
-  const Count statistics = normalisation.kind == Normalise::standard ? architecture.features : 0;
   const auto within = [](Count size, Count lowest, Count highest) {
     return size >= lowest && size <= highest;
   };
@@ -60,11 +105,10 @@ bool is_consistent(const Model& model, Count tensors) {
          within(architecture.features, 1,
                 architecture.learned_rows ? max_learned_rows : max_features) &&
          within(architecture.edge_features, 0, max_features) &&
-         static_cast<std::size_t>(normalisation.kind) < normalise_names.size() &&
-         (model.fills.empty() || std::ssize(model.fills) == architecture.features) &&
-         (model.edge_fills.empty() || std::ssize(model.edge_fills) == architecture.edge_features) &&
-         std::ssize(normalisation.means) == statistics &&
-         std::ssize(normalisation.deviations) == statistics;
+         fits_columns(model.normalisation, model.fills, architecture.features) &&
+         fits_columns(model.edge_normalisation, model.edge_fills, architecture.edge_features) &&
+         within(model.positive_class.value_or(0), 0, 1) && model.weight_unit > 0 &&
+         (model.row_keys.empty() || std::ssize(model.row_keys) == architecture.features);
 }
 
 }  // namespace
@@ -78,7 +122,7 @@ std::string describe_model(const Model& model) {
                         {"layers", architecture.depth()},
                         {"hidden", architecture.outputs_of(0)},
                         {"layer_settings", layers},
-                        {"weighted", model.weighted ? nlohmann::json(*model.weighted) : nullptr},
+                        {"weighted", or_null(model.weighted)},
                         {"learned_rows", architecture.learned_rows},
                         {"dataset_fingerprint", model.dataset_fingerprint},
                         {"edge_type_names", model.edge_type_names},
@@ -93,7 +137,16 @@ std::string describe_model(const Model& model) {
                         {"feature_names", model.feature_names},
                         {"feature_fills", model.fills},
                         {"edge_feature_fills", model.edge_fills},
-                        {"undirected", model.undirected},
+                        {"edge_normalize", name_of(model.edge_normalisation.kind)},
+                        {"edge_feature_means", model.edge_normalisation.means},
+                        {"edge_feature_deviations", model.edge_normalisation.deviations},
+                        {"weighted_sums", architecture.weighted_sums},
+                        {"weight_unit", model.weight_unit},
+                        {"feature_weights", architecture.feature_weights},
+                        {"positive_class", or_null(model.positive_class)},
+                        {"metric", model.metric},
+                        {"import_flags", or_null(model.import_flags)},
+                        {"undirected", or_null(model.undirected)},
                         {"checksum", checksum_of(model)}}
       .dump();
 }
@@ -110,36 +163,40 @@ Model described_model(const std::string& description) {
   if (json.at("version") >= 3) read_layers(json, model);
   if (json.at("version") == 1) return model;
   json.at("multi_label").get_to(model.multi_label);
-  model.normalisation.kind = static_cast<Normalise>(
-      std::ranges::find(normalise_names, json.at("normalize").get<std::string>()) -
-      normalise_names.begin());
-  json.at("feature_means").get_to(model.normalisation.means);
-  json.at("feature_deviations").get_to(model.normalisation.deviations);
+  model.normalisation = normalisation_in(json, "");
   json.at("feature_names").get_to(model.feature_names);
-  json.at("undirected").get_to(model.undirected);
+  read_optional(json, "undirected", model.undirected);
   if (json.at("version") < 4) return model;
   json.at("feature_fills").get_to(model.fills);
   json.at("edge_feature_fills").get_to(model.edge_fills);
+  model.edge_normalisation = normalisation_in(json, "edge_");
+  json.at("weighted_sums").get_to(model.architecture.weighted_sums);
+  json.at("feature_weights").get_to(model.architecture.feature_weights);
+  if (!json.at("positive_class").is_null()) model.positive_class = count_in(json, "positive_class");
+  json.at("weight_unit").get_to(model.weight_unit);
+  json.at("metric").get_to(model.metric);
+  read_optional(json, "import_flags", model.import_flags);
   return model;
 }
 
-std::optional<Model> description_in(const TensorFile& file) {
-  if (!file.metadata.contains(description_key)) return std::nullopt;
-  try {
-    return described_model(file.metadata.at(description_key));
-  } catch (const nlohmann::json::exception&) {
-    return std::nullopt;
-  }
+std::optional<Count> positive_class_of(const Model& model) {
+  if (model.multi_label || model.class_names.size() != 2) return std::nullopt;
+  return model.positive_class.value_or(1);
 }
 
+bool has_description(const TensorFile& file) { return file.metadata.contains(description_key); }
+
 std::string encode_model(const Model& model) {
-  return encode_safetensors({tensors_of(model.architecture, model.weights),
-                             {{"format", "pt"}, {description_key, describe_model(model)}}});
+  TensorFile file{tensors_of(model.architecture, model.weights),
+                  {{"format", "pt"}, {description_key, describe_model(model)}}};
+  if (!model.row_keys.empty()) file.metadata[rows_key] = keys_as_text(model.row_keys);
+  if (!model.trained_keys.empty()) file.metadata[trained_key] = keys_as_text(model.trained_keys);
+  return encode_safetensors(file);
 }
 
 Model read_model(const std::filesystem::path& path) {
   TensorFile file = read_safetensors(path);
-  if (!file.metadata.contains(description_key)) {
+  if (!has_description(file)) {
     throw InputError("{} does not describe its model; pass it to 'halognn train --init-weights'",
                      path.string());
   }
@@ -153,6 +210,8 @@ Model read_model(const std::filesystem::path& path) {
                        path.string(), version, model_version);
     }
     Model model = described_model(file.metadata[description_key]);
+    model.row_keys = keys_in(file.metadata[rows_key]);
+    model.trained_keys = keys_in(file.metadata[trained_key]);
     if (!is_consistent(model, std::ssize(file.tensors))) throw damaged();
     model.weights = weights_in(std::move(file.tensors), model.architecture, path);
     if (description.at("checksum") != checksum_of(model)) throw damaged();

@@ -19,6 +19,17 @@ Features first_input(const Architecture& architecture, Count rows, Features feat
   return features;
 }
 
+// The norm subtracts the mean, and with it a bias that was added just before.
+bool is_cancelled_by_batch_norm(const Architecture& architecture, const Parameter& parameter) {
+  const LayerShape shape = architecture.shape_of(parameter.layer);
+  if (shape.spec.norm != Norm::batch) return false;
+  const auto is = [&](const char* name) {
+    return parameter.name == layer_prefix(architecture, parameter.layer) + name;
+  };
+  return is("nn.lins.0.bias") ||
+         (!shape.last && (is("bias") || is("lin_l.bias") || is("nn.lins.1.bias")));
+}
+
 Matrix place_features(Device& device, Count rows, Features features) {
   if (auto* sparse = std::get_if<SparseMatrix>(&features))
     return device.sparse_matrix(std::move(*sparse));
@@ -67,6 +78,8 @@ void Network::bind_parameters() {
     parameters_[parameter.name] =
         offset < learnt_count_ ? BoundParameter{{learnt_, offset, size}, {gradients_, offset, size}}
                                : BoundParameter{{state_, offset - learnt_count_, size}};
+    if (is_cancelled_by_batch_norm(architecture_, parameter))
+      cancelled_biases_.push_back(parameters_[parameter.name].gradient);
   }
 }
 
@@ -136,13 +149,23 @@ void Network::forward(const Pass& pass) {
     layers_[layer]->forward(pass, {{}, activation_at(layer + 1, pass), dataset_rows_});
 }
 
+// Their true gradient is zero, and Adam would turn its rounding noise into full steps.
+void Network::clear_cancelled_gradients(bool of_first_layer) {
+  for (const FloatRange& bias : cancelled_biases_) {
+    if ((bias.offset < first_layer_weights_) == of_first_layer)
+      device_.submit(op::Blend{bias, bias, bias.size, 0});
+  }
+}
+
 void Network::backward(const std::function<void(const FloatRange&)>& later_layers_done) {
   for (Count layer = std::ssize(layers_) - 1; layer > 0; --layer) {
     const Activation before = activation_at(layer, {.training = true});
     layers_[layer]->backward(before.relu ? before.dropout.kept_scale() : 0);
   }
+  clear_cancelled_gradients(false);
   later_layers_done({gradients_, first_layer_weights_, learnt_count_ + 1 - first_layer_weights_});
   layers_.front()->backward(0);
+  clear_cancelled_gradients(true);
 }
 
 }  // namespace halognn

@@ -48,6 +48,7 @@ class Network {
 
  private:
   void bind_parameters();
+  void clear_cancelled_gradients(bool of_first_layer);
   void add_layer(const Matrix& input, bool sparse_input);
   // Site 0 is the input, and site k follows layer k - 1.
   [[nodiscard]] Activation activation_at(Count site, const Pass& pass) const;
@@ -69,6 +70,7 @@ class Network {
   Matrix features_;  // These two are set only with input dropout.
   Matrix dropped_features_;
   std::map<std::string, BoundParameter> parameters_;
+  std::vector<FloatRange> cancelled_biases_;  // Their gradients.
   std::map<Count, Matrix> scratch_;
   Matrix embeddings_;
   Matrix logits_;

@@ -1,4 +1,5 @@
-// Layer norm on each vertex, and batch norm over all vertices of all ranks, as in PyTorch.
+// Layer norm on each vertex, and batch norm over all vertices of all ranks, as in PyTorch. An
+// epoch is one step, so running averages would lag far behind: a pass of its own sets them instead.
 #include "model/stages.h"
 
 namespace halognn {
@@ -31,7 +32,7 @@ class NormStage final : public Layer {
     if (!by_row_) {
       pass_.means = context_.parameter("running_mean").values;
       pass_.variances = context_.parameter("running_var").values;
-      if (pass.training) use_batch_statistics();
+      if (pass.training || pass.fits_statistics) use_batch_statistics(pass.fits_statistics);
     }
     take(NormStep::normalise);
   }
@@ -60,23 +61,20 @@ class NormStage final : public Layer {
   }
 
   // The variance is taken about the mean, in a second round, so that a large mean costs no digits.
-  void use_batch_statistics() {
-    constexpr float momentum = 0.1F;
+  void use_batch_statistics(bool keeps) {
     Device& device = context_.device;
-    const FloatRange running_means = std::exchange(pass_.means, {means_, 0, width_});
-    const FloatRange running_variances = std::exchange(pass_.variances, {variances_, 0, width_});
+    const FloatRange kept_means = std::exchange(pass_.means, {means_, 0, width_});
+    const FloatRange kept_variances = std::exchange(pass_.variances, {variances_, 0, width_});
     device.submit(op::SumColumns{context_.input, pass_.means});
     context_.graph.average(means_, width_);
     take(NormStep::sum_squares, pass_.variances);
     context_.graph.average(variances_, width_);
-
-    const Count nodes = context_.graph.nodes();
-    const auto unbiased = static_cast<float>(ratio(nodes, nodes - 1));
-    device.submit(op::Blend{pass_.means, running_means, width_, momentum, 1 - momentum});
-    device.submit(
-        op::Blend{pass_.variances, running_variances, width_, momentum * unbiased, 1 - momentum});
-    device.submit(
-        op::Blend{{one_, 0, 1}, context_.parameter("num_batches_tracked").values, 1, 1, 1});
+    if (!keeps) {
+      return device.submit(
+          op::Blend{{one_, 0, 1}, context_.parameter("num_batches_tracked").values, 1, 1, 1});
+    }
+    device.submit(op::Blend{pass_.means, kept_means, width_});
+    device.submit(op::Blend{pass_.variances, kept_variances, width_});
   }
 
   LayerContext context_;

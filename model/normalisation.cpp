@@ -15,9 +15,33 @@ void divide_by_magnitude(std::span<float> row) {
   for (float& value : row) value = static_cast<float>(value / sum);
 }
 
+float standardised(double value, Count column, const Normalisation& by) {
+  return static_cast<float>((value - by.means[column]) / by.deviations[column]);
+}
+
 void standardise(std::span<float> row, const Normalisation& by) {
-  for (std::size_t at = 0; at < row.size(); ++at)
-    row[at] = static_cast<float>((double{row[at]} - by.means[at]) / by.deviations[at]);
+  for (Count at = 0; at < std::ssize(row); ++at) row[at] = standardised(row[at], at, by);
+}
+
+SparseMatrix standardised(const SparseMatrix& given, const Normalisation& by) {
+  std::vector<std::int32_t> centred;
+  for (std::int32_t column = 0; column < given.columns; ++column) {
+    if (by.means[column] != 0) centred.push_back(column);
+  }
+  SparseMatrix result{.columns = given.columns};
+  for (Count row = 0; row < given.rows(); ++row) {
+    const auto first = given.indices.begin() + given.offsets[row];
+    const auto end = given.indices.begin() + given.offsets[row + 1];
+    std::set_union(first, end, centred.begin(), centred.end(), std::back_inserter(result.indices));
+    for (auto stored = first; result.values.size() < result.indices.size();) {
+      const std::int32_t column = result.indices[result.values.size()];
+      const bool is_stored = stored != end && *stored == column;
+      result.values.push_back(
+          standardised(is_stored ? given.values[stored++ - given.indices.begin()] : 0, column, by));
+    }
+    result.offsets.push_back(std::ssize(result.values));
+  }
+  return result;
 }
 
 }  // namespace
@@ -41,8 +65,12 @@ void fill_unknown(Features& features, const std::vector<float>& fills) {
 }
 
 void normalise(Features& features, const Normalisation& normalisation) {
-  if (normalisation.kind == Normalise::none) return;
+  if (normalisation.kind != Normalise::row && normalisation.means.empty()) return;
   if (auto* sparse = std::get_if<SparseMatrix>(&features)) {
+    if (normalisation.kind == Normalise::automatic) {
+      *sparse = standardised(*sparse, normalisation);
+      return;
+    }
     if (normalisation.kind == Normalise::row) {
       const auto start = sparse->values.begin();
       for (Count row = 0; row < sparse->rows(); ++row)

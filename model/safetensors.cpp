@@ -1,5 +1,6 @@
 #include "model/safetensors.h"
 
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <nlohmann/json.hpp>
@@ -12,6 +13,13 @@ namespace {
 
 constexpr std::size_t length_bytes = sizeof(std::uint64_t);
 constexpr const char* metadata_key = "__metadata__";
+
+// A bfloat16.
+struct UpperHalf {
+  std::uint16_t bits;
+
+  explicit operator float() const { return std::bit_cast<float>(std::uint32_t{bits} << 16U); }
+};
 
 template <class Stored>
 std::vector<float> floats_from(std::span<const char> bytes) {
@@ -32,20 +40,24 @@ void append_bytes(std::string& data, const std::vector<Stored>& values) {
 Tensor read_tensor(const std::filesystem::path& path, const std::string& name,
                    const nlohmann::json& entry, std::span<const char> data) {
   const std::string type = entry.at("dtype");
-  if (type != "F32" && type != "I64") {
-    throw InputError("{}: tensor {:?} is {}; save it as float32", path.string(), name, type);
-  }
+  using Reader = std::pair<std::size_t, std::vector<float> (*)(std::span<const char>)>;
+  static const std::map<std::string, Reader> readers{{"F16", {2, floats_from<_Float16>}},
+                                                     {"BF16", {2, floats_from<UpperHalf>}},
+                                                     {"F32", {4, floats_from<float>}},
+                                                     {"F64", {8, floats_from<double>}},
+                                                     {"I64", {8, floats_from<std::int64_t>}}};
+  if (!readers.contains(type))
+    throw InputError("{}: tensor {:?} is {}; save it as float32", path.string(), name, quote(type));
+  auto [bytes, read_values] = readers.at(type);
   Tensor tensor{.shape = entry.at("shape"), .whole = type == "I64"};
   const auto [begin, end] = entry.at("data_offsets").get<std::pair<std::size_t, std::size_t>>();
-  std::size_t bytes = tensor.whole ? sizeof(std::int64_t) : sizeof(float);
   bool overflow = false;
   for (const Count extent : tensor.shape) overflow |= __builtin_mul_overflow(bytes, extent, &bytes);
   if (overflow || begin > end || end > data.size() || end - begin != bytes) {
     throw InputError("{} is cut short or damaged at tensor {:?}; copy it again", path.string(),
                      name);
   }
-  const auto stored = data.subspan(begin, bytes);
-  tensor.values = tensor.whole ? floats_from<std::int64_t>(stored) : floats_from<float>(stored);
+  tensor.values = read_values(data.subspan(begin, bytes));
   return tensor;
 }
 

@@ -1,4 +1,4 @@
-// The safetensors format, for float32 tensors and for counters.
+// The safetensors format, for floats, which become float32, and for counters.
 #pragma once
 
 #include <filesystem>

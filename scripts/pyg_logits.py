@@ -41,7 +41,7 @@ def filled(features: Any, fills: list[float] | None) -> Any:
 def normalised(features: Any, description: dict[str, Any]) -> Any:
     features = filled(features, description.get("feature_fills"))
     kind = description.get("normalize", "none")
-    if kind == "standard":
+    if description.get("feature_means"):
         return (features - description["feature_means"]) / description["feature_deviations"]
     sums = np.abs(features).sum(1, keepdims=True)
     return features / np.where(sums > 0, sums, 1) if kind == "row" else features
@@ -57,6 +57,8 @@ def stock_model(description: dict[str, Any]) -> Any:
     alike = [layer | ignored for layer in [*layers[:-1], layers[-1] | following]]
     if alike.count(alike[0]) < len(alike) or name == "edge":
         sys.exit("PyG's stock models have one kind of layer throughout, and no edge layer.")
+    if description.get("weighted_sums") and name not in ["gcn", "linear", "gat"]:
+        sys.exit("Of PyG's stock models only GCN weighs edges; import with --drop-weights.")
     if spec["residual"] and name != "gat":
         sys.exit("Of PyG's stock models only GAT has residual connections.")
     options = {
@@ -105,6 +107,9 @@ def pyg_logits(model_file: Path, dataset: Path) -> Any:
         edge_data = {}
         if name == "gcn" and "edge_weights" in file:
             edge_data["edge_weight"] = torch.from_numpy(file["edge_weights"][:])
+        if description.get("feature_weights"):
+            weights = filled(file["edge_features"][:], description["edge_feature_fills"])
+            edge_data["edge_weight"] = torch.from_numpy(weights).float()
         for conv in model.convs if name == "rgcn" else []:
             types = torch.from_numpy(file["edge_types"][:]).long()
             conv.forward = functools.partial(conv.forward, edge_type=types)

@@ -36,6 +36,12 @@ std::vector<std::pair<std::string, std::string>> shared_settings(const TrainOpti
   return settings;
 }
 
+FlagValues settings_by_flag(const TrainOptions& options) {
+  FlagValues values;
+  for (const auto& [flag, value] : shared_settings(options)) values[flag].push_back(value);
+  return values;
+}
+
 void require_agreement(Communicator& ranks, const TrainOptions& options) {
   const auto mine = shared_settings(options);
   const auto roots = nlohmann::json::parse(ranks.broadcast(nlohmann::json(mine).dump()));

@@ -12,4 +12,7 @@ std::vector<std::pair<std::string, std::string>> shared_settings(const TrainOpti
 // Collective. Names the first flag that differs from the root's.
 void require_agreement(Communicator& ranks, const TrainOptions& options);
 
+// The shared settings, where a layer's flag has a value for each layer.
+FlagValues settings_by_flag(const TrainOptions& options);
+
 }  // namespace halognn

@@ -9,15 +9,27 @@
 namespace halognn {
 namespace {
 
-constexpr StoredFormat checkpoint_format{"halognn checkpoint", 1};
+constexpr StoredFormat checkpoint_format{"halognn checkpoint", 2};
 
 constexpr const char* checkpoint_remedy = "restore it, or delete it to start afresh";
 
-// A layer's flag has a value for each layer.
-std::map<std::string, std::vector<std::string>> values_by_flag(const TrainOptions& options) {
-  std::map<std::string, std::vector<std::string>> values;
-  for (const auto& [flag, value] : shared_settings(options)) values[flag].push_back(value);
-  return values;
+// With those that ranks need not share.
+FlagValues stored_settings(const TrainOptions& options) {
+  FlagValues settings = settings_by_flag(options);
+  settings["--precision"] = {name_of(options.compute.device.precision)};
+  if (!options.initial_weights.empty())
+    settings["--init-weights"] = {std::filesystem::absolute(options.initial_weights).string()};
+  if (const auto& every = options.survival.checkpoint_every)
+    settings["--checkpoint-every"] = {std::to_string(*every)};
+  return settings;
+}
+
+Scores scores_in(const nlohmann::json& line) {
+  const auto score = [&](const char* key) {
+    return line.contains(key) && line[key].is_number() ? std::optional<double>(line[key])
+                                                       : std::nullopt;
+  };
+  return {score("valid"), score("test"), score("valid_loss")};
 }
 
 nlohmann::json history_json(const std::vector<EpochRecord>& history) {
@@ -32,15 +44,8 @@ nlohmann::json history_json(const std::vector<EpochRecord>& history) {
 std::vector<EpochRecord> history_in(const nlohmann::json& lines) {
   std::vector<EpochRecord> history;
   for (const nlohmann::json& line : lines) {
-    const auto score = [&](const char* split) {
-      return line.contains(split) ? std::optional<double>(line[split]) : std::nullopt;
-    };
-    history.push_back({line.at("epoch"),
-                       line.at("loss"),
-                       line.at("seconds"),
-                       line.at("wait_seconds"),
-                       line.at("halo_bytes"),
-                       {score("valid"), score("test")},
+    history.push_back({line.at("epoch"), line.at("loss"), line.at("seconds"),
+                       line.at("wait_seconds"), line.at("halo_bytes"), scores_in(line),
                        line.contains("scored_as_last")});
   }
   return history;
@@ -90,9 +95,19 @@ void restore_rows(Device& device, const StaleRows::Rows& stale, const std::vecto
 
 }  // namespace
 
-bool check_checkpoint(const std::filesystem::path& path, const TrainOptions& options,
-                      const DatasetSummary& dataset, const Notify& notify) {
-  const nlohmann::json header = read_header(Hdf5Reader(path, checkpoint_remedy), checkpoint_format);
+FlagValues checkpoint_settings(const std::filesystem::path& path) {
+  FlagValues settings =
+      read_header(Hdf5Reader(path, checkpoint_remedy), checkpoint_format).at("settings");
+  if (settings["--metric"] == std::vector<std::string>{"not given"}) settings.erase("--metric");
+  std::string& class_weights = settings.at("--class-weights").at(0);
+  class_weights = class_weights == "[]" ? "none" : std::string(trimmed(class_weights, "[]"));
+  return settings;
+}
+
+ResumedRun check_checkpoint(const std::filesystem::path& path, const TrainOptions& options,
+                            const DatasetSummary& dataset, const Notify& notify) {
+  const Hdf5Reader file(path, checkpoint_remedy);
+  const nlohmann::json header = read_header(file, checkpoint_format);
   constexpr const char* start_again = "or start afresh in another folder";
   if (const DatasetSummary then = summary_in(header); then.fingerprint != dataset.fingerprint) {
     throw InputError("{} is of another dataset than {}: {}; give that one, {}", path.string(),
@@ -114,7 +129,13 @@ bool check_checkpoint(const std::filesystem::path& path, const TrainOptions& opt
     if (flag != "--epochs") notify(fmt::format("{} changes from {} to {}", flag, then, now));
   }
   notify(fmt::format("resuming after epoch {}", epochs));
-  return header.value("beside_earlier_model", false);
+  const bool is_fitted = header.contains("model");
+  ResumedRun run{{is_fitted ? described_model(header.at("model"))
+                            : model_of_first_checkpoints(options, dataset),
+                  is_fitted},
+                 header.value("beside_earlier_model", false)};
+  if (file.has("trained_keys")) run.start.model.trained_keys = file.read<NodeKey>("trained_keys");
+  return run;
 }
 
 template <class Visit>
@@ -142,22 +163,25 @@ bool Checkpoints::save(const LoopState& state, bool is_last) {
   ranks_.on_root([&] {
     output.emplace(folder_->checkpoint_path(), PendingOutput::Kind::file, true);
     write_header(file.emplace(output->path()), checkpoint_format, model.dataset(),
-                 {{"settings", values_by_flag(options_)},
+                 {{"settings", stored_settings(options_)},
+                  {"model", describe_model(model_)},
+                  {"start", nlohmann::json::parse(to_json_line({.scores = state.start}))},
                   {"partition_fingerprint", model.partition_fingerprint()},
                   {"parts", ranks_.size()},
                   {"history", history_json(state.history)},
                   {"best_epoch", state.best_epoch},
                   {"beside_earlier_model", folder_->replaces_a_model() && !is_last}});
+    if (!model_.trained_keys.empty()) file->write("trained_keys", model_.trained_keys);
   });
   const auto write_weights = [&](const char* name, const std::vector<float>& local) {
     const std::vector<float> whole =
-        gather_weights(ranks_, architecture_, model.dataset_rows(), local);
+        gather_weights(ranks_, model_.architecture, model.dataset_rows(), local);
     ranks_.on_root([&] { file->write(name, whole); });
   };
   write_weights("weights", weights);
   write_weights("first_moments", trainer_.moments(1));
   write_weights("second_moments", trainer_.moments(2));
-  if (state.best_epoch > 0) write_weights("best_weights", state.best_weights);
+  if (state.best_epoch > 0 || state.start.valid) write_weights("best_weights", state.best_weights);
   for_each_stale_matrix([&](const std::string& name, Count rank, const StaleRows::Rows& rows) {
     const auto all = ranks_.gather(
         rank == ranks_.rank() ? rows_to_store(trainer_.device(), rows, model.nodes().size())
@@ -197,14 +221,15 @@ LoopState Checkpoints::restore() {
     return values;
   };
   const auto read_weights = [&](const char* name) {
-    return scatter_weights(ranks_, architecture_, model.dataset_rows(),
-                           read(name, weight_count(architecture_)));
+    return scatter_weights(ranks_, model_.architecture, model.dataset_rows(),
+                           read(name, weight_count(model_.architecture)));
   };
   trainer_.set_weights(read_weights("weights"));
   trainer_.set_moments(1, read_weights("first_moments"));
   trainer_.set_moments(2, read_weights("second_moments"));
   LoopState state{history_in(header.at("history")), header.at("best_epoch")};
-  if (state.best_epoch > 0) state.best_weights = read_weights("best_weights");
+  if (header.contains("start")) state.start = scores_in(header["start"]);
+  if (state.best_epoch > 0 || state.start.valid) state.best_weights = read_weights("best_weights");
 
   const std::vector<Count> vertices = ranks_.all_gather(model.nodes().size());
   for_each_stale_matrix([&](const std::string& name, Count rank, const StaleRows::Rows& rows) {

@@ -3,26 +3,29 @@
 #pragma once
 
 #include "train/run_folder.h"
-#include "train/train.h"
+#include "train/starting_model.h"
 
 namespace halognn {
 
+// What a checkpoint was made with, as 'train' takes it.
+FlagValues checkpoint_settings(const std::filesystem::path& path);
+
+struct ResumedRun {
+  StartingModel start;
+  bool beside_earlier_model = false;  // The model in its folder is another run's.
+};
+
 // For the root, before the data is loaded. Refuses a checkpoint of another run by naming the
-// difference, and notes the changes that are allowed. Says whether it was saved beside the model of
-// an earlier run.
-bool check_checkpoint(const std::filesystem::path& path, const TrainOptions& options,
-                      const DatasetSummary& dataset, const Notify& notify);
+// difference, and notes the changes that are allowed.
+ResumedRun check_checkpoint(const std::filesystem::path& path, const TrainOptions& options,
+                            const DatasetSummary& dataset, const Notify& notify);
 
 // A run in progress. Saving and restoring are collective, and only the root has a `folder`.
 class Checkpoints {
  public:
   Checkpoints(Communicator& ranks, const RunFolder* folder, const TrainOptions& options,
-              const Architecture& architecture, Trainer& trainer)
-      : ranks_(ranks),
-        folder_(folder),
-        options_(options),
-        architecture_(architecture),
-        trainer_(trainer) {}
+              const Model& model, Trainer& trainer)
+      : ranks_(ranks), folder_(folder), options_(options), model_(model), trainer_(trainer) {}
 
   // The earlier file stays until the new one is whole. It also stays, and the result is false, if
   // the weights or their outputs are not finite.
@@ -40,7 +43,7 @@ class Checkpoints {
   Communicator& ranks_;
   const RunFolder* folder_;
   const TrainOptions& options_;
-  const Architecture& architecture_;
+  const Model& model_;
   Trainer& trainer_;
   bool owns_file_ = false;
 };

@@ -6,7 +6,9 @@
 #include "graph/shard_file.h"
 #include "partition/partition.h"
 #include "train/dry_device.h"
+#include "train/model_fit.h"
 #include "train/preconditions.h"
+#include "train/starting_model.h"
 
 namespace halognn {
 namespace {
@@ -16,15 +18,21 @@ constexpr Count library_bytes = Count{20} << 20;
 // MPI's buffers grow with the traffic and the fabric.
 constexpr Count worst_library_bytes = Count{128} << 20;
 
-RankEstimate estimate_rank(const TrainOptions& options, const Architecture& architecture,
-                           Shard shard) {
+RankEstimate estimate_rank(const TrainOptions& options, const StartingModel& start, Shard shard) {
+  const Model& model = start.model;
+  Architecture architecture = model.architecture;
+  if (architecture.learned_rows) architecture.features = shard.header.dataset.nodes;
   const Count loading_bytes = peak_resident_bytes();
   RankEstimate estimate{shard.topology.owned(), shard.topology.edges.size()};
-  const bool ranked = needs_ranking(metric_for(options, shard.header.dataset));
+  const bool ranked = needs_ranking(metric_of(model));
   DryDevice device(options.compute.device.kind != DeviceKind::cpu,
                    options.compute.device.precision);
   Features& features = shard.nodes.features;
-  if (options.normalise == Normalise::standard) features = DenseMatrix{width_of(features)};
+  if (start.is_fitted) {
+    prepare_inputs(model, shard);
+    match_classes(model, shard);
+  }
+  if (model.normalisation.kind == Normalise::standard) features = DenseMatrix{width_of(features)};
   if (const auto* dense = std::get_if<DenseMatrix>(&features);
       dense != nullptr && dense->values.empty())
     device.pretend_host_holds(estimate.nodes * dense->columns * Count{sizeof(float)});
@@ -56,10 +64,11 @@ std::vector<RankEstimate> dry_run(const TrainOptions& options, const Notify& not
   const bool sharded = std::filesystem::is_directory(source);
   const ShardHeader first = sharded ? read_shard_header(shard_path(source, 0))
                                     : ShardHeader{DatasetFile(source).summary()};
-  const Architecture architecture = check_run(options, first.dataset, notify).architecture;
+  const StartingModel start = starting_model(options, first.dataset, notify);
+  check_run(options, start.model.architecture, first.dataset, notify);
   if (!sharded) {
     notify("this is for one rank; for more, run 'halognn partition' and give its folder");
-    return {estimate_rank(options, architecture, whole_shard(DatasetFile(source)))};
+    return {estimate_rank(options, start, whole_shard(DatasetFile(source)))};
   }
   std::vector<RankEstimate> estimates;
   for (Count part = 0; part < first.parts; ++part) {
@@ -67,7 +76,7 @@ std::vector<RankEstimate> dry_run(const TrainOptions& options, const Notify& not
     forget_peak_resident_bytes();
     Shard shard = read_shard(shard_path(source, part), DenseFeatures::skipped);
     require_same_partition(source, part, shard.header, first.partition_fingerprint, first.parts);
-    estimates.push_back(estimate_rank(options, architecture, std::move(shard)));
+    estimates.push_back(estimate_rank(options, start, std::move(shard)));
   }
   return estimates;
 }

@@ -17,7 +17,8 @@ void check_edge_use(const Architecture& architecture, const DatasetSummary& data
   const bool weighs = std::ranges::any_of(needs.sums, &Propagation::weighted);
   if (weighs && !dataset.negative_edge.empty()) {
     throw InputError(
-        "{}: {}, and gcn has no meaning for negative weights; correct it, or import with "
+        "{}: {}, and a weighted mean has no meaning for negative weights; correct it, or import "
+        "with "
         "--drop-weights",
         source.string(), dataset.negative_edge);
   }
@@ -34,10 +35,35 @@ void check_edge_use(const Architecture& architecture, const DatasetSummary& data
   };
   if (needs.sums.empty() && needs.walks.empty()) return;
   warn_if(dataset.weighted && !weighs && !needs.edge_weights, "weights",
-          "gcn does, and edge if there are no edge features");
+          "attention, maxima and weights of another origin do not");
   warn_if(dataset.edge_type_names.size() > 1 && !uses_edge_types(architecture), "types",
           "rgcn does");
-  warn_if(dataset.edge_features > 0 && !needs.edge_features, "features", "--model edge does");
+  warn_if(dataset.edge_features > 0 && !reads_edge_features(architecture), "features",
+          "--model edge does");
+}
+
+void weigh_by_feature(ShardTopology& topology) {
+  const std::vector<float> values = std::exchange(topology.edge_data.features, {}).values;
+  if (const auto negative = std::ranges::find_if(values, [](float value) { return value < 0; });
+      negative != values.end()) {
+    throw InputError(
+        "gcn takes the edges' one feature as their weight, and one is {}; use --model edge, or "
+        "import "
+        "without edge_attr or --edge-feature-columns",
+        *negative);
+  }
+  auto next = values.begin();
+  for (WeightedCsr* block : topology.edges.all()) {
+    block->weights.assign(next, next + block->size());
+    next += block->size();
+  }
+}
+
+void divide_weights(ShardTopology& topology, float unit) {
+  if (unit == 1) return;
+  for (WeightedCsr* block : topology.edges.all()) {
+    for (float& weight : block->weights) weight /= unit;
+  }
 }
 
 void require_usable_edges(const Architecture& architecture, const ShardTopology& topology) {

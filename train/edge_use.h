@@ -18,4 +18,8 @@ void check_edge_use(const Architecture& architecture, const DatasetSummary& data
 // What only a shard's own edges can show.
 void require_usable_edges(const Architecture& architecture, const ShardTopology& topology);
 
+// Makes the edges' one feature their weight.
+void weigh_by_feature(ShardTopology& topology);
+void divide_weights(ShardTopology& topology, float unit);
+
 }  // namespace halognn

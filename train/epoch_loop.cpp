@@ -16,9 +16,26 @@ EpochLoop::EpochLoop(Communicator& ranks, Trainer& trainer, const Schedule& sche
       metric_(metric),
       state_(std::move(state)),
       per_rank_(ranks.size()) {
-  if (state_.epochs() == 0 || state_.epochs() == schedule.epochs) return;
-  if (EpochRecord& last = state_.history.back(); std::exchange(last.scored_as_last, false))
-    last.scores = {};
+  if (state_.epochs() == 0) return;
+  // A run evaluates its last epoch, wherever it was stopped or meant to end before.
+  EpochRecord& last = state_.history.back();
+  if (state_.epochs() < schedule.epochs) {
+    if (std::exchange(last.scored_as_last, false)) last.scores = {};
+  } else if (schedule.eval_every > 0 && !last.scores.valid) {
+    last.scores = score(true).value_or(Scores{});
+    last.scored_as_last = true;
+  }
+}
+
+std::optional<Scores> EpochLoop::score(bool fits_statistics) {
+  const auto evaluation = trainer_.evaluate(needs_ranking(metric_), fits_statistics);
+  return evaluation ? std::optional(scores_by(metric_, *evaluation)) : std::nullopt;
+}
+
+void EpochLoop::enter_starting_weights() {
+  if (schedule_.eval_every == 0 || schedule_.epochs == 0) return;
+  state_.start = score(false).value_or(Scores{});
+  if (state_.start.valid) state_.best_weights = trainer_.weights();
 }
 
 std::optional<EpochRecord> EpochLoop::run_epoch() {
@@ -35,9 +52,9 @@ std::optional<EpochRecord> EpochLoop::run_epoch() {
 
   if (schedule_.eval_every > 0 &&
       (epoch % schedule_.eval_every == 0 || epoch == schedule_.epochs)) {
-    const std::optional<Evaluation> evaluation = trainer_.evaluate(needs_ranking(metric_));
-    if (!evaluation) return std::nullopt;
-    record.scores = scores_by(metric_, *evaluation);
+    const std::optional<Scores> scores = score(true);
+    if (!scores) return std::nullopt;
+    record.scores = *scores;
     record.scored_as_last = epoch % schedule_.eval_every != 0;
   }
   for (Count rank = 0; rank < ranks_.size(); ++rank) per_rank_[rank] += costs[rank];
@@ -49,9 +66,8 @@ std::optional<EpochRecord> EpochLoop::run_epoch() {
 
 void EpochLoop::keep_last_if_best(bool even_without_score) {
   // A resumed run may have scores, but one that no longer evaluates ends with its last weights.
-  const std::optional<double> so_far =
-      schedule_.eval_every > 0 ? best().scores.valid : std::nullopt;
-  if (state_.history.back().scores.valid <= so_far && (so_far || !even_without_score)) return;
+  const Scores so_far = schedule_.eval_every > 0 ? best().scores : Scores{};
+  if (!state_.history.back().scores.beats(so_far) && (so_far.valid || !even_without_score)) return;
   std::vector<float> weights = trainer_.weights();
   if (!all_finite(ranks_, weights)) return;
   state_.best_epoch = state_.epochs();
@@ -60,13 +76,22 @@ void EpochLoop::keep_last_if_best(bool even_without_score) {
 
 std::vector<float> EpochLoop::finish() {
   if (schedule_.epochs == 0) return trainer_.weights();
-  if (state_.epochs() == schedule_.epochs) keep_last_if_best(true);
+  if (state_.epochs() != schedule_.epochs) return state_.best_weights;
+  const bool lacks_statistics = schedule_.eval_every == 0 && trainer_.has_batch_norm();
+  if (!lacks_statistics || score(true)) keep_last_if_best(true);
   return state_.best_weights;
 }
 
 bool EpochLoop::is_out_of_patience() const {
-  return schedule_.patience > 0 && state_.epochs() > 0 && state_.history.back().scores.valid &&
-         state_.epochs() - state_.best_epoch >= schedule_.patience;
+  if (schedule_.patience == 0 || state_.epochs() == 0 || !state_.history.back().scores.valid)
+    return false;
+  // A loss may fall for ever, so only a higher score renews the patience.
+  const std::optional<double> highest = best().scores.valid;
+  const auto first = std::ranges::find(
+      state_.history, highest, [](const EpochRecord& record) { return record.scores.valid; });
+  const Count reached =
+      state_.start.valid == highest || first == state_.history.end() ? 0 : first->epoch;
+  return state_.epochs() - reached >= schedule_.patience;
 }
 
 RunSummary EpochLoop::summary() const {

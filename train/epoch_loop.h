@@ -16,12 +16,14 @@ struct LoopState {
   std::vector<EpochRecord> history;
   Count best_epoch = 0;  // Of the scheduled evaluations.
   std::vector<float> best_weights;
+  Scores start;  // Of given weights, which compete as epoch 0.
 
   [[nodiscard]] Count epochs() const { return std::ssize(history); }
 };
 
 class EpochLoop {
  public:
+  // Collective.
   EpochLoop(Communicator& ranks, Trainer& trainer, const Schedule& schedule, Metric metric,
             LoopState state);
 
@@ -29,21 +31,26 @@ class EpochLoop {
   [[nodiscard]] bool is_over() const {
     return state_.epochs() >= schedule_.epochs || is_out_of_patience();
   }
+  // Collective. Scores the trainer's weights as those to beat.
+  void enter_starting_weights();
   // Collective, as are the rest. Returns nothing if the loss, or an evaluated output, is not
   // finite.
   std::optional<EpochRecord> run_epoch();
 
-  // Settles on the earliest best validation score, or else on the last epoch. Returns its weights,
+  // Settles on the best validation score, or else on the last epoch. Returns its weights,
   // which are empty if there are no finite ones.
   std::vector<float> finish();
   // The part of the summary that the epochs decide.
   [[nodiscard]] RunSummary summary() const;
 
  private:
+  // Of the trainer's weights. Nothing if they give outputs that are not finite.
+  std::optional<Scores> score(bool fits_statistics);
   // The trainer's weights are those of the last epoch.
   void keep_last_if_best(bool even_without_score);
   [[nodiscard]] EpochRecord best() const {
-    return state_.best_epoch > 0 ? state_.history[state_.best_epoch - 1] : EpochRecord{};
+    return state_.best_epoch > 0 ? state_.history[state_.best_epoch - 1]
+                                 : EpochRecord{.scores = state_.start};
   }
   [[nodiscard]] bool is_out_of_patience() const;
 

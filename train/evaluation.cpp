@@ -39,7 +39,7 @@ SplitScores count_outcomes(Communicator& ranks, const NodeData& nodes,
     if (right) ++all_right;
   }
   ranks.sum(counts);
-  SplitScores scores{members, all_right};
+  SplitScores scores{.nodes = members, .correct = all_right, .multi_label = nodes.tasks > 0};
   for (Count at = 0; at < classes; ++at)
     scores.classes.push_back({actual[at], predicted[at], correct[at]});
   return scores;

@@ -8,14 +8,34 @@
 namespace halognn {
 namespace {
 
-// Of a category such as plan=pro, or a flag such as age=unknown.
-std::string column_of(const std::string& name) { return name.substr(0, name.find('=')); }
-
-// A category of one letter keeps its case.
-std::string matching_key(const std::string& name) {
-  const bool is_letter = name.size() > 1 && name[name.size() - 2] == '=';
-  return is_letter ? folded(column_of(name)) + name.substr(name.size() - 2) : folded(name);
+// A category such as plan=pro, or a flag such as age=unknown, but no comparison such as age>=65.
+bool is_category(const std::string& name) {
+  const std::size_t at = name.find('=');
+  return at != std::string::npos && at > 0 && !contains("<>!", name.substr(at - 1, 1)) &&
+         name.compare(at, 2, "==") != 0;
 }
+
+std::string column_of(const std::string& name) {
+  return is_category(name) ? name.substr(0, name.find('=')) : name;
+}
+
+// Names match in any case, but for a category of one letter and names that only case tells apart.
+class MatchingKeys {
+ public:
+  explicit MatchingKeys(const std::vector<std::string>& wanted) {
+    for (const std::string& name : wanted) spellings_[folded(name)].insert(name);
+  }
+
+  std::string operator()(const std::string& name) const {
+    if (name.size() > 1 && name[name.size() - 2] == '=')
+      return folded(column_of(name)) + name.substr(name.size() - 2);
+    const auto found = spellings_.find(folded(name));
+    return found != spellings_.end() && found->second.size() > 1 ? name : folded(name);
+  }
+
+ private:
+  std::map<std::string, std::set<std::string>> spellings_;
+};
 
 Features rearranged(const DenseMatrix& all, const std::vector<Count>& columns) {
   DenseMatrix chosen{std::ssize(columns)};
@@ -64,6 +84,7 @@ FeatureMatch match_features(const std::vector<std::string>& wanted, Count width,
     require_width(given_width);
     return {};
   }
+  const MatchingKeys matching_key(wanted);
   // Repeated names pair in order.
   std::multimap<std::string, std::pair<Count, Count>> ranges;
   std::set<std::string> given_columns;
@@ -74,27 +95,27 @@ FeatureMatch match_features(const std::vector<std::string>& wanted, Count width,
   FeatureMatch match;
   std::set<std::string> categorical;
   for (const std::string& name : wanted) {
-    const bool is_category = contains(name, "=");
-    if (is_category && !name.ends_with("=unknown")) categorical.insert(folded(column_of(name)));
+    if (is_category(name) && !name.ends_with("=unknown"))
+      categorical.insert(folded(column_of(name)));
     if (const auto [found, end] = ranges.equal_range(matching_key(name)); found != end) {
       const auto [first, at] = found->second;
       for (Count column = 0; column < given.widths[at]; ++column)
         match.columns.push_back(first + column);
       ranges.erase(found);
-    } else if (is_category && given_columns.contains(folded(column_of(name)))) {
+    } else if (is_category(name) && given_columns.contains(folded(column_of(name)))) {
       match.columns.push_back(FeatureMatch::zeros);
     } else {
       throw InputError(
           "{} lacks the feature {}, which the model was trained on; import it as the training data "
           "was, with that column in {}, or the same --seed",
-          source, quote(name), is_category ? "--categorical" : flag);
+          source, quote(name), is_category(name) ? "--categorical" : flag);
     }
   }
   require_width(std::ssize(match.columns));
   for (const auto& [key, range] : ranges) {
     const std::string& name = given.names[range.second];
     if (!categorical.contains(folded(column_of(name)))) continue;
-    if (!contains(name, "=")) {
+    if (!is_category(name)) {
       throw InputError(
           "{} has numbers in {}, where the model was trained on categories; import it "
           "with that column in --categorical",

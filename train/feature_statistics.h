@@ -6,8 +6,8 @@
 
 namespace halognn {
 
-// Collective. Measures the model's fills and scaling over the whole graph, and applies them to this
-// rank's shard.
-void fit_inputs(Communicator& ranks, Normalise kind, Shard& shard, Model& model);
+// Collective. Measures the model's fills and its kinds of scaling over the whole graph, and applies
+// them to this rank's shard.
+void fit_inputs(Communicator& ranks, Shard& shard, Model& model);
 
 }  // namespace halognn

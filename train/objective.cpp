@@ -35,20 +35,20 @@ std::vector<float> resolve_weights(const ClassWeights& weights, const ClassBalan
   return resolved;
 }
 
-Objective::Objective(Device& device, const NodeData& nodes, const ClassBalance& training,
-                     const std::vector<float>& weights)
+Objective::Objective(Device& device, const NodeData& nodes, Split split,
+                     const ClassBalance& balance, const std::vector<float>& weights)
     : device_(device), weights_(device.floats(weights)) {
   double total = 0;
   for (std::size_t at = 0; at < weights.size(); ++at) {
-    total += nodes.tasks > 0 ? static_cast<double>(training.with[at] + training.without[at])
-                             : double{weights[at]} * static_cast<double>(training.with[at]);
+    total += nodes.tasks > 0 ? static_cast<double>(balance.with[at] + balance.without[at])
+                             : double{weights[at]} * static_cast<double>(balance.with[at]);
   }
   scale_ = static_cast<float>(total > 0 ? 1 / total : 0);
 
   std::vector<std::int64_t> labels(nodes.tasks > 0 ? 0 : nodes.size(), unlabelled);
   std::vector<float> answers(nodes.size() * nodes.tasks, -1);
   for (Count row = 0; row < nodes.size(); ++row) {
-    if (!nodes.is_in(Split::train, row)) continue;
+    if (!nodes.is_in(split, row) || nodes.labels[row] == unlabelled) continue;
     if (nodes.tasks == 0) labels[row] = nodes.labels[row];
     for (Count task = 0; task < nodes.tasks; ++task) {
       if (const Answer answer = nodes.answer(row, task); answer != Answer::unknown)

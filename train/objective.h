@@ -1,4 +1,4 @@
-// The training loss: a softmax over classes, or a yes or no for each of several labels.
+// The loss of a split: a softmax over classes, or a yes or no for each of several labels.
 #pragma once
 
 #include <vector>
@@ -30,7 +30,7 @@ std::vector<float> resolve_weights(const ClassWeights& weights, const ClassBalan
 // The means are PyTorch's: CrossEntropyLoss(weight) and BCEWithLogitsLoss(pos_weight).
 class Objective {
  public:
-  Objective(Device& device, const NodeData& nodes, const ClassBalance& training,
+  Objective(Device& device, const NodeData& nodes, Split split, const ClassBalance& balance,
             const std::vector<float>& weights);
 
   // Sets this rank's share of the loss, and replaces the logits by its gradient.

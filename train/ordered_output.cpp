@@ -4,7 +4,7 @@
 
 namespace halognn {
 
-void write_in_dataset_order(Communicator& ranks, OutputFile* file,
+void write_in_dataset_order(Communicator& ranks, const ByteSink& sink,
                             std::span<const GlobalId> dataset_rows, Count total_rows,
                             Count rows_per_round,
                             const std::function<std::string(LocalId)>& record) {
@@ -35,7 +35,7 @@ void write_in_dataset_order(Communicator& ranks, OutputFile* file,
       }
       std::string joined;
       for (const std::string_view piece : by_row) joined += piece;
-      file->write(joined);
+      sink(joined);
     });
   }
 }

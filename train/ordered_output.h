@@ -5,14 +5,15 @@
 #include <span>
 #include <string>
 
-#include "base/pending_output.h"
 #include "comm/communicator.h"
 
 namespace halognn {
 
+using ByteSink = std::function<void(std::string_view)>;
+
 // Collective. record(v) gives the bytes of this rank's vertex v, whose row is dataset_rows[v].
-// Only the root has a `file`, and it holds no more than `rows_per_round` records at once.
-void write_in_dataset_order(Communicator& ranks, OutputFile* file,
+// Only the root has a `sink`, and it holds no more than `rows_per_round` records at once.
+void write_in_dataset_order(Communicator& ranks, const ByteSink& sink,
                             std::span<const GlobalId> dataset_rows, Count total_rows,
                             Count rows_per_round,
                             const std::function<std::string(LocalId)>& record);

@@ -4,19 +4,18 @@
 
 #include "base/error.h"
 #include "train/edge_use.h"
-#include "train/model_fit.h"
 
 namespace halognn {
-namespace {
 
-void check_options(const TrainOptions& options, const DatasetSummary& dataset,
-                   const Notify& notify) {
+void check_run(const TrainOptions& options, const Architecture& architecture,
+               const DatasetSummary& dataset, const Notify& notify) {
   const std::string source = options.source;
-
   if (options.schedule.epochs == 0 && options.initial_weights.empty())
     throw InputError(
         "--epochs 0 would save a model that has learnt nothing; give it weights with "
         "--init-weights");
+  if (options.schedule.epochs > 0 && dataset.train == 0)
+    throw InputError("{} has no training nodes; import it with --split 0.6,0.2,0.2", source);
   if (options.schedule.patience > 0 && (dataset.valid == 0 || options.schedule.eval_every == 0)) {
     throw InputError(
         "--patience needs validation scores, but {}; leave it out",
@@ -29,57 +28,32 @@ void check_options(const TrainOptions& options, const DatasetSummary& dataset,
         "'halognn info'",
         listed, source, dataset.classes());
   }
-  if (dataset.features > 0) return;
-  if (options.normalise != Normalise::none || options.regularisation.input_dropout > 0)
+  check_edge_use(architecture, dataset, options.source, notify);
+  if (!architecture.learned_rows) return;
+  if (options.normalise == Normalise::row || options.normalise == Normalise::standard ||
+      options.regularisation.input_dropout > 0)
     throw InputError(
         "{} has no features to scale or drop; use --normalize none and --input-dropout 0", source);
-  notify("the nodes have no features, so the first layer learns a row for each");
+  notify(fmt::format("the nodes have {} features, so the first layer learns a row for each",
+                     dataset.constant_features ? "only constant" : "no"));
 }
 
-}  // namespace
-
-Architecture fitted_architecture(Architecture architecture, const DatasetSummary& dataset,
-                                 const std::filesystem::path& source, bool learns) {
-  architecture.learned_rows = dataset.features == 0;
-  if (architecture.learned_rows &&
-      (!takes_sparse_input(architecture) || dataset.nodes > max_learned_rows)) {
+void require_messages(Communicator& ranks, const Shard& shard, const Architecture& architecture) {
+  const GraphNeeds needs = needs_of(architecture);
+  if (needs.sums.empty() && needs.walks.empty()) return;
+  const ShardTopology& topology = shard.topology;
+  bool hears = false;
+  for (LocalId vertex = 0; vertex < topology.owned() && !hears; ++vertex) {
+    hears = shard.nodes.is_in(Split::train, vertex) &&
+            topology.in_degrees[vertex] >
+                std::ranges::count(topology.edges.owned_to_owned[vertex], vertex);
+  }
+  if (ranks.any(hears)) return;
+  ranks.on_root([&] {
     throw InputError(
-        "{} has no node features, and rows cannot be learnt for {}; import it with features, or "
-        "with --random-features 128",
-        source.string(),
-        takes_sparse_input(architecture) ? "so many nodes"
-                                         : "a first layer that takes a max or min");
-  }
-  if (dataset.classes() == 0 || (learns && dataset.train == 0)) {
-    throw InputError("{} has no {}; import it with {}--split 0.6,0.2,0.2", source.string(),
-                     learns ? "training nodes" : "classes",
-                     dataset.classes() == 0 ? "labels, and a split of its own or " : "");
-  }
-  Count& last_width = architecture.layers.back().width;
-  if (last_width != 0 && last_width != dataset.classes()) {
-    throw InputError(
-        "the last layer's width is {}, but {} has {} classes; leave that width out, or list one "
-        "more layer",
-        last_width, source.string(), dataset.classes());
-  }
-  last_width = dataset.classes();
-  architecture.features = architecture.learned_rows ? dataset.nodes : dataset.features;
-  architecture.edge_types = std::ssize(dataset.edge_type_names);
-  architecture.edge_features = dataset.edge_features;
-  parameters_of(architecture);  // Each layer checks its own settings.
-  return architecture;
-}
-
-CheckedRun check_run(const TrainOptions& options, const DatasetSummary& dataset,
-                     const Notify& notify) {
-  CheckedRun run{fitted_architecture(options.architecture, dataset, options.source,
-                                     options.schedule.epochs > 0)};
-  check_options(options, dataset, notify);
-  check_edge_use(run.architecture, dataset, options.source, notify);
-  if (!options.initial_weights.empty())
-    run.initial_weights = adopt_weights(options.initial_weights, run.architecture,
-                                        options.normalise, dataset, notify);
-  return run;
+        "no edge ends at a training node, and messages follow the edges' direction; import with "
+        "--undirected or --add-inverses, or train --model linear on the features alone");
+  });
 }
 
 void note_exchange_limits(const Architecture& architecture, const ExchangeOptions& exchange,

@@ -5,18 +5,12 @@
 
 namespace halognn {
 
-// Sets what the data decides, or refuses data that cannot be trained on.
-Architecture fitted_architecture(Architecture architecture, const DatasetSummary& dataset,
-                                 const std::filesystem::path& source, bool learns);
+// Refuses flags that the data cannot honour.
+void check_run(const TrainOptions& options, const Architecture& architecture,
+               const DatasetSummary& dataset, const Notify& notify);
 
-struct CheckedRun {
-  Architecture architecture;
-  std::vector<float> initial_weights;  // Empty without --init-weights.
-};
-
-// Refuses a model, flags or weights that the data cannot honour.
-CheckedRun check_run(const TrainOptions& options, const DatasetSummary& dataset,
-                     const Notify& notify);
+// Collective. Refuses a graph in which no training node hears any other.
+void require_messages(Communicator& ranks, const Shard& shard, const Architecture& architecture);
 
 // Says where the chosen exchange does not apply, or is risky.
 void note_exchange_limits(const Architecture& architecture, const ExchangeOptions& exchange,

@@ -1,23 +1,21 @@
 #include "train/predict.h"
 
-#include <cmath>
+#include <fmt/ranges.h>
 
 #include "base/error.h"
 #include "datasets/input/npy.h"
 #include "graph/shard_file.h"
-#include "train/load_shard.h"
-#include "train/model_fit.h"
-#include "train/ordered_output.h"
-#include "train/prediction_table.h"
 #include "train/run_folder.h"
-#include "train/weight_sharing.h"
 
 namespace halognn {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr Count lines_per_round = 1 << 18;
-constexpr Count numbers_per_round = 1 << 23;
+Count rows_per_round(Count columns) {
+  constexpr Count most_lines = 1 << 18;
+  constexpr Count most_numbers = 1 << 22;
+  return std::min(most_lines, divide_up(most_numbers, std::max<Count>(columns, 1)));
+}
 
 void require_distinct_files(const PredictOptions& options) {
   const auto resolved = [](const fs::path& path) {
@@ -37,59 +35,32 @@ void require_distinct_files(const PredictOptions& options) {
   }
 }
 
-Model fitting_model(const PredictOptions& options, Count rank_count, const Notify& notify) {
-  Model model = read_model(model_path(options.run));
-  const DatasetSummary dataset = peek_summary(options.source, rank_count);
-  require_fitting_data(model, dataset, options.source, notify);
+void require_possible_outputs(const PredictOptions& options, const Model& model) {
   if (!options.embeddings.empty() && model.architecture.depth() == 1)
     throw InputError("the model in {} has one layer, and so no embeddings; use --logits",
                      options.run.string());
-  return model;
+  if (options.form.threshold && !model.multi_label && !positive_class_of(model)) {
+    throw InputError(
+        "--threshold needs two classes, and the model in {} has {}; use --probabilities all",
+        options.run.string(), model.class_names.size());
+  }
+  require_distinct_files(options);
 }
 
-void write_table(Communicator& ranks, OutputFile* file, ShardedModel& placed, const Model& model,
-                 bool raw) {
-  const Classification result = placed.classify();
-  const Count columns = model.multi_label ? model.architecture.classes() : 1;
-  std::vector<float> logits;
-  if (model.multi_label) logits = placed.download(placed.network().logits(), columns);
-  const PredictionTable table(model, placed, result, logits, raw);
-  ranks.together([&] {
-    for (Count vertex = 0; vertex < placed.nodes().size(); ++vertex) {
-      if (!std::isnan(result.probabilities[vertex])) continue;
-      throw InputError(
-          "the output for node {} is not finite; check that the features are on the scale of the "
-          "training data, and that training did not diverge",
-          quote(placed.nodes().id_of(vertex, placed.dataset_rows()[vertex])));
-    }
-    if (ranks.is_root()) file->write(table.header());
-  });
-  write_in_dataset_order(ranks, file, placed.dataset_rows(), placed.dataset().nodes,
-                         std::min(lines_per_round, numbers_per_round / columns),
-                         [&](LocalId vertex) { return table.line(vertex); });
-}
-
-void write_array(Communicator& ranks, OutputFile* file, const ShardedModel& placed, MatrixId matrix,
-                 Count columns) {
-  if (!ranks.root_decides(file != nullptr)) return;
-  const std::vector<float> values = placed.download(matrix, columns);
-  ranks.on_root([&] { file->write(npy_float_header(placed.dataset().nodes, columns)); });
-  write_in_dataset_order(
-      ranks, file, placed.dataset_rows(), placed.dataset().nodes,
-      std::min(lines_per_round, numbers_per_round / columns), [&](LocalId vertex) {
-        return std::string(reinterpret_cast<const char*>(&values[vertex * columns]),
-                           columns * sizeof(float));
-      });
-}
-
-// An output of the root. On other ranks it is empty.
+// An output of the root, if the user asked for it. On other ranks it is empty.
 class RootOutput {
  public:
-  void open(const fs::path& target, bool replace) {
-    pending_ = std::make_unique<PendingOutput>(target, PendingOutput::Kind::file, replace);
+  void open(const fs::path& target, const PredictOptions& options) {
+    if (target.empty()) return;
+    is_table_ = target == "-" || is_one_of(target.extension().native(), {".csv"});
+    sink_ = options.standard_output;
+    if (target == "-") return;
+    pending_ = std::make_unique<PendingOutput>(target, PendingOutput::Kind::file, options.replace);
     file_ = std::make_unique<OutputFile>(pending_->path());
+    sink_ = [file = file_.get()](std::string_view bytes) { file->write(bytes); };
   }
-  [[nodiscard]] OutputFile* file() const { return file_.get(); }
+  [[nodiscard]] const ByteSink& sink() const { return sink_; }
+  [[nodiscard]] bool is_table() const { return is_table_; }
   void commit() {
     file_.reset();
     if (pending_) pending_->commit();
@@ -98,41 +69,85 @@ class RootOutput {
  private:
   std::unique_ptr<PendingOutput> pending_;
   std::unique_ptr<OutputFile> file_;
+  ByteSink sink_;
+  bool is_table_ = false;
 };
+
+void write_table(Communicator& ranks, const RootOutput& output, AppliedModel& applied,
+                 const TableForm& form) {
+  const Classification result = applied.classify();
+  const Count columns = std::ssize(listed_classes(applied.model(), form));
+  const std::vector<float> logits = columns > 0 ? applied.logits() : std::vector<float>();
+  const ShardedModel& placed = applied.placed();
+  std::optional<PredictionTable> table;
+  ranks.together([&] {
+    table.emplace(applied.model(), placed, result, logits, form);
+    if (ranks.is_root()) output.sink()(table->header());
+  });
+  write_in_dataset_order(ranks, output.sink(), placed.dataset_rows(), placed.dataset().nodes,
+                         rows_per_round(columns),
+                         [&](LocalId vertex) { return table->line(vertex); });
+}
+
+// A table gets the ids, and a column of each name.
+void write_matrix(Communicator& ranks, const RootOutput& output, const ShardedModel& placed,
+                  MatrixId matrix, const std::vector<std::string>& names, const TableForm& form) {
+  if (!ranks.root_decides(output.sink() != nullptr)) return;
+  const bool is_table = ranks.root_decides(output.is_table());
+  const Count columns = std::ssize(names);
+  const std::vector<float> values = placed.download(matrix, columns);
+  ranks.on_root([&] {
+    std::string header = "id";
+    for (const std::string& name : names) header += ',' + form.cell(name);
+    output.sink()(is_table ? header + '\n' : npy_float_header(placed.dataset().nodes, columns));
+  });
+  const auto record = [&](LocalId vertex) {
+    const auto row = std::span(values).subspan(vertex * columns, columns);
+    if (!is_table) return std::string(reinterpret_cast<const char*>(row.data()), row.size_bytes());
+    return fmt::format("{},{}\n",
+                       form.cell(placed.nodes().id_of(vertex, placed.dataset_rows()[vertex])),
+                       fmt::join(row, ","));
+  };
+  write_in_dataset_order(ranks, output.sink(), placed.dataset_rows(), placed.dataset().nodes,
+                         rows_per_round(columns), record);
+}
+
+std::vector<std::string> prefixed(const char* prefix, std::vector<std::string> names) {
+  for (std::string& name : names) name.insert(0, prefix);
+  return names;
+}
 
 }  // namespace
 
 Count predict(Communicator& ranks, const PredictOptions& options, const Notify& notify) {
-  Model model;
+  Model saved;
   RootOutput classes;
   RootOutput logits;
   RootOutput embeddings;
-  std::optional<ScratchFolder> scratch;
   ranks.on_root([&] {
-    model = fitting_model(options, ranks.size(), notify);
-    require_distinct_files(options);
-    classes.open(options.output, options.replace);
-    if (!options.logits.empty()) logits.open(options.logits, options.replace);
-    if (!options.embeddings.empty()) embeddings.open(options.embeddings, options.replace);
-    scratch.emplace(fs::absolute(options.output).parent_path());
+    if (options.output.empty())
+      throw InputError("the output's name is empty; give -o a file, or -");
+    saved = read_fitting_model(options, ranks.size(), notify);
+    require_possible_outputs(options, saved);
+    classes.open(options.output, options);
+    logits.open(options.logits, options);
+    embeddings.open(options.embeddings, options);
   });
-  // Only the root needs to see the run.
-  const std::string description = ranks.broadcast(ranks.is_root() ? describe_model(model) : "");
-  if (!ranks.is_root()) model = described_model(description);
-  const Compute compute = start_compute(ranks, options.compute, notify);
-  Shard shard = load_shard(ranks, options.source, scratch ? scratch->path() / "parts" : "",
-                           EarlierParts::keep, notify);
-  scratch.reset();
-  ranks.together([&] { prepare_inputs(model, shard); });
-
-  ShardedModel placed(*compute.device, ranks, std::move(shard), model.architecture, std::nullopt);
-  placed.network().set_weights(
-      scatter_weights(ranks, model.architecture, placed.dataset_rows(), std::move(model.weights)));
-  write_table(ranks, classes.file(), placed, model, ranks.root_decides(options.raw_ids));
-  write_array(ranks, logits.file(), placed, placed.network().logits(),
-              model.architecture.classes());
-  write_array(ranks, embeddings.file(), placed, placed.network().embeddings(),
-              model.architecture.inputs_of(model.architecture.depth() - 1));
+  // Only the root's flags say what is written.
+  const TableForm form = ranks.all_gather(options.form)[0];
+  AppliedModel applied(ranks, std::move(saved), options, fs::absolute(options.output).parent_path(),
+                       notify);
+  const Architecture& architecture = applied.model().architecture;
+  ShardedModel& placed = applied.placed();
+  write_table(ranks, classes, applied, form);
+  write_matrix(ranks, logits, placed, placed.network().logits(),
+               prefixed("logit_", applied.model().class_names), form);
+  write_matrix(
+      ranks, embeddings, placed, placed.network().embeddings(),
+      prefixed("embedding_", numbered_names(architecture.depth() > 1
+                                                ? architecture.inputs_of(architecture.depth() - 1)
+                                                : 0)),
+      form);
   ranks.on_root([&] {
     embeddings.commit();
     logits.commit();

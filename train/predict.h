@@ -1,21 +1,19 @@
 // Applies a trained model to every node of a graph, and writes the result in the input's order.
 #pragma once
 
-#include <filesystem>
-
-#include "train/compute.h"
+#include "train/applied_model.h"
+#include "train/ordered_output.h"
+#include "train/prediction_table.h"
 
 namespace halognn {
 
-struct PredictOptions {
-  std::filesystem::path run;     // A run's folder or its model file.
-  std::filesystem::path source;  // A dataset or a folder of shards.
+struct PredictOptions : ApplyOptions {
   std::filesystem::path output;
   std::filesystem::path logits;  // These two are empty for none.
   std::filesystem::path embeddings;
-  bool raw_ids = false;
+  TableForm form;
   bool replace = false;
-  ComputeOptions compute;
+  ByteSink standard_output;  // Gets the table if its `output` is "-".
 };
 
 // Collective. Returns the number of nodes.

@@ -1,13 +1,13 @@
 #include "train/records.h"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
+
+#include "base/optional_json.h"
 
 namespace halognn {
 namespace {
-
-nlohmann::ordered_json or_null(const std::optional<double>& score) {
-  return score ? nlohmann::ordered_json(*score) : nullptr;
-}
 
 nlohmann::ordered_json to_json(const Costs& costs) {
   return {{"seconds", costs.seconds},
@@ -16,6 +16,37 @@ nlohmann::ordered_json to_json(const Costs& costs) {
           {"packing_seconds", costs.packing_seconds},
           {"wait_seconds", costs.wait_seconds},
           {"halo_bytes", costs.halo_bytes}};
+}
+
+// A layer's setting is one value where all layers have it, and numbers are numbers.
+nlohmann::ordered_json to_json(const FlagValues& settings) {
+  nlohmann::ordered_json json;
+  for (const auto& [flag, texts] : settings) {
+    nlohmann::ordered_json values;
+    for (const std::string& text : texts) {
+      const auto parsed = nlohmann::ordered_json::parse(text, nullptr, false);
+      values.push_back(parsed.is_discarded() ? nlohmann::ordered_json(text) : parsed);
+    }
+    // The last layer has no width, norm, activation or dropout of the user's.
+    const bool follows =
+        flag == "--hidden" || flag == "--norm" || flag == "--activation" || flag == "--dropout";
+    if (follows && values.size() > 1) values.erase(values.size() - 1);
+    const bool alike = std::count(values.begin(), values.end(), values[0]) == std::ssize(values);
+    json[flag.substr(2)] = alike ? values[0] : values;
+  }
+  return json;
+}
+
+}  // namespace
+
+Metric metric_of(const Model& model) {
+  const auto* found = std::ranges::find(metric_names, model.metric);
+  return found == metric_names.end() ? Metric::accuracy
+                                     : static_cast<Metric>(found - metric_names.begin());
+}
+
+bool is_ranked(const Model& model) {
+  return needs_ranking(metric_of(model)) || model.multi_label || model.architecture.classes() == 2;
 }
 
 nlohmann::ordered_json to_json(const SplitScores& scores, const std::vector<std::string>& names) {
@@ -36,8 +67,6 @@ nlohmann::ordered_json to_json(const SplitScores& scores, const std::vector<std:
   return json;
 }
 
-}  // namespace
-
 std::string to_json_line(const EpochRecord& record) {
   nlohmann::ordered_json line{{"epoch", record.epoch},
                               {"loss", record.loss},
@@ -46,6 +75,7 @@ std::string to_json_line(const EpochRecord& record) {
                               {"halo_bytes", record.halo_bytes}};
   if (record.scores.valid) line["valid"] = *record.scores.valid;
   if (record.scores.test) line["test"] = *record.scores.test;
+  if (record.scores.valid_loss) line["valid_loss"] = *record.scores.valid_loss;
   return line.dump() + '\n';
 }
 
@@ -58,6 +88,10 @@ std::string to_json_text(const RunSummary& summary) {
       {"epochs", summary.epochs},
       {"stopped_early", summary.stopped_early},
       {"final_loss", or_null(summary.final_loss)},
+      {"version", summary.version},
+      {"seed", summary.seed},
+      {"dataset_fingerprint", fmt::format("{:016x}", summary.dataset_fingerprint)},
+      {"settings", to_json(summary.settings)},
       {"epoch_seconds", summary.epoch_seconds},
       {"setup_seconds", summary.setup_seconds},
       {"peak_rss_bytes", summary.peak_rss_bytes},

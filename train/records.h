@@ -1,9 +1,11 @@
 // What a run reports: a line of metrics.jsonl for each epoch, and summary.json.
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 
+#include "model/model_file.h"
 #include "train/compute.h"
 #include "train/trainer.h"
 
@@ -13,10 +15,20 @@ namespace halognn {
 struct Scores {
   std::optional<double> valid;
   std::optional<double> test;
+  std::optional<double> valid_loss;
+
+  // Ties go to the lower loss.
+  [[nodiscard]] bool beats(const Scores& other) const {
+    return valid != other.valid ? valid > other.valid : valid_loss && valid_loss < other.valid_loss;
+  }
 };
 
+Metric metric_of(const Model& model);
+// Whether its reports have the areas. Ranking many classes is slow, so it is done only on request.
+bool is_ranked(const Model& model);
+
 inline Scores scores_by(Metric metric, const Evaluation& evaluation) {
-  return {evaluation.valid.value(metric), evaluation.test.value(metric)};
+  return {evaluation.valid.value(metric), evaluation.test.value(metric), evaluation.valid_loss};
 }
 
 struct EpochRecord {
@@ -46,8 +58,14 @@ struct RunSummary {
   std::vector<RankSetup> setups;
   std::vector<Costs> per_rank;  // Over this job's epochs, without evaluation.
   std::vector<double> suggested_capacities;
+  // These tell whether two runs compare.
+  std::string version;
+  std::uint64_t seed = 0;
+  std::uint64_t dataset_fingerprint = 0;
+  FlagValues settings;
 };
 
+nlohmann::ordered_json to_json(const SplitScores& scores, const std::vector<std::string>& names);
 std::string to_json_line(const EpochRecord& record);
 std::string to_json_text(const RunSummary& summary);
 

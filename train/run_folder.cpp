@@ -16,6 +16,8 @@ constexpr const char* model_name = "model.safetensors";
 
 fs::path model_path(const fs::path& run) { return fs::is_directory(run) ? run / model_name : run; }
 
+fs::path checkpoint_path_in(const fs::path& run) { return run / checkpoint_name; }
+
 RunFolder::RunFolder(fs::path path, bool replace, bool resume, std::string configuration)
     : path_(std::move(path)), configuration_(std::move(configuration)) {
   if (path_.empty() || (fs::exists(path_) && !fs::is_directory(path_))) {
@@ -38,7 +40,7 @@ RunFolder::RunFolder(fs::path path, bool replace, bool resume, std::string confi
     remove_partial_outputs(output);
 }
 
-fs::path RunFolder::checkpoint_path() const { return path_ / checkpoint_name; }
+fs::path RunFolder::checkpoint_path() const { return checkpoint_path_in(path_); }
 
 OutputFile& RunFolder::metrics() {
   if (!metrics_) {

@@ -13,6 +13,7 @@ namespace halognn {
 
 // Takes a run's folder, or the model file itself.
 std::filesystem::path model_path(const std::filesystem::path& run);
+std::filesystem::path checkpoint_path_in(const std::filesystem::path& run);
 
 // An earlier run's model and log stay whole until finish(), and files that are not a run's are
 // never touched.

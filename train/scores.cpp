@@ -30,8 +30,9 @@ std::optional<double> SplitScores::value(Metric metric) const {
     return positive ? area(classes[*positive]) : mean_over(classes, area);
   }
   if (metric == Metric::f1_macro) {
-    const auto f1 = [](const ClassScores& scores) {
-      return scores.nodes + scores.predicted > 0 ? std::optional(scores.f1()) : std::nullopt;
+    const auto f1 = [&](const ClassScores& scores) {
+      return multi_label || scores.nodes + scores.predicted > 0 ? std::optional(scores.f1())
+                                                                : std::nullopt;
     };
     return mean_over(classes, f1).value_or(0);
   }

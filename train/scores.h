@@ -41,6 +41,7 @@ struct SplitScores {
   std::vector<ClassScores> classes;
   bool ranked = false;
   std::optional<Count> positive;  // Of two classes, the one whose areas are the model's.
+  bool multi_label = false;
 
   // Nothing for an empty split, or if no class has the areas.
   [[nodiscard]] std::optional<double> value(Metric metric) const;
@@ -50,6 +51,7 @@ struct SplitScores {
 struct Evaluation {
   SplitScores valid;
   SplitScores test;
+  std::optional<double> valid_loss;
 };
 
 }  // namespace halognn

@@ -68,6 +68,7 @@ ShardedModel::ShardedModel(Device& device, Communicator& ranks, Shard shard,
       dataset_rows_(shard.topology.dataset_rows) {
   const GraphNeeds needs = needs_of(architecture);
   ranks.together([&] {
+    if (architecture.feature_weights) weigh_by_feature(shard.topology);
     require_usable_edges(architecture, shard.topology);
     if (device.precision() != Precision::fp32 && !needs.walks.empty())
       throw InputError(
@@ -100,8 +101,8 @@ std::vector<float> ShardedModel::download(MatrixId matrix, Count columns) const 
   return values;
 }
 
-Classification ShardedModel::classify() {
-  network_->forward(Pass{});
+Classification ShardedModel::classify(bool fits_statistics) {
+  network_->forward({.fits_statistics = fits_statistics});
   device_.submit(op::Classify{network_->logits(), classes_, probabilities_});
   Classification result{std::vector<std::int64_t>(nodes_.size()),
                         std::vector<float>(nodes_.size())};

@@ -28,7 +28,7 @@ class ShardedModel {
   [[nodiscard]] const std::vector<GlobalId>& dataset_rows() const { return dataset_rows_; }
 
   // Collective. Runs an exact pass without dropout, and leaves its logits in the network.
-  Classification classify();
+  Classification classify(bool fits_statistics = false);
   // Rows of this rank's vertices, from that pass.
   [[nodiscard]] std::vector<float> download(MatrixId matrix, Count columns) const;
 

@@ -1,6 +1,6 @@
 #include "train/train.h"
 
-#include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "base/fingerprint.h"
 #include "base/machine.h"
@@ -10,6 +10,8 @@
 #include "train/checkpoint.h"
 #include "train/feature_statistics.h"
 #include "train/load_shard.h"
+#include "train/model_fit.h"
+#include "train/node_keys.h"
 #include "train/preconditions.h"
 #include "train/run_epochs.h"
 #include "train/run_folder.h"
@@ -30,21 +32,14 @@ void require_same_weights(Communicator& ranks, const Network& network,
   });
 }
 
-// With inputs near 1, a fresh model's loss is near the logarithm of the number of classes.
-void warn_of_large_features(const TrainOptions& options, const Model& model, double first_loss,
-                            const Notify& notify) {
-  const bool fresh = options.initial_weights.empty() && options.normalise == Normalise::none;
-  if (!fresh || model.multi_label || first_loss < 5 * std::log(model.architecture.classes() + 1))
-    return;
-  notify(
-      "warning: the first loss is high, so the features are probably large; try --normalize "
-      "standard");
+bool has_checkpoint_to_resume(const TrainOptions& options) {
+  return options.survival.resume && std::filesystem::exists(checkpoint_path_in(options.run));
 }
 
 std::string divergence_message(Count epoch) {
   return fmt::format(
       "training diverged: values are not finite at epoch {}; lower --lr, or scale the features "
-      "down",
+      "with --normalize standard",
       epoch);
 }
 
@@ -62,21 +57,33 @@ void save(RunFolder& folder, const Model& model, const RunSummary& summary,
       fmt::format("{} (the model of epoch {} is saved)", divergence, summary.best_epoch));
 }
 
-// Collective. Everything but the weights. It fills and scales the shard's features.
-Model model_for(Communicator& ranks, const TrainOptions& options, Shard& shard) {
-  const DatasetSummary& dataset = shard.header.dataset;
-  Model model{.architecture = fitted_architecture(options.architecture, dataset, options.source,
-                                                  options.schedule.epochs > 0),
-              .class_names = dataset.class_names,
-              .multi_label = dataset.multi_label,
-              .feature_names = dataset.feature_names.names,
-              .undirected = dataset.profile && dataset.edges > 0 && dataset.profile->one_way == 0,
-              .weighted = dataset.weighted,
-              .edge_type_names = dataset.edge_type_names,
-              .edge_feature_names = dataset.edge_feature_names.names,
-              .dataset_fingerprint = dataset.features == 0 ? dataset.fingerprint : 0};
-  fit_inputs(ranks, options.normalise, shard, model);
-  return model;
+// Collective. Gives every rank the root's model, and makes the shard its input.
+void settle_model(Communicator& ranks, StartingModel& start, Shard& shard, bool learns,
+                  const Notify& notify) {
+  Model& model = start.model;
+  share_description(ranks, model);
+  if (ranks.root_decides(start.is_fitted)) {
+    meet_data(ranks, model, shard, notify);
+    match_classes(model, shard);
+    if (const Count moved = reclaim_trained_nodes(ranks, model, shard); moved > 0)
+      notify(fmt::format(
+          "{} held-out node(s) are training nodes, since the model has learnt from them", moved));
+  } else {
+    fit_inputs(ranks, shard, model);
+  }
+  record_nodes(ranks, shard, learns, model);
+}
+
+// The user lists them in the dataset's order, and the model may have another.
+ClassWeights class_weights_for(const Model& model, ClassWeights weights,
+                               const std::vector<std::string>& names) {
+  if (weights.listed.empty()) return weights;
+  std::map<std::string, float> by_name;
+  for (std::size_t at = 0; at < names.size(); ++at) by_name[names[at]] = weights.listed[at];
+  weights.listed.clear();
+  for (const std::string& name : model.class_names)
+    weights.listed.push_back(by_name.contains(name) ? by_name[name] : 1);
+  return weights;
 }
 
 // Collective. Scores the trainer's weights.
@@ -85,33 +92,40 @@ RunSummary scored_summary(const EpochLoop& loop, Trainer& trainer, const Model& 
   RunSummary summary = loop.summary();
   summary.class_names = model.class_names;
   if (schedule.eval_every == 0) return summary;
-
-  // Ranking many classes is slow on a large graph, so it is done only on request.
-  summary.evaluation = trainer.evaluate(needs_ranking(summary.metric) || model.multi_label ||
-                                        model.architecture.classes() == 2);
+  summary.evaluation = trainer.evaluate(is_ranked(model));
   if (schedule.epochs == 0 && summary.evaluation)
     summary.scores = scores_by(summary.metric, *summary.evaluation);
   return summary;
 }
 
-// The root's part of the start. Returns the weights of --init-weights, if there are any.
-std::vector<float> open_run(std::optional<RunFolder>& folder, const TrainOptions& options,
-                            Count rank_count, const Notify& notify) {
+// The root's part of the start.
+StartingModel open_run(std::optional<RunFolder>& folder, const TrainOptions& options,
+                       Count rank_count, const Notify& notify) {
   const DatasetSummary dataset = peek_summary(options.source, rank_count);
-  std::vector<float> weights = check_run(options, dataset, notify).initial_weights;
-  folder.emplace(options.run, options.replace, options.survival.resume, options.configuration);
-  if (folder->resumes() && check_checkpoint(folder->checkpoint_path(), options, dataset, notify))
-    folder->disown_model();
-  return weights;
+  const auto open = [&] {
+    folder.emplace(options.run, options.replace, options.survival.resume, options.configuration);
+  };
+  if (!has_checkpoint_to_resume(options)) {
+    StartingModel start = starting_model(options, dataset, notify);
+    check_run(options, start.model.architecture, dataset, notify);
+    open();
+    return start;
+  }
+  open();
+  ResumedRun run = check_checkpoint(folder->checkpoint_path(), options, dataset, notify);
+  check_run(options, run.start.model.architecture, dataset, notify);
+  if (run.beside_earlier_model) folder->disown_model();
+  return std::move(run.start);
 }
 
-// Collective. Without any `given` on the root, the seed draws them.
-void start_weights(Communicator& ranks, Trainer& trainer, const Architecture& architecture,
-                   std::uint64_t seed, std::vector<float> given) {
+// Collective. Unless the root's model has weights, the seed draws them. Says whether it has.
+bool start_weights(Communicator& ranks, Trainer& trainer, Model& model, std::uint64_t seed) {
   const std::vector<GlobalId>& rows = trainer.model().dataset_rows();
-  if (ranks.root_decides(given.empty()))
-    return trainer.set_weights(initial_weights(architecture, seed, rows));
-  trainer.set_weights(scatter_weights(ranks, architecture, rows, std::move(given)));
+  const bool given = ranks.root_decides(!model.weights.empty());
+  trainer.set_weights(
+      given ? scatter_weights(ranks, model.architecture, rows, std::exchange(model.weights, {}))
+            : initial_weights(model.architecture, seed, rows));
+  return given;
 }
 
 EarlierParts earlier_parts(const TrainOptions& options) {
@@ -121,12 +135,17 @@ EarlierParts earlier_parts(const TrainOptions& options) {
 
 // Collective. Scores the chosen weights, and gives them to the root's model.
 RunSummary conclude(Communicator& ranks, const EpochLoop& loop, Trainer& trainer,
-                    const std::vector<float>& weights, const Schedule& schedule, Model& model) {
+                    const std::vector<float>& weights, const TrainOptions& options, Model& model) {
   require_same_weights(ranks, trainer.model().network(), weights);
   trainer.set_weights(weights);
   model.weights =
       gather_weights(ranks, model.architecture, trainer.model().dataset_rows(), weights);
-  RunSummary summary = scored_summary(loop, trainer, model, schedule);
+  RunSummary summary = scored_summary(loop, trainer, model, options.schedule);
+  summary.version = options.version;
+  summary.seed = options.regularisation.seed;
+  summary.dataset_fingerprint = trainer.model().dataset().fingerprint;
+  summary.settings = settings_by_flag(options);
+  summary.settings["--metric"] = {model.metric};
   summary.ranks = ranks.size();
   summary.peak_rss_bytes = std::ranges::max(ranks.all_gather(peak_resident_bytes()));
   return summary;
@@ -134,31 +153,47 @@ RunSummary conclude(Communicator& ranks, const EpochLoop& loop, Trainer& trainer
 
 }  // namespace
 
+FlagValues inherited_settings(const TrainOptions& options) {
+  if (has_checkpoint_to_resume(options))
+    return checkpoint_settings(checkpoint_path_in(options.run));
+  const std::filesystem::path path = model_path(options.initial_weights);
+  if (options.initial_weights.empty() || !has_description(read_safetensors(path))) return {};
+  FlagValues settings = settings_by_flag({.architecture = read_model(path).architecture});
+  const nlohmann::ordered_json keys = settings_of({});
+  FlagValues layers{{"--layers", settings.at("--layers")}};
+  for (const auto& setting : keys.items())
+    layers.insert(settings.extract(flag_for_setting(setting.key())));
+  return layers;
+}
+
 TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify& notify,
                   const EpochObserver& observe) {
   const Stopwatch clock;
   require_agreement(ranks, options);
   std::optional<RunFolder> folder;
-  std::vector<float> weights;
-  ranks.on_root([&] { weights = open_run(folder, options, ranks.size(), notify); });
+  StartingModel start;
+  ranks.on_root([&] { start = open_run(folder, options, ranks.size(), notify); });
   const Compute compute = start_compute(ranks, options.compute, notify);
   Shard shard = load_shard(ranks, options.source, folder ? folder->parts_folder() : "",
                            earlier_parts(options), notify);
 
-  const Metric metric = metric_for(options, shard.header.dataset);
-  require_scorable(ranks, shard, metric);
-  Model model = model_for(ranks, options, shard);
+  const std::vector<std::string> data_classes = shard.header.dataset.class_names;
+  const bool resumes = ranks.root_decides(folder && folder->resumes());
+  settle_model(ranks, start, shard, options.schedule.epochs > 0, notify);
+  Model& model = start.model;
+  require_scorable(ranks, shard, metric_of(model));
+  if (options.schedule.epochs > 0 && !resumes) require_messages(ranks, shard, model.architecture);
   Trainer trainer(*compute.device, ranks, std::move(shard), model.architecture,
                   options.regularisation, options.optimiser, options.exchange,
-                  options.class_weights);
-  start_weights(ranks, trainer, model.architecture, options.regularisation.seed,
-                std::move(weights));
+                  class_weights_for(model, options.class_weights, data_classes));
+  model.positive_class = trainer.positive_class();
+  const bool has_weights = start_weights(ranks, trainer, model, options.regularisation.seed);
   note_exchange_limits(model.architecture, options.exchange, trainer.model().graph().cut_share(),
                        notify);
-  Checkpoints checkpoints(ranks, folder ? &*folder : nullptr, options, model.architecture, trainer);
-  const bool resumes = ranks.root_decides(folder && folder->resumes());
-  EpochLoop loop(ranks, trainer, options.schedule, metric,
+  Checkpoints checkpoints(ranks, folder ? &*folder : nullptr, options, model, trainer);
+  EpochLoop loop(ranks, trainer, options.schedule, metric_of(model),
                  resumes ? checkpoints.restore() : LoopState{});
+  if (has_weights) loop.enter_starting_weights();
   ranks.on_root([&] {
     for (const EpochRecord& record : loop.state().history) folder->log(record);
   });
@@ -167,7 +202,6 @@ TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify
   const Ending ending =
       run_epochs(ranks, loop, checkpoints, options.survival, clock, [&](const EpochRecord& record) {
         ranks.on_root([&] { folder->log(record); });
-        if (record.epoch == 1) warn_of_large_features(options, model, record.loss, notify);
         observe(record);
       });
   if (ending == Ending::stopped) return {loop.state().epochs()};
@@ -175,7 +209,7 @@ TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify
       ending == Ending::over
           ? save_last_checkpoint(ranks, checkpoints, loop.state(), options.survival)
           : "";
-  weights = loop.finish();
+  const std::vector<float> weights = loop.finish();
   const std::string divergence =
       ending == Ending::diverged || weights.empty()
           ? divergence_message(std::min(loop.state().epochs() + 1, options.schedule.epochs))
@@ -183,7 +217,7 @@ TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify
   ranks.together([&] {
     if (weights.empty()) throw std::runtime_error(divergence);
   });
-  RunSummary summary = conclude(ranks, loop, trainer, weights, options.schedule, model);
+  RunSummary summary = conclude(ranks, loop, trainer, weights, options, model);
   summary.setup_seconds = setup_seconds;
   summary.setups = compute.setups;
   ranks.on_root([&] {

@@ -25,6 +25,7 @@ struct TrainOptions {
   std::filesystem::path initial_weights;  // Empty to draw them from the seed.
   bool replace = false;
   std::string configuration;  // Saved with the run, as config.toml.
+  std::string version;        // Of the program.
 
   Architecture architecture;  // The data decides its features and classes.
   Regularisation regularisation;
@@ -35,13 +36,10 @@ struct TrainOptions {
   Survival survival;
   std::optional<Metric> metric;
   ClassWeights class_weights;
-  Normalise normalise = Normalise::none;
+  Normalise normalise = Normalise::automatic;
+  bool other_edges = false;         // The graph may differ from that of the initial weights.
+  bool layer_norm_by_node = false;  // Another program's weights were trained so.
 };
-
-// Unless the user chooses, it is accuracy, or micro F1 for multi-label data.
-inline Metric metric_for(const TrainOptions& options, const DatasetSummary& dataset) {
-  return options.metric.value_or(dataset.multi_label ? Metric::f1_micro : Metric::accuracy);
-}
 
 using EpochObserver = std::function<void(const EpochRecord&)>;
 
@@ -50,6 +48,10 @@ struct TrainResult {
   Count epochs = 0;
   std::optional<RunSummary> summary;
 };
+
+// For the root. What the run takes from its checkpoint or from its initial model, unless the user
+// gives it. A layer's flag has a value for each layer.
+FlagValues inherited_settings(const TrainOptions& options);
 
 // Collective. Both callbacks run on every rank.
 TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify& notify,

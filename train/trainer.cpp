@@ -10,7 +10,8 @@ namespace halognn {
 namespace {
 
 // Of two classes it is 1 beside 0 or -1, true beside false, or else the rarer in training.
-std::optional<Count> positive_class(const DatasetSummary& dataset, const ClassBalance& training) {
+std::optional<Count> positive_class_in(const DatasetSummary& dataset,
+                                       const ClassBalance& training) {
   if (dataset.multi_label || dataset.classes() != 2) return std::nullopt;
   const std::string second = lower_case(dataset.class_names[1]);
   return second == "1" || second == "true" || training.with[1] <= training.with[0] ? 1 : 0;
@@ -25,13 +26,19 @@ Trainer::Trainer(Device& device, Communicator& ranks, Shard shard, const Archite
       ranks_(ranks),
       optimiser_(optimiser),
       model_(device, ranks, std::move(shard), architecture, regularisation, exchange),
-      gradients_and_loss_(model_.network().learnt().size + 1) {
+      gradients_and_loss_(model_.network().learnt().size + 1),
+      has_batch_norm_(has_norm(architecture, Norm::batch)) {
   const ClassBalance training =
       balance_of(ranks, model_.nodes(), Split::train, architecture.classes());
-  positive_class_ = positive_class(model_.dataset(), training);
+  positive_class_ = positive_class_in(model_.dataset(), training);
+  const ClassBalance validation =
+      balance_of(ranks, model_.nodes(), Split::valid, architecture.classes());
   ranks.together([&] {
-    objective_.emplace(device, model_.nodes(), training,
-                       resolve_weights(class_weights, training, model_.dataset().multi_label));
+    const std::vector<float> weights =
+        resolve_weights(class_weights, training, model_.dataset().multi_label);
+    objective_.emplace(device, model_.nodes(), Split::train, training, weights);
+    if (model_.dataset().valid > 0)
+      validation_objective_.emplace(device, model_.nodes(), Split::valid, validation, weights);
     first_moments_ = device.floats(std::vector<float>(gradients().size()));
     second_moments_ = device.floats(std::vector<float>(gradients().size()));
     device.wait();
@@ -78,8 +85,8 @@ void Trainer::step(Count epoch) {
       network.gradients(), first_moments_, second_moments_, network.learnt().buffer});
 }
 
-std::optional<Evaluation> Trainer::evaluate(bool ranked) {
-  const Classification predicted = model_.classify();
+std::optional<Evaluation> Trainer::evaluate(bool ranked, bool fits_statistics) {
+  const Classification predicted = model_.classify(fits_statistics);
   if (ranks_.any(std::ranges::any_of(predicted.probabilities,
                                      [](float value) { return std::isnan(value); })))
     return std::nullopt;
@@ -94,7 +101,18 @@ std::optional<Evaluation> Trainer::evaluate(bool ranked) {
     scores.positive = positive_class_;
     return scores;
   };
-  return Evaluation{score(Split::valid), score(Split::test)};
+  Evaluation evaluation{score(Split::valid), score(Split::test)};
+  if (evaluation.valid.nodes > 0) evaluation.valid_loss = validation_loss();
+  return evaluation;
+}
+
+double Trainer::validation_loss() {
+  const Network& network = model_.network();
+  validation_objective_->submit(network.logits(), network.loss());
+  float share = 0;
+  device_.download(network.loss(), std::span(&share, 1));
+  const std::vector<float> shares = ranks_.all_gather(share);
+  return std::accumulate(shares.begin(), shares.end(), 0.0);
 }
 
 std::vector<float> Trainer::moments(int order) {

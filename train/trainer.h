@@ -27,8 +27,11 @@ class Trainer {
   void set_weights(const std::vector<float>& weights) { model_.network().set_weights(weights); }
   // Returns the mean loss of the training vertices. Epochs count from 1.
   double find_gradients(Count epoch);
-  // Nothing if a node's output is not finite.
-  std::optional<Evaluation> evaluate(bool ranked = false);
+  // Nothing if a node's output is not finite. With `fits_statistics`, batch norm first takes the
+  // true ones of these weights.
+  std::optional<Evaluation> evaluate(bool ranked = false, bool fits_statistics = false);
+  [[nodiscard]] bool has_batch_norm() const { return has_batch_norm_; }
+  [[nodiscard]] std::optional<Count> positive_class() const { return positive_class_; }
 
   void step(Count epoch);
 
@@ -46,6 +49,9 @@ class Trainer {
   [[nodiscard]] ShardedModel& model() { return model_; }
 
  private:
+  // It takes the place of the logits.
+  double validation_loss();
+
   Stopwatch clock_;
   Device& device_;
   Communicator& ranks_;
@@ -53,6 +59,8 @@ class Trainer {
   ShardedModel model_;
   std::vector<float> gradients_and_loss_;
   std::optional<Objective> objective_;
+  std::optional<Objective> validation_objective_;
+  bool has_batch_norm_;
   std::optional<Count> positive_class_;
   Floats first_moments_;
   Floats second_moments_;

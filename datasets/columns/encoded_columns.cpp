@@ -9,9 +9,9 @@ namespace {
 
 // Calls emit(feature, value), in order, for the features of a compact row that may not be zero.
 template <class Emit>
-void expand_row(const std::vector<Encoding>& encodings, const float* row, Emit emit) {
+void expand_row(const std::vector<ColumnEncoding>& encodings, const float* row, Emit emit) {
   Count start = 0;
-  for (const Encoding& encoding : encodings) {
+  for (const ColumnEncoding& encoding : encodings) {
     const std::span values(row + encoding.first, encoding.width);
     if (encoding.category_places.empty()) {
       for (Count at = 0; at < encoding.width; ++at) emit(start + at, values[at]);
@@ -29,7 +29,7 @@ void expand_row(const std::vector<Encoding>& encodings, const float* row, Emit e
 
 Count EncodedColumns::features() const {
   Count all = 0;
-  for (const Encoding& encoding : encodings) all += encoding.features();
+  for (const ColumnEncoding& encoding : encodings) all += encoding.features();
   return all;
 }
 

@@ -7,7 +7,7 @@
 namespace halognn {
 
 // What becomes of one column.
-struct Encoding {
+struct ColumnEncoding {
   Count first = 0;  // Of its values in a compact row.
   Count width = 1;
   bool has_unknown = false;  // A flag then follows its values.
@@ -22,7 +22,7 @@ struct Encoding {
 struct EncodedColumns {
   Count width = 0;  // Of a compact row.
   Spool<float> rows;
-  std::vector<Encoding> encodings;
+  std::vector<ColumnEncoding> encodings;
 
   [[nodiscard]] Count features() const;
   // These refer to this object.

@@ -30,6 +30,21 @@ ColumnKind kind_for(const FeatureRequest& request, const ColumnSurvey& survey) {
   return is_due ? ColumnKind::numbers : survey.kind();
 }
 
+// Another separator means another program, which may have another mark.
+std::string habit_of(DecimalMark mark, char separator) {
+  return fmt::format("decimal {} with {:?}", name_of(mark), separator);
+}
+
+// Of two contrary habits, the one that the earlier tables had alone.
+template <class Choice, class Name>
+Choice earlier_choice(const TableOptions& options, Choice first, Choice second, Name name) {
+  const auto had = [&](Choice choice) {
+    return std::ranges::count(options.earlier_habits, std::string(name(choice))) > 0;
+  };
+  if (had(first) == had(second)) return Choice::automatic;
+  return had(first) ? first : second;
+}
+
 const char* remedy_for(Use use) {
   if (use == Use::weights) return "pass --drop-weights";
   return use == Use::if_fit ? "give the column to --ignore-columns or --categorical"
@@ -49,9 +64,15 @@ FeatureColumns::FeatureColumns(std::vector<FeatureRequest> requests, const Table
                                bool watches_all)
     : options_(options), watches_all_(watches_all), cells_(columns_of(requests)) {
   columns_.reserve(requests.size());
+  // Names lose their case, unless only that tells them apart.
+  std::map<std::string, std::set<std::string>> spellings;
+  for (const FeatureRequest& request : requests)
+    spellings[lower_case(request.name)].insert(request.name);
   for (FeatureRequest& request : requests) {
     const ColumnSurvey survey(request.use == Use::dates);
-    columns_.push_back({std::move(request), survey});
+    std::string name = lower_case(request.name);
+    if (spellings[name].size() > 1) name = request.name;
+    columns_.push_back({std::move(request), std::move(name), survey});
   }
 }
 
@@ -64,7 +85,7 @@ void FeatureColumns::read(const Batch& batch, std::span<const Count> rows) {
   cells_.append(batch, rows);
 }
 
-void FeatureColumns::choose_readers() {
+void FeatureColumns::choose_readers(std::vector<std::string>& habits) {
   std::set<DecimalMark> proven;
   for (Column& column : columns_) {
     column.kind = kind_for(column.request, column.survey);
@@ -72,7 +93,15 @@ void FeatureColumns::choose_readers() {
       proven.insert(column.survey.proven_mark());
   }
   proven.erase(DecimalMark::automatic);
-  const DecimalMark shared = proven.size() == 1 ? *proven.begin() : DecimalMark::automatic;
+  const auto mark_habit = [&](DecimalMark mark) {
+    return habit_of(mark, columns_[0].survey.separator());
+  };
+  for (const DecimalMark mark : proven) habits.push_back(mark_habit(mark));
+  if (proven.empty())
+    proven.insert(earlier_choice(options_, DecimalMark::point, DecimalMark::comma, mark_habit));
+  const Habits others{proven.size() == 1 ? *proven.begin() : DecimalMark::automatic,
+                      earlier_choice(options_, DateOrder::dmy, DateOrder::mdy,
+                                     [](DateOrder order) { return name_of(order); })};
   // All columns together keep about as many cells as a few blocks hold.
   const Count watched_cells = std::max<Count>(8 * block_values / std::ssize(columns_), 256);
   for (Column& column : columns_) {
@@ -81,8 +110,10 @@ void FeatureColumns::choose_readers() {
       column.categories = std::make_unique<Categories>(
           use == Use::categories ? most_named_categories : most_found_categories);
     } else if (column.kind != ColumnKind::empty) {
-      column.reader.emplace(column.kind, column.survey, options_, shared, remedy_for(use));
+      column.reader.emplace(column.kind, column.survey, options_, others, remedy_for(use));
     }
+    if (column.survey.date_order() != DateOrder::automatic)
+      habits.emplace_back(name_of(column.survey.date_order()));
     if (use == Use::if_fit && column.reader && column.survey.has_only_whole_numbers())
       column.ids.emplace(watches_all_ || names_an_id(column.request.name) ? watched_cells : 0);
     column.encoding.width = column.kind == ColumnKind::vectors ? column.survey.first_length() : 1;
@@ -106,7 +137,7 @@ void FeatureColumns::encode(EncodedColumns& encoded) {
     auto cell = stored.cells.begin();
     for (Column& column : columns_) {
       current = &column;
-      Encoding& encoding = column.encoding;
+      ColumnEncoding& encoding = column.encoding;
       if (column.reader) column.reader->read(*cell, place, values);
       if (column.categories) values.push_back(column.categories->number_of(*cell));
       if (column.ids) column.ids->see(*cell);
@@ -152,13 +183,15 @@ void FeatureColumns::add_features(Column& column, const std::string& file,
                      named ? "take it out of --categorical"
                            : "leave it out, or name it in --categorical for a feature each");
   }
-  Encoding& encoding = column.encoding;
-  const std::string name = lower_case(request.name);
+  ColumnEncoding& encoding = column.encoding;
+  const std::string& name = column.feature_name;
   if (column.categories) {
     SortedTexts sorted = column.categories->sorted();
     features.uses.add("categories", request.name, fmt::format(" ({})", sorted.texts.size()));
-    if (sorted.texts.empty()) return;
-    for (const std::string& text : sorted.texts) features.names.add(name + '=' + text);
+    // A model must still find a column that has only blanks.
+    if (sorted.texts.empty()) sorted = {{"(blank)"}, {0}};
+    for (const std::string& text : sorted.texts)
+      features.names.add(fmt::format("{}={}", name, text));
     encoding.category_places = std::move(sorted.places);
   } else {
     column.reader->finish(fmt::format("{}, column {}", file, quote(request.name)));
@@ -168,6 +201,9 @@ void FeatureColumns::add_features(Column& column, const std::string& file,
     features.names.add(name, encoding.width);
     if (encoding.has_unknown) features.names.add(name + "=unknown");
   }
+  features.columns_by_flag[""].push_back(name);
+  if (column.categories) features.columns_by_flag["--categorical"].push_back(name);
+  if (column.kind == ColumnKind::dates) features.columns_by_flag["--date-columns"].push_back(name);
   if (request.use == Use::if_fit && encoding.width == 1)
     features.unasked_values.emplace(encoding.first, request.name);
   features.columns.encodings.push_back(std::move(encoding));
@@ -176,7 +212,8 @@ void FeatureColumns::add_features(Column& column, const std::string& file,
 TableFeatures FeatureColumns::finish(const std::string& file) {
   TableFeatures features;
   if (columns_.empty()) return features;
-  choose_readers();
+  features.columns_by_flag[habits_key] = options_.earlier_habits;
+  choose_readers(features.columns_by_flag[habits_key]);
   encode(features.columns);
   for (Column& column : columns_) add_features(column, file, features);
   require_feature_width(features.columns.features(), file);

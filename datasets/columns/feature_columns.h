@@ -26,6 +26,9 @@ struct TableFeatures {
   // The columns of one value each that no flag named, by that value's place in a compact row.
   std::map<Count, std::string> unasked_values;
   ColumnUses uses;
+  // The columns that were used, under "", and under the flag for their kind if there is one.
+  // The table's habits are under `habits_key`.
+  FlagValues columns_by_flag;
 };
 
 class FeatureColumns {
@@ -43,15 +46,17 @@ class FeatureColumns {
  private:
   struct Column {
     FeatureRequest request;
+    std::string feature_name;
     ColumnSurvey survey;
     ColumnKind kind = ColumnKind::empty;
     std::optional<ValueReader> reader;
     std::unique_ptr<Categories> categories;
     std::optional<IdWatch> ids;
-    Encoding encoding;
+    ColumnEncoding encoding;
   };
 
-  void choose_readers();
+  // Adds the habits that the columns prove.
+  void choose_readers(std::vector<std::string>& habits);
   void encode(EncodedColumns& encoded);
   // Why it is no feature, or else null.
   [[nodiscard]] static const char* unfitness(const Column& column);

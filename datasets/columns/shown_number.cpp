@@ -91,15 +91,24 @@ std::optional<ShownNumber> parse_shown_number(std::string_view cell) {
   // East Asian keyboards type digits of full width, which start with these bytes.
   const std::string narrowed = contains(cell, "\xEF\xBC") ? folded(cell) : "";
   if (!narrowed.empty()) cell = narrowed;
-  if (!contains_any(cell, digits)) return std::nullopt;
-  ShownNumber number{.bracketed = cell.starts_with('(') && cell.ends_with(')')};
-  if (number.bracketed) cell = cell.substr(1, cell.size() - 2);
+  if (!contains_any(cell, digits) && !contains(cell, "-")) return std::nullopt;
+  ShownNumber number;
+  const auto take_brackets = [&] {
+    if (number.bracketed || !cell.starts_with('(') || !cell.ends_with(')')) return;
+    number.bracketed = true;
+    cell = cell.substr(1, cell.size() - 2);
+  };
+  take_brackets();
   std::string_view sign = take_prefix(cell, signs);
   number.unit = take_prefix(cell, units);
   if (number.unit.empty()) number.unit = take_suffix(cell, units);
   while (!number.unit.empty() &&
          !(take_prefix(cell, spaces).empty() && take_suffix(cell, spaces).empty())) {
   }
+  // Accountants write $(5) for minus five, and $- for nothing.
+  take_brackets();
+  if (cell == "-" && !number.unit.empty()) cell = "0";
+  if (!contains_any(cell, digits)) return std::nullopt;
   if (sign.empty() && !number.unit.empty()) sign = take_prefix(cell, signs);
   if (number.bracketed && !sign.empty()) return std::nullopt;
   const bool negative = number.bracketed || (!sign.empty() && sign != "+");

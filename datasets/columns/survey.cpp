@@ -47,6 +47,9 @@ char split_vector(std::string_view cell, char separator, Fields& words) {
   const bool commas_are_decimal = separator != ',' && contains_any(cell, " ;|") &&
                                   !contains(cell, ".") && !contains(cell, ", ");
   split_words(cell, words, commas_are_decimal ? " ;|\t\r\n[](){}" : " ,;|\t\r\n[](){}");
+  // NumPy 2 prints a list's numbers as np.float64(0.5).
+  if (contains(cell, "np."))
+    std::erase_if(words, [](std::string_view word) { return word.starts_with("np."); });
   return commas_are_decimal ? ',' : '.';
 }
 

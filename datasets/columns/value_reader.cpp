@@ -10,16 +10,18 @@
 namespace halognn {
 
 ValueReader::ValueReader(ColumnKind kind, const ColumnSurvey& survey, const TableOptions& options,
-                         DecimalMark others, const char* remedy)
+                         Habits others, const char* remedy)
     : kind_(kind),
       survey_(&survey),
       remedy_(remedy),
-      mark_(options.decimal_mark == DecimalMark::automatic ? survey.decimal_mark(others)
+      mark_(options.decimal_mark == DecimalMark::automatic ? survey.decimal_mark(others.mark)
                                                            : options.decimal_mark),
       order_(options.date_order == DateOrder::automatic ? survey.date_order() : options.date_order),
       is_order_given_(options.date_order != DateOrder::automatic),
       may_be_pairs_(options.decimal_mark == DecimalMark::automatic && survey.may_be_pairs() &&
-                    others != DecimalMark::comma) {}
+                    others.mark != DecimalMark::comma) {
+  if (order_ == DateOrder::automatic) order_ = others.order;
+}
 
 void ValueReader::reject(const Place& place, std::string_view cell,
                          std::string_view problem) const {

@@ -6,11 +6,17 @@
 
 namespace halognn {
 
+// What other columns, or an earlier import, say where a column does not.
+struct Habits {
+  DecimalMark mark;
+  DateOrder order;
+};
+
 class ValueReader {
  public:
-  // `remedy` ends each refusal. `others` is the decimal mark that the table's other columns prove.
+  // `remedy` ends each refusal.
   ValueReader(ColumnKind kind, const ColumnSurvey& survey, const TableOptions& options,
-              DecimalMark others, const char* remedy);
+              Habits others, const char* remedy);
 
   // Appends the cell's values, with NaN for an unknown one. A vector without a value appends none.
   void read(std::string_view cell, const Place& place, std::vector<float>& values);

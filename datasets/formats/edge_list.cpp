@@ -105,8 +105,9 @@ ListedEdges read_listed_edges(const InputFile& file, const Notify& notify) {
     if (fields.size() == 3 && fields[2] == "{}") fields.pop_back();  // As networkx ends a line.
     if (listed.ends.empty()) {
       if (!listed.sets) listed.sets = id_sets_of_comment(*line);
-      if (!listed.sets && fields.size() == 2)
-        listed.sets = id_sets_of_columns(fields[0], fields[1]);
+      if (!listed.sets &&
+          (fields.size() == 2 || (fields.size() == 4 && is_one_of(fields[1], {"id"}))))
+        listed.sets = id_sets_of_columns(fields[0], fields[fields.size() / 2]);
       if (names_destination_first(*line)) {
         destination_first = true;
         skipped.push_back(fmt::format("{}: the header puts destinations first", lines.place()));

@@ -56,7 +56,11 @@ void account_for_other_files(Source& source, const Format& format, const Notify&
 
 RawDataset read_source(const ImportOptions& options, const Notify& notify) {
   Source source(options.file(options.source), options.scratch_parent);
-  for (const std::string& pattern : options.ignored_files) source.leave_out(pattern);
+  for (const std::string& pattern : options.ignored_files) {
+    if (!source.leave_out(pattern) && !options.repeats_earlier)
+      throw InputError("{} holds no {}; correct it in --ignore-files", source.name(),
+                       quote(pattern));
+  }
   const Format& format = format_of(source);
   if (options.split_index > 0 && &format != &arrays_format) {
     throw InputError("{} is {}, which has one split at most; leave out --split-index",

@@ -19,7 +19,8 @@ std::string loose_id(std::string_view id) {
 }  // namespace
 
 bool is_rounded_number(std::string_view id) {
-  const auto number = contains_any(id, ".+") ? parse_number(id) : std::nullopt;
+  const auto number =
+      contains_any(id, ".+") ? parse_number(id, contains(id, ",") ? ',' : '.') : std::nullopt;
   if (!number) return false;
   const std::size_t plus = id.find('+', 1);
   if (plus == std::string_view::npos) return id.ends_with(".0") && std::abs(*number) >= 0x1p53;

@@ -40,13 +40,14 @@ void renumber(RawDataset& raw, TextColumn names, const std::vector<PackedId>& so
   raw.dataset.nodes.names = std::move(names);
 }
 
-// "User ID" and Neo4j's ":START_ID(User)" give "user".
+// "User ID", "users", "uid" and Neo4j's ":START_ID(User)" give "user".
 std::string kind_named_by(std::string_view column) {
   std::string name = lower_case(column);
   if (const std::size_t open = name.find("_id("); open != std::string::npos && name.back() == ')')
     return name.substr(open + 4, name.size() - open - 5);
-  for (const std::string_view ending : {"idx", "index", "id"}) {
-    if (name.ends_with(ending)) name.resize(name.size() - ending.size());
+  if (name == "uid" || name == "iid") return name == "uid" ? "user" : "item";
+  for (const std::string_view ending : {"s", "idx", "index", "id"}) {
+    if (name.ends_with(ending) && !name.ends_with("ss")) name.resize(name.size() - ending.size());
   }
   return std::string(trimmed(name, "#% _-"));
 }
@@ -60,13 +61,23 @@ bool is_a_person(std::string_view kind) {
 
 bool is_a_thing(std::string_view kind) {
   return is_one_of(
-      kind,
-      {"item",     "product",  "movie",      "film",    "book",     "song",    "track",  "artist",
-       "album",    "video",    "game",       "article", "paper",    "post",    "page",   "business",
-       "venue",    "merchant", "store",      "course",  "group",    "tag",     "ad",     "app",
-       "anime",    "recipe",   "drug",       "disease", "gene",     "card",    "device", "order",
-       "company",  "team",     "race",       "event",   "category", "project", "repo",   "job",
-       "document", "word",     "transaction"});
+      kind, {"item",        "product",  "movie",   "film",     "book",     "song",     "track",
+             "artist",      "album",    "video",   "game",     "article",  "paper",    "post",
+             "page",        "business", "venue",   "merchant", "store",    "course",   "group",
+             "tag",         "ad",       "app",     "anime",    "recipe",   "drug",     "disease",
+             "gene",        "card",     "device",  "order",    "company",  "team",     "race",
+             "event",       "category", "project", "repo",     "job",      "document", "word",
+             "transaction", "playlist", "doctor",  "provider", "hospital", "shop",     "restaurant",
+             "hotel"});
+}
+
+bool are_synonyms(const IdSets& sets) {
+  const auto both_among = [&](std::initializer_list<std::string_view> words) {
+    return is_one_of(sets[0], words) && is_one_of(sets[1], words);
+  };
+  return sets[0] == sets[1] || both_among({"paper", "article", "document"}) ||
+         both_among({"item", "product"}) || both_among({"movie", "film"}) ||
+         both_among({"song", "track"});
 }
 
 }  // namespace
@@ -138,7 +149,7 @@ std::optional<IdSets> id_sets_of_columns(std::string_view source, std::string_vi
       contains(lower_case(source), "_id(") && contains(lower_case(target), "_id(");
   const auto is_known = [](std::string_view kind) { return is_a_person(kind) || is_a_thing(kind); };
   const bool apart =
-      sets[0] != sets[1] &&
+      !are_synonyms(sets) &&
       (declared || (std::ranges::all_of(sets, is_known) && std::ranges::any_of(sets, is_a_thing)));
   return apart ? std::optional(sets) : std::nullopt;
 }

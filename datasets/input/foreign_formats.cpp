@@ -17,19 +17,19 @@ struct ForeignFormat {
   std::string_view within;  // Tells apart the formats that share a container.
 };
 
-// The first that fits is named.
-const std::vector<ForeignFormat>& foreign_formats() {
-  constexpr const char* as_csv = "save each sheet as CSV, and use --nodes and --edges";
-  constexpr const char* by_pandas =
-      "read it with pandas, save it with to_csv, and use --nodes and --edges";
-  constexpr const char* by_networkx =
-      "read it with networkx, save to_pandas_edgelist(graph) and its nodes as CSV, and use "
-      "--edges and --nodes";
-  constexpr const char* as_arrays = "save its tensors as .npy files, as docs/importing.md shows";
-  constexpr const char* unpack = "unpack it, and import what it holds";
-  constexpr std::string_view zip = "PK\3\4";
-  constexpr std::string_view hdf5 = "\x89HDF\r\n";
-  static const std::vector<ForeignFormat> formats{
+constexpr const char* as_csv = "save each sheet as CSV, and use --nodes and --edges";
+constexpr const char* by_pandas =
+    "read it with pandas, save it with to_csv, and use --nodes and --edges";
+constexpr const char* by_networkx =
+    "read it with networkx, save to_pandas_edgelist(graph) and its nodes as CSV, and use "
+    "--edges and --nodes";
+constexpr const char* as_arrays = "save its tensors as .npy files, as docs/importing.md shows";
+constexpr const char* unpack = "unpack it, and import what it holds";
+constexpr std::string_view zip = "PK\3\4";
+constexpr std::string_view hdf5 = "\x89HDF\r\n";
+
+std::vector<ForeignFormat> binary_formats() {
+  return {
       {"a MATLAB file",
        "read it with scipy.io.loadmat, and save the arrays with numpy.save or scipy.io.mmwrite",
        {"MATLAB 5.0 MAT-file", "MATLAB 7.3 MAT-file"},
@@ -72,29 +72,41 @@ const std::vector<ForeignFormat>& foreign_formats() {
        {"BZh91AY&SY",
         "\xFD"
         "7zXZ",
-        "\x28\xB5\x2F\xFD"}},
-      {"a GraphML file", by_networkx, {"<?xml", "<graphml"}, {".graphml"}, "<graphml"},
-      {"a GEXF file", by_networkx, {"<?xml", "<gexf"}, {".gexf"}, "<gexf"},
-      {"RDF in a syntax that is not read",
-       "convert it to N-Triples",
-       {"<?xml", "<rdf:"},
-       {".ttl", ".rdf", ".nq", ".n3"},
-       "<rdf:"},
-      {"a web page or other XML",
-       "download the data itself, and save it as CSV",
-       {"<?xml", "<!DOCTYPE", "<!doctype", "<html"}},
-      {"a GML file", by_networkx, {"graph [", "graph\n[", "Creator \""}, {".gml"}, "node"},
-      {"a Pajek file", by_networkx, {"*Vertices", "*vertices", "*Network"}},
-      {"a Graphviz file",
-       by_networkx,
-       {"digraph ", "strict digraph ", "strict graph ", "graph {"},
-       {".dot", ".gv"},
-       "{"},
-      {"a JSON file",
-       by_pandas,
-       {"{\"", "{\n", "{\r\n", "[{", "[\n", "[\r\n"},
-       {".json", ".jsonl"}},
-      {"a pointer of Git LFS", "run git lfs pull", {"version https://git-lfs"}}};
+        "\x28\xB5\x2F\xFD"}}};
+}
+
+std::vector<ForeignFormat> text_formats() {
+  return {{"a GraphML file", by_networkx, {"<?xml", "<graphml"}, {".graphml"}, "<graphml"},
+          {"a GEXF file", by_networkx, {"<?xml", "<gexf"}, {".gexf"}, "<gexf"},
+          {"RDF in a syntax that is not read",
+           "convert it to N-Triples",
+           {"<?xml", "<rdf:"},
+           {".ttl", ".rdf", ".nq", ".n3"},
+           "<rdf:"},
+          {"a web page or other XML",
+           "download the data itself, and save it as CSV",
+           {"<?xml", "<!DOCTYPE", "<!doctype", "<html"}},
+          {"a GML file", by_networkx, {"graph [", "graph\n[", "Creator \""}, {".gml"}, "node"},
+          {"a Pajek file", by_networkx, {"*Vertices", "*vertices", "*Network"}},
+          {"a Graphviz file",
+           by_networkx,
+           {"digraph ", "strict digraph ", "strict graph ", "graph {"},
+           {".dot", ".gv"},
+           "{"},
+          {"a JSON file",
+           by_pandas,
+           {"{\"", "{\n", "{\r\n", "[{", "[\n", "[\r\n"},
+           {".json", ".jsonl"}},
+          {"a pointer of Git LFS", "run git lfs pull", {"version https://git-lfs"}}};
+}
+
+// The first that fits is named.
+const std::vector<ForeignFormat>& foreign_formats() {
+  static const std::vector<ForeignFormat> formats = [] {
+    std::vector<ForeignFormat> all = binary_formats();
+    std::ranges::move(text_formats(), std::back_inserter(all));
+    return all;
+  }();
   return formats;
 }
 

@@ -13,11 +13,14 @@ namespace {
 bool is_hidden(const std::filesystem::path& part) {
   const std::string& name = part.native();
   const auto starts = [&](const char* start) { return name.starts_with(start); };
-  return name != "." &&
-         std::ranges::any_of(std::array{".", "~$", "__MACOSX", "__pycache__", "_SUCCESS",
-                                        "_temporary", "_committed", "_started", "_logs",
-                                        "_metadata", "_common_metadata", "_spark_metadata"},
-                             starts);
+  const bool is_sparks =
+      !part.has_extension() &&
+      std::ranges::any_of(std::array{"_SUCCESS", "_temporary", "_committed", "_started", "_logs",
+                                     "_metadata", "_common_metadata", "_spark_metadata"},
+                          starts);
+  return is_sparks ||
+         (name != "." &&
+          std::ranges::any_of(std::array{".", "~$", "__MACOSX", "__pycache__"}, starts));
 }
 
 // Rows have equally many cells, and few words in each.
@@ -59,6 +62,14 @@ bool is_litter(const std::filesystem::path& member) {
          is_one_of(ending, {".md",  ".rst", ".pdf",    ".html", ".bib",    ".png", ".jpg",
                             ".svg", ".cff", ".crc",    ".md5",  ".sha256", ".py",  ".ipynb",
                             ".r",   ".sh",  ".sbatch", ".toml", ".yaml",   ".yml", ".safetensors"});
+}
+
+std::optional<std::string> original_of_backup(const std::string& member) {
+  for (const std::string_view ending : {"~", ".bak", ".orig", ".old", ".backup"}) {
+    if (lower_case(member).ends_with(ending))
+      return member.substr(0, member.size() - ending.size());
+  }
+  return std::nullopt;
 }
 
 bool holds_no_data(const InputFile& file) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
 #include "datasets/input/input_file.h"
 
@@ -9,6 +10,9 @@ namespace halognn {
 
 // By its name: what programs leave beside their output, documents, scripts and settings.
 bool is_litter(const std::filesystem::path& member);
+
+// "a.csv" for "a.csv~" or "a.csv.bak".
+std::optional<std::string> original_of_backup(const std::string& member);
 
 // By its content: nothing, sentences, or a file that halognn wrote.
 bool holds_no_data(const InputFile& file);

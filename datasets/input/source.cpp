@@ -76,7 +76,7 @@ void Source::list_archive() {
   }
 }
 
-void Source::leave_out(const std::string& pattern) {
+bool Source::leave_out(const std::string& pattern) {
   const auto matches = [&](const fs::path& member) {
     return std::ranges::any_of(
         std::array{member, member.filename(), member.stem(), member.parent_path()},
@@ -84,8 +84,7 @@ void Source::leave_out(const std::string& pattern) {
           return fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD | FNM_LEADING_DIR) == 0;
         });
   };
-  if (std::erase_if(members_, matches) == 0)
-    throw InputError("{} holds no {}; correct it in --ignore-files", name(), quote(pattern));
+  return std::erase_if(members_, matches) > 0;
 }
 
 std::vector<std::string> Source::unopened() const {

@@ -30,8 +30,8 @@ class Source {
   // One that is too deep or cannot be read, or else empty.
   [[nodiscard]] const std::string& unlisted_folder() const { return unlisted_folder_; }
   [[nodiscard]] std::string name_of(const std::string& member) const;
-  // Forgets the members of this name or in this folder, which may have wildcards. None is an error.
-  void leave_out(const std::string& pattern);
+  // Forgets the members of this name or in this folder, which may have wildcards. Says if any.
+  bool leave_out(const std::string& pattern);
   [[nodiscard]] std::vector<std::string> unopened() const;
 
   // An ending is a lower-case extension such as ".mtx", or the last parts of a path such as

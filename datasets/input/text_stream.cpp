@@ -39,6 +39,7 @@ class TextStream::Decoder {
     refuse_foreign_signature(file.name, unread_);
     UErrorCode status = U_ZERO_ERROR;
     const char* marked = ucnv_detectUnicodeSignature(
+        // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): its size is passed too.
         unread_.data(), narrow<std::int32_t>(unread_.size()), nullptr, &status);
     // The signature of UTF-7 is ordinary text.
     if (marked != nullptr && std::string_view(marked) != "UTF-7") file_.encoding = marked;

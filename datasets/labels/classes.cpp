@@ -48,7 +48,13 @@ void refuse_lists(const Classes& classes, const std::string& origin) {
       const auto recurs = [&](std::string_view part) {
         return marked ? uses[part] > 1 : uses_alone.contains(part);
       };
-      if (parts.size() < 2 || !std::ranges::all_of(parts, recurs)) continue;
+      const auto stands_alone = [&](std::string_view part) { return uses_alone.contains(part); };
+      const bool is_printed_list = value.name.starts_with("['") || value.name.starts_with("[\"") ||
+                                   value.name.starts_with('{');
+      const bool is_list = std::ranges::all_of(parts, recurs) ||
+                           (marked && std::ranges::any_of(parts, stands_alone)) ||
+                           (is_printed_list && separator == ",");
+      if (parts.size() < 2 || !is_list) continue;
       throw InputError(
           "{}: {} in {} lists other classes; in a table, pass --label-separator '{}' for several "
           "labels a node, or pass --labels-as-given if it is one class",
@@ -85,15 +91,30 @@ void refuse_amounts(const Classes& classes, const std::string& origin) {
       classes[0].place, origin, count, nodes, classes[0].name);
 }
 
-// The user's flags come first, and a doubt that they leave is refused.
+bool is_marked_by(std::string_view label, const std::string& mark) {
+  const auto number = parse_number(mark);
+  const bool is_beyond_digits =
+      number && std::abs(*number) >= 0x1p53 && number == parse_number(label);
+  return (label_number(mark) && label_number(mark) == label_number(label)) || is_beyond_digits ||
+         folded(mark) == folded(label);
+}
+
+// The user's flags come first, and a doubt that they leave is refused. A misspelt mark settles
+// none.
 void settle_marks(std::vector<LabelValue>& values, const LabelOptions& options, LabelSource source,
                   const std::string& origin) {
+  const bool is_flag_met = std::ranges::any_of(options.unlabelled, [&](const std::string& mark) {
+    return std::ranges::any_of(
+        values, [&](const LabelValue& value) { return is_marked_by(value.name, mark); });
+  });
   judge_words(values);
-  if (options.unlabelled.empty()) judge_numbers(values, source == LabelSource::array);
+  const auto names_no_mark = [](const std::string& mark) { return is_one_of(mark, {"", "none"}); };
+  const bool has_no_marks = std::ranges::any_of(options.unlabelled, names_no_mark);
+  if (!has_no_marks) judge_numbers(values, source == LabelSource::array);
   for (LabelValue& value : values) {
     if (value.meaning != LabelValue::Meaning::doubtful) continue;
     value.meaning = LabelValue::Meaning::a_class;
-    if (!options.unlabelled.empty() || options.as_given) continue;
+    if (has_no_marks || is_flag_met || options.as_given) continue;
     throw InputError(
         "{0}: {1} in {2} may be a class or may mean no label; pass --unlabelled={1} if it means "
         "none, or --unlabelled '' if it is a class",
@@ -138,10 +159,7 @@ const std::string& ClassReader::first_place(Count number) const {
 }
 
 bool ClassReader::is_none(std::string_view label) const {
-  const auto is_named = [&](const std::string& mark) {
-    return (label_number(mark) && label_number(mark) == label_number(label)) ||
-           folded(mark) == folded(label);
-  };
+  const auto is_named = [&](const std::string& mark) { return is_marked_by(label, mark); };
   return is_surely_missing(label) || is_error_cell(label) ||
          std::ranges::any_of(options_.unlabelled, is_named);
 }

@@ -24,7 +24,7 @@ bool may_mean_none(std::string_view word) { return says_unknown(word) || is_miss
 bool is_short_code(std::string_view word) {
   const bool capitals = !contains_any(word, "abcdefghijklmnopqrstuvwxyz");
   return word.size() <= (capitals ? 5 : 2) &&
-         !is_one_of(word, {"yes", "no", "y", "n", "true", "false"});
+         !is_one_of(word, {"yes", "no", "y", "n", "t", "f", "true", "false"});
 }
 
 // What programs put for no value: 99, -999, or -1 in an unsigned type.

@@ -80,6 +80,7 @@ class EdgeDetails {
     SpooledEdgeData& data = raw.edges.data;
     data.weights = weights_.finish(file).columns.rows;
     TableFeatures features = features_.finish(file);
+    record_columns(features, "--edge-feature-columns", raw.dataset);
     data.feature_columns = features.columns.features();
     if (data.feature_columns > 0) data.features = Spool<float>(features.columns.dense_blocks());
     raw.dataset.edge_feature_names = std::move(features.names);
@@ -102,7 +103,7 @@ class EdgeDetails {
     const std::string_view cell = trimmed(batch.cell(row, *columns_.type));
     const GlobalId spelling = spellings_.insert(cell);
     if (spelling < std::ssize(type_of_spelling_)) return type_of_spelling_[spelling];
-    const std::string name = composed(cell);
+    const std::string name = is_surely_missing(cell) ? "" : composed(cell);
     if (types_.find(name) == IdIndex::absent && name.size() > 1) {
       const auto [first, fresh] = first_spellings_.emplace(spelling_key(name), name);
       if (!fresh && !is_one_of(name, {"directed", "undirected"})) {

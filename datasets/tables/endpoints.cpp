@@ -73,7 +73,7 @@ GlobalId Endpoints::meet(const Batch& batch, Count row, Count column) {
         batch.place(row), quote(id));
   }
   const std::optional<double> number = parse_number(id);
-  if (number && is_rounded_number(id)) {
+  if (is_rounded_number(id)) {
     throw InputError(
         "{}: the id {} is a rounded number, so nodes may have merged; export the ids again as "
         "text, or list the nodes with --nodes",

@@ -11,6 +11,7 @@ namespace halognn {
 namespace {
 
 std::vector<Count> take_label_columns(ColumnPicker& picker, const TableOptions& flags) {
+  if (!flags.has_labels) return {};
   std::vector<Count> columns = picker.take_listed(flags.label_columns, "--label-column");
   if (const auto usual = columns.empty() ? picker.take(label_role("")) : std::nullopt)
     columns = {*usual};

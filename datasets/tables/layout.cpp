@@ -106,6 +106,9 @@ FirstRow judge_first_row(const std::vector<SampleRow>& sample) {
   if (first == numbered_names(std::ssize(first)) &&
       (first.size() > 3 || any_column(is_number, is_word)))
     return FirstRow::names;
+  const ColumnNames after_index(first.begin() + 1, first.end());
+  if (first[0].empty() && first.size() > 2 && after_index == numbered_names(std::ssize(first) - 1))
+    return FirstRow::names;
   if (std::ranges::none_of(first, is_number) && any_column(is_word, is_number))
     return FirstRow::names;
   return sample.size() > 3 && std::ranges::none_of(first, has_digit) &&

@@ -63,12 +63,14 @@ void refuse_label_twin(const TableFeatures& features, const NodeData& nodes,
                        const std::string& file) {
   const EncodedColumns& columns = features.columns;
   std::vector<Count> candidates;
+  candidates.reserve(features.unasked_values.size());
   for (const auto& [value, name] : features.unasked_values) candidates.push_back(value);
   if (const auto twin = find_label_twin(columns.rows.blocks(std::max<Count>(columns.width, 1)),
                                         columns.width, candidates, nodes)) {
     throw InputError(
         "{}: column {} merely repeats the label, and would give it away; leave it out with "
-        "--ignore-columns, or name it in --feature-columns if it is known before the label",
+        "--ignore-columns, or if it is known before the label, name it and the other features in "
+        "--feature-columns",
         file, quote(features.unasked_values.at(*twin)));
   }
 }
@@ -137,6 +139,7 @@ ListedNodes read_node_table(Table& table, const ImportOptions& options, const Fo
         table.name(), quote(*rival), row_index_name);
   }
   refuse_label_twin(features, nodes, table.name());
+  record_columns(features, "--feature-columns", dataset);
   dataset.features = stored_features(std::move(features.columns));
   dataset.feature_names = std::move(features.names);
   for (const ColumnUses& more : {features.uses, others, picker.ignored()}) uses.add(more);

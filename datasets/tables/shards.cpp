@@ -78,12 +78,16 @@ void ShardFiles::add(Source& source, const Notify& notify) {
   for (const std::string& member : members) {
     const InputFile file = source.file(member);
     const bool is_named = is_named_as_table(member);
-    if (!is_named && members.size() > 1 && holds_no_data(file)) {
-      notify(fmt::format("passed over {}, which holds no table", file.name));
+    const bool seems_no_data = !is_named && members.size() > 1 && holds_no_data(file);
+    const auto original = original_of_backup(member);
+    if (const bool is_backup = original && std::ranges::count(members, *original) > 0;
+        is_backup || (seems_no_data && member.ends_with(".h5"))) {
+      notify(fmt::format("passed over {}, which {}", file.name,
+                         is_backup ? "is a backup" : "holds no table"));
       continue;
     }
     const bool in_archive = source.kind() == Source::Kind::archive;
-    files_.push_back({file, has_named_tables && !is_named,
+    files_.push_back({file, has_named_tables && !is_named, seems_no_data,
                       values_in_folders(in_archive ? std::filesystem::path(member) : file.path)});
     for (const auto& [key, value] : values_in_folders(member)) folder_keys_.insert(key);
   }

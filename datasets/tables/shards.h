@@ -12,6 +12,7 @@ struct ShardFile {
   InputFile file;
   // Its name ends unlike those of the table's other files, so only a header shows that it is one.
   bool needs_header = false;
+  bool seems_prose = false;  // As do rows with much text, so a header outweighs this.
   std::map<std::string, std::string> folder_values;  // From folders named KEY=VALUE.
 };
 

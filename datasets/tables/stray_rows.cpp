@@ -14,12 +14,11 @@ bool is_decoration(const Rows& rows, Count row, char separator, Count columns) {
   const std::string_view first = rows.cell(row, 0);
   if (first.empty() || (first[0] != '#' && first[0] != '-') || rows.starts_with_quote(row))
     return false;
-  const auto is_rule = [](std::string_view cell) {
-    return cell.size() > 1 && trimmed(cell, "-+").empty();
-  };
+  bool is_rule = first.size() > 1;
+  for (Count column = 0; column < rows.width(row) && is_rule; ++column)
+    is_rule = trimmed(rows.cell(row, column), "-+").empty();
   return (first == "#" && separator == ' ') || first.starts_with("# ") ||
-         (first[0] == '#' && rows.width(row) == 1 && columns > 1) ||
-         (is_rule(first) && is_rule(rows.cell(row, rows.width(row) - 1)));
+         (first[0] == '#' && rows.width(row) == 1 && columns > 1) || is_rule;
 }
 
 bool repeats_header(const Rows& rows, Count row, const ColumnNames& header,
@@ -64,14 +63,18 @@ std::optional<std::string_view> footer_text(const Rows& rows, Count row, Count c
     const std::string_view cell = rows.cell(row, column);
     if (cell.empty()) continue;
     if (parse_shown_number(cell)) {
+      if (!text) return std::nullopt;  // That is its id, whatever word follows.
       has_numbers = true;
-    } else if (std::exchange(text, cell)) {
+    } else if (!text) {
+      text = cell;
+    } else if (!names_a_total(*text) || !names_a_total(cell)) {
       return std::nullopt;
     }
   }
-  if (!text || names_a_total(*text)) return text;
+  // pandas names its margins All.
+  if (!text || names_a_total(*text) || (*text == "All" && has_numbers)) return text;
   const bool is_remark = std::ranges::count(*text, ' ') > 1 || contains(*text, ": ") ||
-                         text->ends_with("rows)") || *text == "```";
+                         text->ends_with("rows)") || *text == "(1 row)" || *text == "```";
   return is_remark && !has_numbers && columns > 1 ? text : std::nullopt;
 }
 

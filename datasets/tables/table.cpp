@@ -94,6 +94,10 @@ std::optional<Table::Shard> Table::open_next() {
           ".npy",
           text.name(), TextStream::block_bytes);
     }
+    if (file.seems_prose && !(layout.recognised && layout.separator != ' ')) {
+      notify_(fmt::format("passed over {}, which holds no table", text.name()));
+      continue;
+    }
     if (layout.cells.empty()) continue;
     if (file.needs_header && !layout.recognised) {
       throw InputError(
@@ -132,6 +136,11 @@ bool Table::continue_with(const Shard& shard, Batch& batch) {
   if (headed && !skips_first_row_) {
     throw InputError("{}, line {}: this is a header, and {} has none; give every shard one",
                      batch.file_, layout.line, name_);
+  }
+  if (!headed && has_header_ && layout.first_row == FirstRow::perhaps_names) {
+    throw InputError(
+        "{}, line {}: the row that starts with {} may be a header; give the file that of {}",
+        batch.file_, layout.line, quote(layout.cells[0]), name_);
   }
   if (headed && has_header_) batch.places_ = places_under(shard);
   const bool fits = std::ssize(layout.cells) >= own_columns_ &&

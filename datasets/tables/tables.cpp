@@ -44,6 +44,20 @@ void require_named_columns(const TableOptions& flags, const Table* nodes, const 
   require(flags.date_columns, "--date-columns", true);
 }
 
+// New data need not have what an earlier import read its labels and split from, or left out.
+void forget_absent_columns(TableOptions& flags, const Table* nodes, const Table& edges) {
+  const ColumnPicker node_columns(nodes != nullptr ? nodes->columns() : ColumnNames{}, "",
+                                  is_column_number(flags.id_column));
+  const ColumnPicker edge_columns(edges.columns(), "", is_column_number(flags.source_column));
+  flags.has_labels = flags.label_columns.empty()
+                         ? node_columns.has(label_role(""))
+                         : !node_columns.matching(flags.label_columns).empty();
+  if (node_columns.matching({flags.split_column}).empty()) flags.split_column.clear();
+  std::erase_if(flags.ignored_columns, [&](const std::string& name) {
+    return node_columns.matching({name}).empty() && edge_columns.matching({name}).empty();
+  });
+}
+
 // The file's features follow any that the node table gave.
 void add_feature_file(const ImportOptions& options, KnownNodes& nodes, Dataset& dataset) {
   const std::string name = options.tables.features;
@@ -86,12 +100,14 @@ struct FooterIsNode : std::runtime_error {
 };
 
 // `last_nodes` are ids that look like footers.
-RawDataset read_once(const ImportOptions& options,
-                     const std::set<std::string, std::less<>>& last_nodes, const Notify& notify) {
+RawDataset read_once(ImportOptions options, const std::set<std::string, std::less<>>& last_nodes,
+                     const Notify& notify) {
   const TableOptions& flags = options.tables;
   std::optional<Table> node_table;
   if (!flags.nodes.empty()) node_table.emplace(node_table_request(options), notify);
   Table edge_table(edge_table_request(options), notify);
+  if (options.repeats_earlier)
+    forget_absent_columns(options.tables, node_table ? &*node_table : nullptr, edge_table);
   require_named_columns(flags, node_table ? &*node_table : nullptr, edge_table);
 
   RawDataset raw;

@@ -74,12 +74,13 @@ void layer_norm_gradient(const float* weight, const float* g, float inverse, Cou
 void norm_rows(const SlabNormPass& pass, const float* inverses, Count first, Count end,
                float* room) {
   const Count width = pass.input.columns;
-  float* sums = room;
-  float* x = sums + pass.input.padded_columns();
+  // Sums in float32 would change in their last digits with the ranks' shares of the rows.
+  std::vector<double> totals(pass.sums_columns() ? width : 0);
+  double* sums = totals.data();
+  float* x = room + pass.input.padded_columns();
   float* g = x + pass.input.padded_columns();
   const float* weight = pass.weight.data();
   const float* means = pass.means.data();
-  std::fill_n(sums, width, 0.0F);
   for (Count row = first; row < end; ++row) {
     read_row(pass.input, row, x);
     if (pass.step == NormStep::sum_squares) {
@@ -113,6 +114,7 @@ void norm_rows(const SlabNormPass& pass, const float* inverses, Count first, Cou
     }
     write_row(pass.input, row, x);
   }
+  std::ranges::transform(totals, room, [](double total) { return static_cast<float>(total); });
 }
 
 template <Nonlinearity kind>

@@ -6,8 +6,11 @@
 namespace halognn {
 namespace {
 
-constexpr Propagation plain_sum{Propagation::Loops::as_given, Propagation::Scaling::none};
 constexpr const char* inner_norm = "nn.norms.0.";
+
+Propagation plain_sum(const LayerShape& shape) {
+  return {Propagation::Loops::as_given, Propagation::Scaling::none, shape.weighted_sums};
+}
 
 class SumWithSelf final : public Aggregator {
  public:
@@ -15,7 +18,7 @@ class SumWithSelf final : public Aggregator {
       : device_(context.device),
         width_(use.width),
         eps_(context.parameter("eps").values),
-        neighbours_(context.graph.aggregator(plain_sum, use)) {}
+        neighbours_(context.graph.aggregator(plain_sum(context), use)) {}
 
   void forward(const Pass& pass, MatrixId input, MatrixId output, bool accumulate) override {
     device_.submit(op::CopyColumns{input, 0, output, 0, width_, accumulate, 1, eps_});
@@ -73,7 +76,7 @@ LayerType gin_layer() {
   return {.name = "gin",
           .settings = {"norm", "activation"},
           .parameters = gin_parameters,
-          .needs = [](const LayerShape& /*shape*/) { return GraphNeeds{{plain_sum}}; },
+          .needs = [](const LayerShape& shape) { return GraphNeeds{{plain_sum(shape)}}; },
           .build = build_gin,
           .other_floats =
               [](const LayerShape& shape, Count vertices, Count /*edges*/) {

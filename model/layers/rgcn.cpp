@@ -6,8 +6,10 @@
 namespace halognn {
 namespace {
 
-Propagation mean_over(Count type) {
-  return {.scaling = Propagation::Scaling::mean, .edge_type = narrow<std::int32_t>(type)};
+Propagation mean_over(Count type, const LayerShape& shape) {
+  return {.scaling = Propagation::Scaling::mean,
+          .weighted = shape.weighted_sums,
+          .edge_type = narrow<std::int32_t>(type)};
 }
 
 class Relational final : public Layer {
@@ -20,7 +22,7 @@ class Relational final : public Layer {
         matrix_size_(root_.values.size),
         messages_(context.scratch(context.outputs)) {
     if (context.trains && !context.first) input_gradient_ = context.new_matrix(context.inputs);
-    for (Count type = 0; type < context.edge_types; ++type) add_relation(mean_over(type));
+    for (Count type = 0; type < context.edge_types; ++type) add_relation(mean_over(type, context));
     if (context.spec.bases == 0) return;
     const Count size = context.edge_types * matrix_size_;
     composed_ = context.new_floats(context.trains ? 2 * size : size);
@@ -191,7 +193,7 @@ LayerType rgcn_layer() {
               [](const LayerShape& shape) {
                 GraphNeeds needs;
                 for (Count type = 0; type < shape.edge_types; ++type)
-                  needs.sums.insert(mean_over(type));
+                  needs.sums.insert(mean_over(type, shape));
                 return needs;
               },
           .build = [](const LayerContext& context) -> std::unique_ptr<Layer> {

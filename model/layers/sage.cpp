@@ -24,14 +24,16 @@ class Extremes final : public Aggregator {
   MessagePassing messages_;
 };
 
-Propagation sage_sum(Reducer reducer) {
+Propagation sage_sum(const LayerShape& shape) {
   return {Propagation::Loops::as_given,
-          reducer == Reducer::mean ? Propagation::Scaling::mean : Propagation::Scaling::none};
+          shape.spec.aggregator == Reducer::mean ? Propagation::Scaling::mean
+                                                 : Propagation::Scaling::none,
+          shape.weighted_sums};
 }
 
 Neighbourhood sage_neighbourhood(const LayerContext& context) {
   const Reducer reducer = context.spec.aggregator;
-  if (!picks_one(reducer)) return weighted_sum(context, sage_sum(reducer));
+  if (!picks_one(reducer)) return weighted_sum(context, sage_sum(context));
   EdgeGraph& graph = context.graph.edges(Propagation::Loops::as_given);
   return {[&graph, reducer](const AggregatorUse& use) {
             return std::make_unique<Extremes>(graph, reducer, use);
@@ -54,7 +56,7 @@ LayerType sage_layer() {
               [](const LayerShape& shape) {
                 const Reducer reducer = shape.spec.aggregator;
                 return picks_one(reducer) ? GraphNeeds{.walks = {Propagation::Loops::as_given}}
-                                          : GraphNeeds{{sage_sum(reducer)}};
+                                          : GraphNeeds{{sage_sum(shape)}};
               },
           .build =
               [](const LayerContext& context) {

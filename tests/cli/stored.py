@@ -42,3 +42,10 @@ def labels_in(path):
     """Each node's class name, or None."""
     names = header_of(path)["class_names"]
     return [None if label < 0 else names[label] for label in stored(path, "labels")]
+
+
+def content_of(path):
+    """Everything but the flags with which it was imported."""
+    with h5py.File(path) as file:
+        arrays = {name: file[name][:].tobytes() for name in file if name != "header"}
+    return arrays | {"header": header_of(path) | {"import_flags": None}}

@@ -20,6 +20,7 @@ NAN = float("nan")
         (["1,339.49", "12", "-1,000,000"], ",", "", [1339.49, 12, -1e6]),
         (["1,026", "364"], ",", "", [1026, 364]),
         (["$1,200.50", "($3)", "$ 4"], ",", "", [1200.5, -3, 4]),
+        (["$1.50", "$(100.50)", " $-   "], ",", "", [1.5, -100.5, 0]),
         (["1.234,5 €", "2.000 €", "\u22127,25 €"], ";", "", [1234.5, 2000, -7.25]),
         (["1\u00a0234,5", "12 000", "1'000"], "\t", "", [1234.5, 12000, 1000]),
         (["\uff11\uff12\uff0e\uff15", "5"], ",", "", [12.5, 5]),
@@ -33,6 +34,12 @@ NAN = float("nan")
 def test_numbers_as_spreadsheets_show_them(cells, separator, flags, values):
     save_nodes(separator, x=cells)
     assert features_by_name(flags) == {"x": pytest.approx(values)}
+
+
+def test_a_list_as_numpy_prints_its_numbers():
+    save_nodes(x=["[np.float32(0.5), np.float32(-2.0)]", "[1, 3]"])
+    run(TABLES)
+    assert features_in("data.h5").tolist() == [[0.5, -2], [1, 3]]
 
 
 def days(*parts):
@@ -71,7 +78,7 @@ def test_dates_become_days(cells, flags):
         (["31/01/24", "30/01/24"], ["century", "--date-order"]),
         (["0,17,34,51", "1", "2,19"], ["line 3", "length"]),
         (["[0.1 0.2 ... 0.9]", "[0.3 0.1 ... 0.2]"], ["line 2", '"..."']),
-        (["[np.float32(0.1), np.float32(0.2)]"] * 2, ["line 2", "np.float32"]),
+        (["[0.1, 0.2, 0.3]", "[0.1, 0.2, x]"], ["line 3", '"x"']),
     ],
 )
 def test_an_odd_cell_is_an_error_with_its_line(cells, phrases):

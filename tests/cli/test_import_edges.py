@@ -59,6 +59,9 @@ def test_ids_that_are_shifted_are_not_dropped(flags):
         ("% bip unweighted\n% 3 2 2", EDGES),
         ("user_id movieId", LIST),
         ("user_id movieId", f"{EDGES} --source-column user_id --target-column movieId"),
+        ("users items", LIST),
+        ("uid iid", f"{EDGES} --source-column uid --target-column iid"),
+        ("User ID,Item ID", LIST),
         (":START_ID(A) :END_ID(B)", EDGES),
     ],
 )
@@ -129,6 +132,28 @@ def test_a_total_is_no_node_unless_an_edge_names_it():
     assert sizes() == (3, 2)
     write("nodes.csv", "id,sales,label\na,1,x\nSubtotal,1,\nb,2,y\nTotal,2,x\n")
     writes_nothing(TABLES, "line 3", '"Subtotal"')
+
+
+@pytest.mark.parametrize(
+    ("last", "nodes"),
+    [("3,average,1", 3), ("--,x,--", 3), ("Total,Total,3", 2), ("All,,3", 2), ("(1 row)", 2)],
+)
+def test_a_total_starts_with_its_word(last, nodes):
+    write("nodes.csv", f"id,label,sales\n1,x,1\n2,y,2\n{last}\n")
+    write("edges.csv", "src,dst\n1,2\n")
+    run(TABLES)
+    assert sizes() == (nodes, 1)
+
+
+def test_an_id_rounded_with_a_decimal_comma_is_refused():
+    write("edges.csv", "src;dst\n1,23457E+17;a\n")
+    writes_nothing(EDGES, "rounded")
+
+
+def test_a_later_shard_with_other_names_is_no_edge():
+    write("parts/a.csv", "src,dst\nD1,D2\n")
+    write("parts/b.csv", "drug,other\nD2,D3\nD3,D4\nD4,D1\n")
+    writes_nothing("import --edges parts -o data.h5", "b.csv", '"drug"')
 
 
 def test_rows_that_only_look_like_footers_survive_the_ends_of_blocks():

@@ -16,7 +16,7 @@ import scipy.io
 from commands import report, run
 from graphs import ARRAYS, EDGES, TABLES, features_by_name, save_nodes, save_ring, writes_nothing
 from layouts import write
-from stored import edges_in, features_in, labels_in
+from stored import content_of, edges_in, features_in, labels_in
 
 SHARDS = "import --edges parts -o data.h5 --force"
 
@@ -31,9 +31,19 @@ def test_a_shard_is_read_whatever_its_name(name):
     writes_nothing(SHARDS, name, "no header")
 
 
+def test_a_header_shows_a_shard_that_reads_like_prose():
+    write("parts/part-0", "src,dst,note\na,b,ok\n")
+    write("parts/part-1", 'src,dst,note\nb,c,"they met at work, long ago"\n')
+    write("parts/_logs_2024.csv", "src,dst,note\nc,d,ok\n")
+    run(SHARDS)
+    assert report("info data.h5")["edges"] == 3
+
+
 def test_what_is_plainly_not_data_is_passed_over():
     write("parts/a.csv", "src,dst\na,b\n")
     for name in ["_SUCCESS", "_temporary/0/a.csv", ".a.csv.crc", "README.md", "~$a.csv"]:
+        write(f"parts/{name}", "src,dst\nx,y\n")
+    for name in ["a.csv~", "a.csv.bak"]:
         write(f"parts/{name}", "src,dst\nx,y\n")
     write("parts/notes.txt", "Exported on Monday, by the night job\n")
     run("import --edges parts -o parts/earlier.h5")
@@ -161,7 +171,7 @@ def test_any_encoding_gives_the_same_file(encoding, flags):
         for name, text in texts.items():
             Path(name).write_bytes(text.encode(own))
         run(f"{TABLES} {own_flags}")
-        files.append(Path("data.h5").read_bytes())
+        files.append(content_of("data.h5"))
     assert files[0] == files[1]
 
 

@@ -31,6 +31,8 @@ def save_labels(labels):
         ([-1, 0, 1], "--unlabelled -1", [None, "0", "1"]),
         ([-1, 0, 1], "--unlabelled none", ["-1", "0", "1"]),
         ([255, 0, 1, 9], "--unlabelled 255 --unlabelled 9.0", [None, "0", "1", None]),
+        ([-100, 0, 1, 7], "--unlabelled 7", [None, "0", "1", None]),
+        ([-(2**63), 0, 1], f"--unlabelled={-(2**63)}", [None, "0", "1"]),
         (["0", "NA", "2.0", "None"], "", ["0", None, "2", None]),
         (["cat", "N/A", "?", "\\N", "#N/A", "null", ""], "", ["cat"] + [None] * 6),
         (["EU", "NA", "APAC"], "", ["EU", "NA", "APAC"]),
@@ -61,6 +63,9 @@ def test_the_classes_are_the_values_that_occur(command, cells, flags, labels):
         (["ÉTÉ", "été"], ['"ÉTÉ"', '"été"']),
         (["a", "b", "a,b"], ['"a,b"', "--label-separator ','"]),
         (["a;b", "b;c", "a;c"], ['"a;b"', "--label-separator ';'"]),
+        (["a", "a;b", "c"], ['"a;b"']),
+        (["['a', 'b']", "['c', 'd']"], ["--label-separator ','"]),
+        (["t", "f", "NA"], ['"NA"']),
         (["['a']", "['b']", "['a', 'b']"], ["--label-separator ','"]),
         ([n * n % 1009 for n in range(300)], ["amounts", "--labels-as-given"]),
         ([0.5, 1.5], ['"0.5"', "measurements"]),
@@ -70,6 +75,11 @@ def test_labels_with_two_readings_are_refused(command, cells, phrases):
     save_labels(cells)
     writes_nothing(command, *phrases)
     run(f"{command} --labels-as-given")
+
+
+def test_a_misspelt_mark_settles_nothing(command):
+    save_labels(["cat", "dog", "unknown"])
+    writes_nothing(f"{command} --unlabelled unknwon", '"unknown"')
 
 
 def test_minus_one_beside_0_and_1_is_in_doubt_only_in_a_table():

@@ -61,16 +61,18 @@ def test_ranks_change_only_rounding(flags, features):
     assert logits("run", "parts", ranks=3) == pytest.approx(logits("run"), abs=1e-5)
 
 
-def test_batch_norm_predicts_with_its_running_statistics():
+def test_batch_norm_saves_the_statistics_of_the_whole_graph():
     small_dataset()
-    run("train data.h5 -o run --model linear --norm batch --hidden 4 --epochs 1 --lr 0", ranks=2)
+    flags = "--model linear --norm batch --hidden 4 --epochs 1 --normalize none"
+    run(f"train data.h5 -o run {flags}", ranks=2)
     saved = load_tensors("run/model.safetensors")
     norm = {name.split(".")[-1]: value for name, value in saved.items() if "norms" in name}
     hidden = small_arrays()["x"] @ saved["lins.0.weight"].T + saved["lins.0.bias"]
     assert norm["num_batches_tracked"] == 1
-    assert norm["running_mean"] == pytest.approx(0.1 * hidden.mean(0), abs=1e-6)
-    assert norm["running_var"] == pytest.approx(0.9 + 0.1 * hidden.var(0, ddof=1), rel=1e-5)
+    assert norm["running_mean"] == pytest.approx(hidden.mean(0), abs=1e-6)
+    assert norm["running_var"] == pytest.approx(hidden.var(0), rel=1e-5)
     normed = (hidden - norm["running_mean"]) / np.sqrt(norm["running_var"] + 1e-5)
+    normed = normed * norm["weight"] + norm["bias"]
     expected = normed.clip(0) @ saved["lins.1.weight"].T + saved["lins.1.bias"]
     assert logits() == pytest.approx(expected, abs=1e-5)
 
@@ -80,13 +82,11 @@ def test_learned_rows_are_saved_in_the_datasets_order():
     run("train data.h5 -o run --model linear --layers 1 --epochs 3", ranks=3)
     saved = load_tensors("run/model.safetensors")
     assert logits() == pytest.approx(saved["lins.0.weight"].T + saved["lins.0.bias"], abs=1e-6)
-    small_dataset("other", x=None, y=np.arange(40) // 14)
-    refused("predict run other.h5 -o other.csv", "another dataset", "--init-weights")
 
 
 def test_other_programs_names_for_tensors_are_understood():
     small_dataset()
-    flags = "--model gat --hidden 4 --norm batch"
+    flags = "--model gat --hidden 4 --norm batch --normalize none"
     run(f"train data.h5 -o run {flags} --epochs 2")
     older = {}
     for name, tensor in load_tensors("run/model.safetensors").items():
@@ -184,16 +184,17 @@ def test_a_model_of_edge_weights_ignores_new_edge_features():
     assert (logits(data="richer.h5") == logits()).all()
     refused("bench kernels plain.h5 --model edge", "no edge weights")
     run("train data.h5 -o gcn --model gcn --epochs 1")
-    assert "learnt with edge weights" in run("predict gcn plain.h5 -o plain.csv").stderr
+    refused("predict gcn plain.h5 -o plain.csv", "with edge weights", "--other-edges")
 
 
-def test_weights_that_fit_but_mean_something_else_are_noted_or_refused():
+def test_weights_that_fit_but_mean_something_else_are_refused():
     small_dataset(edge_type=TYPES)
     small_dataset("renamed", edge_type=np.where(TYPES == "buys", "visits", TYPES))
     run("train data.h5 -o run --model rgcn --activation gelu --normalize row --epochs 1")
     adopt = "--model rgcn --init-weights run/model.safetensors --epochs 0"
-    assert "--activation gelu, --normalize row" in run(f"train data.h5 -o same {adopt}").stderr
-    refused(f"train renamed.h5 -o other {adopt}", "buys", "visits")
+    refused(f"train data.h5 -o other {adopt} --activation relu", "--activation", "gelu")
+    refused(f"train data.h5 -o other {adopt} --normalize none", "--normalize row")
+    refused(f"train renamed.h5 -o other {adopt}", "visits")
 
 
 def test_a_last_layer_with_batch_norm_inside_is_not_delayed():

@@ -34,7 +34,7 @@ def test_a_graph_without_labels_is_partitioned_but_not_trained():
     Path("star.txt").write_text("".join(f"0 {leaf}\n" for leaf in range(1, 600)))
     run("import star.txt -o star.h5")
     assert report("partition star.h5 --parts 64 -o parts")["parts"] == 64
-    refused("train star.h5 -o run", "no training nodes", "labels")
+    refused("train star.h5 -o run", "no classes", "labels")
 
 
 # The bounds are 1.15 times the rows of plain METIS owners with a minimum cover.

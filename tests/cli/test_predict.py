@@ -86,7 +86,8 @@ def test_refusals_leave_files_alone():
 
 def test_ids_come_back_byte_for_byte_unless_a_spreadsheet_would_run_them():
     kept = ["7", "007", "NA", "a,b", "9007199254740993", "-5", "+1.5e3", " x ", "two\r\nlines"]
-    guarded = ["=1+1", "-x", "+", "@home", "-1+1"]
+    kept += ["@ann", "-x7Qk", "+44 20 7946"]
+    guarded = ["=1+1", "=A1", "-1+1", "@SUM(A1)", " =1", "\t+cmd|x"]
     ids = kept + guarded
     save_table("nodes.csv", [["id", "x", "label"]] + [[id, 1, "=c"] for id in ids])
     save_table("edges.csv", [["src", "dst"], *pairwise(ids)])
@@ -125,7 +126,7 @@ def test_a_newer_graph_keeps_the_old_nodes_outputs(normalize):
 def test_embeddings_are_the_last_hidden_layer_and_messages_follow_the_edge():
     features = np.random.default_rng(0).normal(size=(9, 3)).astype(np.float32)
     small_dataset(nodes=9, x=features, edge_index=np.array([[0], [1]]))
-    run("train data.h5 -o run --epochs 3 --hidden 70")
+    run("train data.h5 -o run --epochs 3 --hidden 70 --normalize none")
     run("predict run data.h5 -o out.csv --embeddings hidden.npy", ranks=3)
     weights = load_tensors("run/model.safetensors")
     expected = features @ weights["convs.0.lin_r.weight"].T + weights["convs.0.lin_l.bias"]
@@ -133,10 +134,3 @@ def test_embeddings_are_the_last_hidden_layer_and_messages_follow_the_edge():
     assert np.load("hidden.npy") == pytest.approx(np.maximum(expected, 0), abs=1e-5)
     run("train data.h5 -o shallow --epochs 1 --layers 1")
     refused("predict shallow data.h5 -o more.csv --embeddings more.npy", "one layer")
-
-
-def test_large_features_and_a_forgotten_direction_are_pointed_out():
-    small_dataset(x=np.full((40, 3), 5000))
-    run("import data --undirected -o both.h5")
-    assert "--normalize standard" in run("train both.h5 -o run --epochs 1").stderr
-    assert "--undirected" in run("predict run data.h5 -o out.csv").stderr

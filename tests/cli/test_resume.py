@@ -112,7 +112,7 @@ def test_another_run_is_refused_by_its_difference():
     refused(f"train data.h5 {resume}", "2 part(s)", "--exchange exact")
     refused(f"train data.h5 {resume} --time-limit 1:30", "1:30:00")
     assert outcome() == before
-    notes = run("train data.h5 -o run --resume --epochs 5 --lr 0.001").stderr
+    notes = run("train data.h5 -o run --resume --epochs 5 --lr 0.001 --exchange exact").stderr
     assert "--lr changes from 0.01 to 0.001" in notes
     run("train data.h5 -o run --force --epochs 1 --checkpoint-every 0")
     refused("train data.h5 -o run --resume", "no checkpoint", "--force")

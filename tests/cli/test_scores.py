@@ -109,10 +109,9 @@ def test_several_labels_with_a_constant_column_and_a_tied_one(ranks):
 
 def test_a_rare_class_is_not_hidden_by_accuracy():
     labels = (np.arange(2000) % 100 == 0).astype(int)
-    small_dataset(
-        nodes=2000, x=np.stack([labels, np.ones(2000)], 1), y=labels, edge_index=np.zeros((2, 0))
-    )
-    flags = "--layers 1 --epochs 100 --eval-every 100"
+    small_dataset(nodes=2000, x=np.stack([labels, np.ones(2000)], 1), y=labels)
+    flags = "--model linear --layers 1 --epochs 100 --eval-every 100 --metric accuracy"
+    flags += " --normalize none"
     warning = run(f"train data.h5 -o plain {flags}").stderr
     assert 'only one class, "0"' in warning
     assert summary("plain")["valid"] > 0.98
@@ -149,7 +148,7 @@ def test_normalising_equals_importing_normalised_features(kind, density):
     small_dataset(x=features)
     small_dataset("scaled", x=scaled)
     run(f"train data.h5 -o run --epochs 3 --normalize {kind}", ranks=3)
-    run("train scaled.h5 -o other --epochs 3")
+    run("train scaled.h5 -o other --epochs 3 --normalize none")
     assert losses() == pytest.approx(losses("other"), rel=1e-4)
 
 

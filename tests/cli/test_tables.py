@@ -11,7 +11,7 @@ import pytest
 import scipy.sparse
 from commands import refused, report, run, summary, table
 from layouts import packed, write
-from stored import edges_in, features_in, labels_in, stored
+from stored import content_of, edges_in, features_in, labels_in, stored
 
 NODES = """\
 id,note,a,b,label,split
@@ -33,7 +33,7 @@ def imported(nodes=NODES, edges=EDGES, flags=""):
     write("nodes.csv", nodes)
     write("edges.csv", edges)
     run(f"{IMPORT} {flags}")
-    return Path("data.h5").read_bytes()
+    return content_of("data.h5")
 
 
 def changed_header(text, change):
@@ -122,7 +122,7 @@ def test_shards_and_compression():
     listed = "parts/part-2.csv.gz parts/part-10.csv.xz parts/part-11.csv.bz2"
     for edges in ["parts", packed("parts"), listed]:
         run(f"import --nodes nodes.csv --edges {edges} -o out.h5 --force")
-        assert Path("out.h5").read_bytes() == clean
+        assert content_of("out.h5") == clean
     write("parts/part-13.csv", "source,target,cost\nann,7,1\n")
     refused("import --nodes nodes.csv --edges parts -o bad.h5", "part-13.csv", "not those of")
 
@@ -214,7 +214,7 @@ def test_edges_alone_match_an_edge_list(text, flags):
     write("edges.csv", text)
     run("import list.txt -o list.h5")
     run(f"import --edges edges.csv {flags} -o data.h5")
-    assert Path("data.h5").read_bytes() == Path("list.h5").read_bytes()
+    assert content_of("data.h5") == content_of("list.h5")
 
 
 @pytest.mark.parametrize("end", ["", "-1", "NaN", "#N/A", "1.0", "1e+05"])
@@ -284,7 +284,7 @@ def test_airports_from_tables_to_continents(shared):
     )
     refused(command, "line 46391", "10 edge(s)")
     run(f"{command} --drop-dangling")
-    run("train a.h5 -o run --normalize standard", ranks=2)
+    run("train a.h5 -o run", ranks=2)
     run("predict run a.h5 -o out.csv", ranks=2)
     run(f"import --edges {folder}/iroutes-edges.csv -o routes.h5")  # NAN is an airport.
     assert [report("info a.h5")[key] for key in ["nodes", "edges"]] == [3503, 46389]

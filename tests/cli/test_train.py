@@ -6,7 +6,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from commands import HALOGNN, losses, metrics, model_bytes, refused, run, small_dataset, summary
+from commands import (
+    HALOGNN,
+    load_tensors,
+    losses,
+    metrics,
+    model_bytes,
+    refused,
+    run,
+    save_tensors,
+    small_dataset,
+    summary,
+)
 
 
 def test_it_learns_and_reports():
@@ -73,8 +84,8 @@ def test_divergence_saves_the_best_sound_model_and_no_other():
     refused("train data.h5 -o run --lr 1e30 --epochs 1", "diverged", code=1)
     assert not Path("run/model.safetensors").exists()
     # One step leaves the logits just short of overflow, and later steps take them past it.
-    slow_burst = "--layers 1 --lr 3e36 --eval-every 1"
-    small_dataset("wide", x=np.full((40, 3), 8.0))
+    slow_burst = "--layers 1 --lr 3e36 --eval-every 1 --normalize none"
+    small_dataset("wide", x=np.linspace(7.9, 8, 120).reshape(40, 3))
     refused(f"train wide.h5 -o run {slow_burst}", "is saved", ranks=2, code=1)
     assert summary()["valid"] == max(line["valid"] for line in metrics())
     assert Path("run/model.safetensors").exists()
@@ -113,7 +124,7 @@ def test_weights_reach_gcn_through_shards():
         run(f"train {source} -o run-{source} --model gcn --epochs 3", ranks)
     assert losses("run-parts") == pytest.approx(losses("run-data.h5"), rel=1e-5)
     assert losses("run-plain.h5") != pytest.approx(losses("run-data.h5"), rel=1e-4)
-    assert "does not use" in run("train data.h5 -o run --model sage --epochs 1").stderr
+    assert "does not use" in run("train data.h5 -o run --model gat --epochs 1").stderr
 
 
 def test_no_epochs_adopt_and_score_given_weights():
@@ -124,9 +135,10 @@ def test_no_epochs_adopt_and_score_given_weights():
     assert model_bytes("run") == model_bytes("first")
     assert (summary()["valid"], losses()) == (summary("first")["valid"], [])
     refused("train data.h5 -o other --epochs 0", "--init-weights")
+    save_tensors("bare.safetensors", load_tensors("run/model.safetensors"))
     refused(
         "train data.h5 -o other --epochs 0 --model sage-gcn --layers 3 "
-        "--init-weights run/model.safetensors",
+        "--init-weights bare.safetensors",
         "convs.1.lin_l.weight is [3, 64] and should be [64, 64]",
         "convs.2.lin_l.bias [3] is missing",
         '"convs.0.lin_r.weight" [64, 3] has no use',

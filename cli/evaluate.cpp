@@ -1,0 +1,27 @@
+// halognn evaluate
+#include "train/evaluate.h"
+
+#include "cli/command.h"
+#include "cli/score_report.h"
+
+namespace halognn {
+
+Command evaluate_command(CLI::App& app) {
+  struct Arguments : ApplyOptions {
+    bool json = false;
+  };
+  const auto options = std::make_shared<Arguments>();
+  CLI::App& parser = *app.add_subcommand("evaluate", "Score a saved model on a labelled dataset");
+  add_example(parser, "halognn evaluate run data.h5 --json");
+  add_model_and_data(parser, *options);
+  parser.add_flag("--json", options->json, "Print JSON");
+  return {.parser = &parser,
+          .run_on_ranks =
+              [options](Console& console, Communicator& ranks) {
+                const ModelScores scores = evaluate_model(ranks, *options, console.notifier());
+                console.result(options->json ? to_json_text(scores) : to_text(scores));
+              },
+          .device = &options->compute.device};
+}
+
+}  // namespace halognn

@@ -1,0 +1,89 @@
+#include "cli/model_report.h"
+
+#include <fmt/ranges.h>
+
+#include <nlohmann/json.hpp>
+
+#include "base/optional_json.h"
+#include "cli/reports.h"
+#include "model/layer.h"
+
+namespace halognn {
+namespace {
+
+std::string some_names(const std::vector<std::string>& names) {
+  std::vector<std::string> shown;
+  for (Count at = 0; at < std::min(std::ssize(names), most_classes_listed); ++at)
+    shown.push_back(shown_name(names[at]));
+  return fmt::format("{}{}", fmt::join(shown, ", "), shown.size() < names.size() ? ", ..." : "");
+}
+
+nlohmann::ordered_json used_settings(const Architecture& architecture, Count layer) {
+  const LayerShape shape = architecture.shape_of(layer);
+  const nlohmann::ordered_json all = settings_of(shape.spec);
+  nlohmann::ordered_json used;
+  for (const auto& [key, value] : all.items()) {
+    if (key == "width" || uses_setting(shape.spec, shape.last, key)) used[key] = value;
+  }
+  return used;
+}
+
+}  // namespace
+
+nlohmann::ordered_json to_json(const Model& model) {
+  const Architecture& architecture = model.architecture;
+  nlohmann::ordered_json layers;
+  for (Count layer = 0; layer < architecture.depth(); ++layer)
+    layers.push_back(used_settings(architecture, layer));
+  const auto positive = positive_class_of(model);
+  return {{"model", architecture.layers[0].type},
+          {"layers", layers},
+          {"weights", model.weights.size()},
+          {"features", architecture.learned_rows ? 0 : architecture.features},
+          {"learned_rows", architecture.learned_rows ? architecture.features : 0},
+          {"feature_names", model.feature_names},
+          {"normalize", name_of(model.normalisation.kind)},
+          {"classes", architecture.classes()},
+          {"class_names", model.class_names},
+          {"multi_label", model.multi_label},
+          {"positive_class",
+           or_null(positive ? std::optional(model.class_names[*positive]) : std::nullopt)},
+          {"metric", model.metric},
+          {"undirected", or_null(model.undirected)},
+          {"weighted", or_null(model.weighted)},
+          {"edge_types", model.edge_type_names},
+          {"edge_feature_names", model.edge_feature_names},
+          {"import_flags", or_null(model.import_flags)}};
+}
+
+std::string to_text(const Model& model) {
+  const Architecture& architecture = model.architecture;
+  std::string text;
+  const auto add = [&](const std::string& name, const std::string& value) {
+    if (!value.empty()) text += fmt::format("{:<14}{}\n", name, value);
+  };
+  for (Count layer = 0; layer < architecture.depth(); ++layer) {
+    std::vector<std::string> settings;
+    const nlohmann::ordered_json used = used_settings(architecture, layer);
+    for (const auto& [key, value] : used.items())
+      settings.push_back(key + ' ' + (value.is_string() ? value.get<std::string>() : value.dump()));
+    add(fmt::format("layer {}", layer + 1), fmt::to_string(fmt::join(settings, ", ")));
+  }
+  add("weights", std::to_string(model.weights.size()));
+  add(architecture.learned_rows ? "learned rows" : "features",
+      std::to_string(architecture.features));
+  add("named", some_names(model.feature_names));
+  add("normalize", name_of(model.normalisation.kind));
+  add(model.multi_label ? "labels" : "classes", some_names(model.class_names));
+  if (const auto positive = positive_class_of(model))
+    add("positive", shown_name(model.class_names[*positive]));
+  add("chosen by", model.metric);
+  if (model.undirected)
+    add("edges", fmt::format("{}, {}", *model.undirected ? "undirected" : "directed",
+                             model.weighted.value_or(false) ? "with weights" : "without weights"));
+  add("edge types", some_names(model.edge_type_names));
+  add("edge features", some_names(model.edge_feature_names));
+  return text;
+}
+
+}  // namespace halognn

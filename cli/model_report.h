@@ -1,0 +1,13 @@
+// What 'info' says of a saved model.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "model/model_file.h"
+
+namespace halognn {
+
+nlohmann::ordered_json to_json(const Model& model);
+std::string to_text(const Model& model);
+
+}  // namespace halognn

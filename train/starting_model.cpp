@@ -1,0 +1,169 @@
+#include "train/starting_model.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "model/layer.h"
+#include "model/weight_file.h"
+#include "train/edge_use.h"
+#include "train/model_fit.h"
+#include "train/run_folder.h"
+
+namespace halognn {
+namespace {
+
+Metric plain_metric(const DatasetSummary& dataset) {
+  return dataset.multi_label ? Metric::f1_micro : Metric::accuracy;
+}
+
+// Where one class has most nodes, always answering it is nearly as accurate as any model.
+Metric default_metric(const DatasetSummary& dataset) {
+  if (dataset.multi_label || !dataset.profile || dataset.valid == 0) return plain_metric(dataset);
+  const ClassCounts& counts = dataset.profile->classes;
+  const bool is_lopsided =
+      5 * std::ranges::max(counts.train) >= 4 * dataset.train && dataset.train > 0;
+  return is_lopsided && std::ranges::max(counts.valid) < dataset.valid ? Metric::roc_auc
+                                                                       : Metric::accuracy;
+}
+
+// Says what the data is like. A run that goes on from a model does so too.
+void describe_data(const TrainOptions& options, const DatasetSummary& dataset, Model& model) {
+  if (dataset.profile) model.undirected = dataset.profile->one_way == 0;
+  model.weighted = dataset.weighted;
+  model.import_flags = dataset.import_flags;
+  model.metric = name_of(options.metric.value_or(default_metric(dataset)));
+}
+
+Model unfitted_model(const TrainOptions& options, const DatasetSummary& dataset, bool fresh) {
+  Model model{
+      .architecture = fitted_architecture(options.architecture, dataset, options.source, fresh),
+      .class_names = dataset.class_names,
+      .multi_label = dataset.multi_label,
+      .edge_type_names = dataset.edge_type_names,
+      .edge_feature_names = dataset.edge_feature_names.names};
+  describe_data(options, dataset, model);
+  const bool is_automatic = options.normalise == Normalise::automatic;
+  if (model.architecture.learned_rows) {
+    model.dataset_fingerprint = dataset.fingerprint;
+  } else {
+    model.feature_names = dataset.feature_names.names;
+    model.normalisation.kind = is_automatic && !fresh ? Normalise::none : options.normalise;
+  }
+  if (fresh && options.normalise != Normalise::none && needs_of(model.architecture).edge_features)
+    model.edge_normalisation.kind = Normalise::automatic;
+  return model;
+}
+
+Model adopted_model(TensorFile file, const TrainOptions& options, const DatasetSummary& dataset) {
+  Model model = unfitted_model(options, dataset, false);
+  model.weights = weights_in(std::move(file.tensors), model.architecture, options.initial_weights);
+  if (!options.layer_norm_by_node && has_norm(model.architecture, Norm::layer)) {
+    throw InputError(
+        "{} does not say its layer norm's mode, and PyG's default takes the whole graph, where "
+        "halognn takes each node; if it was trained with mode=\"node\", pass --layer-norm-mode "
+        "node",
+        options.initial_weights.string());
+  }
+  return model;
+}
+
+// Only dropout leaves the meaning of the weights alone.
+void take_dropout(const TrainOptions& options, Model& model) {
+  const auto refuse = [&](const std::string& flag, const std::string& then,
+                          const std::string& now) {
+    throw InputError(
+        "{} was trained with {} {}, and this run has {}; leave the flag out, or train afresh",
+        options.initial_weights.string(), flag, then, now);
+  };
+  std::vector<LayerSpec>& layers = model.architecture.layers;
+  if (model.architecture.depth() != options.architecture.depth())
+    refuse("--layers", fmt::to_string(layers.size()), fmt::to_string(options.architecture.depth()));
+  for (std::size_t at = 0; at < layers.size(); ++at) {
+    const LayerSpec& wanted = options.architecture.layers[at];
+    layers[at].dropout = wanted.dropout;
+    layers[at].attention_dropout = wanted.attention_dropout;
+    const nlohmann::ordered_json then = settings_of(layers[at]);
+    const nlohmann::ordered_json now = settings_of(wanted);
+    for (const auto& [key, value] : then.items()) {
+      if (value != now[key] && uses_setting(wanted, at + 1 == layers.size(), key))
+        refuse(flag_for_setting(key), value.dump(), now[key].dump());
+    }
+  }
+  const Normalise kind = model.normalisation.kind;
+  if (options.normalise != Normalise::automatic && options.normalise != kind)
+    refuse("--normalize", name_of(kind), name_of(options.normalise));
+}
+
+void require_known_classes(const Model& model, const DatasetSummary& dataset,
+                           const TrainOptions& options) {
+  const std::set<std::string> known(model.class_names.begin(), model.class_names.end());
+  for (const std::string& name : dataset.class_names) {
+    if (known.contains(name)) continue;
+    throw InputError(
+        "{} has the class {}, for which {} has no output; import it with --unlabelled for that "
+        "class, or train afresh",
+        options.source.string(), quote(name), options.initial_weights.string());
+  }
+  require_same_task(model, dataset, options.source);
+}
+
+}  // namespace
+
+Architecture fitted_architecture(Architecture architecture, const DatasetSummary& dataset,
+                                 const std::filesystem::path& source, bool fresh) {
+  architecture.learned_rows = dataset.features == 0 || (fresh && dataset.constant_features);
+  if (architecture.learned_rows &&
+      (!takes_sparse_input(architecture) || dataset.nodes > max_learned_rows)) {
+    throw InputError(
+        "{} has no node features{}, and rows cannot be learnt for {}; import it with features, or "
+        "with --random-features 128",
+        source.string(), dataset.features > 0 ? " but constant ones" : "",
+        takes_sparse_input(architecture) ? "so many nodes"
+                                         : "a first layer that takes a max or min");
+  }
+  if (dataset.classes() == 0) {
+    throw InputError(
+        "{} has no classes; import it with labels, and a split of its own or --split 0.6,0.2,0.2",
+        source.string());
+  }
+  Count& last_width = architecture.layers.back().width;
+  if (last_width != 0 && last_width != dataset.classes()) {
+    throw InputError(
+        "the last layer's width is {}, but {} has {} classes; leave that width out, or list one "
+        "more layer",
+        last_width, source.string(), dataset.classes());
+  }
+  last_width = dataset.classes();
+  architecture.features = architecture.learned_rows ? dataset.nodes : dataset.features;
+  architecture.edge_types = std::ssize(dataset.edge_type_names);
+  architecture.edge_features = dataset.edge_features;
+  const GraphNeeds needs = needs_of(architecture);
+  architecture.feature_weights = fresh && !dataset.weighted && dataset.edge_features == 1 &&
+                                 !needs.edge_features &&
+                                 std::ranges::any_of(needs.sums, &Propagation::weighted);
+  architecture.weighted_sums = fresh && (dataset.weighted || architecture.feature_weights);
+  parameters_of(architecture);  // Each layer checks its own settings.
+  return architecture;
+}
+
+StartingModel starting_model(const TrainOptions& options, const DatasetSummary& dataset,
+                             const Notify& notify) {
+  if (options.initial_weights.empty()) return {unfitted_model(options, dataset, true)};
+  const std::filesystem::path path = model_path(options.initial_weights);
+  if (TensorFile file = read_safetensors(path); !has_description(file))
+    return {adopted_model(std::move(file), options, dataset)};
+  Model model = read_model(path);
+  take_dropout(options, model);
+  require_fitting_data(model, dataset, options.source, options.other_edges, notify);
+  require_known_classes(model, dataset, options);
+  describe_data(options, dataset, model);
+  return {std::move(model), true};
+}
+
+Model model_of_first_checkpoints(const TrainOptions& options, const DatasetSummary& dataset) {
+  Model model = unfitted_model(options, dataset, false);
+  model.metric = name_of(options.metric.value_or(plain_metric(dataset)));
+  return model;
+}
+
+}  // namespace halognn

@@ -146,15 +146,8 @@ std::string resolved_config(const CLI::App& parser, const ConfigFile& file,
     if (listed || !any_layer_uses(architecture, key)) left_out.insert(flag_for_setting(key));
   }
   std::vector<nlohmann::ordered_json> layers;
-  for (Count layer = 0; listed && layer < architecture.depth(); ++layer) {
-    const LayerShape shape = architecture.shape_of(layer);
-    const nlohmann::ordered_json settings = settings_of(shape.spec);
-    nlohmann::ordered_json& used = layers.emplace_back();
-    for (const auto& [key, value] : settings.items()) {
-      if (uses_setting(shape.spec, shape.last, key) || (key == "width" && shape.spec.width != 0))
-        used[key] = value;
-    }
-  }
+  for (Count layer = 0; listed && layer < architecture.depth(); ++layer)
+    layers.push_back(used_settings(architecture.shape_of(layer)));
   return flags_as_toml(parser, left_out, layers);
 }
 

@@ -18,23 +18,13 @@ std::string some_names(const std::vector<std::string>& names) {
   return fmt::format("{}{}", fmt::join(shown, ", "), shown.size() < names.size() ? ", ..." : "");
 }
 
-nlohmann::ordered_json used_settings(const Architecture& architecture, Count layer) {
-  const LayerShape shape = architecture.shape_of(layer);
-  const nlohmann::ordered_json all = settings_of(shape.spec);
-  nlohmann::ordered_json used;
-  for (const auto& [key, value] : all.items()) {
-    if (key == "width" || uses_setting(shape.spec, shape.last, key)) used[key] = value;
-  }
-  return used;
-}
-
 }  // namespace
 
 nlohmann::ordered_json to_json(const Model& model) {
   const Architecture& architecture = model.architecture;
   nlohmann::ordered_json layers;
   for (Count layer = 0; layer < architecture.depth(); ++layer)
-    layers.push_back(used_settings(architecture, layer));
+    layers.push_back(used_settings(architecture.shape_of(layer)));
   const auto positive = positive_class_of(model);
   return {{"model", architecture.layers[0].type},
           {"layers", layers},
@@ -64,7 +54,7 @@ std::string to_text(const Model& model) {
   };
   for (Count layer = 0; layer < architecture.depth(); ++layer) {
     std::vector<std::string> settings;
-    const nlohmann::ordered_json used = used_settings(architecture, layer);
+    const nlohmann::ordered_json used = used_settings(architecture.shape_of(layer));
     for (const auto& [key, value] : used.items())
       settings.push_back(key + ' ' + (value.is_string() ? value.get<std::string>() : value.dump()));
     add(fmt::format("layer {}", layer + 1), fmt::to_string(fmt::join(settings, ", ")));

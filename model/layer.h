@@ -83,6 +83,8 @@ std::vector<std::string> layer_type_names();
 const LayerType& find_layer_type(const std::string& name);
 // Whether a layer's results depend on the setting with this key.
 bool uses_setting(const LayerSpec& spec, bool last, const std::string& key);
+// Those settings, and the width once it is known.
+nlohmann::ordered_json used_settings(const LayerShape& shape);
 
 // A matrix [outputs, inputs] on a layer's input, which starts within plus or minus `bound`.
 inline Parameter input_weight(std::string name, Count outputs, Count inputs, double bound) {

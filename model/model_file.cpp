@@ -195,7 +195,10 @@ std::string encode_model(const Model& model) {
 }
 
 Model read_model(const std::filesystem::path& path) {
-  TensorFile file = read_safetensors(path);
+  return model_in(read_safetensors(path), path);
+}
+
+Model model_in(TensorFile file, const std::filesystem::path& path) {
   if (!has_description(file)) {
     throw InputError("{} does not describe its model; pass it to 'halognn train --init-weights'",
                      path.string());

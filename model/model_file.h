@@ -52,5 +52,7 @@ bool has_description(const TensorFile& file);
 
 std::string encode_model(const Model& model);
 Model read_model(const std::filesystem::path& path);
+// Of a file that is read already. `path` is for messages.
+Model model_in(TensorFile file, const std::filesystem::path& path);
 
 }  // namespace halognn

@@ -18,8 +18,7 @@ void check_edge_use(const Architecture& architecture, const DatasetSummary& data
   if (weighs && !dataset.negative_edge.empty()) {
     throw InputError(
         "{}: {}, and a weighted mean has no meaning for negative weights; correct it, or import "
-        "with "
-        "--drop-weights",
+        "with --drop-weights",
         source.string(), dataset.negative_edge);
   }
   if (needs.edge_weights && !dataset.weighted) {
@@ -48,8 +47,7 @@ void weigh_by_feature(ShardTopology& topology) {
       negative != values.end()) {
     throw InputError(
         "gcn takes the edges' one feature as their weight, and one is {}; use --model edge, or "
-        "import "
-        "without edge_attr or --edge-feature-columns",
+        "import without edge_attr or --edge-feature-columns",
         *negative);
   }
   auto next = values.begin();

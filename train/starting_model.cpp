@@ -150,9 +150,9 @@ StartingModel starting_model(const TrainOptions& options, const DatasetSummary& 
                              const Notify& notify) {
   if (options.initial_weights.empty()) return {unfitted_model(options, dataset, true)};
   const std::filesystem::path path = model_path(options.initial_weights);
-  if (TensorFile file = read_safetensors(path); !has_description(file))
-    return {adopted_model(std::move(file), options, dataset)};
-  Model model = read_model(path);
+  TensorFile file = read_safetensors(path);
+  if (!has_description(file)) return {adopted_model(std::move(file), options, dataset)};
+  Model model = model_in(std::move(file), path);
   take_dropout(options, model);
   require_fitting_data(model, dataset, options.source, options.other_edges, notify);
   require_known_classes(model, dataset, options);

@@ -156,9 +156,12 @@ RunSummary conclude(Communicator& ranks, const EpochLoop& loop, Trainer& trainer
 FlagValues inherited_settings(const TrainOptions& options) {
   if (has_checkpoint_to_resume(options))
     return checkpoint_settings(checkpoint_path_in(options.run));
+  if (options.initial_weights.empty()) return {};
   const std::filesystem::path path = model_path(options.initial_weights);
-  if (options.initial_weights.empty() || !has_description(read_safetensors(path))) return {};
-  FlagValues settings = settings_by_flag({.architecture = read_model(path).architecture});
+  TensorFile file = read_safetensors(path);
+  if (!has_description(file)) return {};
+  FlagValues settings =
+      settings_by_flag({.architecture = model_in(std::move(file), path).architecture});
   const nlohmann::ordered_json keys = settings_of({});
   FlagValues layers{{"--layers", settings.at("--layers")}};
   for (const auto& setting : keys.items())

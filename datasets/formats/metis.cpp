@@ -75,8 +75,7 @@ RawDataset read_metis(Source& source, const ImportOptions& options, const Notify
   if (!whole || (nodes < header.nodes && header.node_fields > 0)) {
     throw InputError(
         "{}: {} nodes and {} edges are promised, but {} lines list {} neighbours; list each edge "
-        "at "
-        "both ends, or copy the file again",
+        "at both ends, or copy the file again",
         header.place, header.nodes, header.edges, nodes, raw.edges.size());
   }
   require_plausible_nodes(header.nodes, nodes, header.place);

@@ -68,8 +68,7 @@ GlobalId Endpoints::meet(const Batch& batch, Count row, Count column) {
   if (is_missing(trimmed(id)) || is_error_cell(id)) {
     throw InputError(
         "{}: the edge's end {} stands for no value; remove the row, or if that is a node's id, "
-        "list "
-        "the nodes with --nodes",
+        "list the nodes with --nodes",
         batch.place(row), quote(id));
   }
   const std::optional<double> number = parse_number(id);

@@ -5,11 +5,10 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 #include <fstream>
-#include <limits>
 #include <string>
 
+#include "base/control_groups.h"
 #include "base/ids.h"
 
 namespace halognn {
@@ -22,36 +21,32 @@ inline HostName host_name() {
   return name;
 }
 
-// The lowest limit on a control group and those above it, which containers and Slurm set.
-inline Count group_memory_limit(const std::filesystem::path& root,
-                                const std::filesystem::path& group) {
-  Count lowest = std::numeric_limits<Count>::max();
-  std::filesystem::path folder = root;
-  for (const auto& name : "." / group.relative_path()) {
-    folder /= name;
-    if (Count limit = 0; std::ifstream(folder / "memory.max") >> limit)
-      lowest = std::min(lowest, limit);
-  }
-  return lowest;
+// The host's memory, and each limit on this process's share of it.
+inline const std::vector<SharedLimit>& memory_limits() {
+  static const std::vector<SharedLimit> limits = [] {
+    std::vector<SharedLimit> all = GroupLimits().bytes;
+    all.push_back({.amount = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE))});
+    return all;
+  }();
+  return limits;
 }
 
 inline Count machine_bytes() {
-  static const Count bytes = [] {
-    std::ifstream groups("/proc/self/cgroup");
-    std::string group;
-    for (std::string line; std::getline(groups, line);) {
-      if (line.starts_with("0::")) group = line.substr(3);
-    }
-    return std::min<Count>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
-                           group_memory_limit("/sys/fs/cgroup", group));
-  }();
-  return bytes;
+  return static_cast<Count>(std::ranges::min(memory_limits(), {}, &SharedLimit::amount).amount);
 }
 
 inline Count resident_bytes() {
   Count pages = 0;
   std::ifstream("/proc/self/statm") >> pages >> pages;
   return pages * sysconf(_SC_PAGESIZE);
+}
+
+// Without the libraries' pages, which processes share and the kernel can drop.
+inline Count own_resident_bytes() {
+  Count pages = 0;
+  Count of_files = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages >> of_files;
+  return (pages - of_files) * sysconf(_SC_PAGESIZE);
 }
 
 // getrusage would count the peak of the program that started this one.

@@ -2,10 +2,14 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
+#include <mutex>
+#include <set>
 #include <string>
 #include <system_error>
 #include <vector>
@@ -18,6 +22,51 @@ namespace {
 
 constexpr const char* partial_prefix = ".halognn-partial-";
 
+struct LiveFolders {
+  std::mutex mutex;  // A commit holds it too.
+  std::set<fs::path> paths;
+};
+
+// Never destroyed, since a signal may come while the process exits.
+LiveFolders& live_folders() {
+  static auto* const folders = new LiveFolders;
+  return *folders;
+}
+
+bool is_same_file(const fs::path& one, const fs::path& other) {
+  std::error_code absent;
+  return fs::equivalent(one, other, absent);
+}
+
+// Links count, and so the files themselves are compared.
+bool holds(const fs::path& folder, const fs::path& file) {
+  constexpr int deepest_level = 3;  // No command reads further down.
+  constexpr auto options = fs::directory_options::follow_directory_symlink |
+                           fs::directory_options::skip_permission_denied;
+  std::error_code no_folder;
+  for (fs::recursive_directory_iterator entry(folder, options, no_folder), end; entry != end;
+       entry.increment(no_folder)) {
+    if (is_same_file(*entry, file)) return true;
+    if (entry.depth() == deepest_level) entry.disable_recursion_pending();
+  }
+  return false;
+}
+
+// Whoever could not read the old file must not read the new one.
+void copy_access(const fs::path& from, const fs::path& to) {
+  struct stat old {};
+  if (stat(from.c_str(), &old) != 0) return;
+  constexpr const char* list_name = "system.posix_acl_access";
+  std::vector<char> list(1 << 16);
+  const ssize_t size = getxattr(from.c_str(), list_name, list.data(), list.size());
+  size > 0 ? setxattr(to.c_str(), list_name, list.data(), size, 0)
+           : removexattr(to.c_str(), list_name);
+  // Only root may give a file away.
+  const bool keeps_group = chown(to.c_str(), old.st_uid, old.st_gid) == 0 ||
+                           chown(to.c_str(), getuid(), old.st_gid) == 0;
+  chmod(to.c_str(), old.st_mode & (keeps_group ? ALLPERMS : ALLPERMS & ~S_IRWXG));
+}
+
 bool is_mount_point(const fs::path& folder) {
   struct stat own {};
   struct stat parent {};
@@ -26,12 +75,14 @@ bool is_mount_point(const fs::path& folder) {
 }
 
 // Returns the target with links and a trailing slash resolved, so that it has a parent and a name.
-fs::path checked_target(const fs::path& given, PendingOutput::Kind kind, bool replace) {
+fs::path checked_target(const fs::path& given, PendingOutput::Kind kind, bool replace,
+                        const Inputs& inputs) {
   if (given.empty()) throw InputError("the output's name is empty; give a path");
   fs::path target = fs::weakly_canonical(fs::absolute(given));
   if (!target.has_filename()) target = target.parent_path();
   if (!fs::exists(target)) return target;
 
+  require_no_input(given, inputs);
   const bool folder = kind == PendingOutput::Kind::folder;
   if (folder ? !fs::is_directory(target) : !fs::is_regular_file(target)) {
     throw InputError("{} exists and is not a {}; choose another output name", given.string(),
@@ -61,6 +112,7 @@ void flush_to_disk(const fs::path& path) {
 }  // namespace
 
 ScratchFolder::ScratchFolder(const fs::path& parent) {
+  const std::lock_guard lock(live_folders().mutex);
   std::error_code error;
   fs::create_directories(parent, error);
   std::string name = parent / fmt::format("{}XXXXXX", partial_prefix);
@@ -70,15 +122,36 @@ ScratchFolder::ScratchFolder(const fs::path& parent) {
                      error.message());
   }
   path_ = name;
+  live_folders().paths.insert(path_);
 }
 
 ScratchFolder::~ScratchFolder() {
+  const std::lock_guard lock(live_folders().mutex);
+  live_folders().paths.erase(path_);
   std::error_code ignored;
   fs::remove_all(path_, ignored);
 }
 
-PendingOutput::PendingOutput(const fs::path& target, Kind kind, bool replace)
-    : target_(checked_target(target, kind, replace)),
+void abandon_scratch_folders() {
+  live_folders().mutex.lock();
+  std::error_code ignored;
+  for (const fs::path& folder : live_folders().paths) fs::remove_all(folder, ignored);
+}
+
+void require_no_input(const fs::path& target, const Inputs& inputs) {
+  if (std::error_code absent; !fs::exists(target, absent)) return;
+  for (const fs::path& input : inputs) {
+    if (is_same_file(input, target))
+      throw InputError("{} is the input; choose another output name", target.string());
+    if (holds(input, target) || holds(target, input))
+      throw InputError(
+          "replacing {} would lose the input {}, or a part of it; choose another output name",
+          target.string(), input.string());
+  }
+}
+
+PendingOutput::PendingOutput(const fs::path& target, Kind kind, bool replace, const Inputs& inputs)
+    : target_(checked_target(target, kind, replace, inputs)),
       kind_(kind),
       replace_(replace),
       scratch_(target_.parent_path()),
@@ -86,23 +159,48 @@ PendingOutput::PendingOutput(const fs::path& target, Kind kind, bool replace)
   if (kind_ == Kind::folder) fs::create_directory(path_);
 }
 
-void PendingOutput::commit() {
+void PendingOutput::prepare() {
   if (kind_ == Kind::folder) {
-    for (const auto& entry : fs::directory_iterator(path_)) flush_to_disk(entry.path());
+    std::error_code absent;
+    const fs::directory_iterator any_earlier(target_, absent);
+    for (const auto& entry : fs::directory_iterator(path_)) {
+      flush_to_disk(entry);
+      if (any_earlier == fs::directory_iterator()) continue;
+      const fs::path namesake = target_ / entry.path().filename();
+      copy_access(fs::exists(namesake) ? namesake : any_earlier->path(), entry);
+    }
   }
   flush_to_disk(path_);
-  checked_target(target_, kind_, replace_);  // Something may have taken the name since.
-  // A folder cannot be renamed over a full one, so the old one steps aside first.
-  const fs::path previous = path_.string() + ".previous";
-  const bool stepped_aside = kind_ == Kind::folder && fs::exists(target_);
-  if (stepped_aside) fs::rename(target_, previous);
+  checked_target(target_, kind_, replace_, {});  // Something may have taken the name since.
+  copy_access(target_, path_);
+}
+
+// A folder cannot be renamed over a full one, so the two trade places.
+void PendingOutput::take_name() {
+  if (kind_ == Kind::file || !fs::exists(target_)) return fs::rename(path_, target_);
+  if (renameat2(AT_FDCWD, path_.c_str(), AT_FDCWD, target_.c_str(), RENAME_EXCHANGE) == 0) return;
+  // NFS and Lustre cannot do that.
+  fs::rename(target_, aside());
+  fs::rename(path_, target_);
+}
+
+void PendingOutput::commit(const std::vector<PendingOutput*>& companions) {
+  std::vector<PendingOutput*> all{this};
+  all.insert(all.end(), companions.begin(), companions.end());
+  for (PendingOutput* output : all) output->prepare();
+  const std::lock_guard lock(live_folders().mutex);
   try {
-    fs::rename(path_, target_);
+    for (const PendingOutput* companion : companions) {
+      if (fs::exists(companion->target_)) fs::rename(companion->target_, companion->aside());
+    }
+    take_name();
   } catch (const fs::filesystem_error&) {
-    if (stepped_aside) fs::rename(previous, target_);
+    std::error_code not_aside;
+    for (const PendingOutput* output : all) fs::rename(output->aside(), output->target_, not_aside);
     throw;
   }
-  flush_to_disk(target_.parent_path());
+  for (PendingOutput* companion : companions) companion->take_name();
+  for (const PendingOutput* output : all) flush_to_disk(output->target_.parent_path());
 }
 
 OutputFile::OutputFile(const fs::path& path) : path_(path), stream_(path, std::ios::binary) {
@@ -128,12 +226,6 @@ void remove_partial_outputs(const fs::path& target) {
         fs::exists(entry / target.filename(), ignored))
       fs::remove_all(entry, ignored);
   }
-}
-
-void replace_file(const fs::path& target, std::string_view content) {
-  PendingOutput output(target, PendingOutput::Kind::file, true);
-  OutputFile(output.path()).write(content);
-  output.commit();
 }
 
 }  // namespace halognn

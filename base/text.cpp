@@ -2,6 +2,7 @@
 
 #include <unicode/casemap.h>
 #include <unicode/normalizer2.h>
+#include <unicode/ustring.h>
 
 #include "base/ids.h"
 
@@ -27,6 +28,13 @@ std::string in_form(std::string_view text, const icu::Normalizer2* (*form)(UErro
 }
 
 }  // namespace
+
+bool is_utf8(std::string_view text) {
+  UErrorCode status = U_ZERO_ERROR;
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): its size is passed too.
+  u_strFromUTF8(nullptr, 0, nullptr, text.data(), narrow<std::int32_t>(text.size()), &status);
+  return status != U_INVALID_CHAR_FOUND;
+}
 
 std::string lower_case(std::string_view text) {
   return changed(text, [](icu::StringPiece from, icu::ByteSink& to, UErrorCode& status) {

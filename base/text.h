@@ -11,6 +11,7 @@
 
 namespace halognn {
 
+bool is_utf8(std::string_view text);
 std::string lower_case(std::string_view text);
 // In Unicode's NFC, where an accented letter has one spelling.
 std::string composed(std::string_view text);

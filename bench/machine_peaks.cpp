@@ -28,7 +28,7 @@ float total_of(const std::array<Vector, chains>& sums) {
 }
 
 float multiply_add(Count operations, float factor) {
-  std::array<Vector, chains> sums;
+  std::array<Vector, chains> sums{};
   for (Count at = 0; at < chains; ++at) sums[at] = hn::Iota(Floats(), static_cast<float>(at));
   const Vector constant = hn::Set(Floats(), factor);
   for (Count done = 0; done < operations; done += chains * lanes) {
@@ -39,7 +39,7 @@ float multiply_add(Count operations, float factor) {
 }
 
 float read_all(const float* values, Count size) {
-  std::array<Vector, chains> sums;
+  std::array<Vector, chains> sums{};
   sums.fill(hn::Zero(Floats()));
   for (Count at = 0; at + chains * lanes <= size; at += chains * lanes) {
 #pragma GCC unroll 12

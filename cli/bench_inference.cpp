@@ -5,6 +5,7 @@
 #include "base/pending_output.h"
 #include "bench/inference.h"
 #include "cli/command.h"
+#include "train/run_folder.h"
 
 namespace halognn {
 namespace {
@@ -82,8 +83,9 @@ void run_inference(const InferenceArguments& arguments, Console& console, Commun
   std::unique_ptr<PendingOutput> output;
   ranks.on_root([&] {
     if (!arguments.output.empty())
-      output = std::make_unique<PendingOutput>(arguments.output, PendingOutput::Kind::file,
-                                               arguments.replace);
+      output = std::make_unique<PendingOutput>(
+          arguments.output, PendingOutput::Kind::file, arguments.replace,
+          Inputs{model_path(arguments.options.run), arguments.options.dataset});
   });
   const InferenceReport report = bench_inference(ranks, arguments.options, console.notifier());
   ranks.on_root([&] {

@@ -8,6 +8,7 @@
 #include "cli/flags.h"
 #include "comm/communicator.h"
 #include "remote/job.h"
+#include "train/train.h"
 
 namespace halognn {
 
@@ -18,6 +19,7 @@ struct Command {
   std::function<void(Console&, Communicator&)> run_on_ranks;
   std::function<void(Job&)> serve;
   DeviceOptions* device = nullptr;  // Of a command that may use a remote one.
+  Survival* survival = nullptr;     // Of one that can stop on request.
   std::function<bool()> is_dry_run = [] { return false; };
 };
 

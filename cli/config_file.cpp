@@ -2,9 +2,11 @@
 
 #include <toml++/toml.h>
 
+#include <charconv>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "base/byte_size.h"
 #include "base/error.h"
 #include "base/numbers.h"
 #include "base/text.h"
@@ -55,8 +57,34 @@ std::string nearest_key(CLI::App& parser, std::string_view key) {
   return key_of(*std::ranges::min(options_of(parser), {}, distance));
 }
 
+// TOML holds only UTF-8, so any other path is written as an address, with %XX for such bytes.
+constexpr std::string_view path_scheme = "file://";
+
+std::string path_as_text(const std::string& path) {
+  if (is_utf8(path)) return path;
+  std::string address(path_scheme);
+  for (const unsigned char byte : path)
+    address += byte < 0x80 && byte != '%' ? std::string(1, static_cast<char>(byte))
+                                          : fmt::format("%{:02X}", byte);
+  return address;
+}
+
+std::string with_path_bytes(const std::string& text) {
+  if (!text.starts_with(path_scheme)) return text;
+  std::string path;
+  for (std::size_t at = path_scheme.size(); at < text.size(); ++at) {
+    unsigned char byte = text[at];
+    if (byte == '%' && at + 2 < text.size()) {
+      std::from_chars(&text[at + 1], &text[at + 3], byte, 16);
+      at += 2;
+    }
+    path += static_cast<char>(byte);
+  }
+  return path;
+}
+
 std::string text_of(const toml::node& value, const std::string& place) {
-  if (const auto* text = value.as_string()) return text->get();
+  if (const auto* text = value.as_string()) return with_path_bytes(text->get());
   if (const auto* whole = value.as_integer()) return fmt::to_string(whole->get());
   if (const auto* number = value.as_floating_point()) return fmt::to_string(number->get());
   if (const auto* truth = value.as_boolean()) return fmt::to_string(truth->get());
@@ -71,10 +99,31 @@ std::string text_of(const toml::node& value, const std::string& place) {
   return joined;
 }
 
+// toml++ makes a level of recursion of each dot in a key, and no setting has one.
+Count dots_outside_numbers(std::string_view line) {
+  Fields words;
+  split_words(line, words, " \t,[]\"");
+  std::erase_if(words, [](std::string_view word) { return parse_number(word).has_value(); });
+  Count dots = 0;
+  for (const std::string_view word : words) dots += std::ranges::count(word, '.');
+  return dots;
+}
+
 toml::table read_toml(const std::string& path) {
+  constexpr std::size_t most_bytes = 4 << 20;
+  constexpr Count most_dots = 2000;
   LineReader lines({path});
   std::string text;
-  while (const auto line = lines.next()) text.append(*line) += '\n';
+  Count dots = 0;
+  while (const auto line = lines.next()) {
+    if (text.size() + line->size() > most_bytes ||
+        (dots += dots_outside_numbers(*line)) > most_dots) {
+      throw InputError(
+          "{}: a configuration may have {} and {} dots outside numbers; check that this is one",
+          lines.place(), format_bytes(Count{most_bytes}), most_dots);
+    }
+    text.append(*line) += '\n';
+  }
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {
@@ -200,7 +249,7 @@ std::string flags_as_toml(const CLI::App& parser, const std::set<std::string>& l
     if (option->get_expected_min() == 0) {
       file.insert(key, option->as<bool>());
     } else if (key == "data" || key == "init-weights") {
-      file.insert(key, std::filesystem::absolute(value).string());
+      file.insert(key, path_as_text(std::filesystem::absolute(value)));
     } else {
       insert_setting(file, key, value);
     }

@@ -1,17 +1,59 @@
 #include "cli/console.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unicode/uchar.h>
 #include <unistd.h>
 
 #include <cmath>
 #include <cstdio>
 #include <system_error>
 
+#include "base/text.h"
+
 namespace halognn {
 namespace {
 
 // Progress that cannot be shown is no reason to stop a run.
 void write_to_errors(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+void write_to_output(std::string_view text) {
+  fmt::print("{}", text);
+  if (std::fflush(stdout) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+  }
+}
+
+// The escapes are JSON's, so that a report in JSON still reads the same.
+std::string escaped(std::string_view text, std::string_view kept_codes) {
+  std::string shown;
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t start = at;
+    UChar32 letter = 0;
+    U8_NEXT(bytes, at, text.size(), letter);
+    const std::string_view spelling = text.substr(start, at - start);
+    if (letter < 0) {
+      shown += fmt::format("\\x{:02x}", fmt::join(bytes + start, bytes + at, "\\x"));
+    } else if (u_charType(letter) == U_CONTROL_CHAR && !contains(kept_codes, spelling)) {
+      shown += fmt::format("\\u{:04x}", letter);
+    } else {
+      shown += spelling;
+    }
+  }
+  return shown;
+}
+
+// An error may repeat any argument, such as the address after a misspelt --mirror.
+std::string without_passwords(std::string text) {
+  for (std::size_t at = 0; (at = text.find("://", at)) != std::string::npos;) {
+    at += 3;
+    const std::string_view address = std::string_view(text).substr(at, text.find(' ', at) - at);
+    const std::size_t end = address.rfind('@');
+    if (end != std::string::npos && address.find(':') < end) text.replace(at, end, "***");
+  }
+  return text;
+}
 
 }  // namespace
 
@@ -20,16 +62,20 @@ Console::Console(bool silent) : silent_(silent), terminal_(isatty(STDERR_FILENO)
 void Console::result(const std::string& text) {
   if (silent_) return;
   end_status();
-  fmt::print("{}", text);
-  if (std::fflush(stdout) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
-  }
+  write_to_output(escaped(text, "\n"));
 }
 
-void Console::note(const std::string& line) {
+void Console::data(std::string_view text) {
+  if (silent_) return;
+  write_to_output(isatty(STDOUT_FILENO) != 0 ? escaped(text, "\n") : text);
+}
+
+void Console::note(const std::string& line) { notes(escaped(line, "") + '\n'); }
+
+void Console::notes(const std::string& lines) {
   if (silent_) return;
   end_status();
-  write_to_errors(line + '\n');
+  write_to_errors(without_passwords(escaped(lines, "\n")));
 }
 
 void Console::status(const std::string& line) {

@@ -1,4 +1,5 @@
-// Results go to standard output; notes, progress and errors to standard error.
+// Results go to standard output; notes, progress and errors to standard error. They quote users'
+// text, so control codes are escaped and the password of an address is hidden.
 #pragma once
 
 #include <string>
@@ -13,7 +14,10 @@ class Console {
   explicit Console(bool silent);
 
   void result(const std::string& text);
+  // Like a file, it keeps its bytes unless a terminal would show them.
+  void data(std::string_view text);
   void note(const std::string& line);
+  void notes(const std::string& lines);
   void error(const std::string& message) { note("halognn: error: " + message); }
   [[nodiscard]] Notify notifier() {
     return [this](const std::string& line) { note(line); };

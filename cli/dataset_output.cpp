@@ -25,9 +25,9 @@ void DatasetOutput::add_flags(CLI::App& parser, ImportOptions& options) {
   add_seed(parser, options.seed, "Fixes a drawn split and random features");
 }
 
-void DatasetOutput::write(Console& console,
+void DatasetOutput::write(Console& console, const Inputs& inputs,
                           const std::function<Dataset(const std::filesystem::path&)>& make) const {
-  PendingOutput output(path, PendingOutput::Kind::file, replace);
+  PendingOutput output(path, PendingOutput::Kind::file, replace, inputs);
   const MemoryBudget budget(memory_bytes, output.path().parent_path());
   const DatasetSummary summary = write_dataset(output.path(), make(output.path().parent_path()));
   output.commit();

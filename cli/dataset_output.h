@@ -1,6 +1,7 @@
 // What 'import' and 'fetch' share: their last steps' flags, and writing and describing the result.
 #pragma once
 
+#include "base/pending_output.h"
 #include "cli/command.h"
 #include "datasets/import_options.h"
 #include "graph/dataset.h"
@@ -14,7 +15,7 @@ struct DatasetOutput {
 
   void add_flags(CLI::App& parser, ImportOptions& options);
   // `make` gets a folder for its temporary files.
-  void write(Console& console,
+  void write(Console& console, const Inputs& inputs,
              const std::function<Dataset(const std::filesystem::path&)>& make) const;
 };
 

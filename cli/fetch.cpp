@@ -24,10 +24,11 @@ void run(FetchArguments& arguments, Console& console) {
     if (total > 0) line += fmt::format(" of {} ({}%)", format_bytes(total), 100 * done / total);
     console.is_terminal() ? console.status(line) : console.note(line);
   };
-  arguments.output.write(console, [&](const std::filesystem::path& scratch) {
-    arguments.options.import.scratch_parent = scratch;
-    return fetch_dataset(arguments.options, show, console.notifier());
-  });
+  arguments.output.write(console, {cached_file(arguments.options)},
+                         [&](const std::filesystem::path& scratch) {
+                           arguments.options.import.scratch_parent = scratch;
+                           return fetch_dataset(arguments.options, show, console.notifier());
+                         });
 }
 
 }  // namespace

@@ -35,6 +35,24 @@ double mebibytes_in(std::string text) try {
   return 0;
 }
 
+double seconds_in(const std::string& text, const std::string& flag) {
+  static const std::map<char, double> units{{'s', 1}, {'m', 60}, {'h', 3600}, {'d', 86400}};
+  std::string numbers = lower_case(text);
+  const auto unit = units.find(numbers.empty() ? ' ' : numbers.back());
+  if (unit != units.end()) numbers.pop_back();
+  const std::vector<std::string> parts = CLI::detail::split(numbers, ':');
+  const bool sound = parts.size() == 1 || (parts.size() == 3 && unit == units.end());
+  double seconds = 0;
+  for (const std::string& part : parts) {
+    const double value = parse_number(part).value_or(-1);
+    if (!sound || !(value >= 0))
+      throw CLI::ValidationError(
+          flag, fmt::format("{:?} is not a time such as 90, 45m, 1.5h or 1:30:00", text));
+    seconds = 60 * seconds + value;
+  }
+  return unit == units.end() ? seconds : seconds * unit->second;
+}
+
 }  // namespace
 
 CLI::Validator whole_number(Count lowest, Count highest) {
@@ -107,6 +125,12 @@ void add_memory(CLI::App& parser, std::optional<Count>& bytes) {
   add_byte_size(
       parser, "--memory", bytes,
       "Stay within this, such as 16G, by using the output's disk (default: the machine's)");
+}
+
+CLI::Option* add_duration(CLI::App& parser, const std::string& flag, std::optional<double>& seconds,
+                          const std::string& help) {
+  const auto set = [&seconds, flag](const std::string& text) { seconds = seconds_in(text, flag); };
+  return parser.add_option_function<std::string>(flag, set, help)->type_name("TIME");
 }
 
 void add_compute(CLI::App& parser, ComputeOptions& options) {

@@ -23,6 +23,10 @@ void add_byte_size(CLI::App& parser, const std::string& flag, std::optional<Coun
                    const std::string& help);
 void add_memory(CLI::App& parser, std::optional<Count>& bytes);
 
+// Seconds, a number with one of the units s, m, h and d, or hours:minutes:seconds.
+CLI::Option* add_duration(CLI::App& parser, const std::string& flag, std::optional<double>& seconds,
+                          const std::string& help);
+
 void add_compute(CLI::App& parser, ComputeOptions& options);
 void add_other_edges(CLI::App& parser, bool& allowed);
 void add_model_and_data(CLI::App& parser, ApplyOptions& options);

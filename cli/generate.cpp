@@ -38,7 +38,7 @@ GraphShape shape_for(const GenerateArguments& arguments) {
 }
 
 void run(const GenerateArguments& arguments, Console& console) {
-  PendingOutput output(arguments.output, PendingOutput::Kind::file, arguments.replace);
+  PendingOutput output(arguments.output, PendingOutput::Kind::file, arguments.replace, {});
   const MemoryBudget budget(arguments.memory_bytes, output.path().parent_path());
   const DatasetSummary summary =
       write_dataset(output.path(), generate_dataset(shape_for(arguments), arguments.seed));

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/dataset_output.h"
 #include "cli/inherited_flags.h"
+#include "datasets/input/not_data.h"
 #include "train/run_folder.h"
 
 namespace halognn {
@@ -56,6 +57,17 @@ void repeat_import_of(const std::filesystem::path& run, CLI::App& parser, Import
   options.repeats_earlier = true;
 }
 
+Inputs files_read(const ImportArguments& arguments) {
+  const TableOptions& tables = arguments.options.tables;
+  Inputs inputs{arguments.options.source, tables.features, model_path(arguments.model)};
+  inputs.insert(inputs.end(), tables.edges.begin(), tables.edges.end());
+  inputs.insert(inputs.end(), tables.nodes.begin(), tables.nodes.end());
+  // Import passes over a dataset that it wrote into one of its folders.
+  if (is_stored_by_halognn(arguments.output.path))
+    std::erase_if(inputs, [](const auto& input) { return std::filesystem::is_directory(input); });
+  return inputs;
+}
+
 void run(ImportArguments& arguments, CLI::App& parser, Console& console) {
   ImportOptions& options = arguments.options;
   if (!arguments.model.empty()) repeat_import_of(arguments.model, parser, options);
@@ -63,14 +75,7 @@ void run(ImportArguments& arguments, CLI::App& parser, Console& console) {
   if (options.source.empty() && tables.edges.empty())
     throw InputError(
         "give a SOURCE, or tables with --edges and --nodes; see 'halognn import --help'");
-  std::vector<std::filesystem::path> inputs{options.source, tables.features};
-  inputs.insert(inputs.end(), tables.edges.begin(), tables.edges.end());
-  inputs.insert(inputs.end(), tables.nodes.begin(), tables.nodes.end());
-  for (const std::filesystem::path& input : inputs) {
-    if (std::error_code absent; std::filesystem::equivalent(input, arguments.output.path, absent))
-      throw InputError("{} is the input; choose another output name", input.string());
-  }
-  arguments.output.write(console, [&](const std::filesystem::path& scratch) {
+  arguments.output.write(console, files_read(arguments), [&](const std::filesystem::path& scratch) {
     options.scratch_parent = scratch;
     Dataset dataset = import_dataset(options, console.notifier());
     FlagValues flags = flags_to_keep(parser);

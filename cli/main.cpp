@@ -3,12 +3,14 @@
 #include <csignal>
 #include <optional>
 #include <sstream>
+#include <thread>
 
 #include "base/error.h"
 #include "cli/command.h"
 #include "cli/stop_signals.h"
 #include "cli/version.h"
 #include "comm/mpi_session.h"
+#include "comm/mpirun_process.h"
 #include "remote/remote_device.h"
 
 namespace halognn {
@@ -18,17 +20,30 @@ constexpr int exit_failure = 1;
 constexpr int exit_bad_input = 2;
 constexpr int exit_stopped = 75;  // EX_TEMPFAIL: try again later.
 
-// MPI starts only under a launcher, or for a command that needs it.
+// MPI starts only for a job of several ranks.
 struct Ranks {
+  Launch launch = find_launch();
+  Communicator alone;
   std::unique_ptr<MpiSession> mpi;
   std::unique_ptr<Job> job;
 
-  // Whether others would wait for ever if this rank left. A server copes with a client's leaving.
-  [[nodiscard]] bool is_awaited() const {
-    if (job) return job->own_side().size() > 1 || !job->clients().empty();
-    return mpi && mpi->world().size() > 1;
+  [[nodiscard]] Communicator& world() { return mpi ? mpi->world() : alone; }
+
+  // Whether others would wait for ever if this rank left. A server copes with a client's leaving,
+  // but a client does not hear of its server's.
+  [[nodiscard]] bool is_awaited(const std::exception& error) {
+    if (job && !job->clients().empty()) return true;
+    return dynamic_cast<const SharedError*>(&error) == nullptr &&
+           (job ? job->own_side() : world()).size() > 1;
   }
 };
+
+[[noreturn]] void end_stalled_job(const std::string& cause) {
+  Console(false).error(cause +
+                       "; the job ends, and keeps its last checkpoint (see --stall-timeout)");
+  end_mpirun_soon();
+  MpiSession::abort(exit_failure);
+}
 
 Role role_for(const Command& command) {
   if (command.serve) return Role::server;
@@ -48,16 +63,20 @@ void require_same_command(Communicator& ranks, const Command& command) {
 }
 
 void run_command(const Command& command, Console& console, Ranks& ranks) {
-  if (!ranks.mpi && command.run_alone) return command.run_alone(console);
-  if (!ranks.mpi) ranks.mpi = std::make_unique<MpiSession>();
-  ranks.job = std::make_unique<Job>(ranks.mpi->world(), role_for(command));
+  ranks.job = std::make_unique<Job>(ranks.world(), role_for(command));
   Job& job = *ranks.job;
   console = Console(!job.own_side().is_root());
   if (command.serve) return command.serve(job);
   require_same_command(job.own_side(), command);
   if (command.run_alone) return job.own_side().on_root([&] { command.run_alone(console); });
-  if (command.device != nullptr)
+  if (role_for(command) == Role::client) {
     command.device->open_remote = [&job] { return open_remote_device(job.connection()); };
+    if (command.survival != nullptr) {
+      command.survival->stop_requested = [&job] {
+        return stop_requested() || job.connection().asked_to_stop();
+      };
+    }
+  }
   command.run_on_ranks(console, job.own_side());
 }
 
@@ -88,6 +107,13 @@ std::optional<std::string> parse_arguments(CLI::App& app, int argc, char** argv)
   }
 }
 
+void add_stall_timeout(CLI::App& parser, std::optional<double>& seconds) {
+  add_duration(parser, "--stall-timeout", seconds,
+               fmt::format("End the job if a rank does not answer for so long; 0 for never "
+                           "(default: {} seconds)",
+                           default_stall_seconds));
+}
+
 int parse_and_run(int argc, char** argv, Console& console, Ranks& ranks) {
   CLI::App app("Trains graph neural networks on the whole graph, across MPI ranks.", "halognn");
   app.set_version_flag("--version", version_text);
@@ -101,44 +127,65 @@ int parse_and_run(int argc, char** argv, Console& console, Ranks& ranks) {
       *app.add_subcommand("bench", "Measure this machine or a device")->require_subcommand(1);
   add_example(bench, "halognn bench kernels");
   commands.insert(commands.end(), {bench_kernels_command(bench), bench_inference_command(bench)});
+  SessionOptions session{.on_stall = end_stalled_job};
+  for (const Command& command : commands) {
+    if (!command.run_alone) add_stall_timeout(*command.parser, session.stall_seconds);
+  }
+  // Only one rank may have a wrong flag, so the error waits until all can hear of it.
+  std::exception_ptr mistake;
   std::optional<std::string> help;
-  const auto parse = [&] { help = parse_arguments(app, argc, argv); };
-  ranks.mpi ? ranks.mpi->world().together(parse) : parse();
+  try {
+    help = parse_arguments(app, argc, argv);
+  } catch (const std::exception&) {
+    mistake = std::current_exception();
+  }
   const auto command =
       std::ranges::find_if(commands, [](const Command& each) { return each.parser->parsed(); });
   const bool has_work = !help && command != commands.end();
-  if (ranks.mpi) require_work_on_all_or_none(ranks.mpi->world(), has_work);
+  session.is_server = has_work && command->serve;
+  // Under mpirun, other ranks may have been given work, and would wait for this one.
+  if (!ranks.launch.is_alone() && (has_work || ranks.launch.by == Launch::By::mpirun)) {
+    ranks.mpi = std::make_unique<MpiSession>(ranks.launch, session);
+    console = Console(!ranks.world().is_root());
+  }
+  ranks.world().together([&] {
+    if (mistake) std::rethrow_exception(mistake);
+  });
+  require_work_on_all_or_none(ranks.world(), has_work);
   if (has_work) run_command(*command, console, ranks);
   if (help) console.result(*help);
   if (has_work || help) return 0;
-  console.note(app.help());
+  console.notes(app.help());
   return exit_bad_input;
+}
+
+// A launcher may end all ranks once one fails, and without MPI none knows if rank 0 has spoken.
+void leave_rank_0_time(const Ranks& ranks) {
+  if (!ranks.mpi && !ranks.launch.is_alone() && ranks.launch.rank != 0)
+    std::this_thread::sleep_for(std::chrono::seconds(2));
 }
 
 int run(int argc, char** argv) {
   // A closed pipe or a file size limit is then an error that cleans up, and not a sudden end.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  catch_stop_signal();
+  take_signals();
   std::setlocale(LC_CTYPE, "C.UTF-8");  // libarchive needs it for members' names.
   Ranks ranks;
-  Console console(false);
+  Console console(ranks.launch.rank != 0 && !ranks.launch.is_alone());
   try {
-    if (MpiSession::started_by_launcher()) {
-      ranks.mpi = std::make_unique<MpiSession>();
-      console = Console(!ranks.mpi->world().is_root());
-    }
     return parse_and_run(argc, argv, console, ranks);
   } catch (const Stopped& stop) {
     console.note(stop.what());
     return exit_stopped;
   } catch (const std::exception& error) {
     const int exit_code = is_input_error(error) ? exit_bad_input : exit_failure;
-    if (ranks.is_awaited() && dynamic_cast<const SharedError*>(&error) == nullptr) {
-      Console(false).error(fmt::format("rank {}: {}", ranks.mpi->world().rank(), describe(error)));
+    if (ranks.is_awaited(error)) {
+      Console(false).error(fmt::format("{}: {}", ranks.world().name(), describe(error)));
       MpiSession::abort(exit_code);
     }
     console.error(describe(error));
+    leave_rank_0_time(ranks);
     return exit_code;
   }
 }

@@ -30,9 +30,7 @@ Command predict_command(CLI::App& app) {
           .run_on_ranks =
               [options](Console& console, Communicator& ranks) {
                 if (options->output == "/dev/stdout") options->output = "-";
-                options->standard_output = [&](std::string_view text) {
-                  console.result(std::string(text));
-                };
+                options->standard_output = [&](std::string_view text) { console.data(text); };
                 const Count nodes = predict(ranks, *options, console.notifier());
                 if (options->output == "-") return;
                 console.result(

@@ -1,7 +1,8 @@
 // halognn serve
 #include "base/byte_size.h"
 #include "cli/command.h"
-#include "comm/host_turn.h"
+#include "cli/stop_signals.h"
+#include "comm/device_turn.h"
 #include "comm/thread_count.h"
 #include "remote/server.h"
 
@@ -20,9 +21,12 @@ void run_server(const ServeArguments& arguments, Job& job) {
   const DeviceOptions& device = arguments.compute.device;
   if (!choice.warning.empty() && device.kind == DeviceKind::cpu && servers.is_root())
     console.note("warning: for the server, " + choice.warning);
-  const Count turn = turn_on_host(servers, name_of(device.kind));
+  const DeviceTurn turn = take_device_turn(servers, device);
+  if (!turn.warning.empty() && servers.is_root())
+    console.note("warning: among the servers, " + turn.warning);
+  stop_on_interruptions();
   for (const ClientUsage& usage :
-       serve(job.world(), job.clients(), {device, arguments.quota}, turn)) {
+       serve(job.world(), job.clients(), {device, arguments.quota, stop_requested}, turn.turn)) {
     if (usage.failed || usage.answers == 0) continue;
     console.note(
         fmt::format("served rank {}: {} in, {} out in {} answers, and at most {} of buffers",

@@ -1,20 +1,20 @@
-// Signals that ask a run to checkpoint and stop.
+// Signals ask a run to checkpoint and stop. Any other command tidies up and ends by the signal.
 #pragma once
 
 #include <stdexcept>
 
 namespace halognn {
 
-// Thrown on every rank once it has. It is no error.
+// Thrown on every rank once the run has stopped. It is no error.
 class Stopped : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-// SIGUSR1, which mpirun passes on. Call it before anything slow, since by default it kills.
-void catch_stop_signal();
-// Ctrl-C and SIGTERM too, once there is work to lose. A second one kills.
-void catch_interruptions();
+// Call it before any thread starts. From then on SIGUSR1 asks to stop, and never kills.
+void take_signals();
+// Once there is work to lose, SIGTERM, SIGHUP and a first Ctrl-C also only ask to stop.
+void stop_on_interruptions();
 
 bool stop_requested();
 

@@ -6,7 +6,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
-#include "base/numbers.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/dry_run_report.h"
@@ -26,12 +25,8 @@ constexpr Count max_epochs = 1'000'000'000;
 
 void run(const TrainOptions& options, Console& console, Communicator& ranks) {
   Progress progress(console, options.schedule.epochs);
-  bool trains = false;
-  const TrainResult result =
-      train(ranks, options, console.notifier(), [&](const EpochRecord& record) {
-        if (!std::exchange(trains, true)) catch_interruptions();
-        progress.show(record);
-      });
+  const TrainResult result = train(ranks, options, console.notifier(),
+                                   [&](const EpochRecord& record) { progress.show(record); });
   if (!result.summary) {
     throw Stopped(fmt::format(
         "stopped after epoch {} of {}, with a checkpoint in {}; --resume goes on from there",
@@ -88,27 +83,9 @@ void add_schedule(CLI::App& parser, TrainOptions& options) {
   add_seed(parser, options.regularisation.seed, "Fixes initial weights and dropout");
 }
 
-// Seconds, a number with one of the units s, m, h and d, or hours:minutes:seconds.
-double parse_duration(const std::string& text) {
-  static const std::map<char, double> units{{'s', 1}, {'m', 60}, {'h', 3600}, {'d', 86400}};
-  std::string numbers = lower_case(text);
-  const auto unit = units.find(numbers.empty() ? ' ' : numbers.back());
-  if (unit != units.end()) numbers.pop_back();
-  const std::vector<std::string> parts = CLI::detail::split(numbers, ':');
-  const bool sound = parts.size() == 1 || (parts.size() == 3 && unit == units.end());
-  double seconds = 0;
-  for (const std::string& part : parts) {
-    const double value = parse_number(part).value_or(-1);
-    if (!sound || !(value >= 0))
-      throw CLI::ValidationError(
-          "--time-limit", fmt::format("{:?} is not a time such as 90, 45m, 1.5h or 1:30:00", text));
-    seconds = 60 * seconds + value;
-  }
-  return unit == units.end() ? seconds : seconds * unit->second;
-}
-
 void add_survival(CLI::App& parser, Survival& survival) {
   survival.stop_requested = stop_requested;
+  survival.before_epochs = stop_on_interruptions;
   parser.add_flag("--resume", survival.resume,
                   "Go on from the folder's checkpoint, or start afresh if it has none");
   parser
@@ -116,10 +93,8 @@ void add_survival(CLI::App& parser, Survival& survival) {
           "--checkpoint-every", survival.checkpoint_every,
           "Epochs between checkpoints; 0 for only when asked to stop (default: five minutes)")
       ->transform(whole_number(0, max_epochs));
-  parser.add_option_function<std::string>(
-      "--time-limit",
-      [&survival](const std::string& text) { survival.time_limit = parse_duration(text); },
-      "Checkpoint and stop after this long: seconds, 45m, 1.5h or 1:30:00");
+  add_duration(parser, "--time-limit", survival.time_limit,
+               "Checkpoint and stop after this long: seconds, 45m, 1.5h or 1:30:00");
 }
 
 void add_exchange(CLI::App& parser, ExchangeOptions& options) {
@@ -156,6 +131,7 @@ void complete(TrainArguments& options, CLI::App& parser, Communicator& ranks) {
     check_exchange(parser, options.exchange.mode);
     options.architecture = options.model.architecture(parser, options.file);
     options.configuration = resolved_config(parser, options.file, options.architecture);
+    options.configuration_file = options.file.path;
     options.version = short_version();
   });
 }
@@ -204,6 +180,7 @@ Command train_command(CLI::App& app) {
                 });
               },
           .device = &options->compute.device,
+          .survival = &options->survival,
           .is_dry_run = [options] { return options->dry_run; }};
 }
 

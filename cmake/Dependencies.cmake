@@ -11,6 +11,11 @@ find_package(FastFloat CONFIG REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(ZLIB REQUIRED)
 find_package(dnnl CONFIG REQUIRED)
+# Any other runtime would start a second pool of threads, which ignores --threads.
+if(NOT DNNL_CPU_THREADING_RUNTIME MATCHES "^(OMP|SEQ)$")
+  message(FATAL_ERROR "The oneDNN in ${dnnl_DIR} uses ${DNNL_CPU_THREADING_RUNTIME} threads. "
+    "Point dnnl_DIR to one that was built with DNNL_CPU_RUNTIME=OMP or SEQ.")
+endif()
 find_package(fmt CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)

@@ -8,6 +8,7 @@
 #include <numeric>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/error.h"
@@ -42,7 +43,9 @@ class Transfer {
 class Communicator {
  public:
   // Takes the result of MPI_Comm_c2f, which keeps mpi.h out of this header.
-  explicit Communicator(int mpi_handle);
+  Communicator(int mpi_handle, std::shared_ptr<ProgressEngine> engine);
+  // A job of one rank, which needs no MPI.
+  Communicator() = default;
   // One rank of a job that is not running, for a dry run. Nothing is sent, and the peers seem to
   // say what this rank says.
   struct Pretend {
@@ -57,8 +60,22 @@ class Communicator {
   [[nodiscard]] Count rank() const { return rank_; }
   [[nodiscard]] Count size() const { return size_; }
   [[nodiscard]] bool is_root() const { return rank_ == 0; }
+  [[nodiscard]] bool is_pretending() const { return !engine_ && size_ > 1; }
   // All the time spent waiting for other ranks.
   [[nodiscard]] double wait_seconds() const { return wait_seconds_; }
+
+  // Who this is in messages, as in "rank 2 on node7". An error of the root's has the name only if
+  // the job spans hosts.
+  void introduce(std::string name, bool spans_hosts) {
+    name_ = std::move(name);
+    spans_hosts_ = spans_hosts;
+  }
+  [[nodiscard]] const std::string& name() const { return name_; }
+  // For the message about a stall, as in "in epoch 7".
+  void set_stage(std::string stage);
+  // For a long wait for another rank, during which the core is free for others. It is late by at
+  // most a fiftieth of the wait, or two milliseconds.
+  void idle_until(const char* awaited, const std::function<bool()>& has_come);
 
   // For tests: the transfers that have started and not yet ended.
   [[nodiscard]] Count open_transfers() const;
@@ -80,7 +97,6 @@ class Communicator {
 
   // The ranks that give the same `side`, in their order. It must go before this one does.
   [[nodiscard]] std::unique_ptr<Communicator> split(int side);
-  // For a long wait, during which the core is free for others.
   void idle_barrier();
 
   [[nodiscard]] Transfer start_sum(std::span<float> values);
@@ -105,7 +121,8 @@ class Communicator {
     const std::vector<Count> sizes = all_gather<Count>(std::ssize(mine));
     std::vector<std::vector<T>> all;
     std::vector<Message> messages;
-    for (Count peer = 0; is_root() && peer < size_; ++peer) {
+    if (is_root()) all.push_back(std::exchange(mine, {}));
+    for (Count peer = 1; is_root() && peer < size_; ++peer) {
       messages.push_back({peer, std::as_writable_bytes(std::span(all.emplace_back(sizes[peer])))});
     }
     Transfer receiving = receive(messages, collective_tag);
@@ -158,15 +175,13 @@ class Communicator {
  private:
   static constexpr int collective_tag = 0;
 
-  Communicator(int mpi_handle, std::shared_ptr<ProgressEngine> engine);
-
   // `post` starts non-blocking calls, and adds their requests to its argument.
   template <class Post>
-  Transfer start(Post post);
+  Transfer start(const char* awaited, Post post);
   void broadcast_bytes(std::span<std::byte> bytes, Count from);
   void all_gather_bytes(std::span<const std::byte> mine, std::span<std::byte> all);
 
-  int handle_;
+  int handle_ = 0;
   Count rank_ = 0;
   Count size_ = 1;
   Count message_limit_ = Count{1} << 30;
@@ -174,7 +189,9 @@ class Communicator {
   int last_tag_ = collective_tag;
   bool failing_together_ = false;
   bool owns_handle_ = false;
-  std::shared_ptr<ProgressEngine> engine_;  // Null when pretending.
+  std::string name_;
+  bool spans_hosts_ = false;
+  std::shared_ptr<ProgressEngine> engine_;  // Null without MPI.
 };
 
 }  // namespace halognn

@@ -4,33 +4,111 @@
 
 #include <cstdlib>
 
-namespace halognn {
+#include "base/machine.h"
+#include "comm/stall_watch.h"
 
-MpiSession::MpiSession() {
-  // Spares a process without a launcher the start of Open MPI's daemon.
-  if (!started_by_launcher()) setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-  int granted = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &granted);
-  if (granted < MPI_THREAD_SERIALIZED) {
-    MPI_Finalize();
-    throw std::runtime_error(
-        "this MPI library lacks MPI_THREAD_SERIALIZED; use one built for threads");
+namespace halognn {
+namespace {
+
+// Such as "Open MPI v4.1.4".
+std::string library_name() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  std::string name(text.data(), std::strcspn(text.data(), ",\n"));
+  std::ranges::replace(name, '\t', ' ');
+  return name;
+}
+
+bool is_open_mpi() { return library_name().starts_with("Open MPI"); }
+
+[[noreturn]] void reject_launch(const Launch& launch) {
+  const Count ranks = launch.ranks.value_or(1);
+  if (launch.by == Launch::By::srun) {
+    throw InputError("srun started {} tasks that {} cannot join into one job; add --mpi={} to srun",
+                     ranks, library_name(), is_open_mpi() ? "pmix" : "pmi2");
   }
-  world_ = std::make_unique<Communicator>(MPI_Comm_c2f(MPI_COMM_WORLD));
+  throw InputError(
+      "another MPI's launcher started {} ranks, which cannot join into one job; use the mpirun of "
+      "{}, with which halognn was built",
+      ranks, library_name());
+}
+
+// Before version 5, Open MPI may be built with a part that speaks Slurm's PMI-2.
+bool open_mpi_speaks_pmi2() {
+  int granted = 0;
+  int index = 0;
+  MPI_T_init_thread(MPI_THREAD_SINGLE, &granted);
+  return MPI_T_cvar_get_index("pmix_s2_priority", &index) == MPI_SUCCESS;
+}
+
+// Where it cannot reach Slurm's other tasks, MPI may end the process with advice to rebuild it.
+bool can_reach_other_tasks() {
+  if (std::getenv("PMIX_RANK") != nullptr) return true;
+  return std::getenv("PMI_RANK") != nullptr && (!is_open_mpi() || open_mpi_speaks_pmi2());
+}
+
+void start_mpi(const Launch& launch) {
+  if (launch.by == Launch::By::srun && !can_reach_other_tasks()) reject_launch(launch);
+  if (std::getenv("MPI_LOCALNRANKS") != nullptr && std::getenv("PMIX_RANK") == nullptr &&
+      is_open_mpi())
+    reject_launch(launch);
+  // One thread calls at a time. But with less than MULTIPLE, Open MPI up to 4.1.6 and 5.0.3 gives
+  // UCX a worker for one thread, which may corrupt messages.
+  int granted = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &granted);
+  int size = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  const bool is_one_job = launch.ranks.value_or(size) == size;
+  if (is_one_job && granted >= MPI_THREAD_SERIALIZED) return;
+  MPI_Finalize();
+  if (!is_one_job) reject_launch(launch);
+  throw std::runtime_error(
+      "this MPI library lacks MPI_THREAD_SERIALIZED; use one built for threads");
+}
+
+struct Introduction {
+  HostName host;
+  bool is_server;
+  std::optional<double> stall_seconds;
+};
+
+}  // namespace
+
+MpiSession::MpiSession(const Launch& launch, const SessionOptions& options)
+    : watch_(std::make_unique<StallWatch>(
+          launch.rank, options.stall_seconds.value_or(default_stall_seconds), options.on_stall)) {
+  start_mpi(launch);
+  const auto engine = std::make_shared<ProgressEngine>();
+  world_ = std::make_unique<Communicator>(MPI_Comm_c2f(MPI_COMM_WORLD), engine);
+  const std::vector<Introduction> all =
+      world_->all_gather(Introduction{host_name(), options.is_server, options.stall_seconds});
+  std::optional<double> stall_seconds;
+  std::vector<std::string> names;
+  for (const Introduction& each : all) {
+    if (!stall_seconds) stall_seconds = each.stall_seconds;
+    names.push_back(fmt::format("rank {}{} on {}", names.size(),
+                                each.is_server ? ", the server" : "", each.host.data()));
+  }
+  const bool spans_hosts =
+      std::ranges::count(all, host_name(), &Introduction::host) < world_->size();
+  world_->introduce(names[world_->rank()], spans_hosts);
+  watch_->join(*world_, *engine, stall_seconds.value_or(default_stall_seconds), std::move(names));
 }
 
 MpiSession::~MpiSession() {
+  watch_->leave(*world_);
   world_.reset();
   MPI_Finalize();
 }
 
 void MpiSession::abort(int exit_code) {
-  MPI_Abort(MPI_COMM_WORLD, exit_code);
-  std::abort();
-}
-
-bool MpiSession::started_by_launcher() {
-  return std::getenv("PMIX_RANK") != nullptr || std::getenv("PMI_RANK") != nullptr;
+  int started = 0;
+  int ended = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  if (started != 0 && ended == 0) MPI_Abort(MPI_COMM_WORLD, exit_code);
+  std::_Exit(exit_code);
 }
 
 }  // namespace halognn

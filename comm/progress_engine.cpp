@@ -35,9 +35,7 @@ Count ProgressEngine::start(const std::function<void(Requests&)>& post) {
 }
 
 void ProgressEngine::wait(Count ticket) {
-  const Stopwatch waited;
-  const std::lock_guard lock(mutex_);
-  for (poll(); open_.contains(ticket); poll()) {
+  for (const Stopwatch waited; !is_done(ticket);) {
     if (waited.seconds() < spin_seconds) {
       std::this_thread::yield();
     } else {
@@ -49,6 +47,13 @@ void ProgressEngine::wait(Count ticket) {
 void ProgressEngine::call(const std::function<void()>& step) {
   const std::lock_guard lock(mutex_);
   step();
+}
+
+bool ProgressEngine::try_call(const std::function<void()>& step) {
+  const std::unique_lock lock(mutex_, std::chrono::milliseconds(100));
+  if (!lock || stopped_) return false;
+  step();
+  return true;
 }
 
 bool ProgressEngine::is_done(Count ticket) {

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/ids.h"
+#include "comm/activity.h"
 
 namespace halognn {
 
@@ -28,18 +29,23 @@ class ProgressEngine {
   Count start(const std::function<void(Requests&)>& post);
   // For a call that leaves no request.
   void call(const std::function<void()>& step);
+  // The same, unless another thread keeps MPI busy or the engine is abandoned. Says if it ran.
+  bool try_call(const std::function<void()>& step);
   void wait(Count ticket);
   [[nodiscard]] bool is_done(Count ticket);
   [[nodiscard]] Count open_batches();
   // After a failure: stops calling MPI, since the buffers of open requests may soon be gone.
   void abandon();
 
+  [[nodiscard]] Activity& activity() { return activity_; }
+
  private:
   void poll();
   void poll_until_stopped();
 
-  std::mutex mutex_;
-  std::condition_variable changed_;
+  Activity activity_;
+  std::timed_mutex mutex_;
+  std::condition_variable_any changed_;
   std::map<Count, Requests> open_;
   Count last_ticket_ = 0;
   bool stopped_ = false;

@@ -50,6 +50,8 @@ class Device {
   // An upper bound on further buffers: a GPU's free memory, or all of a CPU's.
   [[nodiscard]] virtual double available_bytes() const = 0;
   [[nodiscard]] virtual Precision precision() const { return Precision::fp32; }
+  // Whether its buffers take the memory of this rank's host.
+  [[nodiscard]] virtual bool is_host() const { return false; }
   // Whether adjacencies use their edges where they are, so that several cost no more than one.
   [[nodiscard]] virtual bool shares_edges() const { return false; }
 

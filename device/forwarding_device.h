@@ -12,6 +12,7 @@ class ForwardingDevice : public Device {
   [[nodiscard]] std::string description() const override { return inner_->description(); }
   [[nodiscard]] double available_bytes() const override { return inner_->available_bytes(); }
   [[nodiscard]] Precision precision() const override { return inner_->precision(); }
+  [[nodiscard]] bool is_host() const override { return inner_->is_host(); }
   [[nodiscard]] bool shares_edges() const override { return inner_->shares_edges(); }
 
   void upload(MatrixId matrix, std::span<const float> values) override {

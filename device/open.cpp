@@ -10,14 +10,12 @@ namespace {
 
 constexpr const char* cuda_module = "libhalognn_cuda.so";
 
-std::unique_ptr<Device> open_cuda(GpuMath math, Count turn) {
+template <class Function>
+Function* cuda_entry(const char* name) {
   // Never closed, since the device and its exceptions run the module's code.
   void* module = dlopen(cuda_module, RTLD_NOW);
-  void* entry = module == nullptr ? nullptr : dlsym(module, "halognn_open_cuda");
-  if (entry != nullptr) {
-    return std::unique_ptr<Device>(
-        reinterpret_cast<decltype(&halognn_open_cuda)>(entry)(math, turn));
-  }
+  void* entry = module == nullptr ? nullptr : dlsym(module, name);
+  if (entry != nullptr) return reinterpret_cast<Function*>(entry);
   const std::string cause = dlerror();
   if (cause.starts_with(cuda_module)) {
     throw InputError(
@@ -33,9 +31,21 @@ std::unique_ptr<Device> open_cuda(GpuMath math, Count turn) {
 
 }  // namespace
 
+std::vector<GpuId> visible_gpus(const DeviceOptions& options) try {
+  std::vector<GpuId> gpus;
+  if (options.kind == DeviceKind::cuda)
+    cuda_entry<decltype(halognn_list_gpus)>("halognn_list_gpus")(&gpus);
+  return gpus;
+} catch (const std::exception&) {
+  return {};  // Opening the device says why.
+}
+
 std::unique_ptr<Device> open_device(const DeviceOptions& options, Count turn) {
   if (options.kind == DeviceKind::remote) return options.open_remote();
-  if (options.kind == DeviceKind::cuda) return open_cuda(options.gpu_math, turn);
+  if (options.kind == DeviceKind::cuda) {
+    return std::unique_ptr<Device>(
+        cuda_entry<decltype(halognn_open_cuda)>("halognn_open_cuda")(options.gpu_math, turn));
+  }
   return make_cpu_device(options.kernel, options.precision);
 }
 

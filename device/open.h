@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "device/device.h"
 
@@ -35,10 +36,17 @@ struct DeviceOptions {
   std::function<std::unique_ptr<Device>()> open_remote;  // Whoever starts the job knows the server.
 };
 
-// `turn` counts the earlier ranks on this machine that use the same kind of device.
+// A GPU's UUID, which is the same whatever number a rank sees it under.
+using GpuId = std::array<char, 16>;
+
+// Empty unless the options ask for a GPU, and there is one.
+std::vector<GpuId> visible_gpus(const DeviceOptions& options);
+
+// `turn` counts the earlier ranks that see the same GPUs.
 std::unique_ptr<Device> open_device(const DeviceOptions& options, Count turn);
 
-// What the CUDA module exports. The caller owns the result.
+// What the CUDA module exports. The caller owns the device.
 extern "C" [[gnu::visibility("default")]] Device* halognn_open_cuda(GpuMath math, Count turn);
+extern "C" [[gnu::visibility("default")]] void halognn_list_gpus(std::vector<GpuId>* gpus);
 
 }  // namespace halognn

@@ -14,6 +14,7 @@ class DatasetFile {
  public:
   explicit DatasetFile(const std::filesystem::path& path);
 
+  [[nodiscard]] const std::filesystem::path& path() const { return file_.path(); }
   [[nodiscard]] const DatasetSummary& summary() const { return summary_; }
   [[nodiscard]] Graph read_graph() const;
   // Without features.

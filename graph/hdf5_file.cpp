@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/fingerprint.h"
 
 namespace halognn {
 namespace {
@@ -16,6 +17,12 @@ namespace {
 static_assert(std::is_same_v<hid_t, std::int64_t>);
 
 constexpr Count chunk_elements = 1 << 18;
+constexpr const char* hashes_name = "xxh3";
+
+// Equal chunks, because the last is stored whole however little of it is used.
+Count chunk_size_for(Count size) {
+  return size <= 0 ? 0 : divide_up(size, divide_up(size, chunk_elements));
+}
 
 hid_t native_type(Element element) {
   switch (element) {
@@ -30,6 +37,8 @@ hid_t native_type(Element element) {
       return H5T_NATIVE_INT64;
     case Element::float32:
       return H5T_NATIVE_FLOAT;
+    case Element::float64:
+      return H5T_NATIVE_DOUBLE;
   }
   return H5I_INVALID_HID;
 }
@@ -54,6 +63,14 @@ herr_t on_stretch(hid_t array, Count first, Count count, Transfer transfer) {
   return selected < 0 ? selected : transfer(in_memory.get(), in_file.get());
 }
 
+herr_t write_hashes(hid_t array, const std::vector<std::uint64_t>& hashes) {
+  const hsize_t extent = hashes.size();
+  const Hdf5Id space(H5Screate_simple(1, &extent, nullptr));
+  const Hdf5Id attribute(
+      H5Acreate2(array, hashes_name, H5T_NATIVE_UINT64, space.get(), H5P_DEFAULT, H5P_DEFAULT));
+  return H5Awrite(attribute.get(), H5T_NATIVE_UINT64, hashes.data());
+}
+
 hid_t new_access_list() {
   // HDF5's exit handler crashes on a file whose close failed, as on a full disk.
   H5dont_atexit();
@@ -75,8 +92,6 @@ hid_t create_file(const std::filesystem::path& path) {
 
 hid_t open_file(const std::filesystem::path& path) {
   const Hdf5Id access(new_access_list());
-  // One chunk of any type stays cached, for a read that goes on where the last one ended.
-  H5Pset_cache(access.get(), 0, 1, chunk_elements * sizeof(Count), 1);
   return H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.get());
 }
 
@@ -95,8 +110,7 @@ void Hdf5Writer::write_array(const std::string& name, Count size,
   const Hdf5Id space(H5Screate_simple(1, &extent, nullptr));
   const Hdf5Id creation(H5Pcreate(H5P_DATASET_CREATE));
   check(H5Pset_obj_track_times(creation.get(), false));
-  // Equal chunks, because the last is stored whole however little of it is used.
-  const Count chunk = size == 0 ? 0 : divide_up(size, divide_up(size, chunk_elements));
+  const Count chunk = chunk_size_for(size);
   if (const auto chunk_extent = narrow<hsize_t>(chunk); size > 0) {
     check(H5Pset_chunk(creation.get(), 1, &chunk_extent));
     check(H5Pset_fletcher32(creation.get()));
@@ -111,6 +125,7 @@ void Hdf5Writer::write_array(const std::string& name, Count size,
   std::vector<std::byte> open_chunk;
   open_chunk.reserve(chunk * value_bytes);
   Count written = 0;
+  std::vector<std::uint64_t> hashes;
   pieces([&](std::span<const std::byte> piece) {
     while (!piece.empty()) {
       if (written == size) throw std::logic_error("too many values for the array " + name);
@@ -123,11 +138,13 @@ void Hdf5Writer::write_array(const std::string& name, Count size,
       check(on_stretch(array.get(), written, count, [&](hid_t from, hid_t to) {
         return H5Dwrite(array.get(), type, from, to, H5P_DEFAULT, open_chunk.data());
       }));
+      hashes.push_back(Fingerprint().add(open_chunk).value());
       open_chunk.clear();
       written += count;
     }
   });
   if (written < size) throw std::logic_error("too few values for the array " + name);
+  if (size > 0) check(write_hashes(array.get(), hashes));
   check(array.close() ? 0 : -1);
 }
 
@@ -166,16 +183,48 @@ Hdf5Array::Hdf5Array(const Hdf5Reader& file, std::string name)
     : file_(file),
       name_(std::move(name)),
       array_(H5Dopen2(file.file_.get(), name_.c_str(), H5P_DEFAULT)),
-      size_(H5Sget_simple_extent_npoints(Hdf5Id(H5Dget_space(array_.get())).get())) {
-  file.require(size_ >= 0, name_);
+      size_(H5Sget_simple_extent_npoints(Hdf5Id(H5Dget_space(array_.get())).get())),
+      chunk_size_(chunk_size_for(size_)) {
+  const htri_t has_hashes = H5Aexists(array_.get(), hashes_name);
+  file.require(size_ >= 0 && has_hashes >= 0, name_);
+  if (has_hashes == 0 || size_ == 0) return;
+  const Hdf5Id attribute(H5Aopen(array_.get(), hashes_name, H5P_DEFAULT));
+  const Count chunks = H5Sget_simple_extent_npoints(Hdf5Id(H5Aget_space(attribute.get())).get());
+  file.require(chunks == divide_up(size_, chunk_size_), name_);
+  hashes_.resize(chunks);
+  file.require(H5Aread(attribute.get(), H5T_NATIVE_UINT64, hashes_.data()) >= 0, name_);
 }
 
-void Hdf5Array::read_values(Count first, Count count, void* values, Element wanted) const {
+void Hdf5Array::read_values(Count first, Count count, std::span<std::byte> room,
+                            Element wanted) const {
+  const Count value_bytes = std::ssize(room) / count;
+  for (Count at = first; at < first + count;) {
+    const Count index = at / chunk_size_;
+    const Count start = index * chunk_size_;
+    const Count length = std::min(chunk_size_, size_ - start);
+    const Count taken = std::min(start + length, first + count) - at;
+    const std::span<std::byte> part = room.subspan((at - first) * value_bytes, taken * value_bytes);
+    if (taken == length) {
+      read_chunk(index, part, wanted);
+    } else {
+      kept_.resize(length * value_bytes);
+      if (std::exchange(kept_index_, -1) != index) read_chunk(index, kept_, wanted);
+      kept_index_ = index;
+      std::copy_n(&kept_[(at - start) * value_bytes], part.size(), part.begin());
+    }
+    at += taken;
+  }
+}
+
+void Hdf5Array::read_chunk(Count index, std::span<std::byte> room, Element wanted) const {
   const hid_t type = memory_type(wanted, Hdf5Id(H5Dget_type(array_.get())).get());
-  const herr_t status = on_stretch(array_.get(), first, count, [&](hid_t to, hid_t from) {
-    return H5Dread(array_.get(), type, to, from, H5P_DEFAULT, values);
-  });
-  file_.require(status >= 0, name_);
+  const Count first = index * chunk_size_;
+  const herr_t status = on_stretch(
+      array_.get(), first, std::min(chunk_size_, size_ - first), [&](hid_t to, hid_t from) {
+        return H5Dread(array_.get(), type, to, from, H5P_DEFAULT, room.data());
+      });
+  file_.require(
+      status >= 0 && (hashes_.empty() || hashes_[index] == Fingerprint().add(room).value()), name_);
 }
 
 }  // namespace halognn

@@ -1,4 +1,5 @@
-// The little of HDF5 that datasets and shards need: checksummed flat arrays and a JSON header.
+// The little of HDF5 that datasets and shards need: flat arrays, in chunks that each have a hash.
+// HDF5's own checksum misses a chunk that is zeroed whole, or that holds another's bytes.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +13,7 @@
 
 namespace halognn {
 
-enum class Element { text, uint8, packed_id, int32, int64, float32 };
+enum class Element { text, uint8, packed_id, int32, int64, float32, float64 };
 
 template <class T>
 constexpr Element element_of() {
@@ -22,6 +23,7 @@ constexpr Element element_of() {
   if constexpr (std::is_same_v<T, std::int32_t>) return Element::int32;
   if constexpr (std::is_same_v<T, std::int64_t>) return Element::int64;
   if constexpr (std::is_same_v<T, float>) return Element::float32;
+  if constexpr (std::is_same_v<T, double>) return Element::float64;
 }
 
 // Owns one HDF5 identifier of any kind.
@@ -77,6 +79,7 @@ class Hdf5Reader {
   // `remedy` ends every error message about this file.
   Hdf5Reader(const std::filesystem::path& path, std::string remedy);
 
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] bool has(const std::string& name) const;
 
   template <class T>
@@ -104,17 +107,24 @@ class Hdf5Array {
   [[nodiscard]] std::vector<T> read(Count first, Count count) const {
     file_.require(first >= 0 && count >= 0 && first + count <= size_, name_);
     std::vector<T> values(count);
-    if (count > 0) read_values(first, count, values.data(), element_of<T>());
+    if (count > 0)
+      read_values(first, count, std::as_writable_bytes(std::span(values)), element_of<T>());
     return values;
   }
 
  private:
-  void read_values(Count first, Count count, void* values, Element wanted) const;
+  void read_values(Count first, Count count, std::span<std::byte> room, Element wanted) const;
+  void read_chunk(Count index, std::span<std::byte> room, Element wanted) const;
 
   const Hdf5Reader& file_;
   std::string name_;
   Hdf5Id array_;
   Count size_;
+  Count chunk_size_;
+  std::vector<std::uint64_t> hashes_;  // Earlier releases and other programs write none.
+  // The last chunk that was read in part, for a read that goes on where that one ended.
+  mutable std::vector<std::byte> kept_;
+  mutable Count kept_index_ = -1;
 };
 
 template <class T>

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/shallow_json.h"
+
 namespace halognn {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClassCounts, train, valid, test)
@@ -75,7 +77,8 @@ void write_header(Hdf5Writer& file, StoredFormat format, const DatasetSummary& s
 
 nlohmann::json read_header(const Hdf5Reader& file, StoredFormat format) {
   if (!file.has("header")) file.reject(fmt::format("is not a {}", format.name));
-  auto header = nlohmann::json::parse(file.read<char>("header"), nullptr, false);
+  const std::vector<char> text = file.read<char>("header");
+  nlohmann::json header = parse_shallow_json({text.data(), text.size()});
   file.require(header.is_object(), "header");
   if (const std::string found = header.value("format", "file of another program");
       found != format.name) {

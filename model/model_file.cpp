@@ -8,20 +8,24 @@
 #include "base/error.h"
 #include "base/fingerprint.h"
 #include "base/optional_json.h"
+#include "base/shallow_json.h"
 #include "graph/dataset.h"
 #include "model/weight_file.h"
 
 namespace halognn {
 namespace {
 
-constexpr int model_version = 4;
+constexpr int model_version = 5;
 // One key holds all of ours, as JSON, because metadata values can only be strings.
 constexpr const char* description_key = "halognn";
 constexpr const char* rows_key = "halognn_rows";
 constexpr const char* trained_key = "halognn_trained";
 
-std::string checksum_of(const Model& model) {
+// Before version 5 it covers only the numbers.
+std::string checksum_of(const Model& model, nlohmann::json description) {
   Fingerprint hash;
+  description.erase("checksum");
+  if (description.at("version") >= 5) hash.add(description.dump());
   hash.add(model.weights);
   const Normalisation& normalisation = model.normalisation;
   if (normalisation.kind != Normalise::none)
@@ -117,38 +121,38 @@ std::string describe_model(const Model& model) {
   const Architecture& architecture = model.architecture;
   nlohmann::json layers;
   for (const LayerSpec& spec : architecture.layers) layers.emplace_back(settings_of(spec));
-  return nlohmann::json{{"version", model_version},
-                        {"model", architecture.layers[0].type},
-                        {"layers", architecture.depth()},
-                        {"hidden", architecture.outputs_of(0)},
-                        {"layer_settings", layers},
-                        {"weighted", or_null(model.weighted)},
-                        {"learned_rows", architecture.learned_rows},
-                        {"dataset_fingerprint", model.dataset_fingerprint},
-                        {"edge_type_names", model.edge_type_names},
-                        {"edge_features", architecture.edge_features},
-                        {"edge_feature_names", model.edge_feature_names},
-                        {"features", architecture.features},
-                        {"class_names", model.class_names},
-                        {"multi_label", model.multi_label},
-                        {"normalize", name_of(model.normalisation.kind)},
-                        {"feature_means", model.normalisation.means},
-                        {"feature_deviations", model.normalisation.deviations},
-                        {"feature_names", model.feature_names},
-                        {"feature_fills", model.fills},
-                        {"edge_feature_fills", model.edge_fills},
-                        {"edge_normalize", name_of(model.edge_normalisation.kind)},
-                        {"edge_feature_means", model.edge_normalisation.means},
-                        {"edge_feature_deviations", model.edge_normalisation.deviations},
-                        {"weighted_sums", architecture.weighted_sums},
-                        {"weight_unit", model.weight_unit},
-                        {"feature_weights", architecture.feature_weights},
-                        {"positive_class", or_null(model.positive_class)},
-                        {"metric", model.metric},
-                        {"import_flags", or_null(model.import_flags)},
-                        {"undirected", or_null(model.undirected)},
-                        {"checksum", checksum_of(model)}}
-      .dump();
+  nlohmann::json description{{"version", model_version},
+                             {"model", architecture.layers[0].type},
+                             {"layers", architecture.depth()},
+                             {"hidden", architecture.outputs_of(0)},
+                             {"layer_settings", layers},
+                             {"weighted", or_null(model.weighted)},
+                             {"learned_rows", architecture.learned_rows},
+                             {"dataset_fingerprint", model.dataset_fingerprint},
+                             {"edge_type_names", model.edge_type_names},
+                             {"edge_features", architecture.edge_features},
+                             {"edge_feature_names", model.edge_feature_names},
+                             {"features", architecture.features},
+                             {"class_names", model.class_names},
+                             {"multi_label", model.multi_label},
+                             {"normalize", name_of(model.normalisation.kind)},
+                             {"feature_means", model.normalisation.means},
+                             {"feature_deviations", model.normalisation.deviations},
+                             {"feature_names", model.feature_names},
+                             {"feature_fills", model.fills},
+                             {"edge_feature_fills", model.edge_fills},
+                             {"edge_normalize", name_of(model.edge_normalisation.kind)},
+                             {"edge_feature_means", model.edge_normalisation.means},
+                             {"edge_feature_deviations", model.edge_normalisation.deviations},
+                             {"weighted_sums", architecture.weighted_sums},
+                             {"weight_unit", model.weight_unit},
+                             {"feature_weights", architecture.feature_weights},
+                             {"positive_class", or_null(model.positive_class)},
+                             {"metric", model.metric},
+                             {"import_flags", or_null(model.import_flags)},
+                             {"undirected", or_null(model.undirected)}};
+  description["checksum"] = checksum_of(model, description);
+  return description.dump();
 }
 
 Model described_model(const std::string& description) {
@@ -207,7 +211,7 @@ Model model_in(TensorFile file, const std::filesystem::path& path) {
     return InputError("{} is damaged; restore it or train again", path.string());
   };
   try {
-    const auto description = nlohmann::json::parse(file.metadata[description_key]);
+    const auto description = parse_shallow_json(file.metadata[description_key]);
     if (const Count version = count_in(description, "version"); version > model_version) {
       throw InputError("{} has format version {} and needs a newer halognn (this one reads {})",
                        path.string(), version, model_version);
@@ -217,7 +221,7 @@ Model model_in(TensorFile file, const std::filesystem::path& path) {
     model.trained_keys = keys_in(file.metadata[trained_key]);
     if (!is_consistent(model, std::ssize(file.tensors))) throw damaged();
     model.weights = weights_in(std::move(file.tensors), model.architecture, path);
-    if (description.at("checksum") != checksum_of(model)) throw damaged();
+    if (description.at("checksum") != checksum_of(model, description)) throw damaged();
     return model;
   } catch (const nlohmann::json::exception&) {
     throw damaged();

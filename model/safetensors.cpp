@@ -6,7 +6,9 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/float16.h"
 #include "base/mapping.h"
+#include "base/shallow_json.h"
 
 namespace halognn {
 namespace {
@@ -41,7 +43,7 @@ Tensor read_tensor(const std::filesystem::path& path, const std::string& name,
                    const nlohmann::json& entry, std::span<const char> data) {
   const std::string type = entry.at("dtype");
   using Reader = std::pair<std::size_t, std::vector<float> (*)(std::span<const char>)>;
-  static const std::map<std::string, Reader> readers{{"F16", {2, floats_from<_Float16>}},
+  static const std::map<std::string, Reader> readers{{"F16", {2, floats_from<Float16>}},
                                                      {"BF16", {2, floats_from<UpperHalf>}},
                                                      {"F32", {4, floats_from<float>}},
                                                      {"F64", {8, floats_from<double>}},
@@ -79,18 +81,17 @@ TensorFile read_safetensors(const std::filesystem::path& path) {
 
   TensorFile file;
   try {
-    // Every number in it is a size, and a cast from a huge float would be undefined.
-    const auto refuse_floats = [&](int /*depth*/, nlohmann::json::parse_event_t /*event*/,
-                                   const nlohmann::json& value) {
-      if (value.is_number_float()) throw not_safetensors();
-      return true;
-    };
-    const auto header =
-        nlohmann::json::parse(std::string_view(bytes.data() + length_bytes, length), refuse_floats);
+    const auto header = parse_shallow_json({bytes.data() + length_bytes, length});
     for (const auto& [name, entry] : header.get_ref<const nlohmann::json::object_t&>()) {
       if (name == metadata_key) {
         entry.get_to(file.metadata);
       } else {
+        // Every number in it is a size, and a cast from a huge float would be undefined.
+        for (const char* key : {"shape", "data_offsets"}) {
+          for (const nlohmann::json& size : entry.at(key)) {
+            if (!size.is_number_integer()) throw not_safetensors();
+          }
+        }
         file.tensors[name] = read_tensor(path, name, entry, bytes.subspan(length_bytes + length));
       }
     }

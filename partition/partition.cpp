@@ -15,12 +15,20 @@ namespace halognn {
 namespace fs = std::filesystem;
 namespace {
 
+// A user's own files may have names such as part-2024.h5.
+bool is_shard(const fs::path& path) try {
+  return is_shard_name(path) && read_shard_header(path).parts > 0;
+} catch (const InputError&) {
+  return false;
+}
+
 void require_only_shards(const fs::path& folder) {
   if (!fs::is_directory(folder)) return;
   for (const auto& entry : fs::directory_iterator(folder)) {
-    if (!is_shard_name(entry.path())) {
-      throw InputError("{} holds {}, which is not a shard; move it, or choose another folder",
-                       folder.string(), entry.path().filename().string());
+    if (!is_shard(entry.path())) {
+      throw InputError(
+          "{} holds {}, which is not a shard, or a damaged one; move it, or choose another folder",
+          folder.string(), entry.path().filename().string());
     }
   }
 }
@@ -82,7 +90,7 @@ PartitionReport write_partition(const DatasetFile& dataset, const PartitionOptio
                                 const fs::path& folder, bool replace, const Notify& notify) {
   const Capacities capacities(options.parts, options.capacities);
   require_only_shards(folder);
-  PendingOutput output(folder, PendingOutput::Kind::folder, replace);
+  PendingOutput output(folder, PendingOutput::Kind::folder, replace, {dataset.path()});
   const MemoryBudget budget(options.memory_bytes, output.path().parent_path());
   require_partition_memory(dataset, options, capacities);
   const Graph graph = dataset.read_graph();

@@ -30,6 +30,7 @@ Reply Connection::read_answers() {
   Reply reply{};
   for (const Awaited& awaited : std::exchange(awaited_, {})) {
     decode(link_, reply);
+    asked_to_stop_ |= reply.asks_to_stop;
     if (reply.failure.empty()) link_.read(awaited.room);
   }
   return reply;

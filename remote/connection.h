@@ -13,6 +13,9 @@ class Connection {
   // Lets the server go.
   ~Connection();
 
+  // Whether the server has had a signal to stop.
+  [[nodiscard]] bool asked_to_stop() const { return asked_to_stop_; }
+
   // For tests, which hold an epoch to its cost.
   [[nodiscard]] Count round_trips() const { return round_trips_; }
   [[nodiscard]] Count traffic_bytes() const { return link_.bytes_written() + link_.bytes_read(); }
@@ -44,6 +47,7 @@ class Connection {
   std::vector<Request> deferred_;
   std::vector<Awaited> awaited_;
   Count round_trips_ = 0;
+  bool asked_to_stop_ = false;
 };
 
 }  // namespace halognn

@@ -1,7 +1,5 @@
 #include "remote/link.h"
 
-#include "base/idle_wait.h"
-
 namespace halognn {
 namespace {
 
@@ -46,7 +44,8 @@ void Link::read(std::span<std::byte> bytes) {
   bytes_read_ += std::ssize(bytes);
   while (!bytes.empty()) {
     if (!is_mid_message()) {
-      idle_until([&] { return has_input(); });
+      world_.idle_until(backlog_ == Backlog::bounded ? "its server's answer" : "a client's request",
+                        [&] { return has_input(); });
       input_.resize(world_.probe(peer_, link_tag));
       unread_ = 0;
       world_.receive({{peer_, input_}}, link_tag).wait();

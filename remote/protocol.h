@@ -86,6 +86,7 @@ struct Reply {
   std::string failure;
   bool from_input;
   DeviceState state;  // Not for a mailbox, which must not wait for later operations.
+  bool asks_to_stop;
 };
 
 }  // namespace halognn

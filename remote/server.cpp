@@ -5,7 +5,6 @@
 #include <list>
 
 #include "base/error.h"
-#include "base/idle_wait.h"
 #include "base/machine.h"
 #include "remote/served_device.h"
 
@@ -60,6 +59,7 @@ class Session {
                        device().seconds_in(Phase::packing)},
                       device().available_bytes()};
     });
+    reply_.asks_to_stop = options_.stop_requested();
     encode(link_, reply_);
     if (reply_.failure.empty()) link_.write(bytes);
     link_.flush();
@@ -136,7 +136,8 @@ std::vector<ClientUsage> serve(Communicator& world, const std::vector<Count>& cl
   std::list<Session> sessions;
   for (const Count client : clients) sessions.emplace_back(world, client, options, turn);
   while (!std::ranges::all_of(sessions, &Session::has_left)) {
-    idle_until([&] { return std::ranges::any_of(sessions, &Session::has_work); });
+    world.idle_until("a client's request",
+                     [&] { return std::ranges::any_of(sessions, &Session::has_work); });
     for (Session& session : sessions) {
       if (session.has_work()) session.run_batch();
     }

@@ -11,6 +11,8 @@ namespace halognn {
 struct ServerOptions {
   DeviceOptions device;
   std::optional<Count> quota;  // For each client's buffers.
+  // Every answer passes it on, since only a client can save its run.
+  std::function<bool()> stop_requested = [] { return false; };
 };
 
 struct ClientUsage {

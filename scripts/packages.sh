@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the Debian or Ubuntu packages that are missing. Usage: packages.sh [GROUP...]
+# Installs the Debian or Ubuntu packages that are missing. Usage: packages.sh [--list] [GROUP...]
 set -euo pipefail
 
 packages=(
@@ -15,19 +15,26 @@ fi
 for group in "$@"; do
   case $group in
     test)
-      packages+=(ccache libgtest-dev libgmock-dev procps time python3-{h5py,matplotlib,numpy,pytest,scipy,sklearn})
+      packages+=(ccache libgtest-dev libgmock-dev openssl procps strace time python3-{h5py,matplotlib,numpy,pytest,scipy,sklearn})
       ;;
     fuzz) packages+=(clang-22 libclang-rt-22-dev libomp-22-dev) ;;
     lint) packages+=(git clang-format-14 clang-tidy-22 shellcheck python3-venv) ;;
     package) packages+=(dpkg-dev file) ;;
     bundle) packages+=(xz-utils) ;;
+    arm) packages+=(g++-aarch64-linux-gnu qemu-user) ;;
+    cluster) packages+=(iproute2 munge slurm-client slurmctld slurmd) ;;
+    --list) only_list=1 ;;
     *)
-      echo "packages.sh: unknown group '$group'; use test, fuzz, lint, package or bundle" >&2
+      echo "packages.sh: unknown group '$group'; use test, fuzz, lint, package, bundle, arm or cluster" >&2
       exit 2
       ;;
   esac
 done
 
+if [[ -v only_list ]]; then
+  printf '%s\n' "${packages[@]}"
+  exit 0
+fi
 if ! command -v dpkg-query >/dev/null; then
   echo "This system has no dpkg. Install your distribution's equivalents of: ${packages[*]}" >&2
   exit 0

@@ -11,6 +11,7 @@ target_compile_definitions(test_support PRIVATE HALOGNN_SHARED="${PROJECT_SOURCE
 add_executable(unit_tests
   aggregate/kernels_test.cpp
   base/base_test.cpp
+  comm/stall_judge_test.cpp
   datasets/csv_test.cpp
   datasets/edge_list_test.cpp
   datasets/generator_test.cpp
@@ -24,7 +25,7 @@ add_executable(unit_tests
   partition/vertex_cover_test.cpp
   train/costs_test.cpp)
 target_link_libraries(unit_tests PRIVATE test_support halognn_simd GTest::gtest_main)
-set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
 gtest_discover_tests(unit_tests DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit TIMEOUT 300)
 
 add_executable(device_tests

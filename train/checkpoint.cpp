@@ -1,5 +1,7 @@
 #include "train/checkpoint.h"
 
+#include <cmath>
+
 #include "base/error.h"
 #include "base/pending_output.h"
 #include "graph/stored_parts.h"
@@ -9,7 +11,7 @@
 namespace halognn {
 namespace {
 
-constexpr StoredFormat checkpoint_format{"halognn checkpoint", 2};
+constexpr StoredFormat checkpoint_format{"halognn checkpoint", 3};
 
 constexpr const char* checkpoint_remedy = "restore it, or delete it to start afresh";
 
@@ -32,21 +34,41 @@ Scores scores_in(const nlohmann::json& line) {
   return {score("valid"), score("test"), score("valid_loss")};
 }
 
-nlohmann::json history_json(const std::vector<EpochRecord>& history) {
-  nlohmann::json lines;
+constexpr std::size_t history_columns = 8;
+
+// A row for each epoch, with NaN for a score that it lacks. As text, it would outweigh the weights.
+std::vector<double> history_table(const std::vector<EpochRecord>& history) {
+  constexpr double none = std::numeric_limits<double>::quiet_NaN();
+  std::vector<double> table;
   for (const EpochRecord& record : history) {
-    lines.push_back(nlohmann::json::parse(to_json_line(record)));
-    if (record.scored_as_last) lines.back()["scored_as_last"] = true;
+    table.insert(
+        table.end(),
+        {record.loss, record.seconds, record.wait_seconds, static_cast<double>(record.halo_bytes),
+         record.scores.valid.value_or(none), record.scores.test.value_or(none),
+         record.scores.valid_loss.value_or(none), record.scored_as_last ? 1.0 : 0.0});
   }
-  return lines;
+  return table;
 }
 
-std::vector<EpochRecord> history_in(const nlohmann::json& lines) {
+// Before version 3 the header has it, as the lines of the log.
+std::vector<EpochRecord> history_in(const Hdf5Reader& file, const nlohmann::json& header) {
   std::vector<EpochRecord> history;
-  for (const nlohmann::json& line : lines) {
-    history.push_back({line.at("epoch"), line.at("loss"), line.at("seconds"),
-                       line.at("wait_seconds"), line.at("halo_bytes"), scores_in(line),
-                       line.contains("scored_as_last")});
+  if (header.contains("history")) {
+    for (const nlohmann::json& line : header.at("history")) {
+      history.push_back({line.at("epoch"), line.at("loss"), line.at("seconds"),
+                         line.at("wait_seconds"), line.at("halo_bytes"), scores_in(line),
+                         line.contains("scored_as_last")});
+    }
+    return history;
+  }
+  const std::vector<double> table = file.read<double>("history");
+  file.require(table.size() % history_columns == 0, "history");
+  const auto score = [](double value) {
+    return std::isnan(value) ? std::nullopt : std::optional(value);
+  };
+  for (auto row = table.begin(); row != table.end(); row += history_columns) {
+    history.push_back({std::ssize(history) + 1, row[0], row[1], row[2], std::llround(row[3]),
+                       Scores{score(row[4]), score(row[5]), score(row[6])}, row[7] != 0});
   }
   return history;
 }
@@ -113,7 +135,7 @@ ResumedRun check_checkpoint(const std::filesystem::path& path, const TrainOption
     throw InputError("{} is of another dataset than {}: {}; give that one, {}", path.string(),
                      options.source.string(), difference_between(then, dataset), start_again);
   }
-  const Count epochs = std::ssize(header.at("history"));
+  const Count epochs = std::ssize(history_in(file, header));
   if (epochs > options.schedule.epochs)
     throw InputError("{} is already at epoch {}; give --epochs at least that, {}", path.string(),
                      epochs, start_again);
@@ -150,27 +172,28 @@ void Checkpoints::for_each_stale_matrix(Visit visit) {
   }
 }
 
-bool Checkpoints::save(const LoopState& state, bool is_last) {
+bool Checkpoints::write(const LoopState& state, bool is_last) {
+  ranks_.set_stage(fmt::format("while the checkpoint of epoch {} was saved", state.epochs()));
   ShardedModel& model = trainer_.model();
   const std::vector<float> weights = trainer_.weights();
   // Weights can be finite and yet so large that no run could go on from them.
-  if (!all_finite(ranks_, weights) || (!state.history.back().scores.valid && !trainer_.evaluate()))
+  if (!all_finite(ranks_, weights) || !all_finite(ranks_, trainer_.moments(2)) ||
+      (!state.history.back().scores.valid && !trainer_.evaluate()))
     return false;
   for (StaleRows* stale : model.graph().link().stale_rows) stale->settle();
 
-  std::optional<PendingOutput> output;
   std::optional<Hdf5Writer> file;
   ranks_.on_root([&] {
-    output.emplace(folder_->checkpoint_path(), PendingOutput::Kind::file, true);
-    write_header(file.emplace(output->path()), checkpoint_format, model.dataset(),
+    output_.emplace(folder_->checkpoint_path(), PendingOutput::Kind::file, true, Inputs{});
+    write_header(file.emplace(output_->path()), checkpoint_format, model.dataset(),
                  {{"settings", stored_settings(options_)},
                   {"model", describe_model(model_)},
                   {"start", nlohmann::json::parse(to_json_line({.scores = state.start}))},
                   {"partition_fingerprint", model.partition_fingerprint()},
                   {"parts", ranks_.size()},
-                  {"history", history_json(state.history)},
                   {"best_epoch", state.best_epoch},
                   {"beside_earlier_model", folder_->replaces_a_model() && !is_last}});
+    file->write("history", history_table(state.history));
     if (!model_.trained_keys.empty()) file->write("trained_keys", model_.trained_keys);
   });
   const auto write_weights = [&](const char* name, const std::vector<float>& local) {
@@ -188,21 +211,30 @@ bool Checkpoints::save(const LoopState& state, bool is_last) {
                               : std::vector<float>());
     ranks_.on_root([&] { file->write(name, all[rank]); });
   });
-  ranks_.on_root([&] {
-    file->close();
-    output->commit();
-  });
-  owns_file_ = true;
+  ranks_.on_root([&] { file->close(); });
+  is_written_ = true;
   return true;
+}
+
+void Checkpoints::commit() {
+  if (!std::exchange(is_written_, false)) return;
+  const bool is_sound = all_finite(ranks_, trainer_.moments(2));
+  ranks_.on_root([&] {
+    if (is_sound) output_->commit();
+    output_.reset();
+  });
+  owns_file_ |= is_sound;
 }
 
 LoopState Checkpoints::restore() {
   ShardedModel& model = trainer_.model();
   std::optional<Hdf5Reader> file;
   nlohmann::json header;
+  std::vector<EpochRecord> history;
   ranks_.on_root([&] {
     const std::filesystem::path path = folder_->checkpoint_path();
     header = read_header(file.emplace(path, checkpoint_remedy), checkpoint_format);
+    history = history_in(*file, header);
     if (options_.exchange.mode != ExchangeMode::delayed ||
         header.at("partition_fingerprint") == model.partition_fingerprint())
       return;
@@ -227,7 +259,7 @@ LoopState Checkpoints::restore() {
   trainer_.set_weights(read_weights("weights"));
   trainer_.set_moments(1, read_weights("first_moments"));
   trainer_.set_moments(2, read_weights("second_moments"));
-  LoopState state{history_in(header.at("history")), header.at("best_epoch")};
+  LoopState state{ranks_.broadcast(std::move(history)), header.at("best_epoch")};
   if (header.contains("start")) state.start = scores_in(header["start"]);
   if (state.best_epoch > 0 || state.start.valid) state.best_weights = read_weights("best_weights");
 

@@ -27,9 +27,11 @@ class Checkpoints {
               const Model& model, Trainer& trainer)
       : ranks_(ranks), folder_(folder), options_(options), model_(model), trainer_(trainer) {}
 
-  // The earlier file stays until the new one is whole. It also stays, and the result is false, if
-  // the weights or their outputs are not finite.
-  bool save(const LoopState& state, bool is_last = false);
+  // Writes a checkpoint beside the earlier one, unless the weights, their outputs or Adam's moments
+  // are not finite. Says if it did.
+  bool write(const LoopState& state, bool is_last = false);
+  // Replaces the earlier one with it, unless a step since then has overflowed.
+  void commit();
   LoopState restore();
 
   // Whether the folder's checkpoint is this run's.
@@ -45,6 +47,8 @@ class Checkpoints {
   const TrainOptions& options_;
   const Model& model_;
   Trainer& trainer_;
+  std::optional<PendingOutput> output_;  // On the root.
+  bool is_written_ = false;
   bool owns_file_ = false;
 };
 

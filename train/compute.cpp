@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "comm/host_turn.h"
+#include "base/machine.h"
+#include "comm/device_turn.h"
 #include "comm/thread_count.h"
 
 namespace halognn {
@@ -13,8 +14,11 @@ namespace {
 // A line for each different setup, in the order of their first ranks.
 void announce(const std::vector<RankSetup>& setups, const Notify& notify) {
   for (auto setup = setups.begin(); setup != setups.end(); ++setup) {
-    if (std::find(setups.begin(), setup, *setup) != setup) continue;
-    const Count ranks = std::count(setup, setups.end(), *setup);
+    const auto is_alike = [&](const RankSetup& other) {
+      return other.device == setup->device && other.threads == setup->threads;
+    };
+    if (std::any_of(setups.begin(), setup, is_alike)) continue;
+    const Count ranks = std::count_if(setup, setups.end(), is_alike);
     notify(fmt::format("{} rank{} x {} thread{} on {}", ranks, ranks == 1 ? "" : "s",
                        setup->threads, setup->threads == 1 ? "" : "s", setup->device));
   }
@@ -24,17 +28,21 @@ void announce(const std::vector<RankSetup>& setups, const Notify& notify) {
 
 Compute start_compute(Communicator& ranks, const ComputeOptions& options, const Notify& notify) {
   const ThreadChoice choice = start_threads(ranks, options.threads);
-  const Count turn = turn_on_host(ranks, name_of(options.device.kind));
+  const DeviceTurn turn = take_device_turn(ranks, options.device);
   Compute compute;
-  ranks.together([&] { compute.device = open_device(options.device, turn); });
+  ranks.together([&] { compute.device = open_device(options.device, turn.turn); });
 
   const std::vector<int> threads = ranks.all_gather(choice.threads);
+  const std::vector<HostName> hosts = ranks.all_gather(host_name());
   const std::string description = compute.device->description();
   for (const auto& text : ranks.gather<char>({description.begin(), description.end()})) {
-    compute.setups.push_back({{text.begin(), text.end()}, threads[compute.setups.size()]});
+    const std::size_t rank = compute.setups.size();
+    compute.setups.push_back({{text.begin(), text.end()}, threads[rank], hosts[rank].data()});
   }
   announce(compute.setups, notify);
-  if (!choice.warning.empty()) notify("warning: " + choice.warning);
+  for (const std::string& warning : {choice.warning, turn.warning}) {
+    if (!warning.empty()) notify("warning: " + warning);
+  }
   return compute;
 }
 

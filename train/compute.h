@@ -18,8 +18,7 @@ struct ComputeOptions {
 struct RankSetup {
   std::string device;
   int threads = 1;
-
-  bool operator==(const RankSetup&) const = default;
+  std::string host;
 };
 
 struct Compute {

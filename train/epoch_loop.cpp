@@ -15,7 +15,9 @@ EpochLoop::EpochLoop(Communicator& ranks, Trainer& trainer, const Schedule& sche
       schedule_(schedule),
       metric_(metric),
       state_(std::move(state)),
+      highest_(state_.start.valid),
       per_rank_(ranks.size()) {
+  for (const EpochRecord& record : state_.history) note_score(record);
   if (state_.epochs() == 0) return;
   // A run evaluates its last epoch, wherever it was stopped or meant to end before.
   EpochRecord& last = state_.history.back();
@@ -36,6 +38,7 @@ void EpochLoop::enter_starting_weights() {
   if (schedule_.eval_every == 0 || schedule_.epochs == 0) return;
   state_.start = score(false).value_or(Scores{});
   if (state_.start.valid) state_.best_weights = trainer_.weights();
+  highest_ = state_.start.valid;
 }
 
 std::optional<EpochRecord> EpochLoop::run_epoch() {
@@ -60,6 +63,7 @@ std::optional<EpochRecord> EpochLoop::run_epoch() {
   for (Count rank = 0; rank < ranks_.size(); ++rank) per_rank_[rank] += costs[rank];
   busy_seconds_.push_back(costs[ranks_.rank()].busy_seconds());
   state_.history.push_back(record);
+  note_score(record);
   if (!record.scored_as_last) keep_last_if_best(false);
   return record;
 }
@@ -82,16 +86,17 @@ std::vector<float> EpochLoop::finish() {
   return state_.best_weights;
 }
 
+// A loss may fall for ever, so only a higher score renews the patience.
+void EpochLoop::note_score(const EpochRecord& record) {
+  if (record.scored_as_last || record.scores.valid <= highest_) return;
+  highest_ = record.scores.valid;
+  highest_epoch_ = record.epoch;
+}
+
 bool EpochLoop::is_out_of_patience() const {
   if (schedule_.patience == 0 || state_.epochs() == 0 || !state_.history.back().scores.valid)
     return false;
-  // A loss may fall for ever, so only a higher score renews the patience.
-  const std::optional<double> highest = best().scores.valid;
-  const auto first = std::ranges::find(
-      state_.history, highest, [](const EpochRecord& record) { return record.scores.valid; });
-  const Count reached =
-      state_.start.valid == highest || first == state_.history.end() ? 0 : first->epoch;
-  return state_.epochs() - reached >= schedule_.patience;
+  return state_.epochs() - highest_epoch_ >= schedule_.patience;
 }
 
 RunSummary EpochLoop::summary() const {

@@ -52,6 +52,7 @@ class EpochLoop {
     return state_.best_epoch > 0 ? state_.history[state_.best_epoch - 1]
                                  : EpochRecord{.scores = state_.start};
   }
+  void note_score(const EpochRecord& record);
   [[nodiscard]] bool is_out_of_patience() const;
 
   Communicator& ranks_;
@@ -59,6 +60,8 @@ class EpochLoop {
   Schedule schedule_;
   Metric metric_;
   LoopState state_;
+  std::optional<double> highest_;  // Validation score.
+  Count highest_epoch_ = 0;        // The first that had it.
   std::vector<Costs> per_rank_;
   std::vector<double> busy_seconds_;  // This rank's, in each of this job's epochs.
 };

@@ -1,6 +1,7 @@
 #include "train/load_shard.h"
 
 #include "base/error.h"
+#include "comm/host_share.h"
 #include "graph/shard_file.h"
 #include "partition/partition.h"
 
@@ -22,8 +23,17 @@ bool holds_shards_of(const fs::path& folder, const DatasetSummary& dataset, Coun
   return header.dataset.fingerprint == dataset.fingerprint && header.parts == parts;
 }
 
+// Collective. A file that cannot be read is refused later.
+void require_room_to_read(Communicator& ranks, const fs::path& path, double times_its_size) {
+  std::error_code unreadable;
+  const auto bytes = static_cast<double>(fs::file_size(path, unreadable));
+  require_host_memory(ranks, unreadable ? 0 : times_its_size * bytes, "the graph",
+                      "ask for more memory, or partition it over more machines");
+}
+
 Shard read_own_shard(Communicator& ranks, const fs::path& folder) {
   const fs::path path = shard_path(folder, ranks.rank());
+  require_room_to_read(ranks, path, 1);
   Shard shard;
   ranks.together([&] {
     shard = read_shard(path);
@@ -47,12 +57,14 @@ DatasetSummary peek_summary(const fs::path& source, Count rank_count) {
 
 Shard load_shard(Communicator& ranks, const fs::path& source, const fs::path& parts_folder,
                  EarlierParts earlier, const Notify& notify) {
+  ranks.set_stage("while the graph was read");
   // The root decides, since the other ranks may see other disks.
   std::error_code unreadable;
   if (ranks.root_decides(fs::is_directory(source, unreadable))) {
     return read_own_shard(ranks, source);
   }
   if (ranks.size() == 1) {
+    require_room_to_read(ranks, source, 2);  // Putting the nodes in order copies them.
     Shard shard;
     ranks.together([&] { shard = whole_shard(DatasetFile(source)); });
     return shard;

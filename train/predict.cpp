@@ -21,14 +21,14 @@ void require_distinct_files(const PredictOptions& options) {
   const auto resolved = [](const fs::path& path) {
     return fs::weakly_canonical(fs::absolute(path));
   };
-  std::vector<fs::path> taken{resolved(model_path(options.run)), resolved(options.source)};
+  std::vector<fs::path> taken;
   for (const fs::path& output : {options.output, options.logits, options.embeddings}) {
     if (output.empty()) continue;
     if (std::ranges::count(taken, resolved(output)) > 0) {
       throw InputError("{} is named twice in this command; give each output a file of its own",
                        output.string());
     }
-    if (is_shard_name(output)) {
+    if (is_shard_name(resolved(output))) {
       throw InputError("{} is the name of a shard; choose another output name", output.string());
     }
     taken.push_back(resolved(output));
@@ -47,6 +47,13 @@ void require_possible_outputs(const PredictOptions& options, const Model& model)
   require_distinct_files(options);
 }
 
+// A folder of shards may hold earlier predictions too. No output has a shard's name.
+Inputs files_read(const PredictOptions& options) {
+  Inputs inputs{model_path(options.run)};
+  if (!fs::is_directory(options.source)) inputs.push_back(options.source);
+  return inputs;
+}
+
 // An output of the root, if the user asked for it. On other ranks it is empty.
 class RootOutput {
  public:
@@ -55,15 +62,17 @@ class RootOutput {
     is_table_ = target == "-" || is_one_of(target.extension().native(), {".csv"});
     sink_ = options.standard_output;
     if (target == "-") return;
-    pending_ = std::make_unique<PendingOutput>(target, PendingOutput::Kind::file, options.replace);
+    pending_ = std::make_unique<PendingOutput>(target, PendingOutput::Kind::file, options.replace,
+                                               files_read(options));
     file_ = std::make_unique<OutputFile>(pending_->path());
     sink_ = [file = file_.get()](std::string_view bytes) { file->write(bytes); };
   }
   [[nodiscard]] const ByteSink& sink() const { return sink_; }
   [[nodiscard]] bool is_table() const { return is_table_; }
-  void commit() {
+  // Null if there is no file.
+  PendingOutput* close() {
     file_.reset();
-    if (pending_) pending_->commit();
+    return pending_.get();
   }
 
  private:
@@ -149,9 +158,9 @@ Count predict(Communicator& ranks, const PredictOptions& options, const Notify& 
                                                 : 0)),
       form);
   ranks.on_root([&] {
-    embeddings.commit();
-    logits.commit();
-    classes.commit();
+    std::vector files{embeddings.close(), logits.close(), classes.close()};
+    std::erase(files, nullptr);
+    if (!files.empty()) files.back()->commit({files.begin(), files.end() - 1});
   });
   return placed.dataset().nodes;
 }

@@ -106,6 +106,7 @@ std::string to_json_text(const RunSummary& summary) {
       {"total", to_json(total_of(summary.per_rank))}};
   for (Count rank = 0; rank < summary.ranks; ++rank) {
     nlohmann::ordered_json entry = to_json(summary.per_rank[rank]);
+    entry["host"] = summary.setups[rank].host;
     entry["device"] = summary.setups[rank].device;
     entry["threads"] = summary.setups[rank].threads;
     json["per_rank"].push_back(entry);

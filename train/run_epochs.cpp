@@ -14,7 +14,12 @@ Ending run_epochs(Communicator& ranks, EpochLoop& loop, Checkpoints& checkpoints
   Stopwatch since_save;
   double save_seconds = 0;
   while (!loop.is_over()) {
+    ranks.set_stage(fmt::format("in epoch {}", loop.state().epochs() + 1));
     const auto record = loop.run_epoch();
+    // Only the next step shows that a run can go on from the weights that were written.
+    const Stopwatch committing;
+    checkpoints.commit();
+    save_seconds += committing.seconds();
     if (!record) return Ending::diverged;
     observe(*record);
     const auto& every = survival.checkpoint_every;
@@ -26,8 +31,11 @@ Ending run_epochs(Communicator& ranks, EpochLoop& loop, Checkpoints& checkpoints
     const bool stop = std::ranges::any_of(wishes, &Wish::stop);
     if (loop.is_over() || !(wishes[0].save || stop)) continue;
     since_save = {};
-    if (!checkpoints.save(loop.state())) return Ending::diverged;
-    if (stop) return Ending::stopped;
+    if (!checkpoints.write(loop.state())) return Ending::diverged;
+    if (stop) {
+      checkpoints.commit();
+      return Ending::stopped;
+    }
     save_seconds = since_save.seconds();
     since_save = {};
   }
@@ -39,7 +47,8 @@ std::string save_last_checkpoint(Communicator& ranks, Checkpoints& checkpoints,
   try {
     // One that stayed behind the model could later replace it with an earlier epoch's.
     const bool wanted = survival.checkpoint_every != 0 || checkpoints.owns_file();
-    if (ranks.root_decides(wanted && state.epochs() > 0)) checkpoints.save(state, true);
+    if (ranks.root_decides(wanted && state.epochs() > 0)) checkpoints.write(state, true);
+    checkpoints.commit();
   } catch (const SharedError& error) {
     return error.what();
   }

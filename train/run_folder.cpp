@@ -18,7 +18,8 @@ fs::path model_path(const fs::path& run) { return fs::is_directory(run) ? run / 
 
 fs::path checkpoint_path_in(const fs::path& run) { return run / checkpoint_name; }
 
-RunFolder::RunFolder(fs::path path, bool replace, bool resume, std::string configuration)
+RunFolder::RunFolder(fs::path path, bool replace, bool resume, std::string configuration,
+                     const Inputs& inputs)
     : path_(std::move(path)), configuration_(std::move(configuration)) {
   if (path_.empty() || (fs::exists(path_) && !fs::is_directory(path_))) {
     throw InputError("{:?} is not a folder; choose another name for the run", path_.string());
@@ -26,7 +27,9 @@ RunFolder::RunFolder(fs::path path, bool replace, bool resume, std::string confi
   const ScratchFolder can_write(path_);
   lock_.emplace(path_);
   resumes_ = resume && fs::exists(checkpoint_path());
-  for (const char* name : {checkpoint_name, model_name, metrics_name, summary_name, config_name}) {
+  const std::array names{checkpoint_name, model_name, metrics_name, summary_name, config_name};
+  for (const char* name : names) {
+    if (!resumes_) require_no_input(path_ / name, inputs);
     // A job that was killed before its first checkpoint leaves only its log.
     if (replace || resumes_ || (resume && name == metrics_name) || !fs::exists(path_ / name))
       continue;
@@ -36,8 +39,7 @@ RunFolder::RunFolder(fs::path path, bool replace, bool resume, std::string confi
         name == checkpoint_name ? "--resume to continue it or " : "");
   }
   replaces_a_model_ = !resumes_ && fs::exists(path_ / model_name);
-  for (const fs::path& output : {checkpoint_path(), path_ / model_name, path_ / metrics_name})
-    remove_partial_outputs(output);
+  for (const char* name : names) remove_partial_outputs(path_ / name);
 }
 
 fs::path RunFolder::checkpoint_path() const { return checkpoint_path_in(path_); }
@@ -45,7 +47,7 @@ fs::path RunFolder::checkpoint_path() const { return checkpoint_path_in(path_); 
 OutputFile& RunFolder::metrics() {
   if (!metrics_) {
     if (replaces_a_model_)
-      pending_metrics_.emplace(path_ / metrics_name, PendingOutput::Kind::file, true);
+      pending_metrics_.emplace(path_ / metrics_name, PendingOutput::Kind::file, true, Inputs{});
     metrics_.emplace(pending_metrics_ ? pending_metrics_->path() : path_ / metrics_name);
   }
   return *metrics_;
@@ -55,12 +57,17 @@ void RunFolder::log(const EpochRecord& record) { metrics().write(to_json_line(re
 
 void RunFolder::finish(const Model& model, const RunSummary& summary) {
   metrics();  // Even a run of no epochs replaces the earlier log.
-  replace_file(path_ / model_name, encode_model(model));
   metrics_.reset();
-  if (pending_metrics_) pending_metrics_->commit();
+  PendingOutput model_file(path_ / model_name, PendingOutput::Kind::file, true, {});
+  PendingOutput config_file(path_ / config_name, PendingOutput::Kind::file, true, {});
+  PendingOutput summary_file(path_ / summary_name, PendingOutput::Kind::file, true, {});
+  OutputFile(model_file.path()).write(encode_model(model));
+  OutputFile(config_file.path()).write(configuration_);
+  OutputFile(summary_file.path()).write(to_json_text(summary));
+  std::vector companions{&config_file, &summary_file};
+  if (pending_metrics_) companions.insert(companions.begin(), &*pending_metrics_);
+  model_file.commit(companions);
   pending_metrics_.reset();
-  replace_file(path_ / config_name, configuration_);
-  replace_file(path_ / summary_name, to_json_text(summary));
 }
 
 }  // namespace halognn

@@ -19,7 +19,8 @@ std::filesystem::path checkpoint_path_in(const std::filesystem::path& run);
 // never touched.
 class RunFolder {
  public:
-  RunFolder(std::filesystem::path path, bool replace, bool resume, std::string configuration);
+  RunFolder(std::filesystem::path path, bool replace, bool resume, std::string configuration,
+            const Inputs& inputs);
 
   [[nodiscard]] std::filesystem::path parts_folder() const { return path_ / "parts"; }
   [[nodiscard]] std::filesystem::path checkpoint_path() const;

@@ -2,6 +2,7 @@
 
 #include "base/byte_size.h"
 #include "base/error.h"
+#include "comm/host_share.h"
 #include "model/local_weights.h"
 #include "model/stages.h"
 #include "train/edge_use.h"
@@ -15,9 +16,9 @@ std::vector<bool> training_vertices(const NodeData& nodes) {
   return flags;
 }
 
-// Memory is claimed lazily, so without this check the kernel would end the run with no message.
-void require_room(const Device& device, const Architecture& architecture, const GraphNeeds& needs,
-                  const ShardTopology& topology, const ExchangeOptions& exchange) {
+// A lower bound on what the model adds to the graph and its features.
+double least_bytes(const Device& device, const Architecture& architecture, const GraphNeeds& needs,
+                   const ShardTopology& topology, const ExchangeOptions& exchange) {
   constexpr double copies_of_weights = 6;  // With gradients, two moments, and two on the host.
   constexpr double plan_bytes_per_row = 48;
   const Count rows = topology.owned();
@@ -28,11 +29,9 @@ void require_room(const Device& device, const Architecture& architecture, const 
   double bytes = plan_bytes_per_row * summed_rows(needs);
   for (const Parameter& parameter : local_parameters(architecture, rows))
     bytes += copies_of_weights * sizeof(float) * static_cast<double>(parameter.size());
-  Count widest = 0;
   for (Count layer = 0; layer < architecture.depth(); ++layer) {
     LayerShape shape = architecture.shape_of(layer);
     if (shape.first) shape.inputs = local_features(architecture, rows);
-    widest = std::max(widest, shape.outputs);
     const Count matrices =
         1 + (shape.last ? 0 : finishing_stages(shape.spec)) + (shape.spec.residual ? 1 : 0);
     // Delayed exchange keeps a correction for each sum.
@@ -46,13 +45,24 @@ void require_room(const Device& device, const Architecture& architecture, const 
              sizeof(float) *
                  find_layer_type(shape.spec.type).other_floats(shape, rows, topology.edges.size());
   }
-  if (bytes > device.available_bytes()) {
-    throw InputError(
-        "{} layers of width {} on {} nodes need over {}, and {} is available; lower --hidden or "
-        "--layers, or use more machines",
-        architecture.depth(), widest, rows, format_bytes(bytes),
-        format_bytes(device.available_bytes()));
-  }
+  return bytes;
+}
+
+// Collective.
+void require_room(Communicator& ranks, const Device& device, const Architecture& architecture,
+                  Count nodes, double bytes) {
+  constexpr const char* remedy = "lower --hidden or --layers, or use more machines";
+  Count widest = 0;
+  for (Count layer = 0; layer < architecture.depth(); ++layer)
+    widest = std::max(widest, architecture.outputs_of(layer));
+  const std::string what =
+      fmt::format("{} layers of width {} on {} nodes", architecture.depth(), widest, nodes);
+  require_host_memory(ranks, device.is_host() ? bytes : 0, what, remedy);
+  ranks.together([&] {
+    if (bytes <= device.available_bytes()) return;
+    throw InputError("{} need over {}, and {} is available; {}", what, format_bytes(bytes),
+                     format_bytes(device.available_bytes()), remedy);
+  });
 }
 
 }  // namespace
@@ -73,9 +83,10 @@ ShardedModel::ShardedModel(Device& device, Communicator& ranks, Shard shard,
     if (device.precision() != Precision::fp32 && !needs.walks.empty())
       throw InputError(
           "attention, maxima and edge layers take only float32; leave out --precision mixed");
-    require_room(device, architecture, needs, shard.topology,
-                 ranks.size() > 1 ? exchange : ExchangeOptions{});
   });
+  require_room(ranks, device, architecture, shard.topology.owned(),
+               least_bytes(device, architecture, needs, shard.topology,
+                           ranks.size() > 1 ? exchange : ExchangeOptions{}));
   GraphPlan plan =
       plan_graph(ranks, std::move(shard.topology), needs, training_vertices(nodes_), exchange.mode);
   ranks.together([&] {

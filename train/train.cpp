@@ -98,17 +98,32 @@ RunSummary scored_summary(const EpochLoop& loop, Trainer& trainer, const Model& 
   return summary;
 }
 
+// A run that is repeated from its own config.toml writes the same again, and so loses nothing.
+Inputs inputs_of(const TrainOptions& options) {
+  Inputs inputs{model_path(options.initial_weights)};
+  if (!std::filesystem::is_directory(options.source)) inputs.push_back(options.source);
+  if (!std::filesystem::is_regular_file(options.configuration_file)) return inputs;
+  std::ifstream file(options.configuration_file);
+  if (std::string(std::istreambuf_iterator(file), {}) != options.configuration)
+    inputs.push_back(options.configuration_file);
+  return inputs;
+}
+
 // The root's part of the start.
 StartingModel open_run(std::optional<RunFolder>& folder, const TrainOptions& options,
                        Count rank_count, const Notify& notify) {
   const DatasetSummary dataset = peek_summary(options.source, rank_count);
   const auto open = [&] {
-    folder.emplace(options.run, options.replace, options.survival.resume, options.configuration);
+    folder.emplace(options.run, options.replace, options.survival.resume, options.configuration,
+                   inputs_of(options));
   };
   if (!has_checkpoint_to_resume(options)) {
     StartingModel start = starting_model(options, dataset, notify);
     check_run(options, start.model.architecture, dataset, notify);
     open();
+    if (options.survival.resume)
+      notify(
+          fmt::format("{} has no checkpoint, so the run starts at epoch 1", options.run.string()));
     return start;
   }
   open();
@@ -200,6 +215,7 @@ TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify
   ranks.on_root([&] {
     for (const EpochRecord& record : loop.state().history) folder->log(record);
   });
+  options.survival.before_epochs();
   const double setup_seconds = std::ranges::max(ranks.all_gather(clock.seconds()));
 
   const Ending ending =
@@ -220,6 +236,7 @@ TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify
   ranks.together([&] {
     if (weights.empty()) throw std::runtime_error(divergence);
   });
+  ranks.set_stage("while the model was saved");
   RunSummary summary = conclude(ranks, loop, trainer, weights, options, model);
   summary.setup_seconds = setup_seconds;
   summary.setups = compute.setups;

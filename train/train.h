@@ -17,6 +17,8 @@ struct Survival {
   std::optional<double> time_limit;  // In seconds.
   // Asked between epochs. If it says so on any rank, the run checkpoints and stops.
   std::function<bool()> stop_requested = [] { return false; };
+  // From then on, there is work to lose.
+  std::function<void()> before_epochs = [] {};
 };
 
 struct TrainOptions {
@@ -24,8 +26,9 @@ struct TrainOptions {
   std::filesystem::path run;
   std::filesystem::path initial_weights;  // Empty to draw them from the seed.
   bool replace = false;
-  std::string configuration;  // Saved with the run, as config.toml.
-  std::string version;        // Of the program.
+  std::string configuration;                 // Saved with the run, as config.toml.
+  std::filesystem::path configuration_file;  // The one that the user gave, if any.
+  std::string version;                       // Of the program.
 
   Architecture architecture;  // The data decides its features and classes.
   Regularisation regularisation;

@@ -83,7 +83,7 @@ class RowSummer {
         stream_(task.bypass_cache) {}
 
   HWY_INLINE void sum(Count edge, Count end, float scale, Count row) const {
-    std::array<Sums, chains> sums;
+    std::array<Sums, chains> sums{};
     for (Sums& chain : sums) chain.fill(hn::Zero(Tag()));
     for (; edge + chains <= end; edge += chains) {
 #pragma GCC unroll 4

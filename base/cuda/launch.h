@@ -42,5 +42,8 @@ struct LaunchShape {
 // A launcher defines this, for the bodies in device/cuda/kernel_instances.h.
 template <class Body>
 void launch_blocks(const Stream& stream, const LaunchShape& shape, const Body& body);
+// It also defines these. The first tries an empty kernel on the current GPU.
+cudaError_t load_kernels();
+const char* built_architectures();
 
 }  // namespace halognn::gpu

@@ -4,12 +4,14 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cstdlib>
 #include <fstream>
 #include <memory>
 #include <system_error>
 
 #include "base/byte_size.h"
 #include "base/error.h"
+#include "base/numbers.h"
 #include "base/pending_output.h"
 
 namespace halognn {
@@ -82,6 +84,13 @@ class Attempt {
     }
     if (result != CURLE_OK && !was_whole) {
       problem_ = cause[0] != 0 ? cause.data() : curl_easy_strerror(result);
+      if (result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_CACERT_BADFILE)
+        remedy_ = "name the certificates that you trust in SSL_CERT_FILE";
+      return false;
+    }
+    // A server may send less than the rest.
+    if (!was_whole && reached() < whole_size()) {
+      problem_ = "the server sends no more of it";
       return false;
     }
     fs::remove(version_file_);
@@ -92,9 +101,31 @@ class Attempt {
   [[nodiscard]] Count reached() const { return start_ + received_; }
   [[nodiscard]] bool restarted() const { return restarted_; }
   [[nodiscard]] const std::string& problem() const { return problem_; }
+  [[nodiscard]] const char* remedy() const { return remedy_; }
 
  private:
+  // 0 if the server does not say.
+  [[nodiscard]] Count whole_size() const {
+    const std::string range = header("Content-Range");
+    if (const auto size = parse_count(std::string_view(range).substr(range.rfind('/') + 1)))
+      return *size;
+    curl_off_t length = -1;
+    curl_easy_getinfo(curl_.get(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+    return length < 0 ? 0 : start_ + std::min<Count>(length, Count{1} << 62);
+  }
+
+  // The curl program reads these, but its library leaves that to the caller.
+  void trust_site_certificates() {
+    for (const auto& [name, option] : {std::pair("SSL_CERT_DIR", CURLOPT_CAPATH),
+                                       {"SSL_CERT_FILE", CURLOPT_CAINFO},
+                                       {"CURL_CA_BUNDLE", CURLOPT_CAINFO}}) {
+      if (const char* path = std::getenv(name); path != nullptr && *path != 0)
+        curl_easy_setopt(curl_.get(), option, path);
+    }
+  }
+
   void configure(const std::string& address) {
+    trust_site_certificates();
     CURL* curl = curl_.get();
     curl_easy_setopt(curl, CURLOPT_URL, address.c_str());
     curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
@@ -123,8 +154,10 @@ class Attempt {
 
   void remember_version() const {
     const std::string tag = header("ETag");
-    replace_file(version_file_,
-                 tag.empty() || tag.starts_with("W/") ? header("Last-Modified") : tag);
+    PendingOutput version(version_file_, PendingOutput::Kind::file, true, {});
+    OutputFile(version.path())
+        .write(tag.empty() || tag.starts_with("W/") ? header("Last-Modified") : tag);
+    version.commit();
   }
 
   static std::size_t on_bytes(char* bytes, std::size_t /*one*/, std::size_t size,
@@ -132,11 +165,9 @@ class Attempt {
     Attempt& attempt = *static_cast<Attempt*>(self);
     try {
       if (attempt.reached() == 0) attempt.remember_version();
+      attempt.progress_(attempt.reached() + narrow<Count>(size), attempt.whole_size());
       attempt.require_written(attempt.file_.write(bytes, narrow<std::streamsize>(size)));
       attempt.received_ += narrow<Count>(size);
-      curl_off_t length = -1;
-      curl_easy_getinfo(attempt.curl_.get(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
-      attempt.progress_(attempt.reached(), length < 0 ? 0 : attempt.start_ + length);
       return size;
     } catch (...) {
       attempt.failure_ = std::current_exception();
@@ -152,6 +183,7 @@ class Attempt {
   Count received_ = 0;
   bool restarted_ = false;
   std::string problem_;
+  const char* remedy_ = "run the command again to resume";
   std::exception_ptr failure_;
   std::unique_ptr<CURL, void (*)(CURL*)> curl_{curl_easy_init(), curl_easy_cleanup};
 };
@@ -171,22 +203,39 @@ std::string without_secrets(const std::string& address) {
   return shown.get(CURLUPART_URL);
 }
 
-void download(const std::string& address, const fs::path& target, const DownloadProgress& progress,
-              const Notify& notify) {
+void download(const std::string& address, const fs::path& target, std::optional<Count> most_bytes,
+              const DownloadProgress& progress, const Notify& notify) {
   const fs::path partial = target.string() + ".part";
+  const auto room = static_cast<Count>(fs::space(target.parent_path()).available +
+                                       (fs::exists(partial) ? fs::file_size(partial) : 0));
+  const DownloadProgress checked_progress = [&](Count done, Count total) {
+    const Count size = std::max(done, total);
+    if (most_bytes && size > *most_bytes) {
+      fs::remove(partial);
+      throw InputError(
+          "{} has at least {}, and this dataset's file has under {}; check --mirror, or pass "
+          "--any-size",
+          without_secrets(address), format_bytes(size), format_bytes(*most_bytes));
+    }
+    if (size > room) {
+      throw InputError("{} has at least {}, and {} has room for {}; choose another --cache",
+                       without_secrets(address), format_bytes(size), target.parent_path().string(),
+                       format_bytes(room));
+    }
+    progress(done, total);
+  };
   // It asks again for as long as each attempt gets further than any before.
   for (Count furthest = 0;;) {
-    Attempt attempt(partial, progress);
+    Attempt attempt(partial, checked_progress);
     if (attempt.start() > 0)
       notify(fmt::format("resuming after {}", format_bytes(attempt.start())));
     if (attempt.run(address)) break;
     if (attempt.restarted()) {
       notify("the server cannot resume, or its file has changed; starting again");
     } else if (attempt.reached() <= std::max(furthest, attempt.start())) {
-      throw std::runtime_error(
-          fmt::format("cannot download {}: {}; run the command again to resume, use --mirror, or "
-                      "save the file as {}",
-                      without_secrets(address), attempt.problem(), target.string()));
+      throw std::runtime_error(fmt::format(
+          "cannot download {}: {}; {}, use --mirror, or save the file as {}",
+          without_secrets(address), attempt.problem(), attempt.remedy(), target.string()));
     }
     if (!attempt.restarted()) furthest = attempt.reached();
   }

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "base/ids.h"
@@ -19,7 +20,9 @@ std::string address_under(const std::string& mirror, std::string_view file_name)
 std::string without_secrets(const std::string& address);
 
 // `target` appears only when whole. Until then the bytes so far lie beside it, in TARGET.part.
+// A file that is over `most_bytes`, or that the disk has no room for, is refused.
 void download(const std::string& address, const std::filesystem::path& target,
-              const DownloadProgress& progress, const Notify& notify);
+              std::optional<Count> most_bytes, const DownloadProgress& progress,
+              const Notify& notify);
 
 }  // namespace halognn

@@ -52,15 +52,28 @@ void add_random_task(Dataset& dataset, const CatalogueEntry& entry, std::uint64_
   }
 }
 
+const CatalogueEntry& entry_for(const FetchOptions& options) {
+  return *std::ranges::find(catalogue(), options.name, &CatalogueEntry::name);
+}
+
+// More than the edges take as plain text, and the features as floats or as compressed text.
+Count most_bytes_of(const CatalogueEntry& entry) {
+  return (Count{16} << 20) + 48 * entry.edges + 6 * entry.nodes * entry.features;
+}
+
 }  // namespace
+
+fs::path cached_file(const FetchOptions& options) {
+  const CatalogueEntry& entry = entry_for(options);
+  return (options.cache.empty() ? default_cache() : options.cache) / entry.name / entry.file_name();
+}
 
 Dataset fetch_dataset(const FetchOptions& options, const DownloadProgress& progress,
                       const Notify& notify) {
-  const CatalogueEntry& entry =
-      *std::ranges::find(catalogue(), options.name, &CatalogueEntry::name);
-  const fs::path folder = (options.cache.empty() ? default_cache() : options.cache) / entry.name;
+  const CatalogueEntry& entry = entry_for(options);
   ImportOptions import = options.import;
-  import.source = folder / entry.file_name();
+  import.source = cached_file(options);
+  const fs::path folder = import.source.parent_path();
   import.drop_weights = true;
   import.labels.as_given = true;
   if (entry.speed_only) import.random_features = entry.features;
@@ -76,7 +89,9 @@ Dataset fetch_dataset(const FetchOptions& options, const DownloadProgress& progr
     const ScratchFolder can_write(folder);
     const FolderLock lock(folder);
     notify(fmt::format("downloading {} to {}", without_secrets(address), folder.string()));
-    download(address, import.source, progress, notify);
+    download(address, import.source,
+             options.any_size ? std::nullopt : std::optional(most_bytes_of(entry)), progress,
+             notify);
   }
   RawDataset raw;
   try {

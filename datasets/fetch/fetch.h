@@ -15,6 +15,8 @@ struct FetchOptions {
   ImportOptions import;
 };
 
+std::filesystem::path cached_file(const FetchOptions& options);
+
 Dataset fetch_dataset(const FetchOptions& options, const DownloadProgress& progress,
                       const Notify& notify);
 

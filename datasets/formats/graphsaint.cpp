@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "base/shallow_json.h"
 #include "datasets/features.h"
 #include "datasets/formats/format.h"
 #include "datasets/labels/label_arrays.h"
@@ -19,7 +20,7 @@ constexpr const char* graphsaint_name = "a GraphSAINT folder";
 nlohmann::json json_object_in(const Source& source, const std::string& member) {
   const FileBytes file = source.bytes(member);
   const std::vector<char> text = file.read(0, file.size());
-  auto json = nlohmann::json::parse(text.begin(), text.end(), nullptr, false);
+  auto json = parse_shallow_json({text.data(), text.size()});
   if (!json.is_object())
     throw InputError("{} is not a JSON object; copy or save it again", source.name_of(member));
   return json;

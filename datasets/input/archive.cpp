@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include "base/byte_size.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -31,9 +32,24 @@ std::optional<std::string> Archive::next() {
     if (status == ARCHIVE_EOF) return std::nullopt;
     // A warning here is about a name's encoding.
     check(status >= ARCHIVE_WARN);
+    if (kind_ == Kind::members) require_modest_size();
     const char* name = archive_entry_pathname(entry_);
     if (name != nullptr && (archive_entry_filetype(entry_) == AE_IFREG || is_link())) return name;
   }
+}
+
+// Deflate packs at most 1,032 bytes into one, so no zip or gzip is refused.
+void Archive::require_modest_size() {
+  constexpr double most_times = 2000;
+  constexpr double always_allowed = 64 << 20;
+  stated_bytes_ += static_cast<double>(archive_entry_size(entry_));
+  std::error_code is_pipe;
+  const auto packed = static_cast<double>(std::filesystem::file_size(file_.path, is_pipe));
+  if (stated_bytes_ <= std::max(always_allowed, most_times * packed)) return;
+  throw InputError(
+      "{} would unpack to {}, over {} times its size; copy it again, or if that is right, unpack "
+      "it and import the folder",
+      file_.name, format_bytes(stated_bytes_), most_times);
 }
 
 bool Archive::is_link() const {

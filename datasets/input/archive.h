@@ -27,12 +27,14 @@ class Archive {
 
  private:
   [[nodiscard]] bool is_link() const;
+  void require_modest_size();
   void check(bool fine) const;
 
   InputFile file_;
   Kind kind_;
   std::unique_ptr<archive, int (*)(archive*)> reader_;
   archive_entry* entry_ = nullptr;
+  double stated_bytes_ = 0;  // Of the members so far.
 };
 
 }  // namespace halognn

@@ -142,6 +142,10 @@ void CsvParser::parse(std::string_view text, Rows& rows) {
       (open_.bytes_.size() - first_byte) + (open_.starts_.size() - first_open);
   if (unfinished > longest_record_bytes)
     reject(fmt::format("the row is longer than {} bytes", longest_record_bytes));
+  if (open_.starts_.size() - first_open > most_fields)
+    reject(fmt::format("the row has more than {} cells", most_fields));
+  if (open_.bytes_.size() - open_.starts_.back() > longest_cell_bytes)
+    reject(fmt::format("a cell is longer than {} bytes", longest_cell_bytes));
 
   rows.first_cells_.resize(1);
   rows.lines_.clear();

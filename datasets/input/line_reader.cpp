@@ -28,14 +28,26 @@ std::optional<std::string_view> LineReader::next() {
       const std::string_view piece(block.begin(), end);
       after_carriage_return_ = *end == '\r';
       text_.skip(piece.size() + 1);
-      return joined_.empty() ? piece : joined_.append(piece);
+      return joined_.empty() ? piece : with_few_fields(joined_.append(piece));
     }
     if (std::ssize(joined_.append(text_.take())) > longest_record_bytes) {
       throw InputError("{}: longer than {} bytes; put one record on each line", place(),
                        longest_record_bytes);
     }
   }
-  return joined_;
+  return with_few_fields(joined_);
+}
+
+std::string_view LineReader::with_few_fields(std::string_view line) const {
+  if (std::ssize(line) <= 2 * most_fields) return line;
+  Count fields = 0;
+  bool in_field = false;
+  for (const char byte : line) {
+    const bool separates = byte == ' ' || byte == '\t' || byte == ',' || byte == ';';
+    fields += !std::exchange(in_field, !separates) && !separates ? 1 : 0;
+  }
+  if (fields <= most_fields) return line;
+  throw InputError("{}: more than {} fields; put one record on each line", place(), most_fields);
 }
 
 bool LineReader::next_words(Fields& fields, char comment, std::string_view separators) {

@@ -27,6 +27,8 @@ class LineReader {
   [[nodiscard]] std::string place() const;
 
  private:
+  [[nodiscard]] std::string_view with_few_fields(std::string_view line) const;
+
   TextStream text_;
   std::string joined_;  // A line that spans blocks.
   bool after_carriage_return_ = false;

@@ -72,11 +72,16 @@ std::optional<std::string> original_of_backup(const std::string& member) {
   return std::nullopt;
 }
 
+bool is_stored_by_halognn(const std::filesystem::path& path) try {
+  return std::filesystem::is_regular_file(path) && Hdf5Reader(path, "").has("header");
+} catch (const InputError&) {
+  return false;
+}
+
 bool holds_no_data(const InputFile& file) {
   if (!std::filesystem::is_regular_file(file.path)) return false;
   try {
-    if (file.path.extension() == ".h5") return Hdf5Reader(file.path, "").has("header");
-    return is_free_text(file);
+    return is_stored_by_halognn(file.path) || is_free_text(file);
   } catch (const InputError&) {
     return false;  // The caller refuses it, or reads it and meets this error again.
   }

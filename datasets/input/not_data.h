@@ -16,5 +16,6 @@ std::optional<std::string> original_of_backup(const std::string& member);
 
 // By its content: nothing, sentences, or a file that halognn wrote.
 bool holds_no_data(const InputFile& file);
+bool is_stored_by_halognn(const std::filesystem::path& path);
 
 }  // namespace halognn

@@ -11,6 +11,7 @@
 #include <regex>
 
 #include "base/error.h"
+#include "base/float16.h"
 #include "base/numbers.h"
 #include "datasets/input/foreign_formats.h"
 
@@ -27,7 +28,7 @@ constexpr int half_digits = 11;
 // Arithmetic and messages take half precision as a float.
 template <class T>
 auto widened(T value) {
-  return std::conditional_t<std::is_same_v<T, _Float16>, float, T>(value);
+  return std::conditional_t<std::is_same_v<T, Float16>, float, T>(value);
 }
 
 }  // namespace
@@ -185,7 +186,7 @@ Blocks<std::vector<To>> NpyArray::converted(Convert convert) const {
   if (type == "i2") return all(std::int16_t{});
   if (type == "i4") return all(std::int32_t{});
   if (type == "i8") return all(std::int64_t{});
-  if (type == "f2") return all(_Float16{});
+  if (type == "f2") return all(Float16{});
   if (type == "f4") return all(float{});
   if (type == "f8") return all(double{});
   throw InputError(

@@ -24,6 +24,30 @@ bool has_ending(std::string_view member, std::string_view ending) {
          (ending.starts_with('.') || path[path.size() - ending.size() - 1] == '/');
 }
 
+bool is_named_as_archive(std::string_view member) {
+  return std::ranges::any_of(Source::Endings{".zip", ".npz", ".tar", ".tgz"},
+                             [&](std::string_view ending) { return has_ending(member, ending); });
+}
+
+bool starts_as_text(const InputFile& file) try {
+  return !TextStream(file).peek().empty();
+} catch (const InputError&) {
+  return false;
+}
+
+// Any member but an archive is read as text. If it is none, its start is enough to refuse it by.
+void copy_member(Archive& archive, const InputFile& to) {
+  constexpr Count trial_bytes = 16 << 20;
+  std::vector<char> block(TextStream::block_bytes);
+  OutputFile copy(to.path);
+  bool is_tried = is_named_as_archive(to.path.filename().native());
+  for (Count size = 0; const Count got = archive.read(block);) {
+    copy.write({block.data(), block.data() + got});
+    if ((size += got) > trial_bytes && !std::exchange(is_tried, true) && !starts_as_text(to))
+      return;
+  }
+}
+
 }  // namespace
 
 Source::Source(InputFile whole, fs::path scratch_parent)
@@ -32,10 +56,9 @@ Source::Source(InputFile whole, fs::path scratch_parent)
   if (!fs::exists(whole_.path, unreachable))
     throw InputError("{} does not exist; check the path", name());
   const std::string file_name = whole_.path.filename();
-  const auto is_named = [&](std::string_view ending) { return has_ending(file_name, ending); };
   if (fs::is_directory(whole_.path)) {
     list_folder();
-  } else if (std::ranges::any_of(Endings{".zip", ".npz", ".tar", ".tgz"}, is_named)) {
+  } else if (is_named_as_archive(file_name)) {
     list_archive();
   } else {
     members_ = {file_name};
@@ -128,15 +151,13 @@ void Source::unpack(const std::vector<std::string>& wanted) {
   }
   if (left.empty()) return;
   if (!scratch_) scratch_ = std::make_unique<ScratchFolder>(scratch_parent_);
-  std::vector<char> block(TextStream::block_bytes);
   for (Archive archive(whole_); !left.empty();) {
     const std::string member = archive.next().value();
     if (left.erase(member) == 0) continue;
     // The ending says how the copy is read.
     const fs::path path = scratch_->path() / fmt::format("{}-{}", unpacked_.size(),
                                                          fs::path(member).filename().string());
-    OutputFile copy(path);
-    while (const Count got = archive.read(block)) copy.write({block.data(), block.data() + got});
+    copy_member(archive, {path, whole_.encoding});
     unpacked_[member] = path;
   }
 }

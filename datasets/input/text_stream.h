@@ -12,6 +12,10 @@ namespace halognn {
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 // No line or row may be longer.
 inline constexpr Count longest_record_bytes = Count{1} << 28;
+// Nor may it have more fields, each of which takes more memory than its text.
+inline constexpr Count most_fields = Count{1} << 24;
+// A cell may be a list, which then has no more fields than that.
+inline constexpr Count longest_cell_bytes = 2 * most_fields;
 
 // A byte order mark tells the encoding, and otherwise the InputFile does. Nothing is guessed.
 class TextStream {

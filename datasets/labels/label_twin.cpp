@@ -7,8 +7,9 @@
 
 namespace halognn {
 
-std::optional<Count> find_label_twin(const Blocks<std::vector<float>>& values, Count columns,
-                                     const std::vector<Count>& candidates, const NodeData& nodes) {
+std::optional<LabelTwin> find_label_twin(const Blocks<std::vector<float>>& values, Count columns,
+                                         const std::vector<Count>& candidates,
+                                         const NodeData& nodes) {
   // Fewer nodes than this, beyond the first of each class, may agree by chance.
   constexpr Count telling_nodes = 10;
   struct Candidate {
@@ -34,14 +35,18 @@ std::optional<Count> find_label_twin(const Blocks<std::vector<float>>& values, C
       std::erase_if(left, [](const Candidate& candidate) { return candidate.agreeing < 0; });
     }
   });
+  std::optional<LabelTwin> twin;
   for (const Candidate& candidate : left) {
     std::set<float> distinct;
     for (const auto& [label, value] : candidate.value_of_class) distinct.insert(value);
-    if (candidate.agreeing >= telling_nodes && distinct.size() > 1 &&
-        distinct.size() == candidate.value_of_class.size())
-      return candidate.column;
+    if (candidate.agreeing < telling_nodes || distinct.size() < 2 ||
+        distinct.size() != candidate.value_of_class.size())
+      continue;
+    const auto is_fraction = [](float value) { return value != std::round(value); };
+    twin = {candidate.column, distinct.size() == 2 && std::ranges::all_of(distinct, is_fraction)};
+    if (!twin->may_be_measured) break;
   }
-  return std::nullopt;
+  return twin;
 }
 
 void refuse_label_twin(const NpyArray& features, const Dataset& dataset,
@@ -57,7 +62,7 @@ void refuse_label_twin(const NpyArray& features, const Dataset& dataset,
     throw InputError(
         "{}, column {}: it merely repeats the label, and would give it away; remove it, or pass "
         "--labels-as-given",
-        features.origin(), *twin);
+        features.origin(), twin->column);
   }
 }
 

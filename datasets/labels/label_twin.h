@@ -10,10 +10,18 @@
 
 namespace halognn {
 
+struct LabelTwin {
+  Count column;
+  // A label is repeated as a code. Two fractions may as well be a measurement that two classes
+  // happen to differ in.
+  bool may_be_measured;
+};
+
 // One of the `candidates` among the `columns` of each node that has one value for each class, and
 // another for every other. NaN is no value.
-std::optional<Count> find_label_twin(const Blocks<std::vector<float>>& values, Count columns,
-                                     const std::vector<Count>& candidates, const NodeData& nodes);
+std::optional<LabelTwin> find_label_twin(const Blocks<std::vector<float>>& values, Count columns,
+                                         const std::vector<Count>& candidates,
+                                         const NodeData& nodes);
 
 // Among the columns of an array with a row for each node.
 void refuse_label_twin(const NpyArray& features, const Dataset& dataset,

@@ -60,19 +60,26 @@ std::vector<FeatureRequest> take_feature_columns(ColumnPicker& picker, const Imp
 }
 
 void refuse_label_twin(const TableFeatures& features, const NodeData& nodes,
-                       const std::string& file) {
+                       const std::string& file, const Notify& notify) {
   const EncodedColumns& columns = features.columns;
   std::vector<Count> candidates;
   candidates.reserve(features.unasked_values.size());
   for (const auto& [value, name] : features.unasked_values) candidates.push_back(value);
-  if (const auto twin = find_label_twin(columns.rows.blocks(std::max<Count>(columns.width, 1)),
-                                        columns.width, candidates, nodes)) {
-    throw InputError(
-        "{}: column {} merely repeats the label, and would give it away; leave it out with "
-        "--ignore-columns, or if it is known before the label, name it and the other features in "
-        "--feature-columns",
-        file, quote(features.unasked_values.at(*twin)));
+  const auto twin = find_label_twin(columns.rows.blocks(std::max<Count>(columns.width, 1)),
+                                    columns.width, candidates, nodes);
+  if (!twin) return;
+  const std::string name = quote(features.unasked_values.at(twin->column));
+  if (twin->may_be_measured) {
+    return notify(fmt::format(
+        "warning: column {} alone tells the two classes apart; if it is not known before the "
+        "label, leave it out with --ignore-columns",
+        name));
   }
+  throw InputError(
+      "{}: column {} merely repeats the label, and would give it away; leave it out with "
+      "--ignore-columns, or if it is known before the label, name it and the other features in "
+      "--feature-columns",
+      file, name);
 }
 
 }  // namespace
@@ -138,7 +145,7 @@ ListedNodes read_node_table(Table& table, const ImportOptions& options, const Fo
         "with '{}'",
         table.name(), quote(*rival), row_index_name);
   }
-  refuse_label_twin(features, nodes, table.name());
+  refuse_label_twin(features, nodes, table.name(), notify);
   record_columns(features, "--feature-columns", dataset);
   dataset.features = stored_features(std::move(features.columns));
   dataset.feature_names = std::move(features.names);

@@ -80,7 +80,7 @@ void ShardFiles::add(Source& source, const Notify& notify) {
     const bool is_named = is_named_as_table(member);
     const bool seems_no_data = !is_named && members.size() > 1 && holds_no_data(file);
     const auto original = original_of_backup(member);
-    if (const bool is_backup = original && std::ranges::count(members, *original) > 0;
+    if (const bool is_backup = original && std::ranges::binary_search(source.members(), *original);
         is_backup || (seems_no_data && member.ends_with(".h5"))) {
       notify(fmt::format("passed over {}, which {}", file.name,
                          is_backup ? "is a backup" : "holds no table"));

@@ -62,7 +62,7 @@ void weigh_non_zeros(const Block& block, const float* panel, float* sums, bool a
   Prefetcher prefetcher(upcoming, block.items);
   for (NonZeros mask : std::span(block.masks, block.items)) {
     prefetcher.step();
-    std::array<Vector, vectors> totals;
+    std::array<Vector, vectors> totals{};
 #pragma GCC unroll 16
     for (Count at = 0; at < vectors; ++at) totals[at] = hn::Zero(Floats());
     for (; mask != 0; mask &= mask - 1) {
@@ -89,7 +89,7 @@ HWY_INLINE void weigh_patch(const Block& block, const float* values, const float
                             float* sums, bool accumulate) {
   const Count item_step = block.item_step;
   const Count depth_step = block.depth_step;
-  std::array<Vector, items * vectors> totals;
+  std::array<Vector, items * vectors> totals{};
 #pragma GCC unroll 24
   for (Count at = 0; at < items * vectors; ++at) totals[at] = hn::Zero(Floats());
   for (const float* end = panel + block.depth * width; panel != end;
@@ -136,7 +136,7 @@ void dot_rows(std::span<const NonZeros> masks, const float* left, const float* r
   Prefetcher prefetcher(upcoming, std::ssize(masks));
   for (NonZeros mask : masks) {
     prefetcher.step();
-    std::array<Vector, vectors> held;
+    std::array<Vector, vectors> held{};
 #pragma GCC unroll 16
     for (Count at = 0; at < vectors; ++at) held[at] = load(left + at * lanes);
     for (; mask != 0; mask &= mask - 1) {

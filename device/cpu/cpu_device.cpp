@@ -41,6 +41,7 @@ class CpuDevice final : public Device {
     return static_cast<double>(machine_bytes());
   }
   [[nodiscard]] Precision precision() const override { return precision_; }
+  [[nodiscard]] bool is_host() const override { return true; }
   [[nodiscard]] bool shares_edges() const override { return true; }
 
   Matrix zero_matrix(Count rows, Count columns) override {

@@ -15,6 +15,16 @@ void launch_blocks(const Stream& stream, const LaunchShape& shape, const Body& b
   check(cudaGetLastError());
 }
 
+__global__ void do_nothing() {}
+
+cudaError_t load_kernels() {
+  do_nothing<<<1, 1>>>();
+  const cudaError_t status = cudaGetLastError();
+  return status == cudaSuccess ? cudaDeviceSynchronize() : status;
+}
+
+const char* built_architectures() { return HALOGNN_CUDA_ARCHITECTURES; }
+
 }  // namespace halognn::gpu
 
 #include "device/cuda/kernel_instances.h"

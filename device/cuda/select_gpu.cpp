@@ -2,8 +2,9 @@
 
 #include <cstdlib>
 
-#include "base/cuda/stream.h"
+#include "base/cuda/launch.h"
 #include "base/error.h"
+#include "device/open.h"
 
 namespace halognn::gpu {
 namespace {
@@ -34,17 +35,42 @@ std::string cuda_version(int number) {
                        : fmt::format(" with CUDA_VISIBLE_DEVICES={:?}", std::string(visible)));
 }
 
-}  // namespace
-
-std::string select_gpu(Count turn) {
+std::vector<cudaDeviceProp> visible_properties() {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status != cudaSuccess) explain_absence(status);
-  const int index = narrow<int>(turn % count);
+  std::vector<cudaDeviceProp> all(count);
+  for (int index = 0; index < count; ++index) check(cudaGetDeviceProperties(&all[index], index));
+  return all;
+}
+
+// A GPU for which there is no code fails only when a kernel is loaded.
+void require_kernels_for(const cudaDeviceProp& gpu) {
+  const cudaError_t status = load_kernels();
+  if (status == cudaSuccess) return;
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  throw InputError(
+      "the {0} cannot run halognn's kernels ({1}): it has compute capability {2}.{3} and a driver "
+      "for CUDA {4}, and they were built by CUDA {5} for {6}; build with "
+      "-DCMAKE_CUDA_ARCHITECTURES={2}{3}, or update the driver",
+      gpu.name, cudaGetErrorString(status), gpu.major, gpu.minor, cuda_version(driver),
+      cuda_version(CUDART_VERSION), built_architectures());
+}
+
+}  // namespace
+
+std::string select_gpu(Count turn) {
+  const std::vector<cudaDeviceProp> all = visible_properties();
+  const int index = narrow<int>(turn % std::ssize(all));
   check(cudaSetDevice(index));
-  cudaDeviceProp properties{};
-  check(cudaGetDeviceProperties(&properties, index));
-  return fmt::format("cuda:{}, {}", index, properties.name);
+  require_kernels_for(all[index]);
+  return fmt::format("cuda:{}, {}", index, all[index].name);
 }
 
 }  // namespace halognn::gpu
+
+void halognn::halognn_list_gpus(std::vector<GpuId>* gpus) {
+  for (const cudaDeviceProp& gpu : gpu::visible_properties())
+    gpus->push_back(std::to_array(gpu.uuid.bytes));
+}

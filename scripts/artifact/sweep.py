@@ -1,6 +1,7 @@
 """The commands that measure a sweep's graphs."""
 
 import argparse
+import os
 from pathlib import Path
 
 from product import PROGRAM, Argument, halognn, mpirun, through_link
@@ -61,7 +62,9 @@ class Sweep:
 
     def launcher(self, ranks: int) -> list[Argument]:
         if self.options.launcher == "slurm":
-            return ["srun", "--ntasks", ranks, "--ntasks-per-socket", 1, "--cpu-bind", "sockets"]
+            mpi = os.environ.get("SLURM_MPI_TYPE", "pmix")
+            placement = ["--ntasks-per-socket", "1", "--cpu-bind", "sockets", "--mpi", mpi]
+            return ["srun", "--ntasks", ranks, *placement]
         return (
             mpirun(ranks, "--map-by ppr:1:socket --bind-to socket")
             if self.on_cluster

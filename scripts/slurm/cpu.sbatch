@@ -10,15 +10,27 @@
 #SBATCH --open-mode=append
 #SBATCH --signal=B:USR1@300
 
-mpirun -np "$SLURM_NTASKS" --map-by socket --bind-to socket halognn train "$@" --resume &
+# mpirun gives the ranks only a second to save when they are preempted, so srun is preferred.
+if [[ -v SLURM_MPI_TYPE ]] || srun --mpi=list 2>&1 | grep -q pmix; then
+  launch=(srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpu-bind=sockets)
+else
+  launch=(mpirun -np "$SLURM_NTASKS" --map-by socket --bind-to socket)
+fi
+
+warned=0
+ended=0
+# Slurm warns only this shell. When it ends the job, the shell must outlive the ranks' checkpoint.
+trap 'warned=1' USR1
+trap 'ended=1' TERM
+"${launch[@]}" halognn train "$@" --resume &
 job=$!
-# Slurm warns only this shell, and the signal ends its wait early.
-trap 'kill -USR1 "$job"; warned=1' USR1
-warned=1
-while ((warned)); do
-  warned=0
-  wait "$job"
-  status=$?
+while kill -0 "$job" 2>/dev/null; do
+  # A launcher that has not yet started its ranks loses a warning, so it is repeated.
+  ((warned)) && kill -USR1 "$job"
+  sleep 1
 done
-((status == 75)) || exit "$status"
+wait "$job"
+status=$?
+# Slurm itself requeues a job that it preempts.
+((status == 75 && !ended)) || exit "$status"
 scontrol requeue "$SLURM_JOB_ID"

@@ -1,8 +1,9 @@
 #include "base/activation.h"
+#include "base/control_groups.h"
 #include "base/csv.h"
 #include "base/curves.h"
+#include "base/float16.h"
 #include "base/folder_lock.h"
-#include "base/machine.h"
 #include "base/memory_budget.h"
 #include "base/shared_tasks.h"
 #include "base/spool.h"
@@ -43,14 +44,46 @@ TEST(Spool, GivesBackAnyStretchFromMemoryOrDisk) {
   }
 }
 
-TEST(Machine, TakesTheLowestMemoryLimitAboveItsGroup) {
+std::vector<double> amounts_of(const std::vector<SharedLimit>& limits) {
+  std::vector<double> amounts(limits.size());
+  std::ranges::transform(limits, amounts.begin(), &SharedLimit::amount);
+  return amounts;
+}
+
+TEST(GroupLimits, ComeFromEveryGroupAboveInVersion2) {
   const TestFolder root;
-  fs::create_directories(root / "job/step");
-  std::ofstream(root / "job/step/memory.max") << "max\n";
-  std::ofstream(root / "job/memory.max") << "5000\n";
-  std::ofstream(root / "memory.max") << "7000\n";
-  EXPECT_EQ(group_memory_limit(root.path(), "/job/step"), 5000);
-  EXPECT_EQ(group_memory_limit(root.path(), "/"), 7000);
+  fs::create_directories(root / "groups/job/step");
+  std::ofstream(root / "cgroup") << "0::/job/step\n";
+  std::ofstream(root / "mountinfo")
+      << "1 2 0:3 / " << (root / "groups").string() << " rw shared:4 - cgroup2 none rw\n";
+  std::ofstream(root / "groups/job/step/memory.max") << "max\n";
+  std::ofstream(root / "groups/job/step/cpu.max") << "max 100000\n";
+  std::ofstream(root / "groups/job/memory.max") << "5000\n";
+  std::ofstream(root / "groups/job/cpu.max") << "250000 100000\n";
+  std::ofstream(root / "groups/memory.max") << "7000\n";
+  const GroupLimits limits(root.path());
+  EXPECT_EQ(amounts_of(limits.bytes), (std::vector<double>{7000, 5000}));
+  EXPECT_NE(limits.bytes[0].owner, limits.bytes[1].owner);
+  EXPECT_EQ(amounts_of(limits.cores), std::vector{2.5});
+}
+
+TEST(GroupLimits, FollowVersion1IntoAContainersMount) {
+  const TestFolder root;
+  fs::create_directories(root / "memory/step");
+  fs::create_directories(root / "cpu/job");
+  std::ofstream(root / "cgroup") << "5:cpuset:/other\n4:memory:/box/step\n2:cpu,cpuacct:/job\n";
+  std::ofstream(root / "mountinfo")
+      << "1 2 0:3 /box " << (root / "memory").string() << " rw - cgroup cgroup rw,memory\n"
+      << "3 2 0:4 / " << (root / "cpu").string() << " rw - cgroup cgroup rw,cpu,cpuacct\n";
+  std::ofstream(root / "memory/memory.limit_in_bytes") << "9000\n";
+  std::ofstream(root / "memory/step/memory.limit_in_bytes") << "4000\n";
+  std::ofstream(root / "cpu/cpu.cfs_quota_us") << "-1\n";
+  std::ofstream(root / "cpu/cpu.cfs_period_us") << "100000\n";
+  std::ofstream(root / "cpu/job/cpu.cfs_quota_us") << "300000\n";
+  std::ofstream(root / "cpu/job/cpu.cfs_period_us") << "100000\n";
+  const GroupLimits limits(root.path());
+  EXPECT_EQ(amounts_of(limits.bytes), (std::vector<double>{9000, 4000}));
+  EXPECT_EQ(amounts_of(limits.cores), std::vector{3.0});
 }
 
 TEST(Dropout, KeepsItsShareIndependentlyAcrossRowsColumnsAndKeys) {
@@ -82,15 +115,15 @@ TEST(Csv, TextStaysText) {
 
 TEST(PendingOutput, LeavesNothingWithoutACommit) {
   const TestFolder folder;
-  OutputFile(PendingOutput(folder / "out", Kind::file, false).path()).write("half");
+  OutputFile(PendingOutput(folder / "out", Kind::file, false, {}).path()).write("half");
   EXPECT_TRUE(fs::is_empty(folder.path()));
 }
 
 TEST(PendingOutput, ReplacesOnlyWhenAskedAndOnlyOnCommit) {
   const TestFolder folder;
   const fs::path target = folder.write("out", "old");
-  EXPECT_THAT(refusal([&] { PendingOutput(target, Kind::file, false); }), HasSubstr("--force"));
-  PendingOutput output(target, Kind::file, true);
+  EXPECT_THAT(refusal([&] { PendingOutput(target, Kind::file, false, {}); }), HasSubstr("--force"));
+  PendingOutput output(target, Kind::file, true, {});
   OutputFile(output.path()).write("new");
   EXPECT_EQ(content_of(target), "old");
   output.commit();
@@ -99,17 +132,43 @@ TEST(PendingOutput, ReplacesOnlyWhenAskedAndOnlyOnCommit) {
 
 TEST(PendingOutput, NeverPutsAFileInThePlaceOfAFolder) {
   const TestFolder folder;
-  EXPECT_THAT(refusal([&] { PendingOutput(folder.path(), Kind::file, true); }),
+  EXPECT_THAT(refusal([&] { PendingOutput(folder.path(), Kind::file, true, {}); }),
               HasSubstr("not a regular file"));
 }
 
 TEST(PendingOutput, SparesAFileThatAppearedMeanwhile) {
   const TestFolder folder;
-  PendingOutput output(folder / "out", Kind::file, false);
+  PendingOutput output(folder / "out", Kind::file, false, {});
   OutputFile(output.path()).write("ours");
   const fs::path theirs = folder.write("out", "theirs");
   EXPECT_THROW(output.commit(), InputError);
   EXPECT_EQ(content_of(theirs), "theirs");
+}
+
+TEST(PendingOutput, NeverReplacesAnInputUnderAnyName) {
+  const TestFolder folder;
+  const fs::path input = folder.write("input", "mine");
+  fs::create_directory(folder / "links");
+  fs::create_symlink(input, folder / "links/soft");
+  fs::create_hard_link(input, folder / "hard");
+  for (const fs::path& read : {input, folder / "links/soft", folder / "hard", folder / "links"})
+    EXPECT_THAT(refusal([&] { PendingOutput(input, Kind::file, true, {read}); }),
+                HasSubstr("input"));
+  EXPECT_THROW(PendingOutput(folder / "links", Kind::folder, true, {input}), InputError);
+  EXPECT_NO_THROW(PendingOutput(folder / "links/new", Kind::file, true, {folder / "links"}));
+}
+
+TEST(Float16, HasTheValueOfEveryPattern) {
+  for (int bits = 0; bits < 1 << 16; ++bits) {
+    const int exponent = bits >> 10 & 31;
+    const int fraction = bits & 1023;
+    const double size = exponent == 0   ? std::ldexp(fraction, -24)
+                        : exponent < 31 ? std::ldexp(1024 + fraction, exponent - 25)
+                        : fraction == 0 ? HUGE_VAL
+                                        : NAN;
+    ASSERT_THAT(static_cast<float>(Float16{narrow<std::uint16_t>(bits)}),
+                testing::NanSensitiveFloatEq(static_cast<float>(bits >> 15 == 0 ? size : -size)));
+  }
 }
 
 TEST(FolderLock, AdmitsOneHolderAtATime) {

@@ -11,6 +11,7 @@ import numpy as np
 
 HALOGNN = os.environ["HALOGNN"]
 ROOT = Path(__file__).resolve().parents[2]
+STOPPED = 75
 
 
 def launch(arguments, ranks=None, prefix=(), program=HALOGNN, **options):

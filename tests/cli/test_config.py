@@ -61,7 +61,8 @@ def test_a_users_own_file_in_the_run_folder_is_kept():
     small_dataset()
     Path("run").mkdir()
     Path("run/config.toml").write_text("epochs = 1 # mine")
-    refused("train data.h5 -o run --config run/config.toml", "config.toml", "--force")
+    refused("train data.h5 -o run", "config.toml", "--force")
+    refused("train data.h5 -o run --config run/config.toml --force", "config.toml is the input")
 
 
 def test_the_cora_recipe_learns(shared):

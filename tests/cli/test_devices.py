@@ -61,6 +61,27 @@ def test_gpu_ranks_take_the_visible_gpus_in_turn(monkeypatch):
 
 
 @pytest.mark.usefixtures("_fake_gpus")
+def test_only_ranks_that_see_the_same_gpus_take_turns():
+    small_dataset()
+    train = f"{HALOGNN} train data.h5 -o run --epochs 1 --device cuda --force"
+
+    def job(*views):
+        ranks = " : -np 1 env ".join(f"CUDA_VISIBLE_DEVICES={view} {train}" for view in views)
+        return run(ranks, ranks=1, program="env").stderr
+
+    assert "share a GPU" not in job("0,1", "2,3", "0,1", "2,3")
+    assert [rank["device"][-1] for rank in summary()["per_rank"]] == ["0", "2", "1", "3"]
+    assert "ranks 0 and 2 share a GPU" in job("1", "2", "1,3")
+
+
+@pytest.mark.usefixtures("_fake_gpus")
+def test_a_gpu_without_code_is_told_how_to_build(monkeypatch):
+    small_dataset()
+    monkeypatch.setenv("FAKE_CUDA_NO_CODE", "1")
+    refused("train data.h5 -o run --device cuda", "capability 7.5", "CUDA_ARCHITECTURES=75")
+
+
+@pytest.mark.usefixtures("_fake_gpus")
 def test_a_full_gpu_says_what_is_needed_and_free(monkeypatch):
     small_dataset(nodes=3000)
     command = "train data.h5 -o run --layers 3 --hidden 128 --epochs 1 --device cuda --force"

@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import ssl
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
@@ -27,13 +29,14 @@ class Mirror(BaseHTTPRequestHandler):
             self.send_response(416)
             self.send_header("Content-Range", f"bytes */{start}")
             return self.end_headers()
+        end = min(start + server.piece, len(content)) if resumes else len(content)
         self.send_response(206 if resumes else 200)
         self.send_header("ETag", version)
-        self.send_header("Content-Length", len(content) - start)
+        self.send_header("Content-Length", server.claimed or end - start)
         if resumes:
-            self.send_header("Content-Range", f"bytes {start}-{len(content) - 1}/{len(content)}")
+            self.send_header("Content-Range", f"bytes {start}-{end - 1}/{len(content)}")
         self.end_headers()
-        self.wfile.write(content[start : server.cuts.pop(0) if server.cuts else None])
+        self.wfile.write(content[start : server.cuts.pop(0) if server.cuts else end])
 
     def log_message(self, *_):
         pass
@@ -43,6 +46,7 @@ class Mirror(BaseHTTPRequestHandler):
 def server(monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Mirror) as server:
         server.requests, server.cuts, server.resumes = [], [], True
+        server.piece, server.claimed = 10**9, None
         monkeypatch.setenv("HALOGNN_MIRROR", f"http://127.0.0.1:{server.server_port}/")
         monkeypatch.setenv("HALOGNN_CACHE", "cache")
         monkeypatch.setenv("no_proxy", "*")
@@ -141,3 +145,43 @@ def test_failures_name_the_way_out():
     Path("served/cora.npz").write_text("<html>Sign in</html>")
     refused("fetch cora -o data.h5", "delete cache/cora/cora.npz")
     refused("fetch corra -o data.h5", "citeseer")
+
+
+def test_a_server_may_send_the_rest_in_pieces(server):
+    served = serve("ogbn-arxiv")
+    server.cuts, server.piece = [100], 500
+    run("fetch ogbn-arxiv -o data.h5 --any-size")
+    assert server.requests[:3] == [None, "bytes=100-", "bytes=600-"]
+    assert Path("cache/ogbn-arxiv/arxiv.zip").read_bytes() == served.read_bytes()
+
+
+def test_a_download_has_a_size_limit(server):
+    serve("cora")
+    server.claimed = 10**16
+    refused("fetch cora -o data.h5", "this dataset's file has under", "--any-size")
+    refused("fetch cora -o data.h5 --any-size", "has room for", "--cache")
+    assert sum(path.stat().st_size for path in Path("cache/cora").iterdir()) < 100
+
+
+def test_the_sites_certificates_count(server, monkeypatch):
+    serve("cora")
+    make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=mirror -keyout key -out site.pem"
+    subprocess.run([*make.split(), "-addext", "subjectAltName=IP:127.0.0.1"], check=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain("site.pem", "key")
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+    variables = ["SSL_CERT_FILE", "CURL_CA_BUNDLE"]
+    for name in variables:
+        monkeypatch.delenv(name, raising=False)
+    fetch = (
+        f"fetch cora --any-size --force -o data.h5 --mirror https://127.0.0.1:{server.server_port}"
+    )
+    refused(fetch, "certificate", "SSL_CERT_FILE", code=1)
+    for name in variables:
+        run(f"{fetch} --cache {name}", env=os.environ | {name: "site.pem"})
+
+
+def test_no_message_has_the_password(server):
+    mirror = f"http://ann:secret@127.0.0.1:{server.server_port}"
+    for flag, code in [("--mirror", 1), ("--miror", 2)]:
+        assert "secret" not in refused(f"fetch cora -o data.h5 {flag} {mirror}", code=code).stderr

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from commands import report, run, save_table
+from commands import refused, report, run, save_table
 from graphs import ARRAYS, TABLES, save_nodes, save_ring, writes_nothing
 from layouts import write
 from stored import labels_in, stored
@@ -112,6 +112,10 @@ def test_a_feature_that_repeats_the_label_is_refused():
         save_nodes(age=np.arange(30) % 7, twin=twin, label=labels)
         writes_nothing(TABLES, '"twin"', "--ignore-columns")
         run(f"{TABLES} --feature-columns age,twin")
+    save_nodes(age=np.arange(30) % 7, twin=labels % 2, label=labels % 2)
+    refused(f"{TABLES} --force", '"twin"', "--ignore-columns")
+    save_nodes(age=np.arange(30) % 7, length=labels % 2 + 0.25, label=labels % 2)
+    assert 'warning: column "length" alone tells' in run(f"{TABLES} --force").stderr
     save_ring(30, x=np.array([np.arange(30) % 7, labels]).T, y=labels)
     writes_nothing(ARRAYS, "x.npy, column 1", "repeats the label")
 

@@ -29,7 +29,7 @@ def test_a_truncated_shard(parts):
 
 def test_a_missing_shard(parts):
     (parts / "part-3.h5").unlink()
-    refused("train parts -o run", "part-3.h5", "No such file", ranks=4)
+    refused("train parts -o run", "part-3.h5", f"rank 3 on {os.uname().nodename}:", ranks=4)
     refused("info parts", "part-3.h5")
 
 
@@ -83,13 +83,20 @@ def test_threads_follow_the_affinity():
     assert "warning" not in notes
 
 
-def test_a_rank_pinned_to_one_core_is_told_the_flag():
+def test_only_a_chosen_pin_to_one_core_stays_and_is_told_the_flag():
     small_dataset()
     run("train data.h5 -o free --epochs 1")
     cores = summary("free")["threads"]
     if cores == 1:
         pytest.skip("this machine has one core")
-    pinned = ["mpirun", "--timeout", "60", "-np", "1", "--bind-to", "core"]
+    default = ["mpirun", "--timeout", "60", "-np", "1"]
+    assert "warning" not in run("train data.h5 -o widened --epochs 1", prefix=default).stderr
+    assert summary("widened")["threads"] == cores
+    one_core = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    for prefix in [one_core + default, default + one_core]:
+        run("train data.h5 -o given --epochs 1 --force", prefix=prefix)
+        assert summary("given")["threads"] == 1
+    pinned = [*default, "--bind-to", "core"]
     assert f"slot:PE={cores}" in run("train data.h5 -o run --epochs 1", prefix=pinned).stderr
     advised = ["mpirun", "--timeout", "60", "-np", "1", "--map-by", f"slot:PE={cores}"]
     assert "warning" not in run("train data.h5 -o run --epochs 1 --force", prefix=advised).stderr
@@ -136,3 +143,36 @@ def test_a_refused_job_leaves_shards_that_its_retry_uses():
     command = "train data.h5 -o run --model gat --epochs 1"
     refused(f"{command} --precision mixed", "float32", ranks=2)
     assert "partitioning" not in run(command, ranks=2).stderr
+
+
+STEP = {"SLURM_JOB_ID": "7", "SLURM_STEP_ID": "0", "SLURM_NODELIST": "here", "SLURM_PROCID": "0"}
+
+
+@pytest.mark.parametrize("mpi", [{}, {"PMIX_RANK": "0"}, {"PMI_RANK": "0", "PMI_SIZE": "1"}])
+def test_a_single_task_starts_no_mpi(mpi):
+    small_dataset()
+    environment = os.environ | STEP | mpi | {"SLURM_STEP_NUM_TASKS": "1", "OMPI_MCA_pml": "none"}
+    run("train data.h5 -o run --epochs 1", env=environment)
+    run("predict run data.h5 -o classes.csv", env=environment)
+    assert summary()["per_rank"][0]["host"] == os.uname().nodename
+
+
+@pytest.mark.parametrize(
+    ("variables", "remedy"),
+    [
+        (STEP | {"SLURM_STEP_NUM_TASKS": "4"}, "add --mpi=pmix to srun"),
+        (STEP | {"SLURM_STEP_NUM_TASKS": "4", "PMI_RANK": "0", "PMI_SIZE": "4"}, "--mpi=pmix"),
+        ({"PMI_RANK": "0", "PMI_SIZE": "4", "MPI_LOCALNRANKS": "4"}, "use the mpirun of"),
+        ({"PMI_RANK": "0", "PMI_SIZE": "4"}, "use the mpirun of"),
+    ],
+)
+def test_tasks_that_cannot_join_are_refused(variables, remedy):
+    small_dataset()
+    refused("train data.h5 -o run", "started 4", remedy, env=os.environ | variables)
+    assert not Path("run").exists()
+
+
+def test_the_ranks_of_a_host_share_its_memory():
+    small_dataset(nodes=40000)
+    command = "train data.h5 -o run --layers 60 --hidden 60000"
+    refused(command, "60 layers", "for the 3 ranks on this host", ranks=3)

@@ -172,6 +172,7 @@ def test_a_stored_weight_of_zero_is_not_divided_by():
     small_dataset(edge_weight=np.arange(1.0, 161))
     with h5py.File("data.h5", "r+") as file:
         file["edge_weights"][0] = 0  # Earlier releases kept such edges.
+        del file["edge_weights"].attrs["xxh3"]
     refused("train data.h5 -o run --model edge --message div", "weighs 0")
 
 

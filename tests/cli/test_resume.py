@@ -1,19 +1,15 @@
 """A run that stops, however it stops, goes on to the same model."""
 
-import os
 import resource
-import signal
 import subprocess
 import sys
-import time
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pytest
 from commands import (
-    HALOGNN,
     ROOT,
+    STOPPED,
     flip_a_byte,
     launch,
     losses,
@@ -26,29 +22,12 @@ from commands import (
 )
 
 SCRIPTS = ROOT / "scripts"
-STOPPED = 75
 
 
 def outcome(folder="run"):
     lines = [[line.get(key) for key in ["epoch", "loss", "valid"]] for line in metrics(folder)]
     scores = [summary(folder)[key] for key in ["best_epoch", "valid", "epochs", "stopped_early"]]
     return model_bytes(folder), lines, scores
-
-
-@contextmanager
-def under_way(*command, **options):
-    """Gives the job once it has logged an epoch."""
-    log = Path("run/metrics.jsonl")
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, **options) as job:
-        try:
-            deadline = time.monotonic() + 60
-            while not (log.exists() and log.read_text().count("\n") > 1):
-                assert job.poll() is None
-                assert time.monotonic() < deadline
-                time.sleep(0.01)
-            yield job
-        finally:
-            job.terminate()
 
 
 @pytest.mark.parametrize(
@@ -118,35 +97,6 @@ def test_another_run_is_refused_by_its_difference():
     refused("train data.h5 -o run --resume", "no checkpoint", "--force")
 
 
-@pytest.mark.parametrize(
-    ("launcher", "number"),
-    [([], signal.SIGINT), (["mpirun", "--timeout", "100", "-np", "2"], signal.SIGUSR1)],
-)
-def test_a_signal_checkpoints_and_stops(launcher, number):
-    small_dataset()
-    with under_way(*launcher, HALOGNN, *"train data.h5 -o run --epochs 1000000".split()) as job:
-        refused("train data.h5 -o run --resume", "another job")
-        job.send_signal(number)
-        assert job.wait(60) == STOPPED
-    reached = len(losses())
-    notes = run(f"train data.h5 -o run --epochs {reached + 1} --resume").stderr
-    assert f"resuming after epoch {reached}\n" in notes
-
-
-def test_the_batch_script_requeues_a_warned_job():
-    small_dataset()
-    Path("scontrol").write_text('#!/bin/sh\necho "$@" >requeued\n')
-    Path("scontrol").chmod(0o755)
-    path = f"{Path.cwd()}:{Path(HALOGNN).parent}:{os.environ['PATH']}"
-    slurm = {"SLURM_NTASKS": "1", "SLURM_JOB_ID": "7", "PATH": path, "MPIEXEC_TIMEOUT": "100"}
-    command = ["bash", SCRIPTS / "slurm/cpu.sbatch", "data.h5", "-o", "run", "--epochs", "1000000"]
-    with under_way(*command, env=os.environ | slurm) as job:
-        job.send_signal(signal.SIGUSR1)
-        assert job.wait(60) == 0
-    assert Path("requeued").read_text() == "requeue 7\n"
-    assert Path("run/checkpoint.h5").exists()
-
-
 def test_killed_jobs_resume():
     script = [sys.executable, "-B", SCRIPTS / "kill_loop.py", "--kills", "1"]
     subprocess.run(script, check=True, timeout=200)
@@ -199,3 +149,11 @@ def test_a_checkpoint_never_stays_behind_its_model():
     run("train data.h5 -o run --epochs 5")
     run("train data.h5 -o run --epochs 20 --resume --checkpoint-every 0")
     refused("train data.h5 -o run --epochs 10 --resume", "already at epoch 20")
+
+
+def test_a_checkpoint_that_no_step_can_follow_is_not_kept():
+    small_dataset()
+    command = "train data.h5 -o run --layers 6 --epochs 30 --resume"
+    notes = refused(f"{command} --lr 1000 --checkpoint-every 1", "diverged", code=1).stderr
+    assert "run has no checkpoint, so the run starts at epoch 1" in notes
+    run(f"{command} --lr 1e-9 --force")

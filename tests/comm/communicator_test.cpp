@@ -13,7 +13,9 @@ TEST(Communicator, OneRanksErrorReachesAll) {
     });
     ADD_FAILURE() << "nothing was thrown";
   } catch (const SharedError& error) {
-    EXPECT_STREQ(error.what(), "only the last rank");
+    EXPECT_THAT(error.what(), testing::EndsWith("only the last rank"));
+    const std::string culprit = fmt::format("rank {} on ", world().size() - 1);
+    EXPECT_EQ(std::string(error.what()).starts_with(culprit), world().size() > 1);
     EXPECT_TRUE(error.from_input());
   }
 }

@@ -1,4 +1,6 @@
 // Runs kernel bodies on the host, a thread at a time, and checks each of their accesses.
+#include <cstdlib>
+
 #include "base/cuda/launch.h"
 #include "tests/fake_cuda/memory.h"
 #include "tests/fake_cuda/streams.h"
@@ -27,6 +29,13 @@ void launch_blocks(const Stream& stream, const LaunchShape& shape, const Body& b
     }
   });
 }
+
+cudaError_t load_kernels() {
+  return std::getenv("FAKE_CUDA_NO_CODE") == nullptr ? cudaSuccess
+                                                     : cudaErrorNoKernelImageForDevice;
+}
+
+const char* built_architectures() { return "80"; }
 
 }  // namespace halognn::gpu
 

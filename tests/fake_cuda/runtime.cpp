@@ -72,6 +72,9 @@ cudaError_t cudaSetDevice(int device) {
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {
   if (!is_visible(device)) return cudaErrorInvalidDevice;
   std::snprintf(prop->name, sizeof prop->name, "fake GPU %d", visible_gpus()[device]);
+  std::snprintf(prop->uuid.bytes, sizeof prop->uuid.bytes, "GPU %d", visible_gpus()[device]);
+  prop->major = 7;
+  prop->minor = 5;
   return cudaSuccess;
 }
 

@@ -13,7 +13,10 @@ namespace {
 Job* test_job = nullptr;
 
 int run_tests_or_serve() {
-  const MpiSession mpi;
+  const MpiSession mpi(find_launch(), {.on_stall = [](const std::string& cause) {
+                         std::fputs(cause.c_str(), stderr);
+                         MpiSession::abort(1);
+                       }});
   const char* served = std::getenv("HALOGNN_TEST_SERVER");
   const bool is_last = mpi.world().rank() + 1 == mpi.world().size();
   Job job(mpi.world(), served == nullptr ? Role::local : is_last ? Role::server : Role::client);
@@ -42,8 +45,7 @@ std::unique_ptr<Device> rank_device() {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): it prints its cause and ends the job.
 int main(int argc, char** argv) {
-  const char* rank = std::getenv("PMIX_RANK");
-  GTEST_FLAG_SET(brief, rank != nullptr && std::string(rank) != "0");
+  GTEST_FLAG_SET(brief, halognn::find_launch().rank != 0);
   testing::InitGoogleTest(&argc, argv);
   return halognn::run_tests_or_serve();
 }

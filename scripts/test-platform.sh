@@ -45,7 +45,7 @@ use_arm() {
   emulator=(qemu-aarch64 -L "$root" -E "LD_LIBRARY_PATH=$search"
     -E "OMPI_MCA_mca_base_component_path=$libraries/openmpi/lib/openmpi3"
     -E "PMIX_MCA_mca_base_component_path=$libraries/pmix2/lib/pmix"
-    -E OMPI_MCA_pml=ob1 -E "OMPI_MCA_btl=self,vader" -E OMPI_MCA_btl_vader_single_copy_mechanism=none)
+    -E OMPI_MCA_pml=ob1 -E OMPI_MCA_btl_vader_single_copy_mechanism=none)
   options+=(-DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_SYSROOT="$root"
     -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++
     -DCMAKE_FIND_ROOT_PATH_MODE_{LIBRARY,INCLUDE,PACKAGE}"=ONLY" -DCMAKE_FIND_ROOT_PATH_MODE_PROGRAM=NEVER

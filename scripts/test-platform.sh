@@ -13,7 +13,11 @@ emulator=()
 export OMP_NUM_THREADS=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 
 use_conda_mpi() {
+  # CMake gives no run path to libraries within the project, so only a link lies there.
+  root=${XDG_CACHE_HOME:-$HOME/.cache}/halognn-$platform
   [[ -d $root ]] || micromamba create -q -y -p "$root" -c conda-forge "$1"
+  mkdir -p "$build"
+  ln -sfn "$root" "$build/root"
   export MPICH_CXX=g++ OMPI_CXX=g++
   options+=(-DMPI_CXX_COMPILER="$root/bin/mpicxx" -DMPIEXEC_EXECUTABLE="$root/bin/mpiexec")
   launcher=("$root/bin/mpiexec")

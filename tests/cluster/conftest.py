@@ -1,4 +1,5 @@
 import shutil
+import signal
 import tempfile
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from cluster import Cluster, wait_until
 
 @pytest.fixture(scope="session")
 def hosts():
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the hosts are taken down.
     # The daemons' sockets need a short path.
     cluster = Cluster(Path(tempfile.mkdtemp(prefix="halognn-")))
     try:

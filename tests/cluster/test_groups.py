@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from cluster import HALOGNN
+from cluster import HALOGNN, read, wait_until
 
 MPIRUN = "mpirun --timeout 60 --oversubscribe --bind-to none -np 2"
 
@@ -28,6 +28,7 @@ def group(controller, settings, name="job"):
                     (folder / key).write_text(str(value))
         yield f"echo $$ >{folders[-1]}/cgroup.procs"
     finally:
+        wait_until(lambda: not read(folders[-1] / "cgroup.procs"))
         for folder in reversed(folders):
             folder.rmdir()
 

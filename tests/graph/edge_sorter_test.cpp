@@ -17,12 +17,16 @@ TEST(EdgeSorter, MatchesAStableSortInRangesOfAnySize) {
   for (Count edge = 0; edge < 40'000; ++edge) {
     // A third end at one hub, which is larger than a small range.
     const auto [to, from, type, weight] = arcs.emplace_back(
-        edge % 3 == 0 ? 1500 : random.below(nodes - 9), random.below(20), random.below(2), edge);
+        edge % 3 == 0 ? 1500 : random.below(edge % 50 == 1 ? 20 : nodes - 9), random.below(20), random.below(2), edge);
     plain.add(from, to);
     rich.add(from, to);
     rich.data.append({{weight}, {type}, {2, {weight, -weight}}});
   }
-  std::ranges::sort(arcs);
+  // A node's loops keep their order, whatever their types.
+  std::ranges::stable_sort(arcs, {}, [](const auto& arc) {
+    const auto [to, from, type, weight] = arc;
+    return std::tuple(to, from, to == from ? 0 : type);
+  });
   std::vector<Edge> edges;
   EdgeData data;
   for (const auto& [to, from, type, weight] : arcs) {

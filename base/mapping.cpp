@@ -1,19 +1,52 @@
 #include "base/mapping.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <map>
+#include <mutex>
 #include <new>
 #include <system_error>
+#include <vector>
 
 #include "base/error.h"
 
 namespace halognn {
+namespace {
 
-void Mapping::Unmap::operator()(void* start) const { munmap(start, bytes); }
+std::mutex zeroed_mutex;
+std::map<void*, std::size_t> zeroed_sizes;
 
-Mapping Mapping::zeroed(Count bytes) { return anonymous(bytes, PROT_READ | PROT_WRITE); }
+}  // namespace
+
+void Mapping::Unmap::operator()(void* start) const {
+  const std::lock_guard lock(zeroed_mutex);
+  zeroed_sizes.erase(start);
+  munmap(start, bytes);
+}
+
+Mapping Mapping::zeroed(Count bytes) {
+  Mapping mapping = anonymous(bytes, PROT_READ | PROT_WRITE);
+  const std::lock_guard lock(zeroed_mutex);
+  if (bytes > 0) zeroed_sizes[mapping.start_.get()] = bytes;
+  return mapping;
+}
+
+Count Mapping::untouched_bytes() {
+  const Count page_bytes = sysconf(_SC_PAGESIZE);
+  Count pages = 0;
+  const std::lock_guard lock(zeroed_mutex);
+  for (const auto& [start, bytes] : zeroed_sizes) {
+    std::vector<unsigned char> resident(divide_up(narrow<Count>(bytes), page_bytes), 1);
+    mincore(start, bytes, resident.data());
+    pages += std::ranges::count(resident, 0);
+  }
+  return pages * page_bytes;
+}
+
 Mapping Mapping::reserved(Count bytes) { return anonymous(bytes, PROT_NONE); }
 
 Mapping Mapping::anonymous(Count bytes, int protection) {

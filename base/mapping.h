@@ -19,6 +19,9 @@ class Mapping {
   static Mapping reserved(Count bytes);
   static Mapping of_file(const std::filesystem::path& path);
 
+  // What this process's zeroed mappings will add to its memory once they are written.
+  static Count untouched_bytes();
+
   template <class T>
   [[nodiscard]] std::span<T> as() const {
     return {static_cast<T*>(start_.get()), start_ ? start_.get_deleter().bytes / sizeof(T) : 0};

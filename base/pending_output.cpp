@@ -33,9 +33,12 @@ LiveFolders& live_folders() {
   return *folders;
 }
 
+// A download does not exist yet when its command starts.
 bool is_same_file(const fs::path& one, const fs::path& other) {
-  std::error_code absent;
-  return fs::equivalent(one, other, absent);
+  std::error_code unreachable;
+  if (fs::exists(other, unreachable)) return fs::equivalent(one, other, unreachable);
+  const fs::path place = fs::weakly_canonical(fs::absolute(one), unreachable);
+  return !place.empty() && place == fs::weakly_canonical(fs::absolute(other), unreachable);
 }
 
 // Links count, and so the files themselves are compared.
@@ -78,11 +81,11 @@ bool is_mount_point(const fs::path& folder) {
 fs::path checked_target(const fs::path& given, PendingOutput::Kind kind, bool replace,
                         const Inputs& inputs) {
   if (given.empty()) throw InputError("the output's name is empty; give a path");
+  require_no_input(given, inputs);
   fs::path target = fs::weakly_canonical(fs::absolute(given));
   if (!target.has_filename()) target = target.parent_path();
   if (!fs::exists(target)) return target;
 
-  require_no_input(given, inputs);
   const bool folder = kind == PendingOutput::Kind::folder;
   if (folder ? !fs::is_directory(target) : !fs::is_regular_file(target)) {
     throw InputError("{} exists and is not a {}; choose another output name", given.string(),
@@ -139,11 +142,11 @@ void abandon_scratch_folders() {
 }
 
 void require_no_input(const fs::path& target, const Inputs& inputs) {
-  if (std::error_code absent; !fs::exists(target, absent)) return;
   for (const fs::path& input : inputs) {
+    if (input.empty()) continue;
     if (is_same_file(input, target))
       throw InputError("{} is the input; choose another output name", target.string());
-    if (holds(input, target) || holds(target, input))
+    if (fs::exists(target) && (holds(input, target) || holds(target, input)))
       throw InputError(
           "replacing {} would lose the input {}, or a part of it; choose another output name",
           target.string(), input.string());

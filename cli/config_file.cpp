@@ -52,7 +52,7 @@ std::string nearest_key(CLI::App& parser, std::string_view key) {
   if (synonym != synonyms.end() && parser.get_option_no_throw("--" + synonym->second) != nullptr)
     return synonym->second;
   const auto distance = [&](const CLI::Option* option) {
-    return edit_distance(key, key_of(*option));
+    return edit_distance(key.substr(0, 64), key_of(*option));
   };
   return key_of(*std::ranges::min(options_of(parser), {}, distance));
 }
@@ -103,7 +103,9 @@ std::string text_of(const toml::node& value, const std::string& place) {
 Count dots_outside_numbers(std::string_view line) {
   Fields words;
   split_words(line, words, " \t,[]\"");
-  std::erase_if(words, [](std::string_view word) { return parse_number(word).has_value(); });
+  std::erase_if(words, [](std::string_view word) {
+    return !word.starts_with('.') && !word.ends_with('.') && parse_number(word);
+  });
   Count dots = 0;
   for (const std::string_view word : words) dots += std::ranges::count(word, '.');
   return dots;

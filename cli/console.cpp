@@ -44,13 +44,16 @@ std::string escaped(std::string_view text, std::string_view kept_codes) {
   return shown;
 }
 
-// An error may repeat any argument, such as the address after a misspelt --mirror.
+// An error may repeat any argument, such as an address that was given in place of a file.
 std::string without_passwords(std::string text) {
   for (std::size_t at = 0; (at = text.find("://", at)) != std::string::npos;) {
     at += 3;
-    const std::string_view address = std::string_view(text).substr(at, text.find(' ', at) - at);
-    const std::size_t end = address.rfind('@');
-    if (end != std::string::npos && address.find(':') < end) text.replace(at, end, "***");
+    const std::string address = text.substr(at, text.find(' ', at) - at);
+    const std::size_t user_end = address.rfind('@');
+    const std::size_t query = address.find('?', user_end + 1);
+    if (query != std::string::npos) text.replace(at + query + 1, address.size() - query - 1, "***");
+    if (user_end != std::string::npos) text.replace(at, user_end, "***");
+    at = text.find(' ', at);
   }
   return text;
 }

@@ -21,9 +21,9 @@ struct ImportArguments {
 // columns.
 FlagValues flags_to_keep(const CLI::App& parser) {
   static const std::set<std::string> others{
-      "source",      "nodes",        "edges",      "features",        "output",
-      "force",       "memory",       "for-model",  "feature-columns", "edge-feature-columns",
-      "categorical", "date-columns", "split-index"};
+      "source",      "nodes",        "edges",       "features",        "output",
+      "force",       "memory",       "for-model",   "feature-columns", "edge-feature-columns",
+      "categorical", "date-columns", "split-index", "stall-timeout"};
   FlagValues flags;
   for (const CLI::Option* option : parser.get_options()) {
     if (option->count() > 0 && !others.contains(option->get_single_name()))

@@ -1,11 +1,13 @@
 // Parses the command line, runs a command, and turns its errors into one message and an exit code.
 #include <clocale>
 #include <csignal>
+#include <future>
 #include <optional>
 #include <sstream>
 #include <thread>
 
 #include "base/error.h"
+#include "base/pending_output.h"
 #include "cli/command.h"
 #include "cli/stop_signals.h"
 #include "cli/version.h"
@@ -39,8 +41,10 @@ struct Ranks {
 };
 
 [[noreturn]] void end_stalled_job(const std::string& cause) {
-  Console(false).error(cause +
-                       "; the job ends, and keeps its last checkpoint (see --stall-timeout)");
+  Console(false).error(cause + "; the job ends (see --stall-timeout)");
+  // The disk itself may be what hangs.
+  const std::future<void> tidying = std::async(std::launch::async, abandon_scratch_folders);
+  tidying.wait_for(std::chrono::seconds(1));
   end_mpirun_soon();
   MpiSession::abort(exit_failure);
 }
@@ -66,6 +70,9 @@ void run_command(const Command& command, Console& console, Ranks& ranks) {
   ranks.job = std::make_unique<Job>(ranks.world(), role_for(command));
   Job& job = *ranks.job;
   console = Console(!job.own_side().is_root());
+  // A server has work to lose only if its clients have.
+  const bool trains = ranks.world().any(command.survival != nullptr);
+  if (command.serve && trains) stop_on_interruptions();
   if (command.serve) return command.serve(job);
   require_same_command(job.own_side(), command);
   if (command.run_alone) return job.own_side().on_root([&] { command.run_alone(console); });
@@ -103,15 +110,23 @@ std::optional<std::string> parse_arguments(CLI::App& app, int argc, char** argv)
     for (auto chosen = app.get_subcommands(); !chosen.empty();
          chosen = chosen[0]->get_subcommands())
       command += chosen[0]->get_name() + ' ';
-    throw InputError("{}; see 'halognn {}--help'", error.what(), command);
+    // What follows a misspelt flag is its value, which may be a password.
+    const std::vector<std::string> extras = app.remaining(true);
+    const bool is_extra =
+        dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr && !extras.empty();
+    throw InputError(
+        "{}; see 'halognn {}--help'",
+        is_extra ? extras[0].substr(0, extras[0].find('=')) + " was not expected" : error.what(),
+        command);
   }
 }
 
 void add_stall_timeout(CLI::App& parser, std::optional<double>& seconds) {
-  add_duration(parser, "--stall-timeout", seconds,
-               fmt::format("End the job if a rank does not answer for so long; 0 for never "
-                           "(default: {} seconds)",
-                           default_stall_seconds));
+  add_duration(
+      parser, "--stall-timeout", seconds,
+      fmt::format("End a job of several ranks if one does not answer for so long; 0 for never "
+                  "(default: {} seconds)",
+                  default_stall_seconds));
 }
 
 int parse_and_run(int argc, char** argv, Console& console, Ranks& ranks) {
@@ -128,14 +143,14 @@ int parse_and_run(int argc, char** argv, Console& console, Ranks& ranks) {
   add_example(bench, "halognn bench kernels");
   commands.insert(commands.end(), {bench_kernels_command(bench), bench_inference_command(bench)});
   SessionOptions session{.on_stall = end_stalled_job};
-  for (const Command& command : commands) {
-    if (!command.run_alone) add_stall_timeout(*command.parser, session.stall_seconds);
-  }
+  for (const Command& command : commands) add_stall_timeout(*command.parser, session.stall_seconds);
   // Only one rank may have a wrong flag, so the error waits until all can hear of it.
   std::exception_ptr mistake;
   std::optional<std::string> help;
   try {
     help = parse_arguments(app, argc, argv);
+    if (const double seconds = session.stall_seconds.value_or(0); seconds > 0 && seconds < 1)
+      throw InputError("--stall-timeout is {} s; give at least 1, or 0 for never", seconds);
   } catch (const std::exception&) {
     mistake = std::current_exception();
   }

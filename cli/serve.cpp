@@ -24,7 +24,6 @@ void run_server(const ServeArguments& arguments, Job& job) {
   const DeviceTurn turn = take_device_turn(servers, device);
   if (!turn.warning.empty() && servers.is_root())
     console.note("warning: among the servers, " + turn.warning);
-  stop_on_interruptions();
   for (const ClientUsage& usage :
        serve(job.world(), job.clients(), {device, arguments.quota, stop_requested}, turn.turn)) {
     if (usage.failed || usage.answers == 0) continue;

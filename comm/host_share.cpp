@@ -5,6 +5,7 @@
 #include "base/byte_size.h"
 #include "base/fingerprint.h"
 #include "base/machine.h"
+#include "base/mapping.h"
 
 namespace halognn {
 
@@ -37,8 +38,9 @@ Demand tightest_limit(Communicator& ranks, std::vector<SharedLimit> limits, doub
 
 void require_host_memory(Communicator& ranks, double bytes, const std::string& what,
                          const std::string& remedy) {
-  const Demand demand =
-      tightest_limit(ranks, memory_limits(), bytes + static_cast<double>(own_resident_bytes()));
+  const Demand demand = tightest_limit(
+      ranks, memory_limits(),
+      bytes + static_cast<double>(own_resident_bytes() + Mapping::untouched_bytes()));
   ranks.together([&] {
     if (demand.asked <= demand.amount) return;
     throw InputError("{} would need over {}{}, and the job may use {} there; {}", what,

@@ -17,7 +17,7 @@ struct Demand {
 // limits, the amount is infinite.
 Demand tightest_limit(Communicator& ranks, std::vector<SharedLimit> limits, double asked);
 
-// Collective. Refuses the job unless each host has room for what its ranks hold now and `bytes`
+// Collective. Refuses the job unless each host has room for what its ranks have claimed and `bytes`
 // more. Memory is claimed lazily, so the kernel would otherwise end the job with no message.
 void require_host_memory(Communicator& ranks, double bytes, const std::string& what,
                          const std::string& remedy);

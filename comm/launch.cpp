@@ -6,6 +6,8 @@
 #include <fstream>
 
 #include "base/numbers.h"
+#include "base/text.h"
+#include "comm/mpirun_process.h"
 
 namespace halognn {
 namespace {
@@ -20,6 +22,16 @@ std::optional<Count> count_in_environment(const char* name) {
 bool is_typed_in_srun_shell() {
   return std::getenv("SLURM_PTY_PORT") != nullptr &&
          count_in_environment("SLURM_TASK_PID") != getpid() && std::ifstream("/dev/tty").is_open();
+}
+
+// sbatch hands the variables of the step in which it was called on to its script.
+bool is_in_batch_script() {
+  for (pid_t process = getppid(); process > 0; process = parent_of(process)) {
+    std::string title;
+    std::getline(std::ifstream(process_file(process, "cmdline")), title, '\0');
+    if (title.starts_with("slurmstepd")) return contains(title, ".batch");
+  }
+  return false;
 }
 
 Launch launch_in(Launch::By by, const char* rank, const char* ranks) {
@@ -38,6 +50,7 @@ Launch find_launch() {
   if (by_hydra) return pmi;
   if (is_typed_in_srun_shell()) return {};
   const Launch slurm = launch_in(Launch::By::srun, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS");
+  if (slurm.ranks > 1 && is_in_batch_script()) return {};
   if (slurm.ranks && slurm.ranks >= pmi.ranks) return slurm;
   if (pmi.ranks || std::getenv("PMI_RANK") != nullptr) return pmi;
   if (const auto rank = count_in_environment("PMIX_RANK"))

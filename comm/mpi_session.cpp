@@ -10,23 +10,33 @@
 namespace halognn {
 namespace {
 
-// Such as "Open MPI v4.1.4".
-std::string library_name() {
+std::string library_description() {
   std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
   int length = 0;
   MPI_Get_library_version(text.data(), &length);
-  std::string name(text.data(), std::strcspn(text.data(), ",\n"));
+  return text.data();
+}
+
+// Such as "Open MPI v4.1.4".
+std::string library_name() {
+  std::string name = library_description();
   std::ranges::replace(name, '\t', ' ');
-  return name;
+  return name.substr(0, name.find_first_of(",\n"));
 }
 
 bool is_open_mpi() { return library_name().starts_with("Open MPI"); }
+
+// MPICH's description has the flags that it was configured with.
+bool is_mpich_without_pmix() {
+  return library_name().starts_with("MPICH") && !contains(library_description(), "pmix");
+}
 
 [[noreturn]] void reject_launch(const Launch& launch) {
   const Count ranks = launch.ranks.value_or(1);
   if (launch.by == Launch::By::srun) {
     throw InputError("srun started {} tasks that {} cannot join into one job; add --mpi={} to srun",
-                     ranks, library_name(), is_open_mpi() ? "pmix" : "pmi2");
+                     ranks, library_name(),
+                     contains(library_description(), "pmix") || is_open_mpi() ? "pmix" : "pmi2");
   }
   throw InputError(
       "another MPI's launcher started {} ranks, which cannot join into one job; use the mpirun of "
@@ -42,17 +52,30 @@ bool open_mpi_speaks_pmi2() {
   return MPI_T_cvar_get_index("pmix_s2_priority", &index) == MPI_SUCCESS;
 }
 
-// Where it cannot reach Slurm's other tasks, MPI may end the process with advice to rebuild it.
-bool can_reach_other_tasks() {
-  if (std::getenv("PMIX_RANK") != nullptr) return true;
-  return std::getenv("PMI_RANK") != nullptr && (!is_open_mpi() || open_mpi_speaks_pmi2());
+// Slurm names a step's interface JOB.STEP. An srun within another step inherits that one's too.
+bool offers_interface(const char* rank_variable, const char* name_variable) {
+  const char* name = std::getenv(name_variable);
+  const char* job = std::getenv("SLURM_JOB_ID");
+  const char* step = std::getenv("SLURM_STEP_ID");
+  const bool is_inherited = name != nullptr && job != nullptr && step != nullptr &&
+                            contains(name, fmt::format("{}.", job)) &&
+                            !std::string_view(name).ends_with(fmt::format("{}.{}", job, step));
+  return std::getenv(rank_variable) != nullptr && !is_inherited;
+}
+
+// Otherwise MPI may hang, or end the process with advice to rebuild it. An unknown launcher may
+// have ways of its own, and so gets a try.
+bool may_reach_other_ranks(const Launch& launch) {
+  const bool has_pmix = offers_interface("PMIX_RANK", "PMIX_NAMESPACE");
+  const bool has_pmi = offers_interface("PMI_RANK", "PMI_JOBID");
+  if (!is_open_mpi()) return has_pmi || (has_pmix && !is_mpich_without_pmix());
+  if (has_pmix) return true;
+  if (launch.by == Launch::By::srun) return has_pmi && open_mpi_speaks_pmi2();
+  return std::getenv("MPI_LOCALNRANKS") == nullptr;
 }
 
 void start_mpi(const Launch& launch) {
-  if (launch.by == Launch::By::srun && !can_reach_other_tasks()) reject_launch(launch);
-  if (std::getenv("MPI_LOCALNRANKS") != nullptr && std::getenv("PMIX_RANK") == nullptr &&
-      is_open_mpi())
-    reject_launch(launch);
+  if (!launch.is_alone() && !may_reach_other_ranks(launch)) reject_launch(launch);
   // One thread calls at a time. But with less than MULTIPLE, Open MPI up to 4.1.6 and 5.0.3 gives
   // UCX a worker for one thread, which may corrupt messages.
   int granted = 0;

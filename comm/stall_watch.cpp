@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "base/machine.h"
 #include "base/stopwatch.h"
 
 namespace halognn {
@@ -10,7 +11,7 @@ namespace {
 constexpr double tick_seconds = 0.05;
 constexpr double beats_per_timeout = 16;
 // If rank 0 is lost, the ranks speak up in turn. The first ends the others, and so only it prints.
-constexpr double seconds_per_turn = 2;
+constexpr double seconds_per_turn = 5;
 
 }  // namespace
 
@@ -83,8 +84,11 @@ std::optional<std::string> StallWatch::tick(double seconds) {
   seconds_without_mpi_ = has_mpi ? 0 : seconds_without_mpi_ + seconds;
   if (const double patience = timeouts_while_answering * timeout_seconds_;
       seconds_without_mpi_ > patience + turn) {
-    return fmt::format("rank {} has waited {:g} s for MPI to join or part from the other ranks",
-                       rank_, patience);
+    return fmt::format(
+        "MPI has not started or ended in {:g} s, as when a rank is frozen or cut off; rank {} on "
+        "{} "
+        "waited for it, and cannot tell which",
+        patience, rank_, host_name().data());
   }
   if (!has_mpi) return std::nullopt;
   if (judge_) {

@@ -187,6 +187,11 @@ Hdf5Array::Hdf5Array(const Hdf5Reader& file, std::string name)
       chunk_size_(chunk_size_for(size_)) {
   const htri_t has_hashes = H5Aexists(array_.get(), hashes_name);
   file.require(size_ >= 0 && has_hashes >= 0, name_);
+  // An array may state any size without storing it. Another program may have compressed it.
+  constexpr Count most_values_a_byte = 2000;
+  file.require(
+      std::cmp_less_equal(divide_up(size_, most_values_a_byte), H5Dget_storage_size(array_.get())),
+      name_);
   if (has_hashes == 0 || size_ == 0) return;
   const Hdf5Id attribute(H5Aopen(array_.get(), hashes_name, H5P_DEFAULT));
   const Count chunks = H5Sget_simple_extent_npoints(Hdf5Id(H5Aget_space(attribute.get())).get());

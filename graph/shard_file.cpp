@@ -98,6 +98,13 @@ bool is_shard_name(const std::filesystem::path& path) {
   return fnmatch("part-[0-9]*.h5", path.filename().c_str(), 0) == 0;
 }
 
+std::vector<std::filesystem::path> files_of(const std::filesystem::path& source) {
+  if (!std::filesystem::is_directory(source)) return {source};
+  std::vector<std::filesystem::path> shards(std::filesystem::directory_iterator(source), {});
+  std::erase_if(shards, std::not_fn(is_shard_name));
+  return shards;
+}
+
 void write_shard(const std::filesystem::path& path, const Shard& shard,
                  const FeatureStream& features) {
   const auto& [header, topology, nodes] = shard;

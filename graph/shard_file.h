@@ -9,6 +9,8 @@ namespace halognn {
 
 std::filesystem::path shard_path(const std::filesystem::path& folder, Count part);
 bool is_shard_name(const std::filesystem::path& path);
+// The dataset itself, or the shards in a folder.
+std::vector<std::filesystem::path> files_of(const std::filesystem::path& source);
 
 // `features` take the place of the shard's.
 void write_shard(const std::filesystem::path& path, const Shard& shard,

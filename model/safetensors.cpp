@@ -39,8 +39,10 @@ void append_bytes(std::string& data, const std::vector<Stored>& values) {
   data.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Stored));
 }
 
+// Tensors that overlapped could take far more memory than the file.
 Tensor read_tensor(const std::filesystem::path& path, const std::string& name,
-                   const nlohmann::json& entry, std::span<const char> data) {
+                   const nlohmann::json& entry, std::span<const char> data,
+                   std::size_t& unclaimed) {
   const std::string type = entry.at("dtype");
   using Reader = std::pair<std::size_t, std::vector<float> (*)(std::span<const char>)>;
   static const std::map<std::string, Reader> readers{{"F16", {2, floats_from<Float16>}},
@@ -55,10 +57,11 @@ Tensor read_tensor(const std::filesystem::path& path, const std::string& name,
   const auto [begin, end] = entry.at("data_offsets").get<std::pair<std::size_t, std::size_t>>();
   bool overflow = false;
   for (const Count extent : tensor.shape) overflow |= __builtin_mul_overflow(bytes, extent, &bytes);
-  if (overflow || begin > end || end > data.size() || end - begin != bytes) {
+  if (overflow || begin > end || end > data.size() || end - begin != bytes || bytes > unclaimed) {
     throw InputError("{} is cut short or damaged at tensor {:?}; copy it again", path.string(),
                      name);
   }
+  unclaimed -= bytes;
   tensor.values = read_values(data.subspan(begin, bytes));
   return tensor;
 }
@@ -80,6 +83,8 @@ TensorFile read_safetensors(const std::filesystem::path& path) {
   if (length > bytes.size() - length_bytes) throw not_safetensors();
 
   TensorFile file;
+  const std::span<const char> data = bytes.subspan(length_bytes + length);
+  std::size_t unclaimed = data.size();
   try {
     const auto header = parse_shallow_json({bytes.data() + length_bytes, length});
     for (const auto& [name, entry] : header.get_ref<const nlohmann::json::object_t&>()) {
@@ -92,7 +97,7 @@ TensorFile read_safetensors(const std::filesystem::path& path) {
             if (!size.is_number_integer()) throw not_safetensors();
           }
         }
-        file.tensors[name] = read_tensor(path, name, entry, bytes.subspan(length_bytes + length));
+        file.tensors[name] = read_tensor(path, name, entry, data, unclaimed);
       }
     }
   } catch (const nlohmann::json::exception&) {

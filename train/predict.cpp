@@ -47,10 +47,9 @@ void require_possible_outputs(const PredictOptions& options, const Model& model)
   require_distinct_files(options);
 }
 
-// A folder of shards may hold earlier predictions too. No output has a shard's name.
 Inputs files_read(const PredictOptions& options) {
-  Inputs inputs{model_path(options.run)};
-  if (!fs::is_directory(options.source)) inputs.push_back(options.source);
+  Inputs inputs = files_of(options.source);
+  inputs.push_back(model_path(options.run));
   return inputs;
 }
 

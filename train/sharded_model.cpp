@@ -48,7 +48,8 @@ double least_bytes(const Device& device, const Architecture& architecture, const
   return bytes;
 }
 
-// Collective.
+// Collective. Checks that there is room for the buffers so far, which may be untouched, and
+// `bytes`.
 void require_room(Communicator& ranks, const Device& device, const Architecture& architecture,
                   Count nodes, double bytes) {
   constexpr const char* remedy = "lower --hidden or --layers, or use more machines";
@@ -97,6 +98,7 @@ ShardedModel::ShardedModel(Device& device, Communicator& ranks, Shard shard,
                      dataset_rows_, training);
     device.wait();
   });
+  require_room(ranks, device, architecture, nodes_.size(), 0);
   network_->prepare();
   ranks.together([&] {
     network_->add_later_layers();
@@ -104,6 +106,7 @@ ShardedModel::ShardedModel(Device& device, Communicator& ranks, Shard shard,
     probabilities_ = device.floats(std::vector<float>(nodes_.size()));
     device.wait();
   });
+  require_room(ranks, device, architecture, nodes_.size(), 0);
 }
 
 std::vector<float> ShardedModel::download(MatrixId matrix, Count columns) const {

@@ -5,6 +5,7 @@
 #include "base/fingerprint.h"
 #include "base/machine.h"
 #include "base/stopwatch.h"
+#include "graph/shard_file.h"
 #include "model/local_weights.h"
 #include "train/agreement.h"
 #include "train/checkpoint.h"
@@ -100,8 +101,8 @@ RunSummary scored_summary(const EpochLoop& loop, Trainer& trainer, const Model& 
 
 // A run that is repeated from its own config.toml writes the same again, and so loses nothing.
 Inputs inputs_of(const TrainOptions& options) {
-  Inputs inputs{model_path(options.initial_weights)};
-  if (!std::filesystem::is_directory(options.source)) inputs.push_back(options.source);
+  Inputs inputs = files_of(options.source);
+  inputs.push_back(model_path(options.initial_weights));
   if (!std::filesystem::is_regular_file(options.configuration_file)) return inputs;
   std::ifstream file(options.configuration_file);
   if (std::string(std::istreambuf_iterator(file), {}) != options.configuration)
@@ -212,9 +213,7 @@ TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify
   EpochLoop loop(ranks, trainer, options.schedule, metric_of(model),
                  resumes ? checkpoints.restore() : LoopState{});
   if (has_weights) loop.enter_starting_weights();
-  ranks.on_root([&] {
-    for (const EpochRecord& record : loop.state().history) folder->log(record);
-  });
+  ranks.on_root([&] { folder->start_log(loop.state().history); });
   options.survival.before_epochs();
   const double setup_seconds = std::ranges::max(ranks.all_gather(clock.seconds()));
 

@@ -3,6 +3,9 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include <climits>
+#include <cstring>
+
 #include "base/byte_size.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -32,24 +35,28 @@ std::optional<std::string> Archive::next() {
     if (status == ARCHIVE_EOF) return std::nullopt;
     // A warning here is about a name's encoding.
     check(status >= ARCHIVE_WARN);
-    if (kind_ == Kind::members) require_modest_size();
+    require_modest_size(stated_bytes_ += static_cast<double>(archive_entry_size(entry_)));
     const char* name = archive_entry_pathname(entry_);
+    if (name != nullptr && std::strlen(name) > PATH_MAX)
+      throw InputError("{} holds a name of over {} bytes, {}; pack it again with shorter ones",
+                       file_.name, PATH_MAX, quote(name));
     if (name != nullptr && (archive_entry_filetype(entry_) == AE_IFREG || is_link())) return name;
   }
 }
 
 // Deflate packs at most 1,032 bytes into one, so no zip or gzip is refused.
-void Archive::require_modest_size() {
+void Archive::require_modest_size(double bytes) const {
   constexpr double most_times = 2000;
   constexpr double always_allowed = 64 << 20;
-  stated_bytes_ += static_cast<double>(archive_entry_size(entry_));
+  if (bytes <= always_allowed) return;
   std::error_code is_pipe;
-  const auto packed = static_cast<double>(std::filesystem::file_size(file_.path, is_pipe));
-  if (stated_bytes_ <= std::max(always_allowed, most_times * packed)) return;
+  if (bytes <= most_times * static_cast<double>(std::filesystem::file_size(file_.path, is_pipe)))
+    return;
   throw InputError(
-      "{} would unpack to {}, over {} times its size; copy it again, or if that is right, unpack "
+      "{} would unpack to {} or more, over {} times its size; copy it again, or if that is right, "
+      "unpack "
       "it and import the folder",
-      file_.name, format_bytes(stated_bytes_), most_times);
+      file_.name, format_bytes(bytes), most_times);
 }
 
 bool Archive::is_link() const {
@@ -64,6 +71,7 @@ Count Archive::read(std::span<char> room) {
   }
   const la_ssize_t got = archive_read_data(reader_.get(), room.data(), room.size());
   check(got >= 0);
+  require_modest_size(read_bytes_ += static_cast<double>(got));
   // A member whose start is damaged passes for litter after the end.
   if (const Count used = archive_filter_bytes(reader_.get(), -1);
       got == 0 && kind_ == Kind::one_stream && std::filesystem::is_regular_file(file_.path) &&

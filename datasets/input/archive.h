@@ -27,7 +27,7 @@ class Archive {
 
  private:
   [[nodiscard]] bool is_link() const;
-  void require_modest_size();
+  void require_modest_size(double bytes) const;
   void check(bool fine) const;
 
   InputFile file_;
@@ -35,6 +35,7 @@ class Archive {
   std::unique_ptr<archive, int (*)(archive*)> reader_;
   archive_entry* entry_ = nullptr;
   double stated_bytes_ = 0;  // Of the members so far.
+  double read_bytes_ = 0;
 };
 
 }  // namespace halognn

@@ -144,6 +144,7 @@ def test_failures_name_the_way_out():
     refused("fetch cora -o data.h5", "404", "--mirror", code=1)
     Path("served/cora.npz").write_text("<html>Sign in</html>")
     refused("fetch cora -o data.h5", "delete cache/cora/cora.npz")
+    refused("fetch citeseer -o cache/citeseer/citeseer.npz --force", "is the input")
     refused("fetch corra -o data.h5", "citeseer")
 
 
@@ -183,5 +184,9 @@ def test_the_sites_certificates_count(server, monkeypatch):
 
 def test_no_message_has_the_password(server):
     mirror = f"http://ann:secret@127.0.0.1:{server.server_port}"
-    for flag, code in [("--mirror", 1), ("--miror", 2)]:
-        assert "secret" not in refused(f"fetch cora -o data.h5 {flag} {mirror}", code=code).stderr
+    for command, code in [
+        (f"fetch cora --mirror {mirror}", 1),
+        (f"fetch cora --miror {mirror.removeprefix('http://')}", 2),
+        (f"import {mirror}/x?token=secret", 2),
+    ]:
+        assert "secret" not in refused(f"{command} -o data.h5", code=code).stderr

@@ -1,6 +1,8 @@
 """Input past a limit is refused within bounded memory and disk. Messages have no control codes."""
 
+import bz2
 import gzip
+import json
 import resource
 import struct
 import subprocess
@@ -8,6 +10,7 @@ import tarfile
 import zipfile
 from pathlib import Path
 
+import h5py
 import pytest
 from commands import refused, run, save_table, small_dataset
 
@@ -40,6 +43,21 @@ def test_an_archive_is_refused_before_it_is_unpacked():
     disk = capped(resource.RLIMIT_FSIZE, 2**25)
     refused("import --edges sparse.tar -o data.h5", "sparse.tar", "128.00 GiB", **disk)
     refused("import --edges zeros.zip -o data.h5", "zeros.zip (edges.csv)", "NUL", **disk)
+    Path("blank.txt.bz2").write_bytes(bz2.compress((b" " * 4095 + b"\n") * 2**12) * 5)
+    refused("import blank.txt.bz2 -o data.h5", "2000 times its size")
+    with tarfile.open("names.tar", "w") as archive:
+        archive.addfile(tarfile.TarInfo("n" * 10**5))
+    assert len(refused("import names.tar -o data.h5", "a name of over").stderr) < 300
+
+
+def test_a_stored_file_cannot_claim_more_than_it_holds():
+    tensor = {"dtype": "F32", "shape": [2**18], "data_offsets": [0, 2**20]}
+    header = json.dumps({str(name): tensor for name in range(2000)}).encode()
+    Path("same.safetensors").write_bytes(struct.pack("<Q", len(header)) + header + bytes(2**20))
+    with h5py.File("hollow.h5", "w") as file:
+        file.create_dataset("header", shape=(2**31,), dtype="u1", chunks=(2**18,))
+    for name in ["same.safetensors", "hollow.h5"]:
+        refused(f"info {name}", name, "damaged", **capped(resource.RLIMIT_DATA, 2**30))
 
 
 @pytest.mark.parametrize(
@@ -48,9 +66,10 @@ def test_an_archive_is_refused_before_it_is_unpacked():
         "a." * 10**5 + "a = 1",
         "[" + '"a,".' * 10**5 + "a]",
         "1.1 . " * 10**5 + "1 = 1",
+        "1. " * 10**5 + "1 = 1",
         "#\n" * 2**22,
     ],
-    ids=["key", "heading", "numbers", "size"],
+    ids=["key", "heading", "numbers", "spaces", "size"],
 )
 def test_a_configuration_of_no_reasonable_shape(text):
     Path("deep.toml").write_text(text)

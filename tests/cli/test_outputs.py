@@ -83,6 +83,10 @@ def test_force_spares_every_input():
         "bench inference run data.h5 -o data.h5",
     ]:
         refused(f"{command} --force", "the input")
+    run("partition data.h5 --parts 1 -o parts")
+    os.rename("parts/part-0.h5", "elsewhere.h5")
+    os.symlink("../elsewhere.h5", "parts/part-0.h5")
+    refused("predict run parts -o elsewhere.h5 --force", "the input")
     refused("partition data.h5 --parts 2 -o days --force", "part-2024.h5", "not a shard")
     assert [contents(folder) for folder in ["data", "run", "days"]] == before
     for _ in range(2):

@@ -37,6 +37,15 @@ def test_a_warning_to_any_process_stops_the_job(target):
         assert_stopped_with_a_checkpoint(job)
 
 
+def test_sigterm_ends_a_server_whose_clients_have_nothing_to_save():
+    small_dataset()
+    run("train data.h5 -o run --epochs 1")
+    ranks = on_ranks("bench inference run data.h5 --device remote --seconds 90", "serve")
+    with started(ranks, until=lambda: "timing" in Path("log").read_text()) as job:
+        os.kill(process_of(1), signal.SIGTERM)
+        assert job.wait(60) == 128 + signal.SIGTERM
+
+
 def test_a_warning_while_mpi_starts_is_not_lost():
     small_dataset()
 

@@ -66,7 +66,7 @@ def test_ranks_in_separate_cpusets_keep_their_cores(train):
 def test_a_job_that_memory_cannot_hold_is_refused(train, launcher, source):
     command = f"{launcher} {train} {source} --layers 3 --hidden 512"
     outcomes = []
-    for mebibytes in [60, 150, 350, 1000]:
+    for mebibytes in [60, 150, 350, 2000]:
         with group("memory", {"memory.limit_in_bytes": mebibytes << 20}) as enter:
             status, text = shell(f"{enter}; {command}")
         outcomes.append((status, text.count("the job may use")))

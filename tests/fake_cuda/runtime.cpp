@@ -5,6 +5,7 @@
 #include <sstream>
 #include <vector>
 
+#include "base/machine.h"
 #include "tests/fake_cuda/memory.h"
 #include "tests/fake_cuda/streams.h"
 #include "tests/fake_cuda/violation.h"
@@ -72,7 +73,8 @@ cudaError_t cudaSetDevice(int device) {
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {
   if (!is_visible(device)) return cudaErrorInvalidDevice;
   std::snprintf(prop->name, sizeof prop->name, "fake GPU %d", visible_gpus()[device]);
-  std::snprintf(prop->uuid.bytes, sizeof prop->uuid.bytes, "GPU %d", visible_gpus()[device]);
+  std::snprintf(prop->uuid.bytes, sizeof prop->uuid.bytes, "%d %.12s", visible_gpus()[device],
+                halognn::host_name().data());
   prop->major = 7;
   prop->minor = 5;
   return cudaSuccess;

@@ -1,7 +1,10 @@
 #include "base/text.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unicode/casemap.h>
 #include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
 #include <unicode/ustring.h>
 
 #include "base/ids.h"
@@ -34,6 +37,26 @@ bool is_utf8(std::string_view text) {
   // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): its size is passed too.
   u_strFromUTF8(nullptr, 0, nullptr, text.data(), narrow<std::int32_t>(text.size()), &status);
   return status != U_INVALID_CHAR_FOUND;
+}
+
+std::string escaped(std::string_view text, std::string_view kept_codes) {
+  std::string shown;
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t start = at;
+    UChar32 letter = 0;
+    // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): within ICU's macro.
+    U8_NEXT(bytes, at, text.size(), letter);
+    const std::string_view spelling = text.substr(start, at - start);
+    if (letter < 0) {
+      shown += fmt::format("\\x{:02x}", fmt::join(bytes + start, bytes + at, "\\x"));
+    } else if (u_charType(letter) == U_CONTROL_CHAR && !contains(kept_codes, spelling)) {
+      shown += fmt::format("\\u{:04x}", letter);
+    } else {
+      shown += spelling;
+    }
+  }
+  return shown;
 }
 
 std::string lower_case(std::string_view text) {

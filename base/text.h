@@ -12,6 +12,9 @@
 namespace halognn {
 
 bool is_utf8(std::string_view text);
+// Spells out bytes that are not UTF-8, and the control codes that are not in `kept_codes`. The
+// latter get JSON's escapes, so that JSON still reads the same.
+std::string escaped(std::string_view text, std::string_view kept_codes);
 std::string lower_case(std::string_view text);
 // In Unicode's NFC, where an accented letter has one spelling.
 std::string composed(std::string_view text);

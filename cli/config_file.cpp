@@ -118,8 +118,9 @@ toml::table read_toml(const std::string& path) {
   std::string text;
   Count dots = 0;
   while (const auto line = lines.next()) {
-    if (text.size() + line->size() > most_bytes ||
-        (dots += dots_outside_numbers(*line)) > most_dots) {
+    const bool is_long = text.size() + line->size() > most_bytes;
+    if (!is_long) dots += dots_outside_numbers(*line);
+    if (is_long || dots > most_dots) {
       throw InputError(
           "{}: a configuration may have {} and {} dots outside numbers; check that this is one",
           lines.place(), format_bytes(Count{most_bytes}), most_dots);

@@ -1,8 +1,6 @@
 #include "cli/console.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
-#include <unicode/uchar.h>
 #include <unistd.h>
 
 #include <cmath>
@@ -22,26 +20,6 @@ void write_to_output(std::string_view text) {
   if (std::fflush(stdout) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
   }
-}
-
-// The escapes are JSON's, so that a report in JSON still reads the same.
-std::string escaped(std::string_view text, std::string_view kept_codes) {
-  std::string shown;
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
-  for (std::size_t at = 0; at < text.size();) {
-    const std::size_t start = at;
-    UChar32 letter = 0;
-    U8_NEXT(bytes, at, text.size(), letter);
-    const std::string_view spelling = text.substr(start, at - start);
-    if (letter < 0) {
-      shown += fmt::format("\\x{:02x}", fmt::join(bytes + start, bytes + at, "\\x"));
-    } else if (u_charType(letter) == U_CONTROL_CHAR && !contains(kept_codes, spelling)) {
-      shown += fmt::format("\\u{:04x}", letter);
-    } else {
-      shown += spelling;
-    }
-  }
-  return shown;
 }
 
 // An error may repeat any argument, such as an address that was given in place of a file.

@@ -29,10 +29,10 @@ unpack_arm_packages() {
   touch "$build/apt/status"
   local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures::=arm64 -o APT::Sandbox::User=root
     -o Dir::State::Lists="$build/apt/lists" -o Dir::State::status="$build/apt/status" -o Dir::Cache="$build/apt/cache")
-  local libraries
-  mapfile -t libraries < <(scripts/packages.sh --list test | grep -e '-dev$' | grep -v xsmm)
+  local wanted
+  mapfile -t wanted < <(scripts/packages.sh --list test | grep -e '-dev$' | grep -v xsmm)
   "${apt[@]}" update
-  "${apt[@]}" install --download-only -y --no-install-recommends "${libraries[@]}" libc6-dev >/dev/null
+  "${apt[@]}" install --download-only -y --no-install-recommends "${wanted[@]}" libc6-dev >/dev/null
   for package in "$build"/apt/cache/archives/*.deb; do dpkg -x "$package" "$root.partial"; done
   find "$root.partial" -type l -lname '/*' | while read -r link; do
     ln -sfn "$root$(readlink "$link")" "$link"

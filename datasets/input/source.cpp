@@ -43,8 +43,8 @@ void copy_member(Archive& archive, const InputFile& to) {
   bool is_tried = is_named_as_archive(to.path.filename().native());
   for (Count size = 0; const Count got = archive.read(block);) {
     copy.write({block.data(), block.data() + got});
-    if ((size += got) > trial_bytes && !std::exchange(is_tried, true) && !starts_as_text(to))
-      return;
+    size += got;
+    if (size > trial_bytes && !std::exchange(is_tried, true) && !starts_as_text(to)) return;
   }
 }
 

@@ -16,8 +16,9 @@ TEST(EdgeSorter, MatchesAStableSortInRangesOfAnySize) {
   EdgeList rich;
   for (Count edge = 0; edge < 40'000; ++edge) {
     // A third end at one hub, which is larger than a small range.
-    const auto [to, from, type, weight] = arcs.emplace_back(
-        edge % 3 == 0 ? 1500 : random.below(edge % 50 == 1 ? 20 : nodes - 9), random.below(20), random.below(2), edge);
+    const auto [to, from, type, weight] =
+        arcs.emplace_back(edge % 3 == 0 ? 1500 : random.below(edge % 50 == 1 ? 20 : nodes - 9),
+                          random.below(20), random.below(2), edge);
     plain.add(from, to);
     rich.add(from, to);
     rich.data.append({{weight}, {type}, {2, {weight, -weight}}});

@@ -127,10 +127,16 @@ void add_memory(CLI::App& parser, std::optional<Count>& bytes) {
       "Stay within this, such as 16G, by using the output's disk (default: the machine's)");
 }
 
-CLI::Option* add_duration(CLI::App& parser, const std::string& flag, std::optional<double>& seconds,
-                          const std::string& help) {
-  const auto set = [&seconds, flag](const std::string& text) { seconds = seconds_in(text, flag); };
-  return parser.add_option_function<std::string>(flag, set, help)->type_name("TIME");
+void add_duration(CLI::App& parser, const std::string& flag, std::optional<double>& seconds,
+                  double shortest, const std::string& help) {
+  const auto set = [&seconds, flag, shortest](const std::string& text) {
+    const double given = seconds_in(text, flag);
+    if (given > 0 && given < shortest)
+      throw CLI::ValidationError(
+          flag, fmt::format("{:?} is too short; give 0, or at least {} s", text, shortest));
+    seconds = given;
+  };
+  parser.add_option_function<std::string>(flag, set, help)->type_name("TIME");
 }
 
 void add_compute(CLI::App& parser, ComputeOptions& options) {

@@ -24,8 +24,9 @@ void add_byte_size(CLI::App& parser, const std::string& flag, std::optional<Coun
 void add_memory(CLI::App& parser, std::optional<Count>& bytes);
 
 // Seconds, a number with one of the units s, m, h and d, or hours:minutes:seconds.
-CLI::Option* add_duration(CLI::App& parser, const std::string& flag, std::optional<double>& seconds,
-                          const std::string& help);
+// It must be 0, or at least `shortest` seconds.
+void add_duration(CLI::App& parser, const std::string& flag, std::optional<double>& seconds,
+                  double shortest, const std::string& help);
 
 void add_compute(CLI::App& parser, ComputeOptions& options);
 void add_other_edges(CLI::App& parser, bool& allowed);

@@ -122,11 +122,10 @@ std::optional<std::string> parse_arguments(CLI::App& app, int argc, char** argv)
 }
 
 void add_stall_timeout(CLI::App& parser, std::optional<double>& seconds) {
-  add_duration(
-      parser, "--stall-timeout", seconds,
-      fmt::format("End a job of several ranks if one does not answer for so long; 0 for never "
-                  "(default: {} seconds)",
-                  default_stall_seconds));
+  add_duration(parser, "--stall-timeout", seconds, 1,
+               fmt::format("End a job of several ranks if one does not answer for so long; 0 for "
+                           "never (default: {} seconds)",
+                           default_stall_seconds));
 }
 
 int parse_and_run(int argc, char** argv, Console& console, Ranks& ranks) {
@@ -149,8 +148,6 @@ int parse_and_run(int argc, char** argv, Console& console, Ranks& ranks) {
   std::optional<std::string> help;
   try {
     help = parse_arguments(app, argc, argv);
-    if (const double seconds = session.stall_seconds.value_or(0); seconds > 0 && seconds < 1)
-      throw InputError("--stall-timeout is {} s; give at least 1, or 0 for never", seconds);
   } catch (const std::exception&) {
     mistake = std::current_exception();
   }

@@ -93,7 +93,7 @@ void add_survival(CLI::App& parser, Survival& survival) {
           "--checkpoint-every", survival.checkpoint_every,
           "Epochs between checkpoints; 0 for only when asked to stop (default: five minutes)")
       ->transform(whole_number(0, max_epochs));
-  add_duration(parser, "--time-limit", survival.time_limit,
+  add_duration(parser, "--time-limit", survival.time_limit, 0,
                "Checkpoint and stop after this long: seconds, 45m, 1.5h or 1:30:00");
 }
 

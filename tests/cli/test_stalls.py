@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 import pytest
-from commands import HALOGNN, run, small_dataset
+from commands import HALOGNN, refused, run, small_dataset
 from jobs import ENDLESS, errors, on_ranks, process_of, started
 
 WATCHED = f"{ENDLESS} --checkpoint-every 0 --stall-timeout 2"
@@ -34,6 +34,10 @@ def test_a_frozen_rank_is_named_once(ranks, frozen, culprit, waiters):
     (error,) = errors()
     assert culprit in error
     assert waiters in error
+
+
+def test_a_timeout_that_the_watch_could_not_keep_is_refused():
+    refused(f"{ENDLESS} --stall-timeout 0.01", "at least 1 s", ranks=2)
 
 
 def test_a_job_that_is_suspended_whole_goes_on():

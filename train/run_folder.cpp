@@ -44,18 +44,24 @@ RunFolder::RunFolder(fs::path path, bool replace, bool resume, std::string confi
 
 fs::path RunFolder::checkpoint_path() const { return checkpoint_path_in(path_); }
 
-void RunFolder::start_log(const std::vector<EpochRecord>& history) {
-  pending_metrics_.emplace(path_ / metrics_name, PendingOutput::Kind::file, true, Inputs{});
-  metrics_.emplace(pending_metrics_->path());
-  for (const EpochRecord& record : history) log(record);
-  if (replaces_a_model_) return;
+OutputFile& RunFolder::metrics() {
+  if (!metrics_) {
+    if (replaces_a_model_ || fs::is_regular_file(path_ / metrics_name))
+      pending_metrics_.emplace(path_ / metrics_name, PendingOutput::Kind::file, true, Inputs{});
+    metrics_.emplace(pending_metrics_ ? pending_metrics_->path() : path_ / metrics_name);
+  }
+  return *metrics_;
+}
+
+void RunFolder::log(const std::vector<EpochRecord>& records) {
+  for (const EpochRecord& record : records) metrics().write(to_json_line(record));
+  if (!pending_metrics_ || replaces_a_model_) return;
   pending_metrics_->commit();
   pending_metrics_.reset();
 }
 
-void RunFolder::log(const EpochRecord& record) { metrics_->write(to_json_line(record)); }
-
 void RunFolder::finish(const Model& model, const RunSummary& summary) {
+  metrics();  // Even a run of no epochs replaces the earlier log.
   metrics_.reset();
   PendingOutput model_file(path_ / model_name, PendingOutput::Kind::file, true, {});
   PendingOutput config_file(path_ / config_name, PendingOutput::Kind::file, true, {});

@@ -29,11 +29,13 @@ class RunFolder {
   [[nodiscard]] bool replaces_a_model() const { return replaces_a_model_; }
   // For a resumed run whose checkpoint says that the model is an earlier run's.
   void disown_model() { replaces_a_model_ = std::filesystem::exists(model_path(path_)); }
-  void start_log(const std::vector<EpochRecord>& history);
-  void log(const EpochRecord& record);
+  // The first records start the log anew.
+  void log(const std::vector<EpochRecord>& records);
   void finish(const Model& model, const RunSummary& summary);
 
  private:
+  OutputFile& metrics();
+
   std::filesystem::path path_;
   std::string configuration_;
   std::optional<FolderLock> lock_;

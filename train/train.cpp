@@ -213,13 +213,13 @@ TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify
   EpochLoop loop(ranks, trainer, options.schedule, metric_of(model),
                  resumes ? checkpoints.restore() : LoopState{});
   if (has_weights) loop.enter_starting_weights();
-  ranks.on_root([&] { folder->start_log(loop.state().history); });
+  ranks.on_root([&] { folder->log(loop.state().history); });
   options.survival.before_epochs();
   const double setup_seconds = std::ranges::max(ranks.all_gather(clock.seconds()));
 
   const Ending ending =
       run_epochs(ranks, loop, checkpoints, options.survival, clock, [&](const EpochRecord& record) {
-        ranks.on_root([&] { folder->log(record); });
+        ranks.on_root([&] { folder->log({record}); });
         observe(record);
       });
   if (ending == Ending::stopped) return {loop.state().epochs()};

@@ -6,10 +6,14 @@ The folders under tests/formats hold tiny synthetic graphs, and are never regene
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from commands import losses, run, table
 
-VERSIONS = sorted((Path(__file__).resolve().parents[1] / "formats").iterdir())
+FORMATS = Path(__file__).resolve().parents[1] / "formats"
+VERSIONS = sorted(FORMATS.glob("v*"))
+# Commit a817fd9 trained these on the shards beside them, which are those of v3/dense.h5.
+RUNS = sorted(path.parent for path in FORMATS.glob("runs/*/model.toml"))
 
 
 @pytest.mark.parametrize("stored", VERSIONS, ids=lambda path: path.name)
@@ -37,4 +41,17 @@ def test_stored_checkpoints_resume_as_before(stored):
     shutil.copy(stored / "checkpoint.h5", "run")
     notes = run("train stored/parts -o run --config stored/model.toml --resume", ranks=3).stderr
     assert "resuming after epoch 4" in notes
+    assert losses() == pytest.approx(losses(stored), rel=1e-5)
+
+
+@pytest.mark.parametrize("stored", RUNS, ids=lambda path: path.name)
+def test_stored_runs_predict_and_resume_as_before(stored):
+    Path("formats").symlink_to(FORMATS)
+    folder = f"formats/runs/{stored.name}"
+    run(f"predict {folder} formats/v3/dense.h5 -o out.csv --logits out.npy")
+    assert np.load("out.npy") == pytest.approx(np.load(stored / "logits.npy"), abs=1e-5)
+    Path("run").mkdir()
+    shutil.copy(stored / "checkpoint.h5", "run")
+    command = f"train formats/runs/parts -o run --config {folder}/model.toml --resume"
+    assert "resuming after epoch 4" in run(command, ranks=3).stderr
     assert losses() == pytest.approx(losses(stored), rel=1e-5)

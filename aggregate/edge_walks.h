@@ -4,8 +4,8 @@
 
 #include "aggregate/message.h"
 #include "base/activation.h"
-#include "base/curves.h"
 #include "base/host_device.h"
+#include "base/nonlinearity.h"
 
 namespace halognn {
 

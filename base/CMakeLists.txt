@@ -1,5 +1,6 @@
 halognn_library(base
-  SOURCES control_groups.cpp fingerprint.cpp folder_lock.cpp mapping.cpp memory_budget.cpp pending_output.cpp
-          scratch_file.cpp slab_matrix.cpp spool.cpp text.cpp
+  SOURCES control_groups.cpp files/folder_lock.cpp files/pending_output.cpp files/scratch_file.cpp
+          fingerprint.cpp memory/budget.cpp memory/mapping.cpp memory/spool.cpp slab_matrix.cpp
+          text.cpp
   PUBLIC FastFloat::fast_float fmt::fmt ICU::uc OpenMP::OpenMP_CXX
   PRIVATE PkgConfig::xxhash)

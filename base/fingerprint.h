@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "base/blocks.h"
+#include "base/memory/blocks.h"
 
 namespace halognn {
 

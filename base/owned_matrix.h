@@ -1,7 +1,7 @@
 // A zeroed slab matrix with its memory.
 #pragma once
 
-#include "base/mapping.h"
+#include "base/memory/mapping.h"
 #include "base/slab_matrix.h"
 
 namespace halognn {

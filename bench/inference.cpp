@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "bench/tenant.h"
-#include "train/model_fit.h"
+#include "model/inputs/compatibility.h"
 #include "train/run_folder.h"
 
 namespace halognn {

@@ -1,14 +1,14 @@
 #include "bench/kernels.h"
 
 #include "base/error.h"
-#include "base/pending_output.h"
+#include "base/files/pending_output.h"
 #include "bench/kernel_times.h"
 #include "bench/machine_peaks.h"
 #include "bench/metered_device.h"
 #include "datasets/generator.h"
+#include "model/inputs/edge_use.h"
 #include "model/local_weights.h"
 #include "partition/partition.h"
-#include "train/edge_use.h"
 #include "train/starting_model.h"
 
 namespace halognn {

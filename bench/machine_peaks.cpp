@@ -5,7 +5,7 @@
 #include <array>
 #include <cmath>
 
-#include "base/mapping.h"
+#include "base/memory/mapping.h"
 
 // Highway compiles the rest of this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE

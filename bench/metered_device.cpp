@@ -124,7 +124,7 @@ Measurement MeteredDevice::work_of(const op::LinearGradient& op) {
   for (const auto& term : op.terms) {
     const double gradient_density = density_of(term.output_gradient);
     const double sparser = std::min(input_density, gradient_density);
-    const double back = !op.input_gradient ? 0 : op.active_scale != 0 ? sparser : gradient_density;
+    const double back = !op.input_gradient ? 0 : op.relu_scale != 0 ? sparser : gradient_density;
     work.flops +=
         2 * (sparser + back) * static_cast<double>(shapes_.at(op.input.id).rows * term.weight.size);
     work.bytes += bytes_of(term.output_gradient);

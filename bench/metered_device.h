@@ -66,7 +66,9 @@ class MeteredDevice final : public ForwardingDevice {
     constexpr std::array crossings_by_step{1, 2, 2, 3};
     return pass("norm", op.input, crossings_by_step.at(static_cast<std::size_t>(op.step)));
   }
-  Measurement work_of(const op::Curve& op) { return pass("curve", op.input, op.backward ? 3 : 2); }
+  Measurement work_of(const op::Nonlinear& op) {
+    return pass("curve", op.input, op.backward ? 3 : 2);
+  }
   static Measurement work_of(const op::Blend& op) {
     return {"blend weights", 0, 0, 2 * sizeof(float) * static_cast<double>(op.runs * op.run)};
   }

@@ -4,10 +4,10 @@
 
 #include "base/stopwatch.h"
 #include "bench/measurement.h"
+#include "model/inputs/compatibility.h"
+#include "model/weight_distribution.h"
 #include "partition/partition.h"
-#include "train/model_fit.h"
 #include "train/run_folder.h"
-#include "train/weight_sharing.h"
 
 namespace halognn {
 namespace {

@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <new>
 
-#include "base/memory_budget.h"
+#include "base/memory/budget.h"
 
 void* operator new(std::size_t size) {
   constexpr std::size_t huge_page = 2 << 20;

@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/byte_size.h"
-#include "base/pending_output.h"
+#include "base/files/pending_output.h"
 #include "bench/inference.h"
 #include "cli/command.h"
 #include "train/run_folder.h"

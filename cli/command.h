@@ -6,7 +6,7 @@
 
 #include "cli/console.h"
 #include "cli/flags.h"
-#include "comm/communicator.h"
+#include "comm/mpi/communicator.h"
 #include "remote/job.h"
 #include "train/train.h"
 
@@ -18,8 +18,8 @@ struct Command {
   std::function<void(Console&)> run_alone;
   std::function<void(Console&, Communicator&)> run_on_ranks;
   std::function<void(Job&)> serve;
-  DeviceOptions* device = nullptr;  // Of a command that may use a remote one.
-  Survival* survival = nullptr;     // Of one that can stop on request.
+  DeviceOptions* device = nullptr;             // Of a command that may use a remote one.
+  CheckpointOptions* checkpointing = nullptr;  // Of one that can stop on request.
   std::function<bool()> is_dry_run = [] { return false; };
 };
 

@@ -1,7 +1,7 @@
 #include "cli/dataset_output.h"
 
-#include "base/memory_budget.h"
-#include "base/pending_output.h"
+#include "base/files/pending_output.h"
+#include "base/memory/budget.h"
 #include "cli/reports.h"
 #include "graph/dataset_file.h"
 

@@ -1,7 +1,7 @@
 // What 'import' and 'fetch' share: their last steps' flags, and writing and describing the result.
 #pragma once
 
-#include "base/pending_output.h"
+#include "base/files/pending_output.h"
 #include "cli/command.h"
 #include "datasets/import_options.h"
 #include "graph/dataset.h"

@@ -1,5 +1,5 @@
 // halognn evaluate
-#include "train/evaluate.h"
+#include "predict/evaluate.h"
 
 #include "cli/command.h"
 #include "cli/score_report.h"

@@ -5,7 +5,7 @@
 #include <functional>
 #include <optional>
 
-#include "train/applied_model.h"
+#include "predict/applied_model.h"
 
 namespace halognn {
 

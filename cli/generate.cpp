@@ -1,8 +1,8 @@
 // halognn generate
 #include <optional>
 
-#include "base/memory_budget.h"
-#include "base/pending_output.h"
+#include "base/files/pending_output.h"
+#include "base/memory/budget.h"
 #include "cli/command.h"
 #include "cli/reports.h"
 #include "datasets/generator.h"

@@ -7,12 +7,12 @@
 #include <thread>
 
 #include "base/error.h"
-#include "base/pending_output.h"
+#include "base/files/pending_output.h"
 #include "cli/command.h"
 #include "cli/stop_signals.h"
 #include "cli/version.h"
-#include "comm/mpi_session.h"
-#include "comm/mpirun_process.h"
+#include "comm/mpi/mpi_session.h"
+#include "comm/mpi/mpirun_process.h"
 #include "remote/remote_device.h"
 
 namespace halognn {
@@ -71,15 +71,15 @@ void run_command(const Command& command, Console& console, Ranks& ranks) {
   Job& job = *ranks.job;
   console = Console(!job.own_side().is_root());
   // A server has work to lose only if its clients have.
-  const bool trains = ranks.world().any(command.survival != nullptr);
+  const bool trains = ranks.world().any(command.checkpointing != nullptr);
   if (command.serve && trains) stop_on_interruptions();
   if (command.serve) return command.serve(job);
   require_same_command(job.own_side(), command);
   if (command.run_alone) return job.own_side().on_root([&] { command.run_alone(console); });
   if (role_for(command) == Role::client) {
     command.device->open_remote = [&job] { return open_remote_device(job.connection()); };
-    if (command.survival != nullptr) {
-      command.survival->stop_requested = [&job] {
+    if (command.checkpointing != nullptr) {
+      command.checkpointing->stop_requested = [&job] {
         return stop_requested() || job.connection().asked_to_stop();
       };
     }

@@ -32,7 +32,7 @@ nlohmann::ordered_json to_json(const Model& model) {
           {"features", architecture.learned_rows ? 0 : architecture.features},
           {"learned_rows", architecture.learned_rows ? architecture.features : 0},
           {"feature_names", model.feature_names},
-          {"normalize", name_of(model.normalisation.kind)},
+          {"normalize", name_of(model.scaling.kind)},
           {"classes", architecture.classes()},
           {"class_names", model.class_names},
           {"multi_label", model.multi_label},
@@ -63,7 +63,7 @@ std::string to_text(const Model& model) {
   add(architecture.learned_rows ? "learned rows" : "features",
       std::to_string(architecture.features));
   add("named", some_names(model.feature_names));
-  add("normalize", name_of(model.normalisation.kind));
+  add("normalize", name_of(model.scaling.kind));
   add(model.multi_label ? "labels" : "classes", some_names(model.class_names));
   if (const auto positive = positive_class_of(model))
     add("positive", shown_name(model.class_names[*positive]));

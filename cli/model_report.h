@@ -3,7 +3,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "model/model_file.h"
+#include "model/files/model_file.h"
 
 namespace halognn {
 

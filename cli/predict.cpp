@@ -1,5 +1,5 @@
 // halognn predict
-#include "train/predict.h"
+#include "predict/predict.h"
 
 #include <fmt/format.h>
 

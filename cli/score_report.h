@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "train/evaluate.h"
+#include "predict/evaluate.h"
 #include "train/records.h"
 
 namespace halognn {

@@ -3,7 +3,7 @@
 #include "cli/command.h"
 #include "cli/stop_signals.h"
 #include "comm/device_turn.h"
-#include "comm/thread_count.h"
+#include "comm/mpi/thread_count.h"
 #include "remote/server.h"
 
 namespace halognn {

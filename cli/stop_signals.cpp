@@ -6,7 +6,7 @@
 #include <thread>
 #include <utility>
 
-#include "base/pending_output.h"
+#include "base/files/pending_output.h"
 
 namespace halognn {
 namespace {

@@ -83,17 +83,17 @@ void add_schedule(CLI::App& parser, TrainOptions& options) {
   add_seed(parser, options.regularisation.seed, "Fixes initial weights and dropout");
 }
 
-void add_survival(CLI::App& parser, Survival& survival) {
-  survival.stop_requested = stop_requested;
-  survival.before_epochs = stop_on_interruptions;
-  parser.add_flag("--resume", survival.resume,
+void add_survival(CLI::App& parser, CheckpointOptions& checkpointing) {
+  checkpointing.stop_requested = stop_requested;
+  checkpointing.before_epochs = stop_on_interruptions;
+  parser.add_flag("--resume", checkpointing.resume,
                   "Go on from the folder's checkpoint, or start afresh if it has none");
   parser
       .add_option(
-          "--checkpoint-every", survival.checkpoint_every,
+          "--checkpoint-every", checkpointing.checkpoint_every,
           "Epochs between checkpoints; 0 for only when asked to stop (default: five minutes)")
       ->transform(whole_number(0, max_epochs));
-  add_duration(parser, "--time-limit", survival.time_limit, 0,
+  add_duration(parser, "--time-limit", checkpointing.time_limit, 0,
                "Checkpoint and stop after this long: seconds, 45m, 1.5h or 1:30:00");
 }
 
@@ -163,7 +163,7 @@ Command train_command(CLI::App& app) {
       ->check(CLI::IsMember({"node"}));
   add_task(parser, *options);
   add_schedule(parser, *options);
-  add_survival(parser, options->survival);
+  add_survival(parser, options->checkpointing);
   add_exchange(parser, options->exchange);
   add_compute(parser, options->compute);
   parser.callback([options, output] {
@@ -180,7 +180,7 @@ Command train_command(CLI::App& app) {
                 });
               },
           .device = &options->compute.device,
-          .survival = &options->survival,
+          .checkpointing = &options->checkpointing,
           .is_dry_run = [options] { return options->dry_run; }};
 }
 

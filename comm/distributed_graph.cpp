@@ -10,8 +10,7 @@ DistributedGraph::DistributedGraph(Device& device, Communicator& ranks, GraphPla
       rounding_key_(rounding_key) {
   // With no edge cut, every mode is exact, and this is the cheapest.
   if (cut_share_ == 0) options.mode = ExchangeMode::exact;
-  for (auto& [propagation, sums] : plan.sums)
-    sums_.try_emplace(propagation, link_, std::move(sums), options);
+  for (auto& [rule, sums] : plan.sums) sums_.try_emplace(rule, link_, std::move(sums), options);
   for (auto& [loops, walks] : plan.walks)
     walks_.try_emplace(loops, link_, std::move(walks), trains);
   const DenseMatrix& features = plan.edge_values.features;
@@ -24,10 +23,10 @@ DistributedGraph::DistributedGraph(Device& device, Communicator& ranks, GraphPla
   device.upload(edge_features_, features.values);
 }
 
-std::unique_ptr<Aggregator> DistributedGraph::aggregator(const Propagation& propagation,
+std::unique_ptr<Aggregator> DistributedGraph::aggregator(const SumRule& rule,
                                                          const AggregatorUse& use) {
-  return sums_.at(propagation)
-      .aggregator(use, derive_key(rounding_key_, link_.ranks.rank(), ++aggregators_made_));
+  return sums_.at(rule).aggregator(
+      use, derive_key(rounding_key_, link_.ranks.rank(), ++aggregators_made_));
 }
 
 void DistributedGraph::average(FloatsId sums, Count size) {

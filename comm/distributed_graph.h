@@ -1,8 +1,8 @@
 // The graph as layers see it: a rank's shard as part of the whole.
 #pragma once
 
-#include "comm/edge_graph.h"
-#include "comm/sum_graph.h"
+#include "comm/edges/edge_graph.h"
+#include "comm/halo/sum_graph.h"
 
 namespace halognn {
 
@@ -16,11 +16,9 @@ class DistributedGraph {
   DistributedGraph& operator=(const DistributedGraph&) = delete;
 
   // These serve what the plan's needs asked for.
-  std::unique_ptr<Aggregator> aggregator(const Propagation& propagation, const AggregatorUse& use);
-  [[nodiscard]] SummedRows rows_of(const Propagation& propagation) const {
-    return sums_.at(propagation).rows();
-  }
-  EdgeGraph& edges(Propagation::Loops loops) { return walks_.at(loops); }
+  std::unique_ptr<Aggregator> aggregator(const SumRule& rule, const AggregatorUse& use);
+  [[nodiscard]] SummedRows rows_of(const SumRule& rule) const { return sums_.at(rule).rows(); }
+  EdgeGraph& edges(SumRule::Loops loops) { return walks_.at(loops); }
   // For the edges as they were given. One of the two is null.
   [[nodiscard]] MatrixId edge_features() const { return edge_features_; }
   [[nodiscard]] FloatsId edge_weights() const { return edge_weights_; }
@@ -38,8 +36,8 @@ class DistributedGraph {
   double cut_share_;
   std::uint64_t rounding_key_;
   Count aggregators_made_ = 0;
-  std::map<Propagation, SumGraph> sums_;
-  std::map<Propagation::Loops, EdgeGraph> walks_;
+  std::map<SumRule, SumGraph> sums_;
+  std::map<SumRule::Loops, EdgeGraph> walks_;
   Matrix edge_features_;
   Floats edge_weights_;
 };

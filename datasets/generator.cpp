@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/error.h"
-#include "base/memory_budget.h"
+#include "base/memory/budget.h"
 #include "base/random.h"
 #include "graph/direction.h"
 #include "graph/edge_sorter.h"

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "base/error.h"
-#include "base/memory_budget.h"
+#include "base/memory/budget.h"
 #include "base/numbers.h"
 
 namespace halognn {

@@ -20,18 +20,19 @@ const char* split_name(std::uint8_t bit) {
 // Multi-label nodes that have none of the labels make one more stratum.
 std::vector<std::int32_t> strata_of(const NodeData& nodes) {
   std::vector<std::int32_t> strata = nodes.labels;
-  if (nodes.tasks == 0) return strata;
-  std::vector<Count> sizes(nodes.tasks + 1);
+  if (nodes.label_columns == 0) return strata;
+  std::vector<Count> sizes(nodes.label_columns + 1);
   sizes.back() = nodes.size() + 1;
-  for (Count at = 0; at < nodes.size() * nodes.tasks; ++at) {
-    if (nodes.answer(at / nodes.tasks, at % nodes.tasks) == Answer::yes) ++sizes[at % nodes.tasks];
+  for (Count at = 0; at < nodes.size() * nodes.label_columns; ++at) {
+    if (nodes.answer(at / nodes.label_columns, at % nodes.label_columns) == Answer::yes)
+      ++sizes[at % nodes.label_columns];
   }
   for (Count row = 0; row < nodes.size(); ++row) {
     if (strata[row] == unlabelled) continue;
-    strata[row] = narrow<std::int32_t>(nodes.tasks);
-    for (std::int32_t task = 0; task < nodes.tasks; ++task) {
-      if (nodes.answer(row, task) == Answer::yes && sizes[task] < sizes[strata[row]])
-        strata[row] = task;
+    strata[row] = narrow<std::int32_t>(nodes.label_columns);
+    for (std::int32_t column = 0; column < nodes.label_columns; ++column) {
+      if (nodes.answer(row, column) == Answer::yes && sizes[column] < sizes[strata[row]])
+        strata[row] = column;
     }
   }
   return strata;

@@ -45,7 +45,7 @@ struct LinearGradientJob {
   SlabMatrix input_gradient;
   // If not zero, `input` came from ReLU and dropout, and the gradient goes back through them: it is
   // multiplied by this where the input is positive, and is zero elsewhere.
-  float active_scale = 0;
+  float relu_scale = 0;
 
   [[nodiscard]] bool wants_input_gradient() const { return input_gradient.columns > 0; }
 };

@@ -7,8 +7,8 @@
 #include <cmath>
 
 #include "base/activation.h"
-#include "base/curves.h"
 #include "base/host_device.h"
+#include "base/nonlinearity.h"
 
 namespace halognn {
 
@@ -59,7 +59,7 @@ HALOGNN_HOST_DEVICE inline float inverse_deviation(float variance) {
 
 // output = dropout(curve(input)). Backward, the gradient in the output's place goes to the input's.
 template <class Rows, class Keys>
-struct CurvePass {
+struct NonlinearPass {
   Nonlinearity kind = Nonlinearity::elu;
   bool backward = false;
   Rows input;
@@ -69,7 +69,7 @@ struct CurvePass {
 
   template <class View>
   [[nodiscard]] auto viewed(View view) const {
-    return CurvePass<decltype(view(input)), decltype(view(dataset_rows))>{
+    return NonlinearPass<decltype(view(input)), decltype(view(dataset_rows))>{
         kind, backward, view(input), view(output), dropout, view(dataset_rows)};
   }
 };

@@ -51,7 +51,7 @@ void linear_gradient_reference(const LinearGradientJob& job) {
               double{term.output_gradient.at(row, out)} * term.weight[out * job.input.columns + in];
         }
       }
-      if (job.active_scale != 0) sum = job.input.at(row, in) > 0 ? sum * job.active_scale : 0;
+      if (job.relu_scale != 0) sum = job.input.at(row, in) > 0 ? sum * job.relu_scale : 0;
       job.input_gradient.set(row, in, static_cast<float>(sum));
     }
   }

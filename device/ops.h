@@ -138,7 +138,7 @@ struct LinearGradient {
   MatrixId input;
   std::vector<Term> terms;
   MatrixId input_gradient;
-  float active_scale = 0;
+  float relu_scale = 0;
 };
 
 // output = epilogue(input), in place if they are one. Sparse twins take dropout alone.
@@ -152,11 +152,11 @@ struct Activate {
 struct ActivateGradient {
   MatrixId gradient;
   MatrixId activations;
-  float active_scale = 1;
+  float relu_scale = 1;
 };
 
 using Norm = NormPass<MatrixId, FloatRange, IntegersId>;
-using Curve = CurvePass<MatrixId, IntegersId>;
+using Nonlinear = NonlinearPass<MatrixId, IntegersId>;
 using Blend = BlendValues<FloatRange>;
 using MultiplyWeights = WeightProduct<FloatRange>;
 
@@ -201,7 +201,7 @@ struct AdamStep {
 using Op = std::variant<op::Aggregate, op::WalkMessages, op::WalkSoftmax, op::CopyColumns,
                         op::TakeRows, op::AddRows, op::ScaleRows, op::EncodeRows, op::DecodeRows,
                         op::Linear, op::LinearGradient, op::Activate, op::ActivateGradient,
-                        op::Norm, op::Curve, op::Blend, op::MultiplyWeights, op::SumColumns,
+                        op::Norm, op::Nonlinear, op::Blend, op::MultiplyWeights, op::SumColumns,
                         op::CrossEntropy, op::BinaryCrossEntropy, op::Classify, op::AdamStep>;
 
 inline Phase phase_of(const Op& operation) {

@@ -52,7 +52,7 @@ std::uint64_t fingerprint_of(const Dataset& dataset, RowComparison& rows) {
   if (dataset.features.non_zeros)
     hash.add(dataset.features.offsets()).add(dataset.features.indices());
   for (const std::string& name : dataset.class_names) hash.add(name);
-  if (nodes.tasks > 0) hash.add(nodes.answers);
+  if (nodes.label_columns > 0) hash.add(nodes.answers);
   if (graph.data.width() > 0) hash.add(graph.data.weights.blocks()).add(graph.data.types.blocks());
   if (graph.data.feature_columns > 0) hash.add(graph.data.features.blocks());
   return hash.value();
@@ -86,7 +86,7 @@ DatasetSummary summarise(const Dataset& dataset) {
           .test = dataset.nodes.count_in(Split::test),
           .class_names = dataset.class_names,
           .fingerprint = fingerprint_of(dataset, rows),
-          .multi_label = dataset.nodes.tasks > 0,
+          .multi_label = dataset.nodes.label_columns > 0,
           .weighted = !dataset.graph.data.weights.empty(),
           .negative_edge = first_negative_edge(dataset),
           .feature_names = dataset.feature_names,

@@ -1,7 +1,7 @@
 // Edges in any order, however many there are.
 #pragma once
 
-#include "base/spool.h"
+#include "base/memory/spool.h"
 #include "graph/edge_data.h"
 
 namespace halognn {

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <tuple>
 
-#include "base/memory_budget.h"
+#include "base/memory/budget.h"
 
 namespace halognn {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "base/blocks.h"
+#include "base/memory/blocks.h"
 #include "graph/node_data.h"
 
 namespace halognn {

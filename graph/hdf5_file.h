@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "base/blocks.h"
+#include "base/memory/blocks.h"
 
 namespace halognn {
 

@@ -65,12 +65,13 @@ Count NodeData::count_in(Split split) const {
 }
 
 NodeData NodeData::select(std::span<const GlobalId> rows) const {
-  NodeData chosen{.tasks = tasks};
+  NodeData chosen{.label_columns = label_columns};
   chosen.features = select_rows(features, rows);
   for (const GlobalId row : rows) {
     chosen.labels.push_back(labels[row]);
     chosen.splits.push_back(splits[row]);
-    std::copy_n(answers.begin() + row * tasks, tasks, std::back_inserter(chosen.answers));
+    std::copy_n(answers.begin() + row * label_columns, label_columns,
+                std::back_inserter(chosen.answers));
     if (names.rows() > 0) append_text(chosen.names, text_at(names, row));
   }
   return chosen;

@@ -47,9 +47,9 @@ struct NodeData {
   std::vector<std::uint8_t> splits;
   TextColumn names;  // The input's ids. No rows if they are the row numbers.
 
-  // A multi-label dataset has an Answer for each vertex and task, and `labels` is 0 if any is
-  // known.
-  Count tasks = 0;
+  // A multi-label dataset has an Answer for each vertex and label column. A vertex's entry in
+  // `labels` is then 0 if any of its answers is known.
+  Count label_columns = 0;
   std::vector<std::uint8_t> answers;
 
   // `count` vertices about which nothing is known.
@@ -60,11 +60,12 @@ struct NodeData {
     return (splits[row] & static_cast<std::uint8_t>(split)) != 0;
   }
   void add_to(Split split, Count row) { splits[row] |= static_cast<std::uint8_t>(split); }
-  [[nodiscard]] Answer answer(Count row, Count task) const {
-    return static_cast<Answer>(answers[row * tasks + task]);
+  [[nodiscard]] Answer answer(Count row, Count column) const {
+    return static_cast<Answer>(answers[row * label_columns + column]);
   }
-  void set_answer(Count row, Count task, bool yes) {
-    answers[row * tasks + task] = static_cast<std::uint8_t>(yes ? Answer::yes : Answer::no);
+  void set_answer(Count row, Count column, bool yes) {
+    answers[row * label_columns + column] =
+        static_cast<std::uint8_t>(yes ? Answer::yes : Answer::no);
     labels[row] = 0;
   }
   // What the user calls a vertex.

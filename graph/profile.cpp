@@ -8,9 +8,9 @@ std::vector<Count> count_classes(const NodeData& nodes, Split split, Count class
   std::vector<Count> counts(classes);
   for (Count row = 0; row < nodes.size(); ++row) {
     if (!nodes.is_in(split, row)) continue;
-    if (nodes.tasks == 0 && nodes.labels[row] != unlabelled) ++counts[nodes.labels[row]];
-    for (Count task = 0; task < nodes.tasks; ++task) {
-      if (nodes.answer(row, task) == Answer::yes) ++counts[task];
+    if (nodes.label_columns == 0 && nodes.labels[row] != unlabelled) ++counts[nodes.labels[row]];
+    for (Count column = 0; column < nodes.label_columns; ++column) {
+      if (nodes.answer(row, column) == Answer::yes) ++counts[column];
     }
   }
   return counts;

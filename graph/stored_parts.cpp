@@ -142,7 +142,7 @@ void write_nodes(Hdf5Writer& file, const NodeData& nodes, const FeatureStream& f
     file.write("feature_columns", *features.non_zeros, features.indices());
   }
   file.write("labels", nodes.labels);
-  if (nodes.tasks > 0) file.write("answers", nodes.answers);
+  if (nodes.label_columns > 0) file.write("answers", nodes.answers);
   file.write("splits", nodes.splits);
   if (nodes.names.rows() > 0) write_csr(file, "names", nodes.names);
 }
@@ -156,9 +156,9 @@ NodeData read_nodes(const Hdf5Reader& file, Count rows, const DatasetSummary& su
   file.require(nodes.size() == rows && std::ranges::all_of(nodes.labels, is_label), "labels");
   file.require(std::ssize(nodes.splits) == rows, "splits");
   if (summary.multi_label) {
-    nodes.tasks = summary.classes();
+    nodes.label_columns = summary.classes();
     nodes.answers = file.read<std::uint8_t>("answers");
-    file.require(std::ssize(nodes.answers) == rows * nodes.tasks, "answers");
+    file.require(std::ssize(nodes.answers) == rows * nodes.label_columns, "answers");
   }
   if (file.has("names")) {
     nodes.names = {file.read<Count>("names_offsets"), file.read<char>("names")};

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "comm/propagation.h"
+#include "comm/halo/sum_rule.h"
 #include "model/layer_spec.h"
 
 namespace halognn {

@@ -27,13 +27,13 @@ class MultiplyFirst final : public Layer {
     device_.submit(op::Activate{output_, output_, epilogue});
   }
 
-  void backward(float active_scale) override {
+  void backward(float relu_scale) override {
     device_.submit(op::SumColumns{output_, weights_.bias.gradient});
     aggregator_->backward(output_, messages_, false);
     op::LinearGradient gradient{input_,
                                 {weights_.neighbours.term_for(messages_)},
                                 first_ ? MatrixId{} : input_.id(),
-                                active_scale};
+                                relu_scale};
     if (weights_.root) gradient.terms.push_back(weights_.root->term_for(output_));
     device_.submit(gradient);
   }
@@ -81,7 +81,7 @@ class AggregateFirst final : public Layer {
     device_.submit(linear);
   }
 
-  void backward(float active_scale) override {
+  void backward(float relu_scale) override {
     device_.submit(op::SumColumns{output_, weights_.bias.gradient});
     device_.submit(op::LinearGradient{aggregated_,
                                       {weights_.neighbours.term_for(output_)},
@@ -92,7 +92,7 @@ class AggregateFirst final : public Layer {
     }
     if (!wants_input_gradient_) return;
     aggregator_->backward(aggregated_, input_gradient_, weights_.root.has_value());
-    pass_gradient_back(device_, input_gradient_, input_, inputs_, active_scale);
+    pass_gradient_back(device_, input_gradient_, input_, inputs_, relu_scale);
   }
 
  private:
@@ -110,9 +110,9 @@ class AggregateFirst final : public Layer {
 
 }  // namespace
 
-Neighbourhood weighted_sum(const LayerContext& context, const Propagation& propagation) {
-  return {[&graph = context.graph, propagation](const AggregatorUse& use) {
-    return graph.aggregator(propagation, use);
+Neighbourhood weighted_sum(const LayerContext& context, const SumRule& rule) {
+  return {[&graph = context.graph, rule](const AggregatorUse& use) {
+    return graph.aggregator(rule, use);
   }};
 }
 

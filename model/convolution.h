@@ -18,7 +18,7 @@ struct Neighbourhood {
   bool linear = true;  // Otherwise it must come before Wn, on a dense input.
 };
 
-Neighbourhood weighted_sum(const LayerContext& context, const Propagation& propagation);
+Neighbourhood weighted_sum(const LayerContext& context, const SumRule& rule);
 
 // Picks the cheaper order of A and Wn, from facts that are the same on every rank.
 std::unique_ptr<Layer> make_convolution(const LayerContext& context,

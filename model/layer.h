@@ -21,10 +21,10 @@ class Layer {
   // Sets the output. The caller has put the activation in `epilogue`; the bias is the layer's.
   virtual void forward(const Pass& pass, op::Epilogue epilogue) = 0;
   // Finds the gradient in the output's place, and sets those of its parameters. Unless the layer is
-  // the first, it then overwrites its input with the input's gradient. If `active_scale` is not
+  // the first, it then overwrites its input with the input's gradient. If `relu_scale` is not
   // zero, the input came from ReLU and a dropout with that factor, and it goes back through them
   // too.
-  virtual void backward(float active_scale) = 0;
+  virtual void backward(float relu_scale) = 0;
 };
 
 struct BoundParameter {

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "aggregate/message.h"
-#include "base/curves.h"
 #include "base/ids.h"
+#include "base/nonlinearity.h"
 
 namespace halognn {
 

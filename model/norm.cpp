@@ -37,7 +37,7 @@ class NormStage final : public Layer {
     take(NormStep::normalise);
   }
 
-  void backward(float /*active_scale*/) override {
+  void backward(float /*relu_scale*/) override {
     Device& device = context_.device;
     const FloatRange sums = context_.parameter("bias").gradient;
     const FloatRange products = context_.parameter("weight").gradient;

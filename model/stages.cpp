@@ -13,9 +13,9 @@ class Sequence final : public Layer {
     first_->forward(pass, {.activation = {relu_between_}});
     second_->forward(pass, epilogue);
   }
-  void backward(float active_scale) override {
+  void backward(float relu_scale) override {
     second_->backward(relu_between_ ? 1 : 0);
-    first_->backward(active_scale);
+    first_->backward(relu_scale);
   }
 
  private:
@@ -38,14 +38,14 @@ class CurveStage final : public Layer {
              epilogue.dataset_rows};
     context_.device.submit(pass_);
   }
-  void backward(float /*active_scale*/) override {
+  void backward(float /*relu_scale*/) override {
     pass_.backward = true;
     context_.device.submit(pass_);
   }
 
  private:
   LayerContext context_;
-  op::Curve pass_;
+  op::Nonlinear pass_;
 };
 
 bool needs_curve(const LayerSpec& spec) {
@@ -80,16 +80,16 @@ class Residual final : public Layer {
       device.submit(op::Activate{context_.output, context_.output, epilogue});
   }
 
-  void backward(float active_scale) override {
+  void backward(float relu_scale) override {
     Device& device = context_.device;
     if (projected_.id()) {
       device.submit(op::LinearGradient{
-          context_.input, {projection().term_for(context_.output)}, skip_gradient_, active_scale});
+          context_.input, {projection().term_for(context_.output)}, skip_gradient_, relu_scale});
     } else {
       device.submit(op::CopyColumns{context_.input, 0, skip_gradient_, 0, context_.inputs});
-      pass_gradient_back(device, context_.output, skip_gradient_, context_.inputs, active_scale);
+      pass_gradient_back(device, context_.output, skip_gradient_, context_.inputs, relu_scale);
     }
-    inner_->backward(active_scale);
+    inner_->backward(relu_scale);
     if (!context_.first)
       device.submit(op::CopyColumns{skip_gradient_, 0, context_.input, 0, context_.inputs, true});
   }
@@ -151,9 +151,9 @@ Count finishing_stages(const LayerSpec& spec) {
 }
 
 void pass_gradient_back(Device& device, MatrixId gradient, MatrixId input, Count width,
-                        float active_scale) {
-  if (active_scale == 0) return device.submit(op::CopyColumns{gradient, 0, input, 0, width});
-  device.submit(op::ActivateGradient{gradient, input, active_scale});
+                        float relu_scale) {
+  if (relu_scale == 0) return device.submit(op::CopyColumns{gradient, 0, input, 0, width});
+  device.submit(op::ActivateGradient{gradient, input, relu_scale});
 }
 
 }  // namespace halognn

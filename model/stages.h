@@ -31,6 +31,6 @@ std::unique_ptr<Layer> make_linear(const LayerContext& context);
 
 // Sets `input` to its gradient, as Layer::backward must.
 void pass_gradient_back(Device& device, MatrixId gradient, MatrixId input, Count width,
-                        float active_scale);
+                        float relu_scale);
 
 }  // namespace halognn

@@ -1,7 +1,7 @@
 // The rows that could be sent to serve cut edges, and a least set of them that serves all.
 #pragma once
 
-#include "base/spool.h"
+#include "base/memory/spool.h"
 #include "partition/assignment.h"
 
 namespace halognn {

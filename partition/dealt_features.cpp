@@ -1,6 +1,6 @@
 #include "partition/dealt_features.h"
 
-#include "base/memory_budget.h"
+#include "base/memory/budget.h"
 
 namespace halognn {
 

@@ -1,7 +1,7 @@
 // Brings a dataset's features into the order of its shards, within the memory budget.
 #pragma once
 
-#include "base/spool.h"
+#include "base/memory/spool.h"
 #include "graph/feature_stream.h"
 
 namespace halognn {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/memory_budget.h"
+#include "base/memory/budget.h"
 #include "partition/coarsening.h"
 #include "partition/cover.h"
 

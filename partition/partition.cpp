@@ -1,9 +1,9 @@
 #include "partition/partition.h"
 
 #include "base/error.h"
+#include "base/files/pending_output.h"
 #include "base/fingerprint.h"
-#include "base/memory_budget.h"
-#include "base/pending_output.h"
+#include "base/memory/budget.h"
 #include "graph/shard_file.h"
 #include "partition/cover.h"
 #include "partition/dealt_features.h"

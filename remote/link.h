@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "comm/communicator.h"
+#include "comm/mpi/communicator.h"
 
 namespace halognn {
 

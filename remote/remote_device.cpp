@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "base/mapping.h"
+#include "base/memory/mapping.h"
 
 namespace halognn {
 namespace {

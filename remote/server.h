@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "comm/communicator.h"
+#include "comm/mpi/communicator.h"
 #include "device/open.h"
 
 namespace halognn {

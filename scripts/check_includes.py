@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LIBRARY_HOMES = {
-    "mpi.h": {"comm"},
-    "hwloc.h": {"comm"},
-    "comm/progress_engine.h": {"comm"},
+    "mpi.h": {"comm/mpi"},
+    "hwloc.h": {"comm/mpi"},
+    "comm/mpi/progress_engine.h": {"comm/mpi"},
     "metis.h": {"partition"},
     "hdf5.h": {"graph"},
     "archive": {"datasets"},
@@ -38,12 +38,18 @@ def folder_order(root: Path) -> list[str]:
     return listed[1].split()
 
 
-def faults_in(path: Path, folder: str, allowed: list[str]) -> Iterator[str]:
+def folder_of(path: Path, order: list[str]) -> str:
+    """The innermost of the listed folders that holds the path."""
+    return max((folder for folder in order if path.is_relative_to(folder)), key=len, default="")
+
+
+def faults_in(path: Path, folder: str, order: list[str]) -> Iterator[str]:
+    allowed = order[: order.index(folder) + 1]
     for number, line in enumerate(path.read_text().splitlines(), 1):
         if not (include := INCLUDE.match(line)):
             continue
         bracket, header = include.groups()
-        if bracket == '"' and (header.split("/")[0] not in allowed or ".." in header):
+        if bracket == '"' and (folder_of(Path(header), order) not in allowed or ".." in header):
             yield f"{path}:{number}: {folder} may include only from {', '.join(allowed)}"
         if "cuda" in header and "cuda" not in path.parts[-2:]:
             yield f"{path}:{number}: only a folder named cuda may include {header}"
@@ -65,14 +71,14 @@ def repeated_types(headers: list[Path]) -> Iterator[str]:
 def main() -> None:
     root = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parents[1]
     order = folder_order(root)
+    sources = {path for folder in order for path in (root / folder).rglob("*")}
     faults = [
         fault
-        for level, folder in enumerate(order)
-        for path in sorted((root / folder).rglob("*"))
+        for path in sorted(sources)
         if path.suffix in {".h", ".cpp", ".cu"}
-        for fault in faults_in(path, folder, order[: level + 1])
+        for fault in faults_in(path, folder_of(path.relative_to(root), order), order)
     ]
-    headers = [path for folder in [*order, "tests"] for path in (root / folder).rglob("*.h")]
+    headers = [path for path in sources if path.suffix == ".h"] + list(root.glob("tests/**/*.h"))
     faults += repeated_types(sorted(headers))
     if faults:
         sys.exit("\n".join(faults))

@@ -56,7 +56,7 @@ endif()
 
 if(HALOGNN_FUZZ)
   # Linking all of model would build the kernels too.
-  add_executable(fuzz_parsers fuzz/parsers.cpp ../model/safetensors.cpp)
+  add_executable(fuzz_parsers fuzz/parsers.cpp ../model/files/safetensors.cpp)
   target_link_libraries(fuzz_parsers PRIVATE halognn_datasets)
   target_link_options(fuzz_parsers PRIVATE -fsanitize=fuzzer)
 elseif(HALOGNN_SANITIZE)

@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "base/error.h"
-#include "base/pending_output.h"
+#include "base/files/pending_output.h"
 #include "graph/stored_parts.h"
+#include "model/weight_distribution.h"
 #include "train/agreement.h"
-#include "train/weight_sharing.h"
 
 namespace halognn {
 namespace {
@@ -21,7 +21,7 @@ FlagValues stored_settings(const TrainOptions& options) {
   settings["--precision"] = {name_of(options.compute.device.precision)};
   if (!options.initial_weights.empty())
     settings["--init-weights"] = {std::filesystem::absolute(options.initial_weights).string()};
-  if (const auto& every = options.survival.checkpoint_every)
+  if (const auto& every = options.checkpointing.checkpoint_every)
     settings["--checkpoint-every"] = {std::to_string(*every)};
   return settings;
 }

@@ -6,7 +6,7 @@
 
 #include "base/machine.h"
 #include "comm/device_turn.h"
-#include "comm/thread_count.h"
+#include "comm/mpi/thread_count.h"
 
 namespace halognn {
 namespace {

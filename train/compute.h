@@ -5,7 +5,7 @@
 #include <string>
 
 #include "base/notify.h"
-#include "comm/communicator.h"
+#include "comm/mpi/communicator.h"
 #include "device/open.h"
 
 namespace halognn {

@@ -3,10 +3,10 @@
 #include <malloc.h>
 
 #include "base/machine.h"
+#include "device/dry_device.h"
 #include "graph/shard_file.h"
+#include "model/inputs/compatibility.h"
 #include "partition/partition.h"
-#include "train/dry_device.h"
-#include "train/model_fit.h"
 #include "train/preconditions.h"
 #include "train/starting_model.h"
 
@@ -32,7 +32,7 @@ RankEstimate estimate_rank(const TrainOptions& options, const StartingModel& sta
     prepare_inputs(model, shard);
     match_classes(model, shard);
   }
-  if (model.normalisation.kind == Normalise::standard) features = DenseMatrix{width_of(features)};
+  if (model.scaling.kind == Normalise::standard) features = DenseMatrix{width_of(features)};
   if (const auto* dense = std::get_if<DenseMatrix>(&features);
       dense != nullptr && dense->values.empty())
     device.pretend_host_holds(estimate.nodes * dense->columns * Count{sizeof(float)});

@@ -21,13 +21,13 @@ SplitScores count_outcomes(Communicator& ranks, const NodeData& nodes,
   Count& all_right = counts.back();
   for (const Count row : rows) {
     bool right = true;
-    if (nodes.tasks == 0) {
+    if (nodes.label_columns == 0) {
       ++actual[nodes.labels[row]];
       ++predicted[outputs.best[row]];
       right = outputs.best[row] == nodes.labels[row];
       if (right) ++correct[nodes.labels[row]];
     }
-    for (Count task = 0; task < nodes.tasks; ++task) {
+    for (Count task = 0; task < nodes.label_columns; ++task) {
       if (nodes.answer(row, task) == Answer::unknown) continue;
       const bool has = nodes.answer(row, task) == Answer::yes;
       const bool said = outputs.logits[row * classes + task] > 0;
@@ -39,7 +39,8 @@ SplitScores count_outcomes(Communicator& ranks, const NodeData& nodes,
     if (right) ++all_right;
   }
   ranks.sum(counts);
-  SplitScores scores{.nodes = members, .correct = all_right, .multi_label = nodes.tasks > 0};
+  SplitScores scores{
+      .nodes = members, .correct = all_right, .multi_label = nodes.label_columns > 0};
   for (Count at = 0; at < classes; ++at)
     scores.classes.push_back({actual[at], predicted[at], correct[at]});
   return scores;
@@ -76,7 +77,7 @@ void add_areas(Communicator& ranks, const NodeData& nodes, const std::vector<Cou
                const Outputs& outputs, SplitScores& scores) {
   const Count classes = outputs.classes;
   std::vector<LogOdds> odds;
-  for (std::size_t at = 0; nodes.tasks == 0 && at < rows.size(); ++at)
+  for (std::size_t at = 0; nodes.label_columns == 0 && at < rows.size(); ++at)
     odds.emplace_back(outputs.logits.subspan(rows[at] * classes, classes));
   const Count step = std::max<Count>(entries_at_once / (scores.nodes / ranks.size() + 1), 1);
   for (Count first = 0; first < classes; first += step) {
@@ -85,7 +86,7 @@ void add_areas(Communicator& ranks, const NodeData& nodes, const std::vector<Cou
     for (std::size_t at = 0; at < rows.size(); ++at) {
       const Count row = rows[at];
       for (Count column = first; column < first + columns; ++column) {
-        if (nodes.tasks == 0) {
+        if (nodes.label_columns == 0) {
           entries.push_back(
               ranked_entry(column - first, odds[at](column), nodes.labels[row] == column));
         } else if (const Answer answer = nodes.answer(row, column); answer != Answer::unknown) {

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "comm/communicator.h"
+#include "comm/mpi/communicator.h"
 #include "graph/node_data.h"
 #include "train/scores.h"
 

@@ -1,7 +1,7 @@
 #include "train/load_shard.h"
 
 #include "base/error.h"
-#include "comm/host_share.h"
+#include "comm/mpi/host_share.h"
 #include "graph/shard_file.h"
 #include "partition/partition.h"
 

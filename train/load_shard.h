@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "base/notify.h"
-#include "comm/communicator.h"
+#include "comm/mpi/communicator.h"
 #include "graph/shard.h"
 
 namespace halognn {

@@ -7,10 +7,10 @@ namespace halognn {
 ClassBalance balance_of(Communicator& ranks, const NodeData& nodes, Split split, Count classes) {
   ClassBalance balance{count_classes(nodes, split, classes), std::vector<Count>(classes)};
   const Count members = nodes.count_in(split);
-  for (Count at = 0; at < classes && nodes.tasks == 0; ++at)
+  for (Count at = 0; at < classes && nodes.label_columns == 0; ++at)
     balance.without[at] = members - balance.with[at];
   for (Count row = 0; row < nodes.size(); ++row) {
-    for (Count task = 0; task < nodes.tasks && nodes.is_in(split, row); ++task) {
+    for (Count task = 0; task < nodes.label_columns && nodes.is_in(split, row); ++task) {
       if (nodes.answer(row, task) == Answer::no) ++balance.without[task];
     }
   }
@@ -40,25 +40,25 @@ Objective::Objective(Device& device, const NodeData& nodes, Split split,
     : device_(device), weights_(device.floats(weights)) {
   double total = 0;
   for (std::size_t at = 0; at < weights.size(); ++at) {
-    total += nodes.tasks > 0 ? static_cast<double>(balance.with[at] + balance.without[at])
-                             : double{weights[at]} * static_cast<double>(balance.with[at]);
+    total += nodes.label_columns > 0 ? static_cast<double>(balance.with[at] + balance.without[at])
+                                     : double{weights[at]} * static_cast<double>(balance.with[at]);
   }
   scale_ = static_cast<float>(total > 0 ? 1 / total : 0);
 
-  std::vector<std::int64_t> labels(nodes.tasks > 0 ? 0 : nodes.size(), unlabelled);
-  std::vector<float> answers(nodes.size() * nodes.tasks, -1);
+  std::vector<std::int64_t> labels(nodes.label_columns > 0 ? 0 : nodes.size(), unlabelled);
+  std::vector<float> answers(nodes.size() * nodes.label_columns, -1);
   for (Count row = 0; row < nodes.size(); ++row) {
     if (!nodes.is_in(split, row) || nodes.labels[row] == unlabelled) continue;
-    if (nodes.tasks == 0) labels[row] = nodes.labels[row];
-    for (Count task = 0; task < nodes.tasks; ++task) {
+    if (nodes.label_columns == 0) labels[row] = nodes.labels[row];
+    for (Count task = 0; task < nodes.label_columns; ++task) {
       if (const Answer answer = nodes.answer(row, task); answer != Answer::unknown)
-        answers[row * nodes.tasks + task] = answer == Answer::yes ? 1 : 0;
+        answers[row * nodes.label_columns + task] = answer == Answer::yes ? 1 : 0;
     }
   }
-  if (nodes.tasks == 0) {
+  if (nodes.label_columns == 0) {
     labels_ = device.integers(std::move(labels));
   } else {
-    answers_ = device.zero_matrix(nodes.size(), nodes.tasks);
+    answers_ = device.zero_matrix(nodes.size(), nodes.label_columns);
     device.upload(answers_, answers);
   }
 }

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "comm/communicator.h"
+#include "comm/mpi/communicator.h"
 #include "device/device.h"
 #include "graph/node_data.h"
 

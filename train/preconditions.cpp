@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "base/error.h"
-#include "train/edge_use.h"
+#include "model/inputs/edge_use.h"
 
 namespace halognn {
 
@@ -69,9 +69,9 @@ void note_exchange_limits(const Architecture& architecture, const ExchangeOption
                     "fixed weighted sums",
                     fmt::join(exact, ", ")));
   }
-  const std::set<Propagation> sums = needs_of(architecture).sums;
+  const std::set<SumRule> sums = needs_of(architecture).sums;
   if (exchange.mode == ExchangeMode::none &&
-      std::ranges::count(sums, Propagation::Scaling::none, &Propagation::scaling) > 0)
+      std::ranges::count(sums, SumRule::Scaling::none, &SumRule::scaling) > 0)
     notify(
         "warning: --exchange none can cost much accuracy when neighbours are summed; try delayed");
   if (exchange.mode != ExchangeMode::delayed || cut_share <= 0.5 || sums.empty()) return;

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "comm/communicator.h"
+#include "comm/mpi/communicator.h"
 #include "train/scores.h"
 
 namespace halognn {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "model/model_file.h"
+#include "model/files/model_file.h"
 #include "train/compute.h"
 #include "train/trainer.h"
 

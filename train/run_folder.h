@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <optional>
 
-#include "base/folder_lock.h"
-#include "base/pending_output.h"
-#include "model/model_file.h"
+#include "base/files/folder_lock.h"
+#include "base/files/pending_output.h"
+#include "model/files/model_file.h"
 #include "train/records.h"
 
 namespace halognn {

@@ -2,10 +2,10 @@
 
 #include "base/byte_size.h"
 #include "base/error.h"
-#include "comm/host_share.h"
+#include "comm/mpi/host_share.h"
+#include "model/inputs/edge_use.h"
 #include "model/local_weights.h"
 #include "model/stages.h"
-#include "train/edge_use.h"
 
 namespace halognn {
 namespace {

@@ -3,10 +3,10 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "model/files/weight_file.h"
+#include "model/inputs/compatibility.h"
+#include "model/inputs/edge_use.h"
 #include "model/layer.h"
-#include "model/weight_file.h"
-#include "train/edge_use.h"
-#include "train/model_fit.h"
 #include "train/run_folder.h"
 
 namespace halognn {
@@ -47,10 +47,10 @@ Model unfitted_model(const TrainOptions& options, const DatasetSummary& dataset,
     model.dataset_fingerprint = dataset.fingerprint;
   } else {
     model.feature_names = dataset.feature_names.names;
-    model.normalisation.kind = is_automatic && !fresh ? Normalise::none : options.normalise;
+    model.scaling.kind = is_automatic && !fresh ? Normalise::none : options.normalise;
   }
   if (fresh && options.normalise != Normalise::none && needs_of(model.architecture).edge_features)
-    model.edge_normalisation.kind = Normalise::automatic;
+    model.edge_scaling.kind = Normalise::automatic;
   return model;
 }
 
@@ -89,7 +89,7 @@ void take_dropout(const TrainOptions& options, Model& model) {
         refuse(flag_for_setting(key), value.dump(), now[key].dump());
     }
   }
-  const Normalise kind = model.normalisation.kind;
+  const Normalise kind = model.scaling.kind;
   if (options.normalise != Normalise::automatic && options.normalise != kind)
     refuse("--normalize", name_of(kind), name_of(options.normalise));
 }
@@ -140,7 +140,7 @@ Architecture fitted_architecture(Architecture architecture, const DatasetSummary
   const GraphNeeds needs = needs_of(architecture);
   architecture.feature_weights = fresh && !dataset.weighted && dataset.edge_features == 1 &&
                                  !needs.edge_features &&
-                                 std::ranges::any_of(needs.sums, &Propagation::weighted);
+                                 std::ranges::any_of(needs.sums, &SumRule::weighted);
   architecture.weighted_sums = fresh && (dataset.weighted || architecture.feature_weights);
   parameters_of(architecture);  // Each layer checks its own settings.
   return architecture;

@@ -2,7 +2,7 @@
 // model, or that of a checkpoint.
 #pragma once
 
-#include "model/model_file.h"
+#include "model/files/model_file.h"
 #include "train/train.h"
 
 namespace halognn {

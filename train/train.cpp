@@ -6,17 +6,17 @@
 #include "base/machine.h"
 #include "base/stopwatch.h"
 #include "graph/shard_file.h"
+#include "model/inputs/compatibility.h"
+#include "model/inputs/feature_statistics.h"
+#include "model/inputs/node_keys.h"
 #include "model/local_weights.h"
+#include "model/weight_distribution.h"
 #include "train/agreement.h"
 #include "train/checkpoint.h"
-#include "train/feature_statistics.h"
+#include "train/checkpoint_schedule.h"
 #include "train/load_shard.h"
-#include "train/model_fit.h"
-#include "train/node_keys.h"
 #include "train/preconditions.h"
-#include "train/run_epochs.h"
 #include "train/run_folder.h"
-#include "train/weight_sharing.h"
 
 namespace halognn {
 namespace {
@@ -34,7 +34,7 @@ void require_same_weights(Communicator& ranks, const Network& network,
 }
 
 bool has_checkpoint_to_resume(const TrainOptions& options) {
-  return options.survival.resume && std::filesystem::exists(checkpoint_path_in(options.run));
+  return options.checkpointing.resume && std::filesystem::exists(checkpoint_path_in(options.run));
 }
 
 std::string divergence_message(Count epoch) {
@@ -115,14 +115,14 @@ StartingModel open_run(std::optional<RunFolder>& folder, const TrainOptions& opt
                        Count rank_count, const Notify& notify) {
   const DatasetSummary dataset = peek_summary(options.source, rank_count);
   const auto open = [&] {
-    folder.emplace(options.run, options.replace, options.survival.resume, options.configuration,
-                   inputs_of(options));
+    folder.emplace(options.run, options.replace, options.checkpointing.resume,
+                   options.configuration, inputs_of(options));
   };
   if (!has_checkpoint_to_resume(options)) {
     StartingModel start = starting_model(options, dataset, notify);
     check_run(options, start.model.architecture, dataset, notify);
     open();
-    if (options.survival.resume)
+    if (options.checkpointing.resume)
       notify(
           fmt::format("{} has no checkpoint, so the run starts at epoch 1", options.run.string()));
     return start;
@@ -145,7 +145,7 @@ bool start_weights(Communicator& ranks, Trainer& trainer, Model& model, std::uin
 }
 
 EarlierParts earlier_parts(const TrainOptions& options) {
-  if (options.survival.resume) return EarlierParts::reuse;
+  if (options.checkpointing.resume) return EarlierParts::reuse;
   return options.replace ? EarlierParts::replace : EarlierParts::keep;
 }
 
@@ -214,18 +214,18 @@ TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify
                  resumes ? checkpoints.restore() : LoopState{});
   if (has_weights) loop.enter_starting_weights();
   ranks.on_root([&] { folder->log(loop.state().history); });
-  options.survival.before_epochs();
+  options.checkpointing.before_epochs();
   const double setup_seconds = std::ranges::max(ranks.all_gather(clock.seconds()));
 
-  const Ending ending =
-      run_epochs(ranks, loop, checkpoints, options.survival, clock, [&](const EpochRecord& record) {
-        ranks.on_root([&] { folder->log({record}); });
-        observe(record);
-      });
+  const Ending ending = run_epochs(ranks, loop, checkpoints, options.checkpointing, clock,
+                                   [&](const EpochRecord& record) {
+                                     ranks.on_root([&] { folder->log({record}); });
+                                     observe(record);
+                                   });
   if (ending == Ending::stopped) return {loop.state().epochs()};
   const std::string unsaved =
       ending == Ending::over
-          ? save_last_checkpoint(ranks, checkpoints, loop.state(), options.survival)
+          ? save_last_checkpoint(ranks, checkpoints, loop.state(), options.checkpointing)
           : "";
   const std::vector<float> weights = loop.finish();
   const std::string divergence =

@@ -4,13 +4,13 @@
 #include <filesystem>
 #include <functional>
 
-#include "model/normalisation.h"
+#include "model/inputs/feature_scaling.h"
 #include "train/compute.h"
 #include "train/epoch_loop.h"
 
 namespace halognn {
 
-struct Survival {
+struct CheckpointOptions {
   bool resume = false;
   std::optional<Count>
       checkpoint_every;              // In epochs, with 0 for never. Otherwise the clock decides.
@@ -36,7 +36,7 @@ struct TrainOptions {
   ExchangeOptions exchange;
   ComputeOptions compute;
   Schedule schedule;
-  Survival survival;
+  CheckpointOptions checkpointing;
   std::optional<Metric> metric;
   ClassWeights class_weights;
   Normalise normalise = Normalise::automatic;

@@ -1,8 +1,8 @@
 #include "aggregate/cpu/edge_walks.h"
 
 #include "aggregate/cpu/message_slabs.h"
+#include "base/memory/workspace.h"
 #include "base/shared_tasks.h"
-#include "base/workspace.h"
 
 namespace halognn {
 namespace {

@@ -7,8 +7,8 @@
 #include <atomic>
 
 #include "aggregate/cpu/source_blocks.h"
+#include "base/memory/workspace.h"
 #include "base/shared_tasks.h"
-#include "base/workspace.h"
 
 namespace halognn {
 namespace {

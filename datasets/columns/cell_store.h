@@ -1,7 +1,7 @@
 // Some columns of a table, kept as text until all of their cells have been seen.
 #pragma once
 
-#include "base/spool.h"
+#include "base/memory/spool.h"
 #include "datasets/tables/table.h"
 
 namespace halognn {

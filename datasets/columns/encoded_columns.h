@@ -1,7 +1,7 @@
 // A table's features in a compact form, where a category is one number, and their expansion.
 #pragma once
 
-#include "base/spool.h"
+#include "base/memory/spool.h"
 #include "graph/feature_stream.h"
 
 namespace halognn {

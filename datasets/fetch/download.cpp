@@ -11,8 +11,8 @@
 
 #include "base/byte_size.h"
 #include "base/error.h"
+#include "base/files/pending_output.h"
 #include "base/numbers.h"
-#include "base/pending_output.h"
 
 namespace halognn {
 namespace fs = std::filesystem;

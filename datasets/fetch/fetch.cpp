@@ -3,8 +3,8 @@
 #include <cstdlib>
 
 #include "base/error.h"
-#include "base/folder_lock.h"
-#include "base/pending_output.h"
+#include "base/files/folder_lock.h"
+#include "base/files/pending_output.h"
 #include "base/random.h"
 #include "datasets/fetch/catalogue.h"
 #include "datasets/import.h"

@@ -218,18 +218,18 @@ class ArrayReader {
           "{} has {} rows; give one set of labels, with a row for each of the {} nodes",
           matrix.origin, matrix.rows, nodes().size());
     }
-    start_tasks(nodes(), matrix.columns, matrix.origin);
+    start_label_columns(nodes(), matrix.columns, matrix.origin);
     std::ranges::fill(nodes().answers, static_cast<std::uint8_t>(Answer::no));
     std::ranges::fill(nodes().labels, 0);
     matrix.entries.batches()([&](const EdgeBatch& batch) {
       for (Count at = 0; at < batch.size(); ++at) {
-        const auto [row, task] = batch.ends[at];
+        const auto [row, column] = batch.ends[at];
         const float value = batch.data.weights[at];
         if (value != 0 && value != 1) {
           throw InputError("{}, row {}: {} is not 0 or 1; save the labels as booleans",
                            matrix.origin, row, value);
         }
-        nodes().set_answer(row, task, value == 1);
+        nodes().set_answer(row, column, value == 1);
       }
     });
     collapse_one_hot(nodes(), options_.labels, notify_);
@@ -241,7 +241,7 @@ class ArrayReader {
     const auto names = arrays_.take({"class_names"});
     if (!names) return;
     std::vector<std::string>& classes = raw_.dataset.class_names;
-    if (nodes().tasks > 0) names->require_one_each(nodes().tasks, "name", "labels");
+    if (nodes().label_columns > 0) names->require_one_each(nodes().label_columns, "name", "labels");
     IdIndex places;
     for (const std::string& name : names->texts()) places.insert(composed(name));
     if (places.size() < names->size())

@@ -31,7 +31,7 @@ void read_class_map(const nlohmann::json& map, const std::string& origin, Datase
   if (map.empty()) return;
   const Count nodes = dataset.nodes.size();
   const Count columns = map.front().is_array() ? std::ssize(map.front()) : 1;
-  if (columns != 1) start_tasks(dataset.nodes, columns, origin);
+  if (columns != 1) start_label_columns(dataset.nodes, columns, origin);
   std::vector<double> values(nodes * columns, NAN);
   for (const auto& entry : map.items()) {
     const Count row = parse_count(entry.key()).value_or(nodes);

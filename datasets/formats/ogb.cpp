@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "base/error.h"
-#include "base/memory_budget.h"
+#include "base/memory/budget.h"
 #include "base/numbers.h"
 #include "datasets/features.h"
 #include "datasets/formats/format.h"

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/spool.h"
+#include "base/memory/spool.h"
 #include "graph/node_data.h"
 
 namespace halognn {

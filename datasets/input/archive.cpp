@@ -54,8 +54,7 @@ void Archive::require_modest_size(double bytes) const {
     return;
   throw InputError(
       "{} would unpack to {} or more, over {} times its size; copy it again, or if that is right, "
-      "unpack "
-      "it and import the folder",
+      "unpack it and import the folder",
       file_.name, format_bytes(bytes), most_times);
 }
 

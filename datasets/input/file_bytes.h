@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "base/spool.h"
+#include "base/memory/spool.h"
 
 namespace halognn {
 

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "base/pending_output.h"
+#include "base/files/pending_output.h"
 #include "datasets/input/input_file.h"
 #include "datasets/input/npy.h"
 

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "base/error.h"
-#include "base/mapping.h"
+#include "base/memory/mapping.h"
 #include "datasets/input/foreign_formats.h"
 
 namespace halognn {

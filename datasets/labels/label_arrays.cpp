@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "base/error.h"
-#include "base/memory_budget.h"
+#include "base/memory/budget.h"
 #include "datasets/labels/classes.h"
 
 namespace halognn {
@@ -43,13 +43,13 @@ void set_answers(NodeData& nodes, const LabelMatrix& labels) {
   Count at = 0;
   labels.values([&](const std::vector<double>& values) {
     for (const double value : values) {
-      const Count row = at / nodes.tasks;
-      const Count task = at++ % nodes.tasks;
+      const Count row = at / nodes.label_columns;
+      const Count column = at++ % nodes.label_columns;
       if (value == no || value == 1) {
-        nodes.set_answer(row, task, value == 1);
+        nodes.set_answer(row, column, value == 1);
       } else if (!std::isnan(value) && value != -1 && value != -100) {
         throw InputError("{}, label {}: {} is not 0 or 1; several labels a node must each be one",
-                         labels.place_of(row), task, value);
+                         labels.place_of(row), column, value);
       }
     }
   });
@@ -57,20 +57,20 @@ void set_answers(NodeData& nodes, const LabelMatrix& labels) {
 
 }  // namespace
 
-void start_tasks(NodeData& nodes, Count tasks, const std::string& origin) {
-  if (tasks < 1 || tasks > max_classes) {
-    throw InputError("{} has {} labels a node; give from 1 to {}", origin, tasks, max_classes);
+void start_label_columns(NodeData& nodes, Count columns, const std::string& origin) {
+  if (columns < 1 || columns > max_classes) {
+    throw InputError("{} has {} labels a node; give from 1 to {}", origin, columns, max_classes);
   }
-  require_memory(nodes.size(), tasks, fmt::format("{}: {} labels a node", origin, tasks),
+  require_memory(nodes.size(), columns, fmt::format("{}: {} labels a node", origin, columns),
                  "keep fewer");
-  nodes.tasks = tasks;
-  nodes.answers.assign(nodes.size() * tasks, static_cast<std::uint8_t>(Answer::unknown));
+  nodes.label_columns = columns;
+  nodes.answers.assign(nodes.size() * columns, static_cast<std::uint8_t>(Answer::unknown));
 }
 
 void set_labels(Dataset& dataset, const LabelMatrix& labels, const LabelOptions& options,
                 const Notify& notify) {
   if (labels.columns == 1) return set_numbered_classes(dataset, labels, options, notify);
-  start_tasks(dataset.nodes, labels.columns, labels.place_of(0));
+  start_label_columns(dataset.nodes, labels.columns, labels.place_of(0));
   set_answers(dataset.nodes, labels);
   collapse_one_hot(dataset.nodes, options, notify);
   dataset.class_names = numbered_names(labels.columns);
@@ -106,22 +106,22 @@ void collapse_one_hot(NodeData& nodes, const LabelOptions& options, const Notify
   Count without = 0;
   for (Count row = 0; row < nodes.size(); ++row) {
     if (nodes.labels[row] == unlabelled) continue;
-    for (std::int32_t task = 0; task < nodes.tasks; ++task) {
-      const Answer answer = nodes.answer(row, task);
+    for (std::int32_t column = 0; column < nodes.label_columns; ++column) {
+      const Answer answer = nodes.answer(row, column);
       if (answer == Answer::no) continue;
       if (answer == Answer::unknown || classes[row] != unlabelled) return;
-      classes[row] = task;
+      classes[row] = column;
     }
     without += classes[row] == unlabelled ? 1 : 0;
   }
-  if (without > 0 && (options.as_given || nodes.tasks == 1)) return;
+  if (without > 0 && (options.as_given || nodes.label_columns == 1)) return;
   notify(without == 0
              ? "every labelled node has exactly one of the labels, so they are taken as classes"
              : fmt::format("the labels are one-hot, so they are taken as classes, and {} rows of "
                            "zeros as no label; with --labels-as-given those are answers too",
                            without));
   nodes.labels = std::move(classes);
-  nodes.tasks = 0;
+  nodes.label_columns = 0;
   nodes.answers = {};
 }
 

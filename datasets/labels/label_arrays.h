@@ -1,4 +1,4 @@
-// Labels that come as numbers: one class a node, or a 0 or 1 for each of several tasks.
+// Labels that come as numbers: one class a node, or a 0 or 1 for each of several labels.
 #pragma once
 
 #include "datasets/import_options.h"
@@ -8,7 +8,7 @@
 namespace halognn {
 
 // Makes the nodes multi-label and all unlabelled.
-void start_tasks(NodeData& nodes, Count tasks, const std::string& origin);
+void start_label_columns(NodeData& nodes, Count columns, const std::string& origin);
 
 struct LabelMatrix {
   Blocks<std::vector<double>> values;  // `columns` for each node.

@@ -17,7 +17,7 @@ std::optional<LabelTwin> find_label_twin(const Blocks<std::vector<float>>& value
     Count agreeing = 0;
     std::map<std::int32_t, float> value_of_class;
   };
-  if (nodes.tasks > 0 || candidates.empty()) return std::nullopt;
+  if (nodes.label_columns > 0 || candidates.empty()) return std::nullopt;
   std::vector<Candidate> left;
   left.reserve(candidates.size());
   for (const Count column : candidates) left.push_back({column});

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "base/blocks.h"
+#include "base/memory/blocks.h"
 #include "datasets/import_options.h"
 #include "datasets/input/npy.h"
 #include "graph/dataset.h"

@@ -80,11 +80,12 @@ void LabelColumns::finish_lists(Dataset& dataset, const Notify& notify) {
   dataset.class_names = classes_.set_classes(cells_.entries, notify);
   if (dataset.class_names.empty()) return;
   NodeData& nodes = dataset.nodes;
-  start_tasks(nodes, std::ssize(dataset.class_names), "column " + quote(names_[0]));
+  start_label_columns(nodes, std::ssize(dataset.class_names), "column " + quote(names_[0]));
   for (Count row = 0; row < cells_.rows(); ++row) {
     const std::span<const std::int32_t> labels = cells_[row];
     if (!labels.empty() && std::ranges::count(labels, unlabelled) == std::ssize(labels)) continue;
-    for (Count task = 0; task < nodes.tasks; ++task) nodes.set_answer(row, task, false);
+    for (Count column = 0; column < nodes.label_columns; ++column)
+      nodes.set_answer(row, column, false);
     for (const std::int32_t label : labels) {
       if (label != unlabelled) nodes.set_answer(row, label, true);
     }

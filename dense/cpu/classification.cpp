@@ -4,8 +4,8 @@
 #include <numeric>
 #include <vector>
 
+#include "base/memory/workspace.h"
 #include "base/shared_tasks.h"
-#include "base/workspace.h"
 #include "dense/binary_loss.h"
 
 // Highway compiles the rest of this file once for each instruction set.

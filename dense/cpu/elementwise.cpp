@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "base/memory/workspace.h"
 #include "base/shared_tasks.h"
-#include "base/workspace.h"
 #include "dense/cpu/tile_passes.h"
 
 namespace halognn {

@@ -5,8 +5,8 @@
 #include <atomic>
 #include <stdexcept>
 
+#include "base/memory/workspace.h"
 #include "base/shared_tasks.h"
-#include "base/workspace.h"
 #include "dense/cpu/tile_passes.h"
 
 namespace halognn {
@@ -134,8 +134,8 @@ void linear_gradient_onednn(const LinearGradientJob& job) {
     if (!job.wants_input_gradient()) continue;
     scatter(products.my_floats(), job.input_gradient, first, end,
             [&](const SlabBlock& block, Count slab) {
-              job.active_scale != 0 ? store_masked(block, job.input.slab(slab), job.active_scale)
-                                    : store_finished(block, {}, false);
+              job.relu_scale != 0 ? store_masked(block, job.input.slab(slab), job.relu_scale)
+                                  : store_finished(block, {}, false);
             });
   }
   multiplier.check();

@@ -1,8 +1,8 @@
 #include "dense/cpu/row_passes.h"
 
+#include "base/memory/workspace.h"
 #include "base/owned_matrix.h"
 #include "base/shared_tasks.h"
-#include "base/workspace.h"
 #include "dense/cpu/elementwise.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -118,7 +118,7 @@ void norm_rows(const SlabNormPass& pass, const float* inverses, Count first, Cou
 }
 
 template <Nonlinearity kind>
-void rows_of_curve(const SlabCurvePass& pass, Count first, Count end, float* x) {
+void rows_of_kind(const SlabNonlinearPass& pass, Count first, Count end, float* x) {
   const Count width = pass.input.columns;
   const Dropout dropout = pass.dropout;
   float* g = x + pass.input.padded_columns();
@@ -128,20 +128,21 @@ void rows_of_curve(const SlabCurvePass& pass, Count first, Count end, float* x) 
     if (pass.backward) {
       read_row(pass.output, row, g);
       for_columns(width, [=](Count at) {
-        x[at] = g[at] * curve_at(kind, x[at]).slope * dropout.factor(key, at);
+        x[at] = g[at] * nonlinearity_at(kind, x[at]).slope * dropout.factor(key, at);
       });
     } else {
-      for_columns(width,
-                  [=](Count at) { x[at] = curve_at(kind, x[at]).value * dropout.factor(key, at); });
+      for_columns(width, [=](Count at) {
+        x[at] = nonlinearity_at(kind, x[at]).value * dropout.factor(key, at);
+      });
     }
     write_row(pass.backward ? pass.input : pass.output, row, x);
   }
 }
 
-void curve_rows(const SlabCurvePass& pass, Count first, Count end, float* room) {
+void nonlinear_rows(const SlabNonlinearPass& pass, Count first, Count end, float* room) {
   using enum Nonlinearity;
-  constexpr std::array by_kind{rows_of_curve<relu>, rows_of_curve<elu>, rows_of_curve<gelu>,
-                               rows_of_curve<none>};
+  constexpr std::array by_kind{rows_of_kind<relu>, rows_of_kind<elu>, rows_of_kind<gelu>,
+                               rows_of_kind<none>};
   by_kind.at(static_cast<std::size_t>(pass.kind))(pass, first, end, room);
 }
 
@@ -166,7 +167,7 @@ namespace {
 constexpr Count rows_per_pass = 256;
 
 HWY_EXPORT(norm_rows);
-HWY_EXPORT(curve_rows);
+HWY_EXPORT(nonlinear_rows);
 HWY_EXPORT(scale_row);
 
 }  // namespace
@@ -187,10 +188,10 @@ void run_norm(const SlabNormPass& pass) {
   if (pass.sums_columns()) sum_columns(subtotals.view(), pass.sums);
 }
 
-void run_curve(const SlabCurvePass& pass) {
+void run_nonlinear(const SlabNonlinearPass& pass) {
   const ThreadMatrices room(2, pass.input.columns);
   share_rows(pass.input.rows, rows_per_pass, [&](Count first, Count end) {
-    HWY_DYNAMIC_DISPATCH(curve_rows)(pass, first, end, room.my_floats());
+    HWY_DYNAMIC_DISPATCH(nonlinear_rows)(pass, first, end, room.my_floats());
   });
 }
 

@@ -7,10 +7,10 @@
 namespace halognn {
 
 using SlabNormPass = NormPass<SlabMatrix, std::span<float>, std::span<GlobalId>>;
-using SlabCurvePass = CurvePass<SlabMatrix, std::span<GlobalId>>;
+using SlabNonlinearPass = NonlinearPass<SlabMatrix, std::span<GlobalId>>;
 
 void run_norm(const SlabNormPass& pass);
-void run_curve(const SlabCurvePass& pass);
+void run_nonlinear(const SlabNonlinearPass& pass);
 // See op::ScaleRows.
 void scale_rows(const SlabMatrix& input, std::span<const float> factors, const SlabMatrix& divisors,
                 const SlabMatrix& output);

@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "base/workspace.h"
+#include "base/memory/workspace.h"
 #include "dense/cpu/block_kernels.h"
 #include "dense/cpu/tile_passes.h"
 

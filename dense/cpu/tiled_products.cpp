@@ -45,7 +45,7 @@ class GradientPass {
     for (const GradientTerm& term : job.terms) {
       const Count outputs = term.output_gradient.columns;
       const Skip skipped = skip.at(terms_.size());
-      const bool sampled = back && skipped == Skip::input_zeros && job.active_scale != 0;
+      const bool sampled = back && skipped == Skip::input_zeros && job.relu_scale != 0;
       readers_.emplace_back(term.output_gradient);
       terms_.push_back(
           {skipped, sampled, readers_.size() - 1,
@@ -129,8 +129,8 @@ class GradientPass {
     const Slab sums = input_gradients_.mine().slab(in);
     const SlabBlock block{job_.input_gradient.slab(in), range.first, range.end, sums.row(0),
                           sums.width};
-    job_.active_scale != 0 ? store_masked(block, job_.input.slab(in), job_.active_scale)
-                           : store_finished(block, {}, false);
+    job_.relu_scale != 0 ? store_masked(block, job_.input.slab(in), job_.relu_scale)
+                         : store_finished(block, {}, false);
   }
 
   const LinearGradientJob& job_;

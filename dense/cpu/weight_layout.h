@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "base/workspace.h"
+#include "base/memory/workspace.h"
 
 namespace halognn {
 

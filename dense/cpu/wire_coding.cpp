@@ -2,8 +2,8 @@
 
 #include <cstring>
 
+#include "base/memory/workspace.h"
 #include "base/shared_tasks.h"
-#include "base/workspace.h"
 
 namespace halognn {
 namespace {

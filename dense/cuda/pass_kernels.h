@@ -8,7 +8,7 @@
 namespace halognn::gpu {
 
 using Norm = NormPass<MatrixView, Span<float>, Span<GlobalId>>;
-using Curve = CurvePass<MatrixView, Span<GlobalId>>;
+using Nonlinear = NonlinearPass<MatrixView, Span<GlobalId>>;
 
 // Gives an entry its statistics, from its column or from its row of `moments`.
 struct NormEntries {
@@ -82,11 +82,11 @@ struct FoldNormTerms {
   }
 };
 
-struct CurveEntries {
-  Curve pass;
+struct NonlinearEntries {
+  Nonlinear pass;
 
   HALOGNN_HOST_DEVICE void operator()(Count row, Count column) const {
-    const CurvePoint point = curve_at(pass.kind, pass.input(row, column));
+    const ValueAndSlope point = nonlinearity_at(pass.kind, pass.input(row, column));
     const float kept = pass.dropout.factor(pass.dropout.key_in(pass.dataset_rows, row), column);
     if (pass.backward) {
       pass.input(row, column) = pass.output(row, column) * point.slope * kept;

@@ -64,7 +64,7 @@ void Products::weight_gradient(const MatrixView& input, const MatrixView& output
 }
 
 void Products::input_gradient(const std::vector<ProductTerm>& terms, const MatrixView& input,
-                              float active_scale, const MatrixView& gradient) {
+                              float relu_scale, const MatrixView& gradient) {
   const auto sum_terms = [&](Count first_row, const MatrixView& result) {
     bool accumulate = false;
     for (const auto& [output_gradient, weight] : terms) {
@@ -72,7 +72,7 @@ void Products::input_gradient(const std::vector<ProductTerm>& terms, const Matri
                result, std::exchange(accumulate, true));
     }
   };
-  if (active_scale == 0) return sum_terms(0, gradient);
+  if (relu_scale == 0) return sum_terms(0, gradient);
   const Count band_rows = divide_up(masked_band_floats, gradient.stride);
   for (Count first = 0; first < gradient.rows; first += band_rows) {
     const MatrixView band =
@@ -80,7 +80,7 @@ void Products::input_gradient(const std::vector<ProductTerm>& terms, const Matri
     sum_terms(first, band);
     context_.launch({band.rows, band.columns},
                     MaskGradient{band, input.row_range(first, band.rows),
-                                 gradient.row_range(first, band.rows), active_scale});
+                                 gradient.row_range(first, band.rows), relu_scale});
   }
 }
 

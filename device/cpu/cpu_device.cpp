@@ -179,7 +179,7 @@ class CpuDevice final : public Device {
       for (const GradientTerm& term : terms) sparse->set_weight_gradient(aggregate_, term);
       return;
     }
-    linear_gradient_({view(op.input), std::move(terms), view(op.input_gradient), op.active_scale});
+    linear_gradient_({view(op.input), std::move(terms), view(op.input_gradient), op.relu_scale});
   }
 
   void run(const op::Activate& op) {
@@ -193,10 +193,10 @@ class CpuDevice final : public Device {
   }
 
   void run(const op::ActivateGradient& op) {
-    mask_gradient(view(op.gradient), view(op.activations), op.active_scale);
+    mask_gradient(view(op.gradient), view(op.activations), op.relu_scale);
   }
   void run(const op::Norm& op) { run_norm(op.viewed(viewer())); }
-  void run(const op::Curve& op) { run_curve(op.viewed(viewer())); }
+  void run(const op::Nonlinear& op) { run_nonlinear(op.viewed(viewer())); }
   void run(const op::Blend& op) {
     const auto blend = op.viewed(viewer());
     for (Count at = 0; at < op.runs * op.run; ++at) blend(at / op.run, at % op.run);

@@ -188,7 +188,7 @@ class CudaDevice final : public Device {
       terms.push_back({view(output_gradient), unpadded(view(weight), input.columns)});
     }
     if (op.input_gradient)
-      products_.input_gradient(terms, input, op.active_scale, view(op.input_gradient));
+      products_.input_gradient(terms, input, op.relu_scale, view(op.input_gradient));
   }
 
   void run(const op::Activate& op) {
@@ -205,12 +205,12 @@ class CudaDevice final : public Device {
   void run(const op::ActivateGradient& op) {
     const MatrixView activations = view(op.activations);
     context_.launch({activations.rows, activations.columns},
-                    MaskGradient{view(op.gradient), activations, activations, op.active_scale});
+                    MaskGradient{view(op.gradient), activations, activations, op.relu_scale});
   }
   void run(const op::Norm& op) { run_norm(context_, op.viewed(viewer())); }
-  void run(const op::Curve& op) {
+  void run(const op::Nonlinear& op) {
     context_.launch({view(op.input).rows, view(op.input).columns},
-                    CurveEntries{op.viewed(viewer())});
+                    NonlinearEntries{op.viewed(viewer())});
   }
   void run(const op::Blend& op) { context_.launch({op.runs, op.run}, op.viewed(viewer())); }
   void run(const op::MultiplyWeights& op) { products_.multiply_weights(op.viewed(viewer())); }

@@ -18,7 +18,7 @@ template void launch_blocks(const Stream&, const LaunchShape&, const BlendValues
 template void launch_blocks(const Stream&, const LaunchShape&, const ChooseSteps&);
 template void launch_blocks(const Stream&, const LaunchShape&, const CombinePieces&);
 template void launch_blocks(const Stream&, const LaunchShape&, const CopyEntries&);
-template void launch_blocks(const Stream&, const LaunchShape&, const CurveEntries&);
+template void launch_blocks(const Stream&, const LaunchShape&, const NonlinearEntries&);
 template void launch_blocks(const Stream&, const LaunchShape&, const DecodeEntries&);
 template void launch_blocks(const Stream&, const LaunchShape&, const DropEntries&);
 template void launch_blocks(const Stream&, const LaunchShape&, const EdgeGradients&);

@@ -1,6 +1,6 @@
 // An edge-conditioned layer: y_i = reduce over j -> i of operator(W x_j, e_ji) + W_root x_i + b.
 // e is a learned projection of the edge's features, or without features its weight.
-#include "comm/message_passing.h"
+#include "comm/edges/message_passing.h"
 #include "model/layer.h"
 
 namespace halognn {
@@ -44,13 +44,13 @@ class EdgeConditioned final : public Layer {
     device.submit(op::Activate{context_.output, context_.output, epilogue});
   }
 
-  void backward(float active_scale) override {
+  void backward(float relu_scale) override {
     Device& device = context_.device;
     device.submit(op::SumColumns{context_.output, parameter("bias").gradient});
     op::LinearGradient gradient{context_.input,
                                 {parameter("lin_root.weight").term_for(context_.output)},
                                 context_.input_gradient(),
-                                active_scale};
+                                relu_scale};
     if (sources_.id() || projects_edges(context_)) messages_.start_backward(context_.output);
     if (sources_.id()) {
       messages_.find_source_gradient(scratch_, false);
@@ -98,7 +98,7 @@ std::vector<Parameter> edge_parameters(const LayerShape& shape) {
 }  // namespace
 
 LayerType edge_layer() {
-  static constexpr auto loops = Propagation::Loops::as_given;
+  static constexpr auto loops = SumRule::Loops::as_given;
   return {.name = "edge",
           .settings = {"message", "aggregator"},
           .parameters = edge_parameters,

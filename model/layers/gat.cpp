@@ -2,7 +2,7 @@
 // layer's width, and the last layer takes their mean. An edge keeps a few values a head, never a
 // row.
 #include "base/error.h"
-#include "comm/edge_softmax.h"
+#include "comm/edges/edge_softmax.h"
 #include "model/layer.h"
 
 namespace halognn {
@@ -85,7 +85,7 @@ class Attention final : public Layer {
     device.submit(op::Activate{context_.output, context_.output, epilogue});
   }
 
-  void backward(float active_scale) override {
+  void backward(float relu_scale) override {
     Device& device = context_.device;
     device.submit(op::SumColumns{context_.output, bias_.gradient});
     const Count outputs = context_.outputs;
@@ -105,7 +105,7 @@ class Attention final : public Layer {
     device.submit(op::LinearGradient{context_.input,
                                      {weight_.term_for(projected_gradient_)},
                                      context_.input_gradient(),
-                                     active_scale});
+                                     relu_scale});
   }
 
  private:
@@ -144,7 +144,7 @@ std::vector<Parameter> gat_parameters(const LayerShape& shape) {
 }  // namespace
 
 LayerType gat_layer() {
-  static constexpr auto loops = Propagation::Loops::exactly_one;
+  static constexpr auto loops = SumRule::Loops::exactly_one;
   return {.name = "gat",
           .settings = {"heads", "attention-dropout"},
           .parameters = gat_parameters,

@@ -4,8 +4,7 @@
 namespace halognn {
 
 LayerType gcn_layer() {
-  static constexpr Propagation sum{Propagation::Loops::exactly_one, Propagation::Scaling::symmetric,
-                                   true};
+  static constexpr SumRule sum{SumRule::Loops::exactly_one, SumRule::Scaling::symmetric, true};
   return {.name = "gcn",
           .parameters = [](const LayerShape& shape) -> std::vector<Parameter> {
             const double bound = glorot_bound(shape.outputs, shape.inputs);

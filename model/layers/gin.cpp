@@ -8,8 +8,8 @@ namespace {
 
 constexpr const char* inner_norm = "nn.norms.0.";
 
-Propagation plain_sum(const LayerShape& shape) {
-  return {Propagation::Loops::as_given, Propagation::Scaling::none, shape.weighted_sums};
+SumRule plain_sum(const LayerShape& shape) {
+  return {SumRule::Loops::as_given, SumRule::Scaling::none, shape.weighted_sums};
 }
 
 class SumWithSelf final : public Aggregator {

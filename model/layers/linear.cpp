@@ -15,12 +15,12 @@ class LinearLayer final : public Layer {
         op::Linear{{{context_.input, weight_.values}}, context_.output, epilogue});
   }
 
-  void backward(float active_scale) override {
+  void backward(float relu_scale) override {
     context_.device.submit(op::SumColumns{context_.output, bias_.gradient});
     context_.device.submit(op::LinearGradient{context_.input,
                                               {weight_.term_for(context_.output)},
                                               context_.input_gradient(),
-                                              active_scale});
+                                              relu_scale});
   }
 
  private:

@@ -6,8 +6,8 @@
 namespace halognn {
 namespace {
 
-Propagation mean_over(Count type, const LayerShape& shape) {
-  return {.scaling = Propagation::Scaling::mean,
+SumRule mean_over(Count type, const LayerShape& shape) {
+  return {.scaling = SumRule::Scaling::mean,
           .weighted = shape.weighted_sums,
           .edge_type = narrow<std::int32_t>(type)};
 }
@@ -43,15 +43,15 @@ class Relational final : public Layer {
     device.submit(op::Activate{context_.output, context_.output, epilogue});
   }
 
-  void backward(float active_scale) override {
+  void backward(float relu_scale) override {
     Device& device = context_.device;
     device.submit(op::SumColumns{context_.output, bias_.gradient});
     device.submit(op::LinearGradient{
-        context_.input, {root_.term_for(context_.output)}, input_gradient_, active_scale});
+        context_.input, {root_.term_for(context_.output)}, input_gradient_, relu_scale});
     for (Count type = 0; type < context_.edge_types; ++type) {
       const Relation& relation = relations_[type];
-      relation.vertices ? go_back_over_some(relation, matrix_of(type), active_scale)
-                        : go_back_over_all(relation, matrix_of(type), active_scale);
+      relation.vertices ? go_back_over_some(relation, matrix_of(type), relu_scale)
+                        : go_back_over_all(relation, matrix_of(type), relu_scale);
     }
     if (!context_.first)
       device.submit(op::CopyColumns{input_gradient_, 0, context_.input, 0, context_.inputs});
@@ -72,9 +72,9 @@ class Relational final : public Layer {
     Room room;
   };
 
-  void add_relation(const Propagation& propagation) {
+  void add_relation(const SumRule& rule) {
     const LayerContext& own = context_;
-    const auto [rows, vertices] = own.graph.rows_of(propagation);
+    const auto [rows, vertices] = own.graph.rows_of(rule);
     if (vertices && !rooms_.contains(rows)) {
       rooms_[rows] = {own.sparse_input ? Matrix() : own.device.zero_matrix(rows, own.inputs),
                       own.device.zero_matrix(rows, own.outputs),
@@ -86,7 +86,7 @@ class Relational final : public Layer {
       one_types_gradient_ = own.new_matrix(own.inputs);
     const AggregatorUse use{own.outputs, own.trains, own.trains, own.last, own.training_rows_only};
     relations_.push_back(
-        {own.graph.aggregator(propagation, use), vertices, vertices ? rooms_[rows] : Room{}});
+        {own.graph.aggregator(rule, use), vertices, vertices ? rooms_[rows] : Room{}});
   }
 
   void add_to_output(const Pass& pass, const Relation& relation, const FloatRange& matrix) {
@@ -105,19 +105,17 @@ class Relational final : public Layer {
     device.submit(op::AddRows{room.means, vertices, context_.output});
   }
 
-  void go_back_over_all(const Relation& relation, const BoundParameter& matrix,
-                        float active_scale) {
+  void go_back_over_all(const Relation& relation, const BoundParameter& matrix, float relu_scale) {
     Device& device = context_.device;
     relation.mean->backward(context_.output, messages_, false);
     device.submit(op::LinearGradient{
-        context_.input, {matrix.term_for(messages_)}, one_types_gradient_, active_scale});
+        context_.input, {matrix.term_for(messages_)}, one_types_gradient_, relu_scale});
     if (!context_.first)
       device.submit(
           op::CopyColumns{one_types_gradient_, 0, input_gradient_, 0, context_.inputs, true});
   }
 
-  void go_back_over_some(const Relation& relation, const BoundParameter& matrix,
-                         float active_scale) {
+  void go_back_over_some(const Relation& relation, const BoundParameter& matrix, float relu_scale) {
     Device& device = context_.device;
     const auto& [mean, vertices, room] = relation;
     device.submit(op::TakeRows{context_.output, vertices, room.means});
@@ -130,7 +128,7 @@ class Relational final : public Layer {
     device.submit(op::TakeRows{context_.input, vertices, room.inputs});
     const MatrixId gradient = context_.first ? MatrixId{} : room.inputs.id();
     device.submit(
-        op::LinearGradient{room.inputs, {matrix.term_for(room.messages)}, gradient, active_scale});
+        op::LinearGradient{room.inputs, {matrix.term_for(room.messages)}, gradient, relu_scale});
     if (gradient) device.submit(op::AddRows{gradient, vertices, input_gradient_});
   }
 

@@ -1,5 +1,5 @@
 // GraphSAGE (Hamilton et al. 2017), as PyTorch Geometric's SAGEConv.
-#include "comm/message_passing.h"
+#include "comm/edges/message_passing.h"
 #include "model/convolution.h"
 
 namespace halognn {
@@ -24,17 +24,16 @@ class Extremes final : public Aggregator {
   MessagePassing messages_;
 };
 
-Propagation sage_sum(const LayerShape& shape) {
-  return {Propagation::Loops::as_given,
-          shape.spec.aggregator == Reducer::mean ? Propagation::Scaling::mean
-                                                 : Propagation::Scaling::none,
+SumRule sage_sum(const LayerShape& shape) {
+  return {SumRule::Loops::as_given,
+          shape.spec.aggregator == Reducer::mean ? SumRule::Scaling::mean : SumRule::Scaling::none,
           shape.weighted_sums};
 }
 
 Neighbourhood sage_neighbourhood(const LayerContext& context) {
   const Reducer reducer = context.spec.aggregator;
   if (!picks_one(reducer)) return weighted_sum(context, sage_sum(context));
-  EdgeGraph& graph = context.graph.edges(Propagation::Loops::as_given);
+  EdgeGraph& graph = context.graph.edges(SumRule::Loops::as_given);
   return {[&graph, reducer](const AggregatorUse& use) {
             return std::make_unique<Extremes>(graph, reducer, use);
           },
@@ -55,7 +54,7 @@ LayerType sage_layer() {
           .needs =
               [](const LayerShape& shape) {
                 const Reducer reducer = shape.spec.aggregator;
-                return picks_one(reducer) ? GraphNeeds{.walks = {Propagation::Loops::as_given}}
+                return picks_one(reducer) ? GraphNeeds{.walks = {SumRule::Loops::as_given}}
                                           : GraphNeeds{{sage_sum(shape)}};
               },
           .build =

@@ -4,8 +4,8 @@
 namespace halognn {
 namespace {
 
-Propagation mean_with_self(const LayerShape& shape) {
-  return {Propagation::Loops::one_more, Propagation::Scaling::mean, shape.weighted_sums};
+SumRule mean_with_self(const LayerShape& shape) {
+  return {SumRule::Loops::one_more, SumRule::Scaling::mean, shape.weighted_sums};
 }
 
 }  // namespace

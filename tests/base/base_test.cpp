@@ -1,12 +1,12 @@
 #include "base/activation.h"
 #include "base/control_groups.h"
 #include "base/csv.h"
-#include "base/curves.h"
+#include "base/files/folder_lock.h"
 #include "base/float16.h"
-#include "base/folder_lock.h"
-#include "base/memory_budget.h"
+#include "base/memory/budget.h"
+#include "base/memory/spool.h"
+#include "base/nonlinearity.h"
 #include "base/shared_tasks.h"
-#include "base/spool.h"
 #include "tests/support/expect.h"
 
 namespace halognn {

@@ -1,4 +1,4 @@
-#include "comm/stall_judge.h"
+#include "comm/mpi/stall_judge.h"
 
 #include <gmock/gmock.h>
 

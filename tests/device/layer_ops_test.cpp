@@ -57,7 +57,7 @@ class LayerOps : public DeviceTest {
     return device->sparse_matrix(sparse);
   }
 
-  void expect_gradients(const LayerShape& shape, float active_scale) {
+  void expect_gradients(const LayerShape& shape, float relu_scale) {
     const HostMatrix input = mostly_zero(shape.rows, shape.inputs);
     const std::array gradients{random_table(shape.rows, shape.outputs),
                                random_table(shape.rows, shape.outputs)};
@@ -65,7 +65,7 @@ class LayerOps : public DeviceTest {
                              random_table(shape.outputs, shape.inputs)};
     const Matrix in_place = place(input);
     const std::array placed{place(gradients[0]), place(gradients[1])};
-    op::LinearGradient job{in_place, {}, in_place, active_scale};
+    op::LinearGradient job{in_place, {}, in_place, relu_scale};
     for (const int term : {0, 1}) {
       job.terms.push_back(
           {placed[term], place_range(weights[term].values), place_range(weights[term].values)});
@@ -80,7 +80,7 @@ class LayerOps : public DeviceTest {
     const HostMatrix second = times_transpose(gradients[1], flipped(weights[1]));
     const HostMatrix expected = tabulate(shape.rows, shape.inputs, [&](Count row, Count column) {
       const double sum = first(row, column) + second(row, column);
-      return active_scale == 0 ? sum : input(row, column) > 0 ? sum * active_scale : 0;
+      return relu_scale == 0 ? sum : input(row, column) > 0 ? sum * relu_scale : 0;
     });
     EXPECT_LT(error_of(in_place, expected), 1e-5);
   }

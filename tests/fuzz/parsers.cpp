@@ -4,9 +4,9 @@
 #include <map>
 
 #include "base/error.h"
-#include "base/pending_output.h"
+#include "base/files/pending_output.h"
 #include "datasets/import.h"
-#include "model/safetensors.h"
+#include "model/files/safetensors.h"
 
 namespace halognn {
 namespace {

@@ -1,6 +1,6 @@
 #include "graph/edge_sorter.h"
 
-#include "base/memory_budget.h"
+#include "base/memory/budget.h"
 #include "base/random.h"
 #include "tests/support/expect.h"
 #include "tests/support/graphs.h"

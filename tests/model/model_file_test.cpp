@@ -1,7 +1,7 @@
-#include "model/model_file.h"
+#include "model/files/model_file.h"
 
+#include "model/files/weight_file.h"
 #include "model/local_weights.h"
-#include "model/weight_file.h"
 #include "tests/support/expect.h"
 #include "tests/support/stacks.h"
 

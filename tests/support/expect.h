@@ -7,8 +7,8 @@
 #include <string>
 
 #include "base/error.h"
+#include "base/files/pending_output.h"
 #include "base/owned_matrix.h"
-#include "base/pending_output.h"
 #include "base/random.h"
 
 namespace halognn {

@@ -1,7 +1,7 @@
 // With HALOGNN_TEST_SERVER set to a device, the last rank serves it, and the others run the tests.
 #include <gtest/gtest.h>
 
-#include "comm/mpi_session.h"
+#include "comm/mpi/mpi_session.h"
 #include "remote/remote_device.h"
 #include "remote/server.h"
 #include "tests/support/mpi_test.h"

@@ -3,13 +3,13 @@
 #include <bit>
 
 #include "model/local_weights.h"
+#include "model/weight_distribution.h"
 #include "tests/support/expect.h"
 #include "tests/support/graphs.h"
 #include "tests/support/instruction_sets.h"
 #include "tests/support/mpi_test.h"
 #include "tests/support/serial_model.h"
 #include "train/trainer.h"
-#include "train/weight_sharing.h"
 
 namespace halognn {
 namespace {

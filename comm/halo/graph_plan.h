@@ -1,0 +1,44 @@
+// What the ranks work out together, on the host, before anything goes to a device.
+#pragma once
+
+#include <map>
+
+#include "comm/halo/exchange_options.h"
+#include "comm/halo/route_plan.h"
+#include "comm/halo/sum_rule.h"
+#include "comm/mpi/communicator.h"
+
+namespace halognn {
+
+struct SumPlan {
+  RoutePlan everywhere;
+  // Reaches the training vertices alone, and sends only the rows that they need.
+  RoutePlan to_training;
+  // By how much each row of the interior block must grow to have the sum of its whole row.
+  // Empty for exact exchange, which has no use for it.
+  std::vector<float> interior_gain;
+  // The owned vertices that all of these number from 0. None stands for all.
+  std::vector<LocalId> vertices;
+};
+
+struct WalkPlan {
+  RoutePlan route;  // Its destinations' scales are those of a mean.
+  // The dataset's row of each vertex that is held here.
+  std::vector<GlobalId> owned_rows;
+  std::vector<GlobalId> copy_rows;
+  std::vector<GlobalId> partial_rows;
+};
+
+struct GraphPlan {
+  std::map<SumRule, SumPlan> sums;
+  std::map<SumRule::Loops, WalkPlan> walks;
+  EdgeData edge_values;  // If they are needed, block after block.
+  Count nodes = 0;
+  double cut_share = 0;  // Of all edges, those whose ends have different owners.
+};
+
+// Collective.
+GraphPlan plan_graph(Communicator& ranks, ShardTopology topology, const GraphNeeds& needs,
+                     const std::vector<bool>& is_training_vertex, ExchangeMode mode);
+
+}  // namespace halognn

@@ -1,0 +1,52 @@
+// Carries rows of one width between ranks: device to host, over MPI, and back to the device.
+#pragma once
+
+#include "comm/halo/halo_buffers.h"
+#include "comm/halo/route.h"
+
+namespace halognn {
+
+class StaleRows;
+
+// What all of a rank's exchanges share.
+struct HaloLink {
+  Device& device;
+  Communicator& ranks;
+  Count bytes_sent = 0;
+  std::vector<StaleRows*> stale_rows;
+  HaloPool pool;
+};
+
+// Every rank must make its channels in the same order, since each takes the next tag.
+class HaloChannel {
+ public:
+  HaloChannel(HaloLink& link, Traffic traffic, Count width, HaloBuffers& buffers);
+
+  // Where the caller puts the rows to send.
+  [[nodiscard]] MatrixId outgoing() const { return outgoing_->matrix; }
+
+  // Starts receiving the peers' rows, and encoding the outgoing ones. A device that has them at
+  // once sends them now, and any other leaves that to send(), so more work can be submitted first.
+  void start(const Encoding& encoding);
+  // Waits for the encoded rows and starts sending them, unless that has been done.
+  void send();
+  // Waits for the peers' rows.
+  MatrixId received();
+
+ private:
+  std::vector<Message> messages_in(MailboxId mailbox, const std::vector<Count>& offsets);
+
+  HaloLink& link_;
+  Traffic traffic_;
+  Count width_;
+  int tag_;
+  Wire wire_ = Wire::fp32;
+  std::shared_ptr<HaloMatrix> outgoing_;
+  std::shared_ptr<HaloMatrix> incoming_;
+  std::shared_ptr<HaloMailbox> outbox_;
+  std::shared_ptr<HaloMailbox> inbox_;
+  bool unsent_ = false;
+  Transfer receiving_;
+};
+
+}  // namespace halognn

@@ -1,0 +1,47 @@
+// One weighted sum over the whole graph. It hands out aggregators, which share its routes.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <tuple>
+
+#include "comm/halo/aggregator.h"
+#include "comm/halo/graph_plan.h"
+#include "comm/halo/propagator.h"
+
+namespace halognn {
+
+// It must outlive its aggregators. Making it, or one of them, sends no message.
+class SumGraph {
+ public:
+  SumGraph(HaloLink& link, SumPlan plan, const ExchangeOptions& options);
+
+  [[nodiscard]] SummedRows rows() const { return {plan_.everywhere.owned(), vertices_}; }
+
+  // `rounding_key` seeds the wire's rounding.
+  std::unique_ptr<Aggregator> aggregator(const AggregatorUse& use, std::uint64_t rounding_key);
+
+ private:
+  enum class Reach { everywhere, training };
+  enum class Direction { forward, backward };
+
+  // The interior block of L, or of A - L.
+  enum class Interior { local, correction };
+
+  const RoutePlan& plan_for(Reach reach, Direction direction);
+  const Route& route(Reach reach, Direction direction);
+  const Adjacency& approximate_interior(Reach reach, Direction direction, Interior interior);
+  std::shared_ptr<Exchange> exchange(Reach reach, Direction direction, Count width);
+  std::unique_ptr<Propagator> propagator(const AggregatorUse& use, Direction direction);
+
+  HaloLink& link_;
+  SumPlan plan_;
+  ExchangeOptions options_;
+  Integers vertices_;
+  std::map<Reach, RoutePlan> backward_plans_;
+  std::map<std::pair<Reach, Direction>, Route> routes_;
+  std::map<std::tuple<Reach, Direction, Interior>, Adjacency> interiors_;
+  std::map<std::tuple<Reach, Direction, Count>, std::weak_ptr<Exchange>> exchanges_;
+};
+
+}  // namespace halognn

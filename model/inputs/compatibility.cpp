@@ -1,0 +1,188 @@
+#include "model/inputs/compatibility.h"
+
+#include "base/error.h"
+#include "model/inputs/edge_use.h"
+#include "model/inputs/feature_match.h"
+#include "model/inputs/node_keys.h"
+
+namespace halognn {
+namespace {
+
+using Names = std::vector<std::string>;
+
+// The model's node features and edge features in the data.
+std::array<FeatureMatch, 2> matches_of(const Model& model, const DatasetSummary& dataset,
+                                       const std::string& source) {
+  const Architecture& architecture = model.architecture;
+  std::array<FeatureMatch, 2> matches;
+  if (!architecture.learned_rows) {
+    matches[0] = match_features(model.feature_names, architecture.features, dataset.feature_names,
+                                dataset.features, source, "--feature-columns");
+  }
+  if (reads_edge_features(architecture)) {
+    matches[1] = match_features(model.edge_feature_names, architecture.edge_features,
+                                dataset.edge_feature_names, dataset.edge_features, source,
+                                "--edge-feature-columns");
+  }
+  return matches;
+}
+
+std::vector<std::int32_t> type_numbers(const Model& model, const Names& names,
+                                       const std::string& source) {
+  std::map<std::string_view, std::int32_t> known;
+  for (const std::string& name : model.edge_type_names)
+    known.emplace(name, narrow<std::int32_t>(known.size()));
+  std::vector<std::int32_t> numbers;
+  for (const std::string& name : names) {
+    if (!known.contains(name)) {
+      throw InputError(
+          "{} has edges of type {}, which the model has not seen; remove them, or train again",
+          source, quote(name));
+    }
+    numbers.push_back(known[name]);
+  }
+  return numbers;
+}
+
+void require_same_types(const Model& model, const DatasetSummary& dataset,
+                        const std::string& source) {
+  const auto has_inverses = [](const Names& names) {
+    return names.back().starts_with(inverse_prefix);
+  };
+  const Names& theirs = dataset.edge_type_names;
+  if (theirs.empty())
+    throw InputError("{} has no edge types, and the model needs them; import it with its types",
+                     source);
+  if (has_inverses(theirs) != has_inverses(model.edge_type_names)) {
+    throw InputError(
+        "{} lacks the model's types of edge; import it with its types, and {} --add-inverses, as "
+        "the training data was",
+        source, has_inverses(model.edge_type_names) ? "with" : "without");
+  }
+  type_numbers(model, theirs, source);
+}
+
+bool was_made_undirected(const std::optional<FlagValues>& flags) {
+  return flags && flags->contains("--undirected");
+}
+
+void require_like_edges(const Model& model, const DatasetSummary& dataset,
+                        const std::string& source) {
+  const GraphNeeds needs = needs_of(model.architecture);
+  if (needs.sums.empty() && needs.walks.empty()) return;
+  const auto refuse = [&](const char* then, const char* now, const char* remedy) {
+    throw InputError(
+        "the model learnt on a graph {}, and {} {}; import it {}, or pass --other-edges if that is "
+        "meant",
+        then, source, now, remedy);
+  };
+  if (model.weighted == !dataset.weighted && !model.architecture.feature_weights &&
+      std::ranges::any_of(needs.sums, &SumRule::weighted)) {
+    dataset.weighted ? refuse("without edge weights", "has them", "with --drop-weights")
+                     : refuse("with edge weights", "has none but 1", "with its weights");
+  }
+  if (!dataset.profile || model.undirected != (dataset.profile->one_way > 0)) return;
+  if (*model.undirected) refuse("that is undirected", "has one-way edges", "with --undirected");
+  // A directed graph may come to have every reverse.
+  if (!dataset.import_flags || was_made_undirected(dataset.import_flags))
+    refuse("that is directed", "is undirected", "without --undirected");
+}
+
+}  // namespace
+
+void require_fitting_data(const Model& model, const DatasetSummary& dataset,
+                          const std::filesystem::path& source, bool other_edges,
+                          const Notify& notify) {
+  const Architecture& architecture = model.architecture;
+  if (architecture.learned_rows && model.row_keys.empty() &&
+      dataset.fingerprint != model.dataset_fingerprint) {
+    throw InputError(
+        "the model learnt a row for each node of another dataset than {}, and does not keep their "
+        "ids; save it anew from its own dataset, by train with --init-weights and --epochs 0",
+        source.string());
+  }
+  for (const FeatureMatch& match : matches_of(model, dataset, source)) {
+    if (match.unseen.empty()) continue;
+    notify(
+        fmt::format("the model has not seen {} of the categories, such as {}, which count as blank",
+                    match.unseen.size(), quote(match.unseen[0])));
+  }
+  check_edge_use(architecture, dataset, source, [](const std::string& /*told in training*/) {});
+  if (uses_edge_types(architecture)) require_same_types(model, dataset, source);
+  if (!other_edges) require_like_edges(model, dataset, source);
+}
+
+void require_same_task(const Model& model, const DatasetSummary& dataset,
+                       const std::filesystem::path& source) {
+  if (model.multi_label == dataset.multi_label || dataset.classes() == 0) return;
+  const auto task = [](bool multi_label) { return multi_label ? "several labels" : "one class"; };
+  throw InputError(
+      "the model gives a node {}, and {} has {}; import its labels as the training data's were",
+      task(model.multi_label), source.string(), task(dataset.multi_label));
+}
+
+void share_description(Communicator& ranks, Model& model) {
+  const std::string description = ranks.broadcast(ranks.is_root() ? describe_model(model) : "");
+  if (!ranks.is_root()) model = described_model(description);
+}
+
+void meet_data(Communicator& ranks, Model& model, Shard& shard, const Notify& notify) {
+  ranks.together([&] { prepare_inputs(model, shard); });
+  if (const Count fresh = match_learned_rows(ranks, shard, model); fresh > 0)
+    notify(fmt::format("{} node(s) are new to the model, and their rows are zeros", fresh));
+}
+
+void prepare_inputs(const Model& model, Shard& shard) {
+  const auto [node_match, edge_match] = matches_of(model, shard.header.dataset, "the data");
+  if (!model.architecture.learned_rows) {
+    rearrange(shard.nodes.features, node_match);
+    fill_unknown(shard.nodes.features, model.fills);
+    normalise(shard.nodes.features, model.scaling);
+  }
+  divide_weights(shard.topology, model.weight_unit);
+  if (reads_edge_features(model.architecture)) {
+    DenseMatrix& own = shard.topology.edge_data.features;
+    Features features = DenseMatrix{shard.header.dataset.edge_features, std::move(own.values)};
+    rearrange(features, edge_match);
+    fill_unknown(features, model.edge_fills);
+    normalise(features, model.edge_scaling);
+    own = std::get<DenseMatrix>(std::move(features));
+  }
+  if (!uses_edge_types(model.architecture)) return;
+  const auto numbers = type_numbers(model, shard.header.dataset.edge_type_names, "the data");
+  for (std::int32_t& type : shard.topology.edge_data.types) type = numbers[type];
+}
+
+void match_classes(const Model& model, Shard& shard) {
+  Names& names = shard.header.dataset.class_names;
+  if (names == model.class_names) return;
+  std::map<std::string, std::int32_t> known;
+  for (const std::string& name : model.class_names)
+    known.emplace(name, narrow<std::int32_t>(known.size()));
+  std::vector<std::int32_t> numbers;
+  for (const std::string& name : std::exchange(names, model.class_names)) {
+    const auto found = known.find(name);
+    numbers.push_back(found != known.end() ? found->second : narrow<std::int32_t>(names.size()));
+    if (found == known.end()) names.push_back(name);
+  }
+  NodeData& nodes = shard.nodes;
+  if (!shard.header.dataset.multi_label) {
+    for (std::int32_t& label : nodes.labels) label = label == unlabelled ? label : numbers[label];
+    return;
+  }
+  // A list that does not name a label denies it, but a missing column says nothing.
+  const auto& flags = shard.header.dataset.import_flags;
+  const bool are_lists = flags && flags->contains("--label-separator");
+  std::vector<std::uint8_t> answers;
+  for (const std::int32_t label : nodes.labels) {
+    const Answer absent = are_lists && label != unlabelled ? Answer::no : Answer::unknown;
+    answers.insert(answers.end(), names.size(), static_cast<std::uint8_t>(absent));
+  }
+  for (Count at = 0; at < std::ssize(nodes.answers); ++at)
+    answers[at / nodes.label_columns * names.size() + numbers[at % nodes.label_columns]] =
+        nodes.answers[at];
+  nodes.answers = std::move(answers);
+  nodes.label_columns = std::ssize(names);
+}
+
+}  // namespace halognn

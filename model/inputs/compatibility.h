@@ -1,0 +1,34 @@
+// How a trained model meets data: by the names of features, classes and edge types, and by ids.
+#pragma once
+
+#include "base/notify.h"
+#include "comm/mpi/communicator.h"
+#include "graph/shard.h"
+#include "model/files/model_file.h"
+
+namespace halognn {
+
+// Refuses data on which the model would mean nothing. With `other_edges`, the graph may differ from
+// the model's in direction and in having weights.
+void require_fitting_data(const Model& model, const DatasetSummary& dataset,
+                          const std::filesystem::path& source, bool other_edges,
+                          const Notify& notify);
+
+// Refuses one class a node where the model gives several labels, and the reverse.
+void require_same_task(const Model& model, const DatasetSummary& dataset,
+                       const std::filesystem::path& source);
+
+// Collective. Gives the other ranks the root's model, without its weights and keys.
+void share_description(Communicator& ranks, Model& model);
+
+// Collective. Makes the shard the model's input, and gives the model a learned row for each node.
+void meet_data(Communicator& ranks, Model& model, Shard& shard, const Notify& notify);
+// The part of that which concerns one shard: it orders, fills and scales features, and numbers
+// edge types.
+void prepare_inputs(const Model& model, Shard& shard);
+
+// Numbers the shard's labels as the model does. Classes that it lacks follow its own in the
+// shard's list.
+void match_classes(const Model& model, Shard& shard);
+
+}  // namespace halognn

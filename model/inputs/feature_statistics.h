@@ -1,0 +1,13 @@
+#pragma once
+
+#include "comm/mpi/communicator.h"
+#include "graph/shard.h"
+#include "model/files/model_file.h"
+
+namespace halognn {
+
+// Collective. Measures the model's fills and its kinds of scaling over the whole graph, and applies
+// them to this rank's shard.
+void fit_inputs(Communicator& ranks, Shard& shard, Model& model);
+
+}  // namespace halognn

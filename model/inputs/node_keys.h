@@ -1,0 +1,23 @@
+// Knows a node again in another dataset, by a hash of its id.
+#pragma once
+
+#include "comm/mpi/communicator.h"
+#include "graph/shard.h"
+#include "model/files/model_file.h"
+
+namespace halognn {
+
+// All are collective, and only the root's model has keys and weights.
+
+// Notes whose the learned rows are and, for a drawn split that is `learnt` from, who trains.
+void record_nodes(Communicator& ranks, const Shard& shard, bool learnt, Model& model);
+
+// Gives the model a row for each of the dataset's nodes, with zeros for a new one. Returns how many
+// are new.
+Count match_learned_rows(Communicator& ranks, const Shard& shard, Model& model);
+
+// A split that is drawn again may hold out nodes that the model learnt from. They
+// become training nodes. Returns how many.
+Count reclaim_trained_nodes(Communicator& ranks, const Model& model, Shard& shard);
+
+}  // namespace halognn

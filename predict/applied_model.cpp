@@ -1,0 +1,67 @@
+#include "predict/applied_model.h"
+
+#include <cmath>
+
+#include "base/error.h"
+#include "model/inputs/compatibility.h"
+#include "model/weight_distribution.h"
+#include "train/load_shard.h"
+#include "train/run_folder.h"
+
+namespace halognn {
+
+Model read_fitting_model(const ApplyOptions& options, Count rank_count, const Notify& notify) {
+  Model model = read_model(model_path(options.run));
+  require_fitting_data(model, peek_summary(options.source, rank_count), options.source,
+                       options.other_edges, notify);
+  return model;
+}
+
+AppliedModel::AppliedModel(Communicator& ranks, Model model, const ApplyOptions& options,
+                           const std::filesystem::path& scratch_parent, const Notify& notify,
+                           const std::function<void(const Model&, Shard&)>& adjust)
+    : ranks_(ranks),
+      model_(std::move(model)),
+      compute_(start_compute(ranks, options.compute, notify)) {
+  share_description(ranks, model_);
+  std::optional<ScratchFolder> scratch;
+  ranks.on_root([&] {
+    if (ranks.size() > 1 && !std::filesystem::is_directory(options.source))
+      scratch.emplace(scratch_parent);
+  });
+  Shard shard = load_shard(ranks, options.source, scratch ? scratch->path() / "parts" : "",
+                           EarlierParts::keep, notify);
+  scratch.reset();
+  meet_data(ranks, model_, shard, notify);
+  if (adjust) adjust(model_, shard);
+  placed_.emplace(*compute_.device, ranks, std::move(shard), model_.architecture, std::nullopt);
+  placed_->network().set_weights(scatter_weights(
+      ranks, model_.architecture, placed_->dataset_rows(), std::move(model_.weights)));
+}
+
+Classification AppliedModel::classify() {
+  Classification result = placed_->classify();
+  ranks_.together([&] {
+    const std::vector<float>& all = result.probabilities;
+    const Count vertex =
+        std::ranges::find_if(all, [](float value) { return std::isnan(value); }) - all.begin();
+    if (vertex == std::ssize(all)) return;
+    throw InputError(
+        "the output for node {} is not finite; check that the features are on the scale of the "
+        "training data, and that training did not diverge",
+        quote(placed_->nodes().id_of(vertex, placed_->dataset_rows()[vertex])));
+  });
+  return result;
+}
+
+std::vector<float> AppliedModel::logits() {
+  return placed_->download(placed_->network().logits(), model_.architecture.classes());
+}
+
+double class_probability(std::span<const float> logits, Count which) {
+  double sum = 0;
+  for (const double logit : logits) sum += std::exp(logit - logits[which]);
+  return 1 / sum;
+}
+
+}  // namespace halognn

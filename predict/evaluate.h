@@ -1,0 +1,27 @@
+// Scores a saved model, unchanged, on a labelled dataset.
+#pragma once
+
+#include "predict/applied_model.h"
+#include "train/scores.h"
+
+namespace halognn {
+
+// What follows from calling a node positive from this probability on.
+struct ThresholdChoice {
+  std::string aim;
+  double threshold = 0;
+  ClassScores scores;
+};
+
+struct ModelScores {
+  std::vector<std::string> class_names;
+  // "train", "valid" and "test", or "all" for a dataset without splits.
+  std::vector<std::pair<std::string, SplitScores>> splits;
+  // With two classes, on the validation split, or else on "all".
+  std::vector<ThresholdChoice> thresholds;
+};
+
+// Collective. Only the root gets the thresholds.
+ModelScores evaluate_model(Communicator& ranks, const ApplyOptions& options, const Notify& notify);
+
+}  // namespace halognn

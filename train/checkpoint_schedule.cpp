@@ -1,0 +1,60 @@
+#include "train/checkpoint_schedule.h"
+
+namespace halognn {
+
+Ending run_epochs(Communicator& ranks, EpochLoop& loop, Checkpoints& checkpoints,
+                  const CheckpointOptions& checkpointing, const Stopwatch& since_start,
+                  const EpochObserver& observe) {
+  constexpr double checkpoint_seconds = 300;
+  constexpr double work_per_save = 20;  // So that a slow disk takes little of the time.
+  struct Wish {
+    bool save;
+    bool stop;
+  };
+  Stopwatch since_save;
+  double save_seconds = 0;
+  while (!loop.is_over()) {
+    ranks.set_stage(fmt::format("in epoch {}", loop.state().epochs() + 1));
+    const auto record = loop.run_epoch();
+    // Only the next step shows that a run can go on from the weights that were written.
+    const Stopwatch committing;
+    checkpoints.commit();
+    save_seconds += committing.seconds();
+    if (!record) return Ending::diverged;
+    observe(*record);
+    const auto& every = checkpointing.checkpoint_every;
+    const bool due =
+        every ? *every > 0 && record->epoch % *every == 0
+              : since_save.seconds() >= std::max(checkpoint_seconds, work_per_save * save_seconds);
+    const bool late =
+        checkpointing.time_limit && since_start.seconds() >= *checkpointing.time_limit;
+    const std::vector<Wish> wishes =
+        ranks.all_gather(Wish{due, late || checkpointing.stop_requested()});
+    const bool stop = std::ranges::any_of(wishes, &Wish::stop);
+    if (loop.is_over() || !(wishes[0].save || stop)) continue;
+    since_save = {};
+    if (!checkpoints.write(loop.state())) return Ending::diverged;
+    if (stop) {
+      checkpoints.commit();
+      return Ending::stopped;
+    }
+    save_seconds = since_save.seconds();
+    since_save = {};
+  }
+  return Ending::over;
+}
+
+std::string save_last_checkpoint(Communicator& ranks, Checkpoints& checkpoints,
+                                 const LoopState& state, const CheckpointOptions& checkpointing) {
+  try {
+    // One that stayed behind the model could later replace it with an earlier epoch's.
+    const bool wanted = checkpointing.checkpoint_every != 0 || checkpoints.owns_file();
+    if (ranks.root_decides(wanted && state.epochs() > 0)) checkpoints.write(state, true);
+    checkpoints.commit();
+  } catch (const SharedError& error) {
+    return error.what();
+  }
+  return {};
+}
+
+}  // namespace halognn

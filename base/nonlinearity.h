@@ -7,9 +7,9 @@
 
 namespace halognn {
 
-enum class Nonlinearity { relu, elu, gelu, none };
+enum class Nonlinearity { relu, elu, gelu, sigmoid, tanh, none };
 
-inline constexpr std::array nonlinearity_names{"relu", "elu", "gelu", "none"};
+inline constexpr std::array nonlinearity_names{"relu", "elu", "gelu", "sigmoid", "tanh", "none"};
 
 inline const char* name_of(Nonlinearity kind) {
   return nonlinearity_names.at(static_cast<int>(kind));
@@ -50,12 +50,31 @@ constexpr ValueAndSlope gelu_at(float x) {
   return {x * below, below + x * density};
 }
 
+constexpr ValueAndSlope sigmoid_at(float x) {
+  const float small = decay(x < 0 ? x : -x);
+  const float large = 1 / (1 + small);
+  return {x < 0 ? small * large : large, small * large * large};
+}
+
+// Near zero the quotient would lose its digits, so a series takes over.
+constexpr ValueAndSlope tanh_at(float x) {
+  const float small = decay(x < 0 ? 2 * x : -2 * x);
+  const float share = 1 / (1 + small);
+  const float far = (x < 0 ? small - 1 : 1 - small) * share;
+  const float near = x * (1 + x * x * (-1.0F / 3 + x * x * (2.0F / 15)));
+  return {x * x < 0.01F ? near : far, 4 * small * share * share};
+}
+
 constexpr ValueAndSlope nonlinearity_at(Nonlinearity kind, float x) {
   switch (kind) {
     case Nonlinearity::elu:
       return elu_at(x);
     case Nonlinearity::gelu:
       return gelu_at(x);
+    case Nonlinearity::sigmoid:
+      return sigmoid_at(x);
+    case Nonlinearity::tanh:
+      return tanh_at(x);
     case Nonlinearity::relu:
       return {x < 0 ? 0 : x, x > 0 ? 1.0F : 0.0F};
     default:

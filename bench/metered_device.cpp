@@ -118,7 +118,7 @@ Measurement MeteredDevice::work_of(const op::Linear& op) {
 }
 
 Measurement MeteredDevice::work_of(const op::LinearGradient& op) {
-  Measurement work{.bytes = bytes_of(op.input) * (op.input_gradient ? 2 : 1)};
+  Measurement work{.bytes = bytes_of(op.input) * (op.addend ? 3 : op.input_gradient ? 2 : 1)};
   const double input_density = density_of(op.input);
   std::vector<Count> widths;
   for (const auto& term : op.terms) {

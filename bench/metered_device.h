@@ -62,12 +62,15 @@ class MeteredDevice final : public ForwardingDevice {
   Measurement work_of(const op::ScaleRows& op) {
     return pass("scale", op.output, op.divisors ? 3 : 2);
   }
+  Measurement work_of(const op::MultiplyEntries& op) {
+    return pass("multiply", op.output, op.accumulate ? 4 : 3);
+  }
   Measurement work_of(const op::Norm& op) {
     constexpr std::array crossings_by_step{1, 2, 2, 3};
     return pass("norm", op.input, crossings_by_step.at(static_cast<std::size_t>(op.step)));
   }
   Measurement work_of(const op::Nonlinear& op) {
-    return pass("curve", op.input, op.backward ? 3 : 2);
+    return pass("activation", op.input, op.backward ? 3 : 2);
   }
   static Measurement work_of(const op::Blend& op) {
     return {"blend weights", 0, 0, 2 * sizeof(float) * static_cast<double>(op.runs * op.run)};

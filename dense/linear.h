@@ -46,6 +46,9 @@ struct LinearGradientJob {
   // If not zero, `input` came from ReLU and dropout, and the gradient goes back through them: it is
   // multiplied by this where the input is positive, and is zero elsewhere.
   float relu_scale = 0;
+  // Unless it has no columns, this is what the input's other readers have found of its gradient. It
+  // joins the sum before the gradient goes back through ReLU.
+  SlabMatrix addend;
 
   [[nodiscard]] bool wants_input_gradient() const { return input_gradient.columns > 0; }
 };

@@ -44,7 +44,7 @@ void linear_gradient_reference(const LinearGradientJob& job) {
   for (const GradientTerm& term : job.terms) set_weight_gradient(job.input, term);
   for (Count row = 0; row < job.input.rows; ++row) {
     for (Count in = 0; in < job.input_gradient.columns; ++in) {
-      double sum = 0;
+      double sum = job.addend.columns > 0 ? job.addend.at(row, in) : 0;
       for (const GradientTerm& term : job.terms) {
         for (Count out = 0; out < term.output_gradient.columns; ++out) {
           sum +=

@@ -98,6 +98,14 @@ struct ScaleRows {
   MatrixId output;
 };
 
+// output (+)= left * right, entry by entry
+struct MultiplyEntries {
+  MatrixId left;
+  MatrixId right;
+  MatrixId output;
+  bool accumulate = false;
+};
+
 struct EncodeRows {
   MatrixId input;
   Encoding encoding;
@@ -139,6 +147,7 @@ struct LinearGradient {
   std::vector<Term> terms;
   MatrixId input_gradient;
   float relu_scale = 0;
+  MatrixId addend;
 };
 
 // output = epilogue(input), in place if they are one. Sparse twins take dropout alone.
@@ -198,11 +207,12 @@ struct AdamStep {
 
 }  // namespace op
 
-using Op = std::variant<op::Aggregate, op::WalkMessages, op::WalkSoftmax, op::CopyColumns,
-                        op::TakeRows, op::AddRows, op::ScaleRows, op::EncodeRows, op::DecodeRows,
-                        op::Linear, op::LinearGradient, op::Activate, op::ActivateGradient,
-                        op::Norm, op::Nonlinear, op::Blend, op::MultiplyWeights, op::SumColumns,
-                        op::CrossEntropy, op::BinaryCrossEntropy, op::Classify, op::AdamStep>;
+using Op =
+    std::variant<op::Aggregate, op::WalkMessages, op::WalkSoftmax, op::CopyColumns, op::TakeRows,
+                 op::AddRows, op::ScaleRows, op::MultiplyEntries, op::EncodeRows, op::DecodeRows,
+                 op::Linear, op::LinearGradient, op::Activate, op::ActivateGradient, op::Norm,
+                 op::Nonlinear, op::Blend, op::MultiplyWeights, op::SumColumns, op::CrossEntropy,
+                 op::BinaryCrossEntropy, op::Classify, op::AdamStep>;
 
 inline Phase phase_of(const Op& operation) {
   if (const auto* aggregate = std::get_if<op::Aggregate>(&operation)) return aggregate->phase;

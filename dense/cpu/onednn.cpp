@@ -134,8 +134,8 @@ void linear_gradient_onednn(const LinearGradientJob& job) {
     if (!job.wants_input_gradient()) continue;
     scatter(products.my_floats(), job.input_gradient, first, end,
             [&](const SlabBlock& block, Count slab) {
-              job.relu_scale != 0 ? store_masked(block, job.input.slab(slab), job.relu_scale)
-                                  : store_finished(block, {}, false);
+              store_input_gradient(job, slab, first, end,
+                                   products.my_floats() + block.slab.first_column, block.stride);
             });
   }
   multiplier.check();

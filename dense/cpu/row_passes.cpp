@@ -141,8 +141,8 @@ void rows_of_kind(const SlabNonlinearPass& pass, Count first, Count end, float* 
 
 void nonlinear_rows(const SlabNonlinearPass& pass, Count first, Count end, float* room) {
   using enum Nonlinearity;
-  constexpr std::array by_kind{rows_of_kind<relu>, rows_of_kind<elu>, rows_of_kind<gelu>,
-                               rows_of_kind<none>};
+  constexpr std::array by_kind{rows_of_kind<relu>,    rows_of_kind<elu>,  rows_of_kind<gelu>,
+                               rows_of_kind<sigmoid>, rows_of_kind<tanh>, rows_of_kind<none>};
   by_kind.at(static_cast<std::size_t>(pass.kind))(pass, first, end, room);
 }
 
@@ -153,6 +153,19 @@ void scale_row(const SlabMatrix& input, float factor, const SlabMatrix& divisors
   read_row(divisors, row, divisor);
   for_columns(divisors.columns, [=](Count at) { x[at] /= divisor[at]; });
   for_columns(input.columns, [=](Count at) { x[at] = factor == 0 ? 0 : x[at] * factor; });
+  write_row(output, row, x);
+}
+
+void multiply_row(const SlabMatrix& left, const SlabMatrix& right, const SlabMatrix& output,
+                  bool accumulate, Count row, float* x) {
+  float* other = x + output.padded_columns();
+  read_row(left, row, x);
+  read_row(right, row, other);
+  for_columns(output.columns, [=](Count at) { x[at] *= other[at]; });
+  if (accumulate) {
+    read_row(output, row, other);
+    for_columns(output.columns, [=](Count at) { x[at] += other[at]; });
+  }
   write_row(output, row, x);
 }
 
@@ -169,6 +182,7 @@ constexpr Count rows_per_pass = 256;
 HWY_EXPORT(norm_rows);
 HWY_EXPORT(nonlinear_rows);
 HWY_EXPORT(scale_row);
+HWY_EXPORT(multiply_row);
 
 }  // namespace
 
@@ -201,6 +215,15 @@ void scale_rows(const SlabMatrix& input, std::span<const float> factors, const S
   share_rows(input.rows, rows_per_pass, [&](Count first, Count end) {
     for (Count row = first; row < end; ++row)
       HWY_DYNAMIC_DISPATCH(scale_row)(input, factors[row], divisors, output, row, room.my_floats());
+  });
+}
+
+void multiply_entries(const SlabMatrix& left, const SlabMatrix& right, const SlabMatrix& output,
+                      bool accumulate) {
+  const ThreadMatrices room(2, output.columns);
+  share_rows(output.rows, rows_per_pass, [&](Count first, Count end) {
+    for (Count row = first; row < end; ++row)
+      HWY_DYNAMIC_DISPATCH(multiply_row)(left, right, output, accumulate, row, room.my_floats());
   });
 }
 

@@ -14,5 +14,7 @@ void run_nonlinear(const SlabNonlinearPass& pass);
 // See op::ScaleRows.
 void scale_rows(const SlabMatrix& input, std::span<const float> factors, const SlabMatrix& divisors,
                 const SlabMatrix& output);
+void multiply_entries(const SlabMatrix& left, const SlabMatrix& right, const SlabMatrix& output,
+                      bool accumulate);
 
 }  // namespace halognn

@@ -78,6 +78,14 @@ void sum_rows(Slab slab, Count first_row, Count end_row, float* sums) {
   }
 }
 
+template <class Entry>
+void add_rows_to(const Slab& slab, Count first_row, Count end_row, float* values, Count stride) {
+  for (Count row = first_row; row < end_row; ++row, values += stride) {
+    for (Count at = 0; at < slab.width; at += lanes)
+      store(hn::Add(load(values + at), load(slab.row<Entry>(row) + at)), values + at);
+  }
+}
+
 void widen(const Bf16* from, Count size, float* to) {
   for (Count at = 0; at < size; at += lanes) store(load(from + at), to + at);
 }
@@ -90,6 +98,11 @@ void finish_block(const SlabBlock& block, const Epilogue& padded, bool stream) {
 void mask_block(const SlabBlock& block, const Slab& activations, float scale) {
   (block.slab.precision == Precision::fp32 ? mask_rows<float> : mask_rows<Bf16>)(block, activations,
                                                                                  scale);
+}
+
+void add_block(const Slab& slab, Count first_row, Count end_row, float* values, Count stride) {
+  (slab.precision == Precision::fp32 ? add_rows_to<float>
+                                     : add_rows_to<Bf16>)(slab, first_row, end_row, values, stride);
 }
 
 void sum_block(const Slab& slab, Count first_row, Count end_row, float* sums) {
@@ -107,6 +120,7 @@ namespace halognn {
 HWY_EXPORT(widen);
 HWY_EXPORT(finish_block);
 HWY_EXPORT(mask_block);
+HWY_EXPORT(add_block);
 HWY_EXPORT(sum_block);
 
 const float* as_floats(const Slab& slab, Count first_row, Count end_row, float* room) {
@@ -121,6 +135,15 @@ void store_finished(const SlabBlock& block, const Epilogue& padded, bool bypass_
 
 void store_masked(const SlabBlock& block, const Slab& activations, float scale) {
   HWY_DYNAMIC_DISPATCH(mask_block)(block, activations, scale);
+}
+
+void store_input_gradient(const LinearGradientJob& job, Count slab, Count first_row, Count end_row,
+                          float* sums, Count stride) {
+  if (job.addend.columns > 0)
+    HWY_DYNAMIC_DISPATCH(add_block)(job.addend.slab(slab), first_row, end_row, sums, stride);
+  const SlabBlock block{job.input_gradient.slab(slab), first_row, end_row, sums, stride};
+  job.relu_scale != 0 ? store_masked(block, job.input.slab(slab), job.relu_scale)
+                      : store_finished(block, {}, false);
 }
 
 void add_column_sums(const Slab& slab, Count first_row, Count end_row, float* sums) {

@@ -24,6 +24,9 @@ const float* as_floats(const Slab& slab, Count first_row, Count end_row, float* 
 void store_finished(const SlabBlock& block, const Epilogue& padded, bool bypass_cache);
 // Stores scale * values where `activations`, a slab of the same kind, is positive; else zero.
 void store_masked(const SlabBlock& block, const Slab& activations, float scale);
+// Completes some rows of one slab of the job's input gradient, from the sums of their products.
+void store_input_gradient(const LinearGradientJob& job, Count slab, Count first_row, Count end_row,
+                          float* sums, Count stride);
 void add_column_sums(const Slab& slab, Count first_row, Count end_row, float* sums);
 
 class PaddedEpilogue {

@@ -105,7 +105,9 @@ class GradientPass {
       if (job_.wants_input_gradient() && !summed)
         std::ranges::fill(sums.slab(in).bytes(0, range.rows()), std::byte{0});
       walk_input_slab(in, range, lookahead);
-      if (job_.wants_input_gradient()) store_input_gradient(in, range);
+      if (!job_.wants_input_gradient()) continue;
+      const Slab slab = sums.slab(in);
+      store_input_gradient(job_, in, range.first, range.end, slab.row(0), slab.width);
     }
   }
 
@@ -123,14 +125,6 @@ class GradientPass {
                          lookahead.take());
       }
     }
-  }
-
-  void store_input_gradient(Count in, TileRange range) const {
-    const Slab sums = input_gradients_.mine().slab(in);
-    const SlabBlock block{job_.input_gradient.slab(in), range.first, range.end, sums.row(0),
-                          sums.width};
-    job_.relu_scale != 0 ? store_masked(block, job_.input.slab(in), job_.relu_scale)
-                         : store_finished(block, {}, false);
   }
 
   const LinearGradientJob& job_;

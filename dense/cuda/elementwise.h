@@ -49,6 +49,18 @@ struct CopyEntries {
   }
 };
 
+struct MultiplyEntries {
+  MatrixView left;
+  MatrixView right;
+  MatrixView output;
+  bool accumulate;
+
+  HALOGNN_HOST_DEVICE void operator()(Count row, Count column) const {
+    const float value = left(row, column) * right(row, column);
+    output(row, column) = accumulate ? output(row, column) + value : value;
+  }
+};
+
 struct TakeEntries {
   MatrixView whole;
   Span<std::int64_t> rows;

@@ -64,9 +64,14 @@ void Products::weight_gradient(const MatrixView& input, const MatrixView& output
 }
 
 void Products::input_gradient(const std::vector<ProductTerm>& terms, const MatrixView& input,
-                              float relu_scale, const MatrixView& gradient) {
+                              float relu_scale, const MatrixView& addend,
+                              const MatrixView& gradient) {
   const auto sum_terms = [&](Count first_row, const MatrixView& result) {
-    bool accumulate = false;
+    bool accumulate = addend.columns > 0;
+    if (accumulate) {
+      context_.launch({result.rows, result.columns},
+                      CopyEntries{addend.row_range(first_row, result.rows), result, false, 1});
+    }
     for (const auto& [output_gradient, weight] : terms) {
       multiply(CUBLAS_OP_N, output_gradient.row_range(first_row, result.rows), CUBLAS_OP_N, weight,
                result, std::exchange(accumulate, true));

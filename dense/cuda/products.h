@@ -24,7 +24,7 @@ class Products {
   void weight_gradient(const MatrixView& input, const MatrixView& output_gradient,
                        const MatrixView& gradient);
   void input_gradient(const std::vector<ProductTerm>& terms, const MatrixView& input,
-                      float relu_scale, const MatrixView& gradient);
+                      float relu_scale, const MatrixView& addend, const MatrixView& gradient);
 
   void multiply_weights(const WeightProduct<Span<float>>& product);
 

@@ -142,6 +142,9 @@ class CpuDevice final : public Device {
   void run(const op::ScaleRows& op) {
     scale_rows(view(op.input), view(op.factors), view(op.divisors), view(op.output));
   }
+  void run(const op::MultiplyEntries& op) {
+    multiply_entries(view(op.left), view(op.right), view(op.output), op.accumulate);
+  }
   void run(const op::CopyColumns& op) {
     copy_columns(view(op.input), op.input_column, view(op.output), op.output_column, op.width,
                  op.accumulate,
@@ -179,7 +182,8 @@ class CpuDevice final : public Device {
       for (const GradientTerm& term : terms) sparse->set_weight_gradient(aggregate_, term);
       return;
     }
-    linear_gradient_({view(op.input), std::move(terms), view(op.input_gradient), op.relu_scale});
+    linear_gradient_({view(op.input), std::move(terms), view(op.input_gradient), op.relu_scale,
+                      view(op.addend)});
   }
 
   void run(const op::Activate& op) {

@@ -133,6 +133,11 @@ class CudaDevice final : public Device {
     context_.launch({output.rows, output.columns},
                     ScaleEntries{view(op.input), view(op.factors), view(op.divisors), output});
   }
+  void run(const op::MultiplyEntries& op) {
+    const MatrixView output = view(op.output);
+    context_.launch({output.rows, output.columns},
+                    MultiplyEntries{view(op.left), view(op.right), output, op.accumulate});
+  }
   void run(const op::CopyColumns& op) {
     const MatrixView output = view(op.output).column_range(op.output_column, op.width);
     context_.launch({output.rows, op.width},
@@ -188,7 +193,8 @@ class CudaDevice final : public Device {
       terms.push_back({view(output_gradient), unpadded(view(weight), input.columns)});
     }
     if (op.input_gradient)
-      products_.input_gradient(terms, input, op.relu_scale, view(op.input_gradient));
+      products_.input_gradient(terms, input, op.relu_scale, view(op.addend),
+                               view(op.input_gradient));
   }
 
   void run(const op::Activate& op) {

@@ -29,6 +29,7 @@ template void launch_blocks(const Stream&, const LaunchShape&, const FoldRows&);
 template void launch_blocks(const Stream&, const LaunchShape&, const FoldSoftmax&);
 template void launch_blocks(const Stream&, const LaunchShape&, const LossGradient&);
 template void launch_blocks(const Stream&, const LaunchShape&, const MaskGradient&);
+template void launch_blocks(const Stream&, const LaunchShape&, const MultiplyEntries&);
 template void launch_blocks(const Stream&, const LaunchShape&, const NormEntries&);
 template void launch_blocks(const Stream&, const LaunchShape&, const PickClasses&);
 template void launch_blocks(const Stream&, const LaunchShape&, const RowLosses&);

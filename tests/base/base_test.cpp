@@ -194,7 +194,7 @@ TEST(SharedTasks, EachRunsOnceInEachRound) {
   }
 }
 
-TEST(Curves, FollowTheStandardLibrary) {
+TEST(Nonlinearities, FollowTheStandardLibrary) {
   for (int step = -12000; step <= 12000; ++step) {
     const float x = static_cast<float>(step) / 137;
     const double exact = x;
@@ -208,9 +208,15 @@ TEST(Curves, FollowTheStandardLibrary) {
                 5e-7)
         << x;
     EXPECT_NEAR(elu_at(x).value, x > 0 ? exact : std::expm1(exact), 2e-7) << x;
+    const double sigmoid = 1 / (1 + std::exp(-exact));
+    EXPECT_NEAR(sigmoid_at(x).value, sigmoid, 2e-7) << x;
+    EXPECT_NEAR(sigmoid_at(x).slope, sigmoid * (1 - sigmoid), 2e-7) << x;
+    EXPECT_NEAR(tanh_at(x).value, std::tanh(exact), 2e-6 * std::abs(std::tanh(exact))) << x;
+    EXPECT_NEAR(tanh_at(x).slope, std::pow(std::cosh(exact), -2), 5e-7) << x;
   }
   EXPECT_EQ(decay(-INFINITY), 0);
   EXPECT_TRUE(std::isnan(elu_at(NAN).value) && std::isnan(gelu_at(NAN).value));
+  EXPECT_TRUE(std::isnan(sigmoid_at(NAN).value) && std::isnan(tanh_at(NAN).value));
 }
 
 }  // namespace

@@ -69,7 +69,7 @@ OwnedMatrix forward(const Forward& linear, Shape shape, bool activated) {
   return output;
 }
 
-enum class InputGradient { none, plain, masked };
+enum class InputGradient { none, plain, masked, masked_with_addend };
 
 // Both weight gradients, and the input's place, which its gradient overwrites.
 std::array<std::vector<float>, 2> backward(const Backward& linear_gradient, Shape shape,
@@ -78,6 +78,7 @@ std::array<std::vector<float>, 2> backward(const Backward& linear_gradient, Shap
   const OwnedMatrix input = patchy_matrix(shape.rows, shape.inputs, Random(1), shape.precision);
   const OwnedMatrix first = patchy_matrix(shape.rows, shape.outputs, Random(2), shape.precision);
   const OwnedMatrix second = random_matrix(shape.rows, shape.outputs, Random(3), shape.precision);
+  const OwnedMatrix addend = random_matrix(shape.rows, shape.inputs, Random(5), shape.precision);
   const Count size = shape.outputs * shape.inputs;
   const std::array weights{random_floats(size, random), random_floats(size, random)};
   std::vector<float> results(2 * size, 1);
@@ -85,7 +86,8 @@ std::array<std::vector<float>, 2> backward(const Backward& linear_gradient, Shap
                    {{first.view(), weights[0], std::span(results).first(size)},
                     {second.view(), weights[1], std::span(results).last(size)}},
                    wanted == InputGradient::none ? SlabMatrix{} : input.view(),
-                   wanted == InputGradient::masked ? 2.0F : 0.0F});
+                   wanted >= InputGradient::masked ? 2.0F : 0.0F,
+                   wanted == InputGradient::masked_with_addend ? addend.view() : SlabMatrix{}});
   return {results, storage(input)};
 }
 
@@ -126,8 +128,8 @@ TEST(Linear, EveryBackwardPathMatchesTheReference) {
     for (const Skip second : choices) paths.push_back(backward_with(first, second));
   }
   on_each_shape([&](Shape shape) {
-    for (const InputGradient wanted :
-         {InputGradient::none, InputGradient::plain, InputGradient::masked}) {
+    for (const InputGradient wanted : {InputGradient::none, InputGradient::plain,
+                                       InputGradient::masked, InputGradient::masked_with_addend}) {
       const auto expected = backward(linear_gradient_reference, shape, wanted);
       on_each_instruction_set([&] {
         for (const Backward& path : paths) {

@@ -57,7 +57,7 @@ class LayerOps : public DeviceTest {
     return device->sparse_matrix(sparse);
   }
 
-  void expect_gradients(const LayerShape& shape, float relu_scale) {
+  void expect_gradients(const LayerShape& shape, float relu_scale, bool adds = true) {
     const HostMatrix input = mostly_zero(shape.rows, shape.inputs);
     const std::array gradients{random_table(shape.rows, shape.outputs),
                                random_table(shape.rows, shape.outputs)};
@@ -65,7 +65,9 @@ class LayerOps : public DeviceTest {
                              random_table(shape.outputs, shape.inputs)};
     const Matrix in_place = place(input);
     const std::array placed{place(gradients[0]), place(gradients[1])};
-    op::LinearGradient job{in_place, {}, in_place, relu_scale};
+    const HostMatrix addend = random_table(shape.rows, shape.inputs);
+    const Matrix placed_addend = adds ? place(addend) : Matrix{};
+    op::LinearGradient job{in_place, {}, in_place, relu_scale, placed_addend};
     for (const int term : {0, 1}) {
       job.terms.push_back(
           {placed[term], place_range(weights[term].values), place_range(weights[term].values)});
@@ -79,7 +81,8 @@ class LayerOps : public DeviceTest {
     const HostMatrix first = times_transpose(gradients[0], flipped(weights[0]));
     const HostMatrix second = times_transpose(gradients[1], flipped(weights[1]));
     const HostMatrix expected = tabulate(shape.rows, shape.inputs, [&](Count row, Count column) {
-      const double sum = first(row, column) + second(row, column);
+      const double sum =
+          first(row, column) + second(row, column) + (adds ? addend(row, column) : 0);
       return relu_scale == 0 ? sum : input(row, column) > 0 ? sum * relu_scale : 0;
     });
     EXPECT_LT(error_of(in_place, expected), 1e-5);
@@ -111,8 +114,10 @@ TEST_F(LayerOps, LinearSumsItsTermsAndAppliesTheEpilogue) {
 TEST_F(LayerOps, GradientsOverwriteTheInput) {
   for (const LayerShape& shape : layer_shapes) {
     SCOPED_TRACE(shape.rows);
-    expect_gradients(shape, 0);
-    expect_gradients(shape, 2);
+    for (const bool adds : {false, true}) {
+      expect_gradients(shape, 0, adds);
+      expect_gradients(shape, 2, adds);
+    }
   }
 }
 
@@ -151,6 +156,18 @@ TEST_F(LayerOps, AnActivationMasksItsGradient) {
     return input(row, column) > 0 ? after_dropout(gradient(row, column), row, column) : 0;
   });
   EXPECT_LT(error_of(output, expected), 1e-6);
+}
+
+TEST_F(LayerOps, EntriesAreMultiplied) {
+  const std::array tables{random_table(300, 67), random_table(300, 67), random_table(300, 67)};
+  for (const bool accumulate : {false, true}) {
+    const Matrix output = place(tables[2]);
+    device->submit(op::MultiplyEntries{place(tables[0]), place(tables[1]), output, accumulate});
+    const HostMatrix expected = tabulate(300, 67, [&](Count row, Count at) {
+      return tables[0](row, at) * tables[1](row, at) + (accumulate ? tables[2](row, at) : 0);
+    });
+    EXPECT_LT(error_of(output, expected), 1e-6);
+  }
 }
 
 TEST_F(LayerOps, ReluKeepsNan) {

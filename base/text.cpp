@@ -9,6 +9,9 @@
 
 #include "base/ids.h"
 
+#include <numeric>
+#include <utility>
+
 namespace halognn {
 namespace {
 
@@ -28,6 +31,20 @@ std::string in_form(std::string_view text, const icu::Normalizer2* (*form)(UErro
     if (const auto* normaliser = form(status))
       normaliser->normalizeUTF8(0, from, to, nullptr, status);
   });
+}
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> costs(to.size() + 1);
+  std::iota(costs.begin(), costs.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = costs[0]++;
+    for (std::size_t at = 1; at < costs.size(); ++at) {
+      const std::size_t replaced =
+          std::exchange(diagonal, costs[at]) + (letter == to[at - 1] ? 0 : 1);
+      costs[at] = std::min({replaced, costs[at] + 1, costs[at - 1] + 1});
+    }
+  }
+  return costs.back();
 }
 
 }  // namespace
@@ -71,6 +88,12 @@ std::string composed(std::string_view text) {
 
 std::string folded(std::string_view text) {
   return in_form(text, icu::Normalizer2::getNFKCCasefoldInstance);
+}
+
+std::string nearest(std::string_view word, const std::vector<std::string>& candidates) {
+  return std::ranges::min(candidates, {}, [&](const std::string& candidate) {
+    return edit_distance(word.substr(0, 64), candidate);
+  });
 }
 
 }  // namespace halognn

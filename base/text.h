@@ -8,6 +8,7 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace halognn {
 
@@ -20,6 +21,9 @@ std::string lower_case(std::string_view text);
 std::string composed(std::string_view text);
 // Texts that differ only in letter case, accents' spelling or letters' width fold alike.
 std::string folded(std::string_view text);
+
+// Of the `candidates`, which must not be empty, the one that the fewest edits make of the word.
+std::string nearest(std::string_view word, const std::vector<std::string>& candidates);
 
 inline std::string_view trimmed(std::string_view text, std::string_view junk = " \t\r\n") {
   text.remove_prefix(std::min(text.find_first_not_of(junk), text.size()));

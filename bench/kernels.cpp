@@ -19,11 +19,11 @@ Csr in_given_order(const DatasetFile& file) {
   return {std::move(graph.offsets), {graph.entries.begin(), graph.entries.end()}};
 }
 
-std::vector<Measurement> time_epochs(MeteredDevice& device, Trainer& trainer, int repeats) {
+std::vector<Measurement> time_epochs(MeteredDevice& device, Run& run, int repeats) {
   Count epoch = 0;
   const auto run_epoch = [&] {
-    trainer.find_gradients(++epoch);
-    trainer.step(epoch);
+    run.find_gradients(++epoch);
+    run.step(epoch);
     return device.take();
   };
   run_epoch();
@@ -60,11 +60,12 @@ KernelReport bench_kernels(Communicator& ranks, const KernelBenchOptions& option
   check_edge_use(architecture, file.summary(), path, notify);
   KernelReport report{compute.setups.at(0), file.summary(), architecture.outputs_of(0),
                       measure_peaks()};
-  {  // The trainer comes first, since it refuses a model that is too large.
+  {  // The run comes first, since it refuses a model that is too large.
     MeteredDevice device(std::move(compute.device));
-    Trainer trainer(device, ranks, whole_shard(file), architecture, options.regularisation, {});
-    trainer.set_weights(initial_weights(architecture, 0, trainer.model().dataset_rows()));
-    report.epoch = time_epochs(device, trainer, options.repeats);
+    PlacedGraph graph(device, ranks, whole_shard(file), use_by(architecture, ExchangeOptions{}));
+    Run run(graph, architecture, {options.regularisation});
+    run.set_weights(initial_weights(architecture, 0, run.graph().dataset_rows()));
+    report.epoch = time_epochs(device, run, options.repeats);
   }
   const Csr ordered = whole_shard(file).topology.edges.owned_to_owned;
   const Csr given = in_given_order(file);

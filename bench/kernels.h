@@ -5,8 +5,8 @@
 
 #include "bench/measurement.h"
 #include "graph/dataset.h"
-#include "model/network.h"
 #include "train/compute.h"
+#include "train/placed_model.h"
 
 namespace halognn {
 

@@ -45,10 +45,10 @@ Tenant::Tenant(std::unique_ptr<Device> device, Communicator& alone, const Infere
   Shard shard = whole_shard(DatasetFile(options.dataset));
   meet_data(alone, model, shard, [](const std::string& /*note*/) {});
   classes_ = model.architecture.classes();
-  placed_ = std::make_unique<ShardedModel>(device_, alone, std::move(shard), model.architecture,
-                                           std::nullopt);
-  placed_->network().set_weights(scatter_weights(alone, model.architecture, placed_->dataset_rows(),
-                                                 std::move(model.weights)));
+  graph_.emplace(device_, alone, std::move(shard), use_by(model.architecture));
+  placed_.emplace(*graph_, model.architecture);
+  placed_->runner().set_weights(
+      scatter_weights(alone, model.architecture, graph_->dataset_rows(), std::move(model.weights)));
   device_.wait();
   facts_.load_seconds = clock.seconds();
   placed_->classify();  // The first run also pays for first touches and the libraries' set-up.
@@ -57,7 +57,7 @@ Tenant::Tenant(std::unique_ptr<Device> device, Communicator& alone, const Infere
 
 Expected Tenant::outputs() {
   std::vector<float> probabilities = placed_->classify().probabilities;
-  return {placed_->download(placed_->network().logits(), classes_), std::move(probabilities)};
+  return {placed_->download(placed_->runner().logits(), classes_), std::move(probabilities)};
 }
 
 TenantTimes Tenant::infer_for(double seconds, const Expected& expected) {
@@ -70,9 +70,9 @@ TenantTimes Tenant::infer_for(double seconds, const Expected& expected) {
     difference =
         std::max(difference, largest_difference(result.probabilities, expected.probabilities));
   }
-  difference = std::max(difference,
-                        largest_difference(placed_->download(placed_->network().logits(), classes_),
-                                           expected.logits));
+  difference = std::max(
+      difference,
+      largest_difference(placed_->download(placed_->runner().logits(), classes_), expected.logits));
   double scale = 1;
   for (const float logit : expected.logits) scale = std::max<double>(scale, std::abs(logit));
   std::ranges::sort(latencies);
@@ -81,7 +81,7 @@ TenantTimes Tenant::infer_for(double seconds, const Expected& expected) {
           .median_seconds = median_of(latencies),
           .p95_seconds = percentile(latencies, 95),
           .p99_seconds = percentile(latencies, 99),
-          .vertices_a_second = static_cast<double>(runs * placed_->nodes().size()) /
+          .vertices_a_second = static_cast<double>(runs * graph_->nodes().size()) /
                                std::reduce(latencies.begin(), latencies.end()),
           .error = difference / scale};
 }

@@ -4,7 +4,7 @@
 #include "bench/inference.h"
 #include "device/counted_device.h"
 #include "graph/dataset_file.h"
-#include "train/sharded_model.h"
+#include "train/placed_model.h"
 
 namespace halognn {
 
@@ -26,7 +26,8 @@ class Tenant {
 
  private:
   CountedDevice device_;
-  std::unique_ptr<ShardedModel> placed_;
+  std::optional<PlacedGraph> graph_;
+  std::optional<PlacedModel> placed_;
   Count classes_ = 0;
   TenantFacts facts_;
 };

@@ -27,20 +27,6 @@ std::string value_of(const CLI::Option& option) {
   return option.count() > 0 ? option.results().back() : option.get_default_str();
 }
 
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> costs(to.size() + 1);
-  std::iota(costs.begin(), costs.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = costs[0]++;
-    for (std::size_t at = 1; at < costs.size(); ++at) {
-      const std::size_t replaced =
-          std::exchange(diagonal, costs[at]) + (letter == to[at - 1] ? 0 : 1);
-      costs[at] = std::min({replaced, costs[at] + 1, costs[at - 1] + 1});
-    }
-  }
-  return costs.back();
-}
-
 std::string nearest_key(CLI::App& parser, std::string_view key) {
   static const std::map<std::string, std::string, std::less<>> synonyms{
       {"learning-rate", "lr"},   {"hidden-channels", "hidden"},
@@ -51,10 +37,9 @@ std::string nearest_key(CLI::App& parser, std::string_view key) {
   const auto synonym = synonyms.find(key);
   if (synonym != synonyms.end() && parser.get_option_no_throw("--" + synonym->second) != nullptr)
     return synonym->second;
-  const auto distance = [&](const CLI::Option* option) {
-    return edit_distance(key.substr(0, 64), key_of(*option));
-  };
-  return key_of(*std::ranges::min(options_of(parser), {}, distance));
+  std::vector<std::string> keys;
+  for (const CLI::Option* option : options_of(parser)) keys.push_back(key_of(*option));
+  return nearest(key, keys);
 }
 
 // TOML holds only UTF-8, so any other path is written as an address, with %XX for such bytes.

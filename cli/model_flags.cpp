@@ -6,11 +6,11 @@
 
 #include "base/error.h"
 #include "cli/flags.h"
+#include "model/layer.h"
 
 namespace halognn {
 namespace {
 
-constexpr Count max_layers = 256;
 constexpr Count max_heads = 256;
 
 CLI::Validator dropout_rate() {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/config_file.h"
-#include "model/network.h"
+#include "train/placed_model.h"
 
 namespace halognn {
 

@@ -23,7 +23,7 @@ namespace {
 
 constexpr Count max_epochs = 1'000'000'000;
 
-void run(const TrainOptions& options, Console& console, Communicator& ranks) {
+void run_training(const TrainOptions& options, Console& console, Communicator& ranks) {
   Progress progress(console, options.schedule.epochs);
   const TrainResult result = train(ranks, options, console.notifier(),
                                    [&](const EpochRecord& record) { progress.show(record); });
@@ -173,7 +173,7 @@ Command train_command(CLI::App& app) {
           .run_on_ranks =
               [options, &parser](Console& console, Communicator& ranks) {
                 complete(*options, parser, ranks);
-                if (!options->dry_run) return run(*options, console, ranks);
+                if (!options->dry_run) return run_training(*options, console, ranks);
                 ranks.on_root([&] {
                   const std::vector<RankEstimate> estimates = dry_run(*options, console.notifier());
                   console.result(options->json ? to_json_text(estimates) : to_text(estimates));

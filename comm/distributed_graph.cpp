@@ -2,31 +2,26 @@
 
 namespace halognn {
 
-DistributedGraph::DistributedGraph(Device& device, Communicator& ranks, GraphPlan plan,
-                                   ExchangeOptions options, std::uint64_t rounding_key, bool trains)
-    : link_{device, ranks},
-      nodes_(plan.nodes),
-      cut_share_(plan.cut_share),
-      rounding_key_(rounding_key) {
-  // With no edge cut, every mode is exact, and this is the cheapest.
-  if (cut_share_ == 0) options.mode = ExchangeMode::exact;
-  for (auto& [rule, sums] : plan.sums) sums_.try_emplace(rule, link_, std::move(sums), options);
-  for (auto& [loops, walks] : plan.walks)
-    walks_.try_emplace(loops, link_, std::move(walks), trains);
-  const DenseMatrix& features = plan.edge_values.features;
-  if (features.columns == 0) {
-    edge_weights_ = device.floats(std::move(plan.edge_values.weights));
-    return;
-  }
-  edge_features_ =
-      device.zero_matrix(std::ssize(features.values) / features.columns, features.columns);
-  device.upload(edge_features_, features.values);
+GraphNeeds DistributedGraph::lacking(GraphNeeds needs) const {
+  std::erase_if(needs.sums, [&](const SumRule& rule) { return sums_.contains(rule); });
+  std::erase_if(needs.walks, [&](SumRule::Loops loops) { return walks_.contains(loops); });
+  needs.edge_weights &= !edge_weights_.id();
+  needs.edge_features &= !edge_features_.id();
+  return needs;
 }
 
-std::unique_ptr<Aggregator> DistributedGraph::aggregator(const SumRule& rule,
-                                                         const AggregatorUse& use) {
-  return sums_.at(rule).aggregator(
-      use, derive_key(rounding_key_, link_.ranks.rank(), ++aggregators_made_));
+void DistributedGraph::add(GraphPlan plan, bool trains) {
+  nodes_ = plan.nodes;
+  cut_share_ = plan.cut_share;
+  for (auto& [rule, sums] : plan.sums) sums_.try_emplace(rule, link_, std::move(sums));
+  for (auto& [loops, walks] : plan.walks)
+    walks_.try_emplace(loops, link_, std::move(walks), trains);
+  if (plan.edge_weights) edge_weights_ = device().floats(std::move(*plan.edge_weights));
+  if (const auto& features = plan.edge_features) {
+    edge_features_ =
+        device().zero_matrix(std::ssize(features->values) / features->columns, features->columns);
+    device().upload(edge_features_, features->values);
+  }
 }
 
 void DistributedGraph::average(FloatsId sums, Count size) {

@@ -2,21 +2,33 @@
 
 #include <fmt/format.h>
 
-#include <functional>
-#include <numeric>
-
-#include "model/stages.h"
+#include "base/error.h"
+#include "model/layer.h"
 
 namespace halognn {
 namespace {
 
-void lay_end_to_end(std::vector<Parameter>& parameters) {
-  std::stable_sort(
-      parameters.begin(), parameters.end(),
-      [](const Parameter& left, const Parameter& right) { return left.role < right.role; });
-  Count offset = 0;
-  for (Parameter& parameter : parameters)
-    parameter.offset = std::exchange(offset, offset + parameter.size());
+Value with_residual(Builder& model, const LayerShape& shape, Value input, Value output) {
+  if (!shape.spec.residual) return output;
+  if (shape.first || shape.inputs != shape.outputs ||
+      find_layer_type(shape.spec.type).projects_residual) {
+    const double bound = glorot_bound(shape.outputs, shape.inputs);
+    input = model.linear(input, model.matrix("res.weight", input, shape.outputs, bound));
+  }
+  return model.add({output, input});
+}
+
+// A formula may read any earlier layer, and need not have weights.
+void require_purpose(const Program& program) {
+  const auto readers = program.readers();
+  for (Count layer = 1; layer < program.depth(); ++layer) {
+    if (!readers[program.stages[layer].node].empty()) continue;
+    throw InputError(
+        "no later layer reads the output of layer {0}; use h{0} in a formula, or remove the layer",
+        layer);
+  }
+  if (!program[program.output()].learns)
+    throw InputError("the model has no weights to learn; use linear(..., 'name') in a formula");
 }
 
 }  // namespace
@@ -28,36 +40,49 @@ Architecture uniform_architecture(const LayerSpec& spec, Count depth, Count feat
   return architecture;
 }
 
-Count Parameter::size() const {
-  return std::accumulate(shape.begin(), shape.end(), Count{1}, std::multiplies());
-}
-
 std::string layer_prefix(const Architecture& architecture, Count layer) {
   return fmt::format("{}.{}.", find_layer_type(architecture.layers[layer].type).module, layer);
 }
 
-std::string norm_prefix(Count layer) { return fmt::format("norms.{}.", layer); }
+std::string norm_name(Count layer) { return fmt::format("norms.{}", layer); }
+
+Value norm_and_activation(Builder& model, const LayerSpec& spec, const std::string& name, Value x) {
+  if (spec.norm != Norm::none) {
+    // PyG wraps PyTorch's batch norm.
+    const std::string module = spec.norm == Norm::batch ? name + ".module" : name;
+    x = model.normalise(x, model.norm_weights(spec.norm, module, model.width(x)));
+  }
+  return model.activate(x, spec.activation);
+}
+
+Program program_of(const Architecture& architecture, bool trains, float input_dropout) {
+  Builder model({architecture.features, architecture.learned_rows, architecture.weighted_sums,
+                 trains, input_dropout});
+  for (Count layer = 0; layer < architecture.depth(); ++layer) {
+    const LayerShape shape = architecture.shape_of(layer);
+    const Value input = model.input_of(layer);
+    model.set_prefix(layer_prefix(architecture, layer));
+    Value output = find_layer_type(shape.spec.type).forward(model, shape, input);
+    output = with_residual(model, shape, input, output);
+    if (!shape.last) {
+      model.set_prefix("");
+      output = norm_and_activation(model, shape.spec, norm_name(layer), output);
+      output = model.dropout(output, shape.spec.dropout, layer + 1);
+    }
+    model.end_layer(output);
+  }
+  Program program = std::move(model).finish();
+  require_purpose(program);
+  return program;
+}
 
 std::vector<Parameter> parameters_of(const Architecture& architecture) {
-  std::vector<Parameter> all;
-  for (Count layer = 0; layer < architecture.depth(); ++layer) {
-    const auto add = [&](const std::string& prefix, std::vector<Parameter> parameters) {
-      for (Parameter& parameter : parameters) {
-        parameter.name.insert(0, prefix);
-        parameter.layer = layer;
-        if (layer == 0 && architecture.learned_rows &&
-            parameter.input_axis != Parameter::InputAxis::none)
-          parameter.role = Parameter::Role::per_node;
-        all.push_back(std::move(parameter));
-      }
-    };
-    const LayerShape shape = architecture.shape_of(layer);
-    add(layer_prefix(architecture, layer), find_layer_type(shape.spec.type).parameters(shape));
-    add(layer_prefix(architecture, layer), residual_parameters(shape));
-    if (!shape.last) add("", norm_parameters(shape, norm_prefix(layer)));
-  }
-  lay_end_to_end(all);
-  return all;
+  std::vector<Parameter> parameters = program_of(architecture).parameters;
+  std::ranges::stable_sort(parameters, {}, &Parameter::role);
+  Count offset = 0;
+  for (Parameter& parameter : parameters)
+    parameter.offset = std::exchange(offset, offset + parameter.size());
+  return parameters;
 }
 
 Count weight_count(const Architecture& architecture) {
@@ -65,35 +90,15 @@ Count weight_count(const Architecture& architecture) {
   return last.offset + last.size();
 }
 
-GraphNeeds needs_of(const LayerShape& shape) {
-  return find_layer_type(shape.spec.type).needs(shape);
-}
-
-GraphNeeds needs_of(const Architecture& architecture) {
-  GraphNeeds all;
-  for (Count layer = 0; layer < architecture.depth(); ++layer) {
-    GraphNeeds needs = needs_of(architecture.shape_of(layer));
-    all.sums.merge(needs.sums);
-    all.walks.merge(needs.walks);
-    all.edge_weights |= needs.edge_weights;
-    all.edge_features |= needs.edge_features;
-  }
-  return all;
-}
+GraphNeeds needs_of(const Architecture& architecture) { return needs_of(program_of(architecture)); }
 
 bool reads_edge_features(const Architecture& architecture) {
   return architecture.feature_weights || needs_of(architecture).edge_features;
 }
 
-bool has_norm(const Architecture& architecture, Norm norm) {
-  return std::ranges::any_of(architecture.layers, [&](const LayerSpec& spec) {
-    return spec.norm == norm && uses_setting(spec, &spec == &architecture.layers.back(), "norm");
-  });
-}
-
-bool takes_sparse_input(const Architecture& architecture) {
-  const LayerSpec& first = architecture.layers.front();
-  return find_layer_type(first.type).takes_sparse_input(first);
+bool has_batch_norm(const Architecture& architecture) {
+  return std::ranges::count(parameters_of(architecture), Parameter::Role::counter,
+                            &Parameter::role) > 0;
 }
 
 }  // namespace halognn

@@ -1,9 +1,8 @@
-// The shape of a model, and the named parameters that follow from it.
+// The shape of a model, and the program and named parameters that follow from it.
 #pragma once
 
 #include <vector>
 
-#include "comm/halo/sum_rule.h"
 #include "model/layer_spec.h"
 
 namespace halognn {
@@ -19,7 +18,6 @@ struct LayerShape {
   bool last = false;
   Count edge_types = 0;
   Count edge_features = 0;
-  bool weighted_sums = false;
 };
 
 struct Architecture {
@@ -41,7 +39,7 @@ struct Architecture {
   [[nodiscard]] Count outputs_of(Count layer) const { return layers[layer].width; }
   [[nodiscard]] LayerShape shape_of(Count layer) const {
     return {layers[layer],        inputs_of(layer), outputs_of(layer), layer == 0,
-            layer == depth() - 1, edge_types,       edge_features,     weighted_sums};
+            layer == depth() - 1, edge_types,       edge_features};
   }
   bool operator==(const Architecture&) const = default;
 };
@@ -49,39 +47,20 @@ struct Architecture {
 Architecture uniform_architecture(const LayerSpec& spec, Count depth, Count features = 0,
                                   Count classes = 0);
 
-struct Parameter {
-  // Which of its last two axes runs over the layer's inputs.
-  enum class InputAxis { none, last, before_last };
-  // In the order in which a model's weights hold them. The last two are not learnt by gradient.
-  enum class Role { per_node, shared, state, counter };
+// Refuses settings that do not fit together. A program that does not train has no dropout.
+Program program_of(const Architecture& architecture, bool trains = true, float input_dropout = 0);
 
-  std::string name;
-  std::vector<Count> shape;
-  double initial_bound = 0;  // Initial values are uniform within this of `initial_centre`.
-  InputAxis input_axis = InputAxis::none;
-  double initial_centre = 0;
-  Role role = Role::shared;
-  Count layer = 0;
-  Count offset = 0;  // In the one array that holds all of a model's weights.
-
-  [[nodiscard]] Count size() const;
-};
-
-// Under PyTorch Geometric's names. Refuses settings that do not fit together.
+// They have PyTorch Geometric's names, and are in the order in which a model's weights hold them.
 std::vector<Parameter> parameters_of(const Architecture& architecture);
 Count weight_count(const Architecture& architecture);
 
-// What precedes the names of a layer's own parameters, and of its norm's.
+// What precedes the names of a layer's own parameters.
 std::string layer_prefix(const Architecture& architecture, Count layer);
-std::string norm_prefix(Count layer);
+// The name of the norm that follows a layer.
+std::string norm_name(Count layer);
 
-GraphNeeds needs_of(const LayerShape& shape);
 GraphNeeds needs_of(const Architecture& architecture);
 bool reads_edge_features(const Architecture& architecture);
-bool has_norm(const Architecture& architecture, Norm norm);
-bool takes_sparse_input(const Architecture& architecture);
-
-// Keeps the uses of a run's seed apart.
-enum class SeedUse { initial_weights, dropout, wire_rounding, attention_dropout };
+bool has_batch_norm(const Architecture& architecture);
 
 }  // namespace halognn

@@ -5,15 +5,11 @@
 #include <optional>
 #include <string>
 
-#include "aggregate/message.h"
-#include "base/ids.h"
-#include "base/nonlinearity.h"
+#include "program/formula.h"
 
 namespace halognn {
 
-inline constexpr Count max_hidden = 1 << 16;
-
-enum class Norm { none, batch, layer };
+inline constexpr Count max_layers = 256;
 
 inline constexpr std::array norm_names{"none", "batch", "layer"};
 
@@ -34,6 +30,8 @@ struct LayerSpec {
   Count heads = 1;
   Count bases = 0;                         // 0 gives each type of edge a matrix of its own.
   std::optional<float> attention_dropout;  // By default `dropout`, as in PyG.
+  std::string formula;
+  FormulaOrigin formula_origin;
 
   bool operator==(const LayerSpec&) const = default;
 };

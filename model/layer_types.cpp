@@ -1,5 +1,6 @@
-// The list of layer types. Each is defined in a file of its own under layers/.
+// The list of layer types, which the build makes from the names of the files in layers/.
 #include <fmt/ranges.h>
+#include <layer_list.h>
 
 #include <nlohmann/json.hpp>
 
@@ -7,17 +8,6 @@
 #include "model/layer.h"
 
 namespace halognn {
-
-// A line for each. LAYER(x) registers x_layer().
-#define HALOGNN_LAYER_TYPES(LAYER) \
-  LAYER(gcn)                       \
-  LAYER(sage)                      \
-  LAYER(sage_gcn)                  \
-  LAYER(gat)                       \
-  LAYER(gin)                       \
-  LAYER(rgcn)                      \
-  LAYER(edge)                      \
-  LAYER(linear)
 
 #define HALOGNN_DECLARE(name) LayerType name##_layer();
 #define HALOGNN_LIST(name) name##_layer(),

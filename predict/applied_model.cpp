@@ -34,9 +34,10 @@ AppliedModel::AppliedModel(Communicator& ranks, Model model, const ApplyOptions&
   scratch.reset();
   meet_data(ranks, model_, shard, notify);
   if (adjust) adjust(model_, shard);
-  placed_.emplace(*compute_.device, ranks, std::move(shard), model_.architecture, std::nullopt);
-  placed_->network().set_weights(scatter_weights(
-      ranks, model_.architecture, placed_->dataset_rows(), std::move(model_.weights)));
+  graph_.emplace(*compute_.device, ranks, std::move(shard), use_by(model_.architecture));
+  placed_.emplace(*graph_, model_.architecture);
+  placed_->runner().set_weights(scatter_weights(ranks, model_.architecture, graph_->dataset_rows(),
+                                                std::move(model_.weights)));
 }
 
 Classification AppliedModel::classify() {
@@ -49,13 +50,13 @@ Classification AppliedModel::classify() {
     throw InputError(
         "the output for node {} is not finite; check that the features are on the scale of the "
         "training data, and that training did not diverge",
-        quote(placed_->nodes().id_of(vertex, placed_->dataset_rows()[vertex])));
+        quote(graph_->nodes().id_of(vertex, graph_->dataset_rows()[vertex])));
   });
   return result;
 }
 
 std::vector<float> AppliedModel::logits() {
-  return placed_->download(placed_->network().logits(), model_.architecture.classes());
+  return placed_->download(placed_->runner().logits(), model_.architecture.classes());
 }
 
 double class_probability(std::span<const float> logits, Count which) {

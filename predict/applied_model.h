@@ -3,7 +3,7 @@
 
 #include "model/files/model_file.h"
 #include "train/compute.h"
-#include "train/sharded_model.h"
+#include "train/placed_model.h"
 
 namespace halognn {
 
@@ -26,7 +26,8 @@ class AppliedModel {
                const std::function<void(const Model&, Shard&)>& adjust = {});
 
   [[nodiscard]] const Model& model() const { return model_; }
-  [[nodiscard]] ShardedModel& placed() { return *placed_; }
+  [[nodiscard]] const PlacedGraph& graph() const { return *graph_; }
+  [[nodiscard]] PlacedModel& placed() { return *placed_; }
   // Collective. Refuses outputs that are not finite.
   Classification classify();
   // Of this rank's vertices, from that pass.
@@ -36,7 +37,8 @@ class AppliedModel {
   Communicator& ranks_;
   Model model_;
   Compute compute_;
-  std::optional<ShardedModel> placed_;
+  std::optional<PlacedGraph> graph_;
+  std::optional<PlacedModel> placed_;
 };
 
 // Of a softmax over one node's logits.

@@ -100,11 +100,11 @@ ModelScores evaluate_model(Communicator& ranks, const ApplyOptions& options, con
   };
   AppliedModel applied(ranks, std::move(saved), options, ".", notify, adjust);
   const Model& model = applied.model();
-  const NodeData& nodes = applied.placed().nodes();
+  const NodeData& nodes = applied.graph().nodes();
   const Classification predicted = applied.classify();
   const std::vector<float> own_logits = applied.logits();
 
-  ModelScores scores{applied.placed().dataset().class_names};
+  ModelScores scores{applied.graph().dataset().class_names};
   const Count classes = std::ssize(scores.class_names);
   const std::vector<float> logits =
       widened_logits(own_logits, model.architecture.classes(), classes);

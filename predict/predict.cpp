@@ -86,37 +86,38 @@ void write_table(Communicator& ranks, const RootOutput& output, AppliedModel& ap
   const Classification result = applied.classify();
   const Count columns = std::ssize(listed_classes(applied.model(), form));
   const std::vector<float> logits = columns > 0 ? applied.logits() : std::vector<float>();
-  const ShardedModel& placed = applied.placed();
+  const PlacedGraph& graph = applied.graph();
   std::optional<PredictionTable> table;
   ranks.together([&] {
-    table.emplace(applied.model(), placed, result, logits, form);
+    table.emplace(applied.model(), graph, result, logits, form);
     if (ranks.is_root()) output.sink()(table->header());
   });
-  write_in_dataset_order(ranks, output.sink(), placed.dataset_rows(), placed.dataset().nodes,
+  write_in_dataset_order(ranks, output.sink(), graph.dataset_rows(), graph.dataset().nodes,
                          rows_per_round(columns),
                          [&](LocalId vertex) { return table->line(vertex); });
 }
 
 // A table gets the ids, and a column of each name.
-void write_matrix(Communicator& ranks, const RootOutput& output, const ShardedModel& placed,
+void write_matrix(Communicator& ranks, const RootOutput& output, const PlacedModel& placed,
                   MatrixId matrix, const std::vector<std::string>& names, const TableForm& form) {
   if (!ranks.root_decides(output.sink() != nullptr)) return;
   const bool is_table = ranks.root_decides(output.is_table());
   const Count columns = std::ssize(names);
+  const PlacedGraph& graph = placed.graph();
   const std::vector<float> values = placed.download(matrix, columns);
   ranks.on_root([&] {
     std::string header = "id";
     for (const std::string& name : names) header += ',' + form.cell(name);
-    output.sink()(is_table ? header + '\n' : npy_float_header(placed.dataset().nodes, columns));
+    output.sink()(is_table ? header + '\n' : npy_float_header(graph.dataset().nodes, columns));
   });
   const auto record = [&](LocalId vertex) {
     const auto row = std::span(values).subspan(vertex * columns, columns);
     if (!is_table) return std::string(reinterpret_cast<const char*>(row.data()), row.size_bytes());
     return fmt::format("{},{}\n",
-                       form.cell(placed.nodes().id_of(vertex, placed.dataset_rows()[vertex])),
+                       form.cell(graph.nodes().id_of(vertex, graph.dataset_rows()[vertex])),
                        fmt::join(row, ","));
   };
-  write_in_dataset_order(ranks, output.sink(), placed.dataset_rows(), placed.dataset().nodes,
+  write_in_dataset_order(ranks, output.sink(), graph.dataset_rows(), graph.dataset().nodes,
                          rows_per_round(columns), record);
 }
 
@@ -146,12 +147,12 @@ Count predict(Communicator& ranks, const PredictOptions& options, const Notify& 
   AppliedModel applied(ranks, std::move(saved), options, fs::absolute(options.output).parent_path(),
                        notify);
   const Architecture& architecture = applied.model().architecture;
-  ShardedModel& placed = applied.placed();
+  PlacedModel& placed = applied.placed();
   write_table(ranks, classes, applied, form);
-  write_matrix(ranks, logits, placed, placed.network().logits(),
+  write_matrix(ranks, logits, placed, placed.runner().logits(),
                prefixed("logit_", applied.model().class_names), form);
   write_matrix(
-      ranks, embeddings, placed, placed.network().embeddings(),
+      ranks, embeddings, placed, placed.runner().embeddings(),
       prefixed("embedding_", numbered_names(architecture.depth() > 1
                                                 ? architecture.inputs_of(architecture.depth() - 1)
                                                 : 0)),
@@ -161,7 +162,7 @@ Count predict(Communicator& ranks, const PredictOptions& options, const Notify& 
     std::erase(files, nullptr);
     if (!files.empty()) files.back()->commit({files.begin(), files.end() - 1});
   });
-  return placed.dataset().nodes;
+  return applied.graph().dataset().nodes;
 }
 
 }  // namespace halognn

@@ -38,11 +38,11 @@ std::vector<Count> listed_classes(const Model& model, const TableForm& form) {
   return positive ? std::vector{*positive} : std::vector<Count>{};
 }
 
-PredictionTable::PredictionTable(const Model& model, const ShardedModel& placed,
+PredictionTable::PredictionTable(const Model& model, const PlacedGraph& graph,
                                  const Classification& result, std::span<const float> logits,
                                  const TableForm& form)
     : model_(model),
-      placed_(placed),
+      graph_(graph),
       result_(result),
       logits_(logits),
       form_(form),
@@ -90,7 +90,7 @@ std::string PredictionTable::line(LocalId vertex) const {
   const std::size_t classes = listed_.empty() ? 0 : model_.class_names.size();
   const auto logits = logits_.subspan(vertex * classes, classes);
   return fmt::format("{},{}\n",
-                     form_.cell(placed_.nodes().id_of(vertex, placed_.dataset_rows()[vertex])),
+                     form_.cell(graph_.nodes().id_of(vertex, graph_.dataset_rows()[vertex])),
                      model_.multi_label ? label_cells(logits) : class_cells(vertex, logits));
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/files/model_file.h"
-#include "train/sharded_model.h"
+#include "train/placed_model.h"
 
 namespace halognn {
 
@@ -28,7 +28,7 @@ std::vector<Count> listed_classes(const Model& model, const TableForm& form);
 class PredictionTable {
  public:
   // `logits` are needed only if any classes are listed.
-  PredictionTable(const Model& model, const ShardedModel& placed, const Classification& result,
+  PredictionTable(const Model& model, const PlacedGraph& graph, const Classification& result,
                   std::span<const float> logits, const TableForm& form);
 
   [[nodiscard]] std::string header() const;
@@ -39,7 +39,7 @@ class PredictionTable {
   [[nodiscard]] std::string label_cells(std::span<const float> logits) const;
 
   const Model& model_;
-  const ShardedModel& placed_;
+  const PlacedGraph& graph_;
   const Classification& result_;
   std::span<const float> logits_;
   TableForm form_;

@@ -3,8 +3,8 @@ include(GoogleTest)
 # The system's interpreter comes first, because that is where its package manager puts pytest.
 find_program(TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
 
-add_library(test_support STATIC support/dense_model.cpp support/graphs.cpp support/serial_model.cpp
-  support/shared_data.cpp)
+add_library(test_support STATIC support/dense_model.cpp support/graphs.cpp
+  support/random_formula.cpp support/serial_model.cpp support/shared_data.cpp)
 target_link_libraries(test_support PUBLIC halognn_train GTest::gmock)
 target_compile_definitions(test_support PRIVATE HALOGNN_SHARED="${PROJECT_SOURCE_DIR}/../shared")
 
@@ -41,7 +41,9 @@ add_executable(mpi_tests
   comm/communicator_test.cpp
   remote/remote_test.cpp
   support/mpi_main.cpp
+  support/serial_check.cpp
   train/exchange_modes_test.cpp
+  train/formula_test.cpp
   train/gradient_test.cpp
   train/layers_test.cpp
   train/ranking_test.cpp

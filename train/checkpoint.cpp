@@ -163,7 +163,7 @@ ResumedRun check_checkpoint(const std::filesystem::path& path, const TrainOption
 template <class Visit>
 void Checkpoints::for_each_stale_matrix(Visit visit) {
   Count index = 0;
-  for (const StaleRows* stale : trainer_.model().graph().link().stale_rows) {
+  for (const StaleRows* stale : run_.model().runner().stale_rows()) {
     for (const StaleRows::Rows& rows : stale->matrices()) {
       for (Count rank = 0; rank < ranks_.size(); ++rank)
         visit(fmt::format("stale_{}_of_rank_{}", index, rank), rank, rows);
@@ -174,22 +174,22 @@ void Checkpoints::for_each_stale_matrix(Visit visit) {
 
 bool Checkpoints::write(const LoopState& state, bool is_last) {
   ranks_.set_stage(fmt::format("while the checkpoint of epoch {} was saved", state.epochs()));
-  ShardedModel& model = trainer_.model();
-  const std::vector<float> weights = trainer_.weights();
+  const PlacedGraph& graph = run_.graph();
+  const std::vector<float> weights = run_.weights();
   // Weights can be finite and yet so large that no run could go on from them.
-  if (!all_finite(ranks_, weights) || !all_finite(ranks_, trainer_.moments(2)) ||
-      (!state.history.back().scores.valid && !trainer_.evaluate()))
+  if (!all_finite(ranks_, weights) || !all_finite(ranks_, run_.moments(2)) ||
+      (!state.history.back().scores.valid && !run_.evaluate()))
     return false;
-  for (StaleRows* stale : model.graph().link().stale_rows) stale->settle();
+  for (StaleRows* stale : run_.model().runner().stale_rows()) stale->settle();
 
   std::optional<Hdf5Writer> file;
   ranks_.on_root([&] {
     output_.emplace(folder_->checkpoint_path(), PendingOutput::Kind::file, true, Inputs{});
-    write_header(file.emplace(output_->path()), checkpoint_format, model.dataset(),
+    write_header(file.emplace(output_->path()), checkpoint_format, graph.dataset(),
                  {{"settings", stored_settings(options_)},
                   {"model", describe_model(model_)},
                   {"start", nlohmann::json::parse(to_json_line({.scores = state.start}))},
-                  {"partition_fingerprint", model.partition_fingerprint()},
+                  {"partition_fingerprint", graph.partition_fingerprint()},
                   {"parts", ranks_.size()},
                   {"best_epoch", state.best_epoch},
                   {"beside_earlier_model", folder_->replaces_a_model() && !is_last}});
@@ -198,17 +198,17 @@ bool Checkpoints::write(const LoopState& state, bool is_last) {
   });
   const auto write_weights = [&](const char* name, const std::vector<float>& local) {
     const std::vector<float> whole =
-        gather_weights(ranks_, model_.architecture, model.dataset_rows(), local);
+        gather_weights(ranks_, model_.architecture, graph.dataset_rows(), local);
     ranks_.on_root([&] { file->write(name, whole); });
   };
   write_weights("weights", weights);
-  write_weights("first_moments", trainer_.moments(1));
-  write_weights("second_moments", trainer_.moments(2));
+  write_weights("first_moments", run_.moments(1));
+  write_weights("second_moments", run_.moments(2));
   if (state.best_epoch > 0 || state.start.valid) write_weights("best_weights", state.best_weights);
   for_each_stale_matrix([&](const std::string& name, Count rank, const StaleRows::Rows& rows) {
-    const auto all = ranks_.gather(
-        rank == ranks_.rank() ? rows_to_store(trainer_.device(), rows, model.nodes().size())
-                              : std::vector<float>());
+    const auto all = ranks_.gather(rank == ranks_.rank()
+                                       ? rows_to_store(graph.device(), rows, graph.nodes().size())
+                                       : std::vector<float>());
     ranks_.on_root([&] { file->write(name, all[rank]); });
   });
   ranks_.on_root([&] { file->close(); });
@@ -218,7 +218,7 @@ bool Checkpoints::write(const LoopState& state, bool is_last) {
 
 void Checkpoints::commit() {
   if (!std::exchange(is_written_, false)) return;
-  const bool is_sound = all_finite(ranks_, trainer_.moments(2));
+  const bool is_sound = all_finite(ranks_, run_.moments(2));
   ranks_.on_root([&] {
     if (is_sound) output_->commit();
     output_.reset();
@@ -227,7 +227,7 @@ void Checkpoints::commit() {
 }
 
 LoopState Checkpoints::restore() {
-  ShardedModel& model = trainer_.model();
+  const PlacedGraph& graph = run_.graph();
   std::optional<Hdf5Reader> file;
   nlohmann::json header;
   std::vector<EpochRecord> history;
@@ -236,7 +236,7 @@ LoopState Checkpoints::restore() {
     header = read_header(file.emplace(path, checkpoint_remedy), checkpoint_format);
     history = history_in(*file, header);
     if (options_.exchange.mode != ExchangeMode::delayed ||
-        header.at("partition_fingerprint") == model.partition_fingerprint())
+        header.at("partition_fingerprint") == graph.partition_fingerprint())
       return;
     throw InputError(
         "{} holds the delayed rows of another partition, into {} part(s); resume on those shards, "
@@ -253,25 +253,25 @@ LoopState Checkpoints::restore() {
     return values;
   };
   const auto read_weights = [&](const char* name) {
-    return scatter_weights(ranks_, model_.architecture, model.dataset_rows(),
+    return scatter_weights(ranks_, model_.architecture, graph.dataset_rows(),
                            read(name, weight_count(model_.architecture)));
   };
-  trainer_.set_weights(read_weights("weights"));
-  trainer_.set_moments(1, read_weights("first_moments"));
-  trainer_.set_moments(2, read_weights("second_moments"));
+  run_.set_weights(read_weights("weights"));
+  run_.set_moments(1, read_weights("first_moments"));
+  run_.set_moments(2, read_weights("second_moments"));
   LoopState state{ranks_.broadcast(std::move(history)), header.at("best_epoch")};
   if (header.contains("start")) state.start = scores_in(header["start"]);
   if (state.best_epoch > 0 || state.start.valid) state.best_weights = read_weights("best_weights");
 
-  const std::vector<Count> vertices = ranks_.all_gather(model.nodes().size());
+  const std::vector<Count> vertices = ranks_.all_gather(graph.nodes().size());
   for_each_stale_matrix([&](const std::string& name, Count rank, const StaleRows::Rows& rows) {
     std::vector<float> values = read(name, vertices[rank] * rows.columns);
     std::vector<Count> offsets(ranks_.size() + 1);
     std::fill(offsets.begin() + rank + 1, offsets.end(), std::ssize(values));
     values = ranks_.all_to_all(std::move(values), offsets);
-    if (rank == ranks_.rank()) restore_rows(trainer_.device(), rows, values);
+    if (rank == ranks_.rank()) restore_rows(graph.device(), rows, values);
   });
-  for (StaleRows* stale : model.graph().link().stale_rows) stale->resume_after(state.epochs());
+  for (StaleRows* stale : run_.model().runner().stale_rows()) stale->resume_after(state.epochs());
   owns_file_ = true;
   return state;
 }

@@ -24,8 +24,8 @@ ResumedRun check_checkpoint(const std::filesystem::path& path, const TrainOption
 class Checkpoints {
  public:
   Checkpoints(Communicator& ranks, const RunFolder* folder, const TrainOptions& options,
-              const Model& model, Trainer& trainer)
-      : ranks_(ranks), folder_(folder), options_(options), model_(model), trainer_(trainer) {}
+              const Model& model, Run& run)
+      : ranks_(ranks), folder_(folder), options_(options), model_(model), run_(run) {}
 
   // Writes a checkpoint beside the earlier one, unless the weights, their outputs or Adam's moments
   // are not finite. Says if it did.
@@ -46,7 +46,7 @@ class Checkpoints {
   const RunFolder* folder_;
   const TrainOptions& options_;
   const Model& model_;
-  Trainer& trainer_;
+  Run& run_;
   std::optional<PendingOutput> output_;  // On the root.
   bool is_written_ = false;
   bool owns_file_ = false;

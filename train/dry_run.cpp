@@ -38,16 +38,17 @@ RankEstimate estimate_rank(const TrainOptions& options, const StartingModel& sta
     device.pretend_host_holds(estimate.nodes * dense->columns * Count{sizeof(float)});
 
   Communicator ranks(Communicator::Pretend{shard.header.part, shard.header.parts});
-  Trainer trainer(device, ranks, std::move(shard), architecture, options.regularisation,
-                  options.optimiser, options.exchange);
-  trainer.find_gradients(1);
-  const Count first_epoch_bytes = trainer.costs().halo_bytes;
+  PlacedGraph graph(device, ranks, std::move(shard), use_by(architecture, options.exchange));
+  Run run(graph, architecture, {options.regularisation, options.optimiser, options.exchange});
+  estimate.plan = run.model().plan_text();
+  run.find_gradients(1);
+  const Count first_epoch_bytes = run.costs().halo_bytes;
   const Count cycle = options.exchange.mode == ExchangeMode::delayed ? options.exchange.delay : 1;
-  for (Count epoch = 2; epoch < 2 + cycle; ++epoch) trainer.find_gradients(epoch);
-  estimate.halo_bytes_per_epoch = (trainer.costs().halo_bytes - first_epoch_bytes) / cycle;
+  for (Count epoch = 2; epoch < 2 + cycle; ++epoch) run.find_gradients(epoch);
+  estimate.halo_bytes_per_epoch = (run.costs().halo_bytes - first_epoch_bytes) / cycle;
   // The best weights, and a checkpoint's copy.
-  const Count saving_bytes = 3 * trainer.model().network().weight_count() * Count{sizeof(float)};
-  if (options.schedule.eval_every > 0) trainer.evaluate(ranked);
+  const Count saving_bytes = 3 * run.model().runner().weight_count() * Count{sizeof(float)};
+  if (options.schedule.eval_every > 0) run.evaluate(ranked);
 
   estimate.expected_bytes = library_bytes + std::max({loading_bytes, peak_resident_bytes(),
                                                       device.peak().host + saving_bytes});

@@ -12,6 +12,7 @@ struct RankEstimate {
   Count worst_case_bytes = 0;  // If no freed memory were used again.
   Count gpu_bytes = 0;         // Without what the CUDA libraries take for themselves.
   Count halo_bytes_per_epoch = 0;
+  std::string plan;  // Its steps and their memory, for a person to read.
 };
 
 // It holds one shard's edges at a time, and writes nothing.

@@ -8,10 +8,10 @@ bool all_finite(Communicator& ranks, const std::vector<float>& values) {
   return !ranks.any(std::ranges::any_of(values, [](float value) { return !std::isfinite(value); }));
 }
 
-EpochLoop::EpochLoop(Communicator& ranks, Trainer& trainer, const Schedule& schedule, Metric metric,
+EpochLoop::EpochLoop(Communicator& ranks, Run& run, const Schedule& schedule, Metric metric,
                      LoopState state)
     : ranks_(ranks),
-      trainer_(trainer),
+      run_(run),
       schedule_(schedule),
       metric_(metric),
       state_(std::move(state)),
@@ -30,24 +30,24 @@ EpochLoop::EpochLoop(Communicator& ranks, Trainer& trainer, const Schedule& sche
 }
 
 std::optional<Scores> EpochLoop::score(bool fits_statistics) {
-  const auto evaluation = trainer_.evaluate(needs_ranking(metric_), fits_statistics);
+  const auto evaluation = run_.evaluate(needs_ranking(metric_), fits_statistics);
   return evaluation ? std::optional(scores_by(metric_, *evaluation)) : std::nullopt;
 }
 
 void EpochLoop::enter_starting_weights() {
   if (schedule_.eval_every == 0 || schedule_.epochs == 0) return;
   state_.start = score(false).value_or(Scores{});
-  if (state_.start.valid) state_.best_weights = trainer_.weights();
+  if (state_.start.valid) state_.best_weights = run_.weights();
   highest_ = state_.start.valid;
 }
 
 std::optional<EpochRecord> EpochLoop::run_epoch() {
   const Count epoch = state_.epochs() + 1;
-  const Costs before = trainer_.costs();
-  EpochRecord record{.epoch = epoch, .loss = trainer_.find_gradients(epoch)};
+  const Costs before = run_.costs();
+  EpochRecord record{.epoch = epoch, .loss = run_.find_gradients(epoch)};
   if (!std::isfinite(record.loss)) return std::nullopt;
-  trainer_.step(epoch);
-  const std::vector<Costs> costs = ranks_.all_gather(trainer_.costs().since(before));
+  run_.step(epoch);
+  const std::vector<Costs> costs = ranks_.all_gather(run_.costs().since(before));
   const Costs total = total_of(costs);
   record.seconds = std::ranges::max(costs, {}, &Costs::seconds).seconds;
   record.wait_seconds = total.wait_seconds / static_cast<double>(ranks_.size());
@@ -72,16 +72,16 @@ void EpochLoop::keep_last_if_best(bool even_without_score) {
   // A resumed run may have scores, but one that no longer evaluates ends with its last weights.
   const Scores so_far = schedule_.eval_every > 0 ? best().scores : Scores{};
   if (!state_.history.back().scores.beats(so_far) && (so_far.valid || !even_without_score)) return;
-  std::vector<float> weights = trainer_.weights();
+  std::vector<float> weights = run_.weights();
   if (!all_finite(ranks_, weights)) return;
   state_.best_epoch = state_.epochs();
   state_.best_weights = std::move(weights);
 }
 
 std::vector<float> EpochLoop::finish() {
-  if (schedule_.epochs == 0) return trainer_.weights();
+  if (schedule_.epochs == 0) return run_.weights();
   if (state_.epochs() != schedule_.epochs) return state_.best_weights;
-  const bool lacks_statistics = schedule_.eval_every == 0 && trainer_.has_batch_norm();
+  const bool lacks_statistics = schedule_.eval_every == 0 && run_.has_batch_norm();
   if (!lacks_statistics || score(true)) keep_last_if_best(true);
   return state_.best_weights;
 }
@@ -118,7 +118,7 @@ RunSummary EpochLoop::summary() const {
   summary.halo_bytes_per_epoch = later_bytes / std::max<Count>(summary.epochs - 1, 1);
   if (busy_seconds_.empty()) return summary;
   // The median leaves out a GPU's slow first epoch.
-  const std::vector<Count> vertices = ranks_.all_gather(trainer_.model().nodes().size());
+  const std::vector<Count> vertices = ranks_.all_gather(run_.graph().nodes().size());
   summary.suggested_capacities =
       relative_speeds(vertices, ranks_.all_gather(median_of(busy_seconds_)));
   return summary;

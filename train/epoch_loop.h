@@ -24,14 +24,14 @@ struct LoopState {
 class EpochLoop {
  public:
   // Collective.
-  EpochLoop(Communicator& ranks, Trainer& trainer, const Schedule& schedule, Metric metric,
+  EpochLoop(Communicator& ranks, Run& run, const Schedule& schedule, Metric metric,
             LoopState state);
 
   [[nodiscard]] const LoopState& state() const { return state_; }
   [[nodiscard]] bool is_over() const {
     return state_.epochs() >= schedule_.epochs || is_out_of_patience();
   }
-  // Collective. Scores the trainer's weights as those to beat.
+  // Collective. Scores the run's weights as those to beat.
   void enter_starting_weights();
   // Collective, as are the rest. Returns nothing if the loss, or an evaluated output, is not
   // finite.
@@ -44,9 +44,9 @@ class EpochLoop {
   [[nodiscard]] RunSummary summary() const;
 
  private:
-  // Of the trainer's weights. Nothing if they give outputs that are not finite.
+  // Of the run's weights. Nothing if they give outputs that are not finite.
   std::optional<Scores> score(bool fits_statistics);
-  // The trainer's weights are those of the last epoch.
+  // The run's weights are those of the last epoch.
   void keep_last_if_best(bool even_without_score);
   [[nodiscard]] EpochRecord best() const {
     return state_.best_epoch > 0 ? state_.history[state_.best_epoch - 1]
@@ -56,7 +56,7 @@ class EpochLoop {
   [[nodiscard]] bool is_out_of_patience() const;
 
   Communicator& ranks_;
-  Trainer& trainer_;
+  Run& run_;
   Schedule schedule_;
   Metric metric_;
   LoopState state_;

@@ -59,9 +59,10 @@ void require_messages(Communicator& ranks, const Shard& shard, const Architectur
 void note_exchange_limits(const Architecture& architecture, const ExchangeOptions& exchange,
                           double cut_share, const Notify& notify) {
   if (cut_share == 0) return;
-  std::vector<Count> exact;
-  for (Count layer = 0; layer < architecture.depth(); ++layer) {
-    if (!needs_of(architecture.shape_of(layer)).walks.empty()) exact.push_back(layer + 1);
+  const Program program = program_of(architecture);
+  std::set<Count> exact;
+  for (const Node& node : program.nodes) {
+    if (!needs_of(node).walks.empty()) exact.insert(node.layer + 1);
   }
   if (!exact.empty() && (exchange.mode != ExchangeMode::exact || exchange.wire != Wire::fp32)) {
     notify(
@@ -69,7 +70,7 @@ void note_exchange_limits(const Architecture& architecture, const ExchangeOption
                     "fixed weighted sums",
                     fmt::join(exact, ", ")));
   }
-  const std::set<SumRule> sums = needs_of(architecture).sums;
+  const std::set<SumRule> sums = needs_of(program).sums;
   if (exchange.mode == ExchangeMode::none &&
       std::ranges::count(sums, SumRule::Scaling::none, &SumRule::scaling) > 0)
     notify(

@@ -7,7 +7,7 @@
 
 #include "model/files/model_file.h"
 #include "train/compute.h"
-#include "train/trainer.h"
+#include "train/run.h"
 
 namespace halognn {
 

@@ -57,7 +57,8 @@ Model unfitted_model(const TrainOptions& options, const DatasetSummary& dataset,
 Model adopted_model(TensorFile file, const TrainOptions& options, const DatasetSummary& dataset) {
   Model model = unfitted_model(options, dataset, false);
   model.weights = weights_in(std::move(file.tensors), model.architecture, options.initial_weights);
-  if (!options.layer_norm_by_node && has_norm(model.architecture, Norm::layer)) {
+  if (!options.layer_norm_by_node &&
+      std::ranges::count(model.architecture.layers, Norm::layer, &LayerSpec::norm) > 0) {
     throw InputError(
         "{} does not say its layer norm's mode, and PyG's default takes the whole graph, where "
         "halognn takes each node; if it was trained with mode=\"node\", pass --layer-norm-mode "
@@ -112,15 +113,6 @@ void require_known_classes(const Model& model, const DatasetSummary& dataset,
 Architecture fitted_architecture(Architecture architecture, const DatasetSummary& dataset,
                                  const std::filesystem::path& source, bool fresh) {
   architecture.learned_rows = dataset.features == 0 || (fresh && dataset.constant_features);
-  if (architecture.learned_rows &&
-      (!takes_sparse_input(architecture) || dataset.nodes > max_learned_rows)) {
-    throw InputError(
-        "{} has no node features{}, and rows cannot be learnt for {}; import it with features, or "
-        "with --random-features 128",
-        source.string(), dataset.features > 0 ? " but constant ones" : "",
-        takes_sparse_input(architecture) ? "so many nodes"
-                                         : "a first layer that takes a max or min");
-  }
   if (dataset.classes() == 0) {
     throw InputError(
         "{} has no classes; import it with labels, and a split of its own or --split 0.6,0.2,0.2",
@@ -137,12 +129,22 @@ Architecture fitted_architecture(Architecture architecture, const DatasetSummary
   architecture.features = architecture.learned_rows ? dataset.nodes : dataset.features;
   architecture.edge_types = std::ssize(dataset.edge_type_names);
   architecture.edge_features = dataset.edge_features;
-  const GraphNeeds needs = needs_of(architecture);
+  const Program program = program_of(architecture);
+  if (architecture.learned_rows &&
+      (!program.takes_sparse_features() || dataset.nodes > max_learned_rows)) {
+    throw InputError(
+        "{} has no node features{}, and rows cannot be learnt for {}; import it with features, or "
+        "with --random-features 128",
+        source.string(), dataset.features > 0 ? " but constant ones" : "",
+        program.takes_sparse_features()
+            ? "so many nodes"
+            : "a model that takes a max or min of them, or uses them without a linear");
+  }
+  const GraphNeeds needs = needs_of(program);
   architecture.feature_weights = fresh && !dataset.weighted && dataset.edge_features == 1 &&
                                  !needs.edge_features &&
                                  std::ranges::any_of(needs.sums, &SumRule::weighted);
   architecture.weighted_sums = fresh && (dataset.weighted || architecture.feature_weights);
-  parameters_of(architecture);  // Each layer checks its own settings.
   return architecture;
 }
 

@@ -21,10 +21,10 @@
 namespace halognn {
 namespace {
 
-void require_same_weights(Communicator& ranks, const Network& network,
+void require_same_weights(Communicator& ranks, const Runner& runner,
                           const std::vector<float>& weights) {
-  const std::vector shared(weights.begin() + network.own_weights(),
-                           weights.begin() + network.learnt().size);
+  const std::vector shared(weights.begin() + runner.own_weights(),
+                           weights.begin() + runner.learnt().size);
   const auto hashes = ranks.all_gather(Fingerprint().add(shared).value());
   ranks.together([&] {
     if (hashes[ranks.rank()] == hashes[0]) return;
@@ -87,13 +87,13 @@ ClassWeights class_weights_for(const Model& model, ClassWeights weights,
   return weights;
 }
 
-// Collective. Scores the trainer's weights.
-RunSummary scored_summary(const EpochLoop& loop, Trainer& trainer, const Model& model,
+// Collective. Scores the run's weights.
+RunSummary scored_summary(const EpochLoop& loop, Run& run, const Model& model,
                           const Schedule& schedule) {
   RunSummary summary = loop.summary();
   summary.class_names = model.class_names;
   if (schedule.eval_every == 0) return summary;
-  summary.evaluation = trainer.evaluate(is_ranked(model));
+  summary.evaluation = run.evaluate(is_ranked(model));
   if (schedule.epochs == 0 && summary.evaluation)
     summary.scores = scores_by(summary.metric, *summary.evaluation);
   return summary;
@@ -135,10 +135,10 @@ StartingModel open_run(std::optional<RunFolder>& folder, const TrainOptions& opt
 }
 
 // Collective. Unless the root's model has weights, the seed draws them. Says whether it has.
-bool start_weights(Communicator& ranks, Trainer& trainer, Model& model, std::uint64_t seed) {
-  const std::vector<GlobalId>& rows = trainer.model().dataset_rows();
+bool start_weights(Communicator& ranks, Run& run, Model& model, std::uint64_t seed) {
+  const std::vector<GlobalId>& rows = run.graph().dataset_rows();
   const bool given = ranks.root_decides(!model.weights.empty());
-  trainer.set_weights(
+  run.set_weights(
       given ? scatter_weights(ranks, model.architecture, rows, std::exchange(model.weights, {}))
             : initial_weights(model.architecture, seed, rows));
   return given;
@@ -150,16 +150,15 @@ EarlierParts earlier_parts(const TrainOptions& options) {
 }
 
 // Collective. Scores the chosen weights, and gives them to the root's model.
-RunSummary conclude(Communicator& ranks, const EpochLoop& loop, Trainer& trainer,
+RunSummary conclude(Communicator& ranks, const EpochLoop& loop, Run& run,
                     const std::vector<float>& weights, const TrainOptions& options, Model& model) {
-  require_same_weights(ranks, trainer.model().network(), weights);
-  trainer.set_weights(weights);
-  model.weights =
-      gather_weights(ranks, model.architecture, trainer.model().dataset_rows(), weights);
-  RunSummary summary = scored_summary(loop, trainer, model, options.schedule);
+  require_same_weights(ranks, run.model().runner(), weights);
+  run.set_weights(weights);
+  model.weights = gather_weights(ranks, model.architecture, run.graph().dataset_rows(), weights);
+  RunSummary summary = scored_summary(loop, run, model, options.schedule);
   summary.version = options.version;
   summary.seed = options.regularisation.seed;
-  summary.dataset_fingerprint = trainer.model().dataset().fingerprint;
+  summary.dataset_fingerprint = run.graph().dataset().fingerprint;
   summary.settings = settings_by_flag(options);
   summary.settings["--metric"] = {model.metric};
   summary.ranks = ranks.size();
@@ -176,8 +175,9 @@ FlagValues inherited_settings(const TrainOptions& options) {
   const std::filesystem::path path = model_path(options.initial_weights);
   TensorFile file = read_safetensors(path);
   if (!has_description(file)) return {};
-  FlagValues settings =
-      settings_by_flag({.architecture = model_in(std::move(file), path).architecture});
+  TrainOptions earlier;
+  earlier.architecture = model_in(std::move(file), path).architecture;
+  FlagValues settings = settings_by_flag(earlier);
   const nlohmann::ordered_json keys = settings_of({});
   FlagValues layers{{"--layers", settings.at("--layers")}};
   for (const auto& setting : keys.items())
@@ -202,15 +202,16 @@ TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify
   Model& model = start.model;
   require_scorable(ranks, shard, metric_of(model));
   if (options.schedule.epochs > 0 && !resumes) require_messages(ranks, shard, model.architecture);
-  Trainer trainer(*compute.device, ranks, std::move(shard), model.architecture,
-                  options.regularisation, options.optimiser, options.exchange,
-                  class_weights_for(model, options.class_weights, data_classes));
-  model.positive_class = trainer.positive_class();
-  const bool has_weights = start_weights(ranks, trainer, model, options.regularisation.seed);
-  note_exchange_limits(model.architecture, options.exchange, trainer.model().graph().cut_share(),
-                       notify);
-  Checkpoints checkpoints(ranks, folder ? &*folder : nullptr, options, model, trainer);
-  EpochLoop loop(ranks, trainer, options.schedule, metric_of(model),
+  PlacedGraph graph(*compute.device, ranks, std::move(shard),
+                    use_by(model.architecture, options.exchange));
+  RunSettings settings = options;
+  settings.class_weights = class_weights_for(model, options.class_weights, data_classes);
+  Run run(graph, model.architecture, settings);
+  model.positive_class = run.positive_class();
+  const bool has_weights = start_weights(ranks, run, model, options.regularisation.seed);
+  note_exchange_limits(model.architecture, options.exchange, graph.routes().cut_share(), notify);
+  Checkpoints checkpoints(ranks, folder ? &*folder : nullptr, options, model, run);
+  EpochLoop loop(ranks, run, options.schedule, metric_of(model),
                  resumes ? checkpoints.restore() : LoopState{});
   if (has_weights) loop.enter_starting_weights();
   ranks.on_root([&] { folder->log(loop.state().history); });
@@ -236,7 +237,7 @@ TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify
     if (weights.empty()) throw std::runtime_error(divergence);
   });
   ranks.set_stage("while the model was saved");
-  RunSummary summary = conclude(ranks, loop, trainer, weights, options, model);
+  RunSummary summary = conclude(ranks, loop, run, weights, options, model);
   summary.setup_seconds = setup_seconds;
   summary.setups = compute.setups;
   ranks.on_root([&] {

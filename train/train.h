@@ -21,7 +21,7 @@ struct CheckpointOptions {
   std::function<void()> before_epochs = [] {};
 };
 
-struct TrainOptions {
+struct TrainOptions : RunSettings {
   std::filesystem::path source;  // A dataset or a folder of shards.
   std::filesystem::path run;
   std::filesystem::path initial_weights;  // Empty to draw them from the seed.
@@ -31,14 +31,10 @@ struct TrainOptions {
   std::string version;                       // Of the program.
 
   Architecture architecture;  // The data decides its features and classes.
-  Regularisation regularisation;
-  OptimiserOptions optimiser;
-  ExchangeOptions exchange;
   ComputeOptions compute;
   Schedule schedule;
   CheckpointOptions checkpointing;
   std::optional<Metric> metric;
-  ClassWeights class_weights;
   Normalise normalise = Normalise::automatic;
   bool other_edges = false;         // The graph may differ from that of the initial weights.
   bool layer_norm_by_node = false;  // Another program's weights were trained so.

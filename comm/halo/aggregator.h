@@ -1,9 +1,11 @@
-// The graph as a layer sees it: an aggregation over the whole graph, on this rank's vertices.
+// The graph as a step sees it: an aggregation over the whole graph, on this rank's vertices.
 #pragma once
 
 #include "device/ops.h"
 
 namespace halognn {
+
+class StaleRows;
 
 struct Pass {
   bool training = false;
@@ -23,6 +25,8 @@ class Aggregator {
   virtual ~Aggregator() = default;
   virtual void forward(const Pass& pass, MatrixId input, MatrixId output, bool accumulate) = 0;
   virtual void backward(MatrixId output_gradient, MatrixId input_gradient, bool accumulate) = 0;
+  // Null unless its exchange is delayed.
+  virtual StaleRows* stale_rows() = 0;
 };
 
 struct AggregatorUse {

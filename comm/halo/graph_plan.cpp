@@ -154,7 +154,7 @@ class Planner {
         two_rounds_(two_rounds),
         routes_left_(routes) {}
 
-  SumPlan sums(const SumRule& rule, const Values& training, ExchangeMode mode) {
+  SumPlan sums(const SumRule& rule, const Values& training, const RouteUse& use) {
     SumPlan plan{route(rule)};
     // One type's edges need few of the replicas and vertices.
     if (rule.edge_type != SumRule::every_type) {
@@ -163,9 +163,10 @@ class Planner {
     }
     const bool compact = !plan.vertices.empty();
     if (compact) plan.everywhere = compacted(plan.everywhere, plan.vertices);
+    if (!use.trains) return plan;
     plan.to_training = restricted(ranks_, plan.everywhere,
                                   compact ? picked(std::span(training), plan.vertices) : training);
-    if (mode != ExchangeMode::exact) plan.interior_gain = interior_gains(ranks_, plan.everywhere);
+    if (use.approximates) plan.interior_gain = interior_gains(ranks_, plan.everywhere);
     return plan;
   }
 
@@ -216,16 +217,16 @@ class Planner {
 }  // namespace
 
 GraphPlan plan_graph(Communicator& ranks, ShardTopology topology, const GraphNeeds& needs,
-                     const std::vector<bool>& is_training_vertex, ExchangeMode mode) {
+                     const std::vector<bool>& is_training_vertex, const RouteUse& use) {
   EdgeBlocks& edges = topology.edges;
   std::array<Count, 4> counts{topology.owned(), edges.size(), edges.owned_to_owned.size(),
                               edges.copy_to_partial.size()};
   ranks.sum(counts);
   const auto [nodes, all_edges, interior_edges, relayed_edges] = counts;
   GraphPlan plan{.nodes = nodes, .cut_share = ratio(all_edges - interior_edges, all_edges)};
-  if (needs.edge_features) plan.edge_values.features = std::move(topology.edge_data.features);
+  if (needs.edge_features) plan.edge_features = std::move(topology.edge_data.features);
   if (needs.edge_weights) {
-    std::vector<float>& weights = plan.edge_values.weights;
+    std::vector<float>& weights = plan.edge_weights.emplace();
     for (const WeightedCsr* block : edges.all())
       weights.insert(weights.end(), block->weights.begin(), block->weights.end());
   }
@@ -233,7 +234,7 @@ GraphPlan plan_graph(Communicator& ranks, ShardTopology topology, const GraphNee
   Planner planner(ranks, std::move(topology), relayed_edges > 0,
                   std::ssize(needs.sums) + std::ssize(needs.walks));
   const Values training(is_training_vertex.begin(), is_training_vertex.end());
-  for (const SumRule& rule : needs.sums) plan.sums[rule] = planner.sums(rule, training, mode);
+  for (const SumRule& rule : needs.sums) plan.sums[rule] = planner.sums(rule, training, use);
   for (const SumRule::Loops loops : needs.walks) plan.walks[loops] = planner.walks(loops);
   return plan;
 }

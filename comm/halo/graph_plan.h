@@ -2,8 +2,8 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
-#include "comm/halo/exchange_options.h"
 #include "comm/halo/route_plan.h"
 #include "comm/halo/sum_rule.h"
 #include "comm/mpi/communicator.h"
@@ -12,7 +12,8 @@ namespace halognn {
 
 struct SumPlan {
   RoutePlan everywhere;
-  // Reaches the training vertices alone, and sends only the rows that they need.
+  // Reaches the training vertices alone, and sends only the rows that they need. Empty unless a
+  // model trains.
   RoutePlan to_training;
   // By how much each row of the interior block must grow to have the sum of its whole row.
   // Empty for exact exchange, which has no use for it.
@@ -32,13 +33,20 @@ struct WalkPlan {
 struct GraphPlan {
   std::map<SumRule, SumPlan> sums;
   std::map<SumRule::Loops, WalkPlan> walks;
-  EdgeData edge_values;  // If they are needed, block after block.
+  // These two list the edges block after block.
+  std::optional<std::vector<float>> edge_weights;
+  std::optional<DenseMatrix> edge_features;
   Count nodes = 0;
   double cut_share = 0;  // Of all edges, those whose ends have different owners.
 };
 
+struct RouteUse {
+  bool trains = true;
+  bool approximates = false;  // Some run's exchange is not exact.
+};
+
 // Collective.
 GraphPlan plan_graph(Communicator& ranks, ShardTopology topology, const GraphNeeds& needs,
-                     const std::vector<bool>& is_training_vertex, ExchangeMode mode);
+                     const std::vector<bool>& is_training_vertex, const RouteUse& use);
 
 }  // namespace halognn

@@ -6,14 +6,11 @@
 
 namespace halognn {
 
-class StaleRows;
-
 // What all of a rank's exchanges share.
 struct HaloLink {
   Device& device;
   Communicator& ranks;
   Count bytes_sent = 0;
-  std::vector<StaleRows*> stale_rows;
   HaloPool pool;
 };
 

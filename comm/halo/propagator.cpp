@@ -170,9 +170,7 @@ std::unique_ptr<Propagator> local_propagator(Device& device, Adjacency local,
 }
 
 std::unique_ptr<Propagator> delayed_propagator(HaloLink& link, const DelayedSetup& setup) {
-  auto propagator = std::make_unique<DelayedPropagator>(link, setup);
-  link.stale_rows.push_back(propagator.get());
-  return propagator;
+  return std::make_unique<DelayedPropagator>(link, setup);
 }
 
 }  // namespace halognn

@@ -54,8 +54,7 @@ struct DelayedSetup {
   std::span<const LocalId> vertices;
 };
 
-// y = L z + C, where each epoch renews one of `delay` slices of C's columns. It joins the link's
-// `stale_rows`, which must not be used once it has gone.
+// y = L z + C, where each epoch renews one of `delay` slices of C's columns. It is also StaleRows.
 std::unique_ptr<Propagator> delayed_propagator(HaloLink& link, const DelayedSetup& setup);
 
 }  // namespace halognn

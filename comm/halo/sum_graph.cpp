@@ -23,6 +23,8 @@ class ModalAggregator final : public Aggregator {
     backward_->run({epoch_, encoding_of_pass(1), output_gradient, input_gradient, accumulate});
   }
 
+  StaleRows* stale_rows() override { return dynamic_cast<StaleRows*>(forward_.get()); }
+
  private:
   [[nodiscard]] Encoding encoding_of_pass(int pass) const {
     return {encoding_.wire, derive_key(encoding_.key, epoch_, pass)};
@@ -37,27 +39,28 @@ class ModalAggregator final : public Aggregator {
 
 }  // namespace
 
-SumGraph::SumGraph(HaloLink& link, SumPlan plan, const ExchangeOptions& options)
-    : link_(link), plan_(std::move(plan)), options_(options) {
+SumGraph::SumGraph(HaloLink& link, SumPlan plan) : link_(link), plan_(std::move(plan)) {
   if (!plan_.vertices.empty())
     vertices_ = link.device.integers({plan_.vertices.begin(), plan_.vertices.end()});
 }
 
 std::unique_ptr<Aggregator> SumGraph::aggregator(const AggregatorUse& use,
+                                                 const ExchangeOptions& options,
                                                  std::uint64_t rounding_key) {
   auto exact = exchange(Reach::everywhere, Direction::forward, use.width);
-  auto forward = use.trains ? propagator(use, Direction::forward) : nullptr;
-  auto backward = use.needs_backward ? propagator(use, Direction::backward) : nullptr;
+  auto forward = use.trains ? propagator(use, options, Direction::forward) : nullptr;
+  auto backward = use.needs_backward ? propagator(use, options, Direction::backward) : nullptr;
   return std::make_unique<ModalAggregator>(std::move(exact), std::move(forward),
                                            std::move(backward),
-                                           Encoding{options_.wire, rounding_key});
+                                           Encoding{options.wire, rounding_key});
 }
 
-std::unique_ptr<Propagator> SumGraph::propagator(const AggregatorUse& use, Direction direction) {
+std::unique_ptr<Propagator> SumGraph::propagator(const AggregatorUse& use,
+                                                 const ExchangeOptions& options,
+                                                 Direction direction) {
   const Reach reach = use.training_rows_only ? Reach::training : Reach::everywhere;
-  const bool delayed = options_.mode == ExchangeMode::delayed;
-  if (options_.mode == ExchangeMode::exact ||
-      (delayed && use.last_layer && !options_.delay_output)) {
+  const bool delayed = options.mode == ExchangeMode::delayed;
+  if (options.mode == ExchangeMode::exact || (delayed && use.last_layer && !options.delay_output)) {
     return exact_propagator(exchange(reach, direction, use.width));
   }
 
@@ -69,7 +72,7 @@ std::unique_ptr<Propagator> SumGraph::propagator(const AggregatorUse& use, Direc
   Route correction = route(reach, direction);
   correction.owned_to_owned = approximate_interior(reach, direction, Interior::correction);
   return delayed_propagator(link_, {local, correction, plan_.everywhere.owned(), use.width,
-                                    options_.delay, plan_.vertices});
+                                    options.delay, plan_.vertices});
 }
 
 const RoutePlan& SumGraph::plan_for(Reach reach, Direction direction) {

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "comm/halo/aggregator.h"
+#include "comm/halo/exchange_options.h"
 #include "comm/halo/graph_plan.h"
 #include "comm/halo/propagator.h"
 
@@ -14,12 +15,13 @@ namespace halognn {
 // It must outlive its aggregators. Making it, or one of them, sends no message.
 class SumGraph {
  public:
-  SumGraph(HaloLink& link, SumPlan plan, const ExchangeOptions& options);
+  SumGraph(HaloLink& link, SumPlan plan);
 
   [[nodiscard]] SummedRows rows() const { return {plan_.everywhere.owned(), vertices_}; }
 
   // `rounding_key` seeds the wire's rounding.
-  std::unique_ptr<Aggregator> aggregator(const AggregatorUse& use, std::uint64_t rounding_key);
+  std::unique_ptr<Aggregator> aggregator(const AggregatorUse& use, const ExchangeOptions& options,
+                                         std::uint64_t rounding_key);
 
  private:
   enum class Reach { everywhere, training };
@@ -32,11 +34,11 @@ class SumGraph {
   const Route& route(Reach reach, Direction direction);
   const Adjacency& approximate_interior(Reach reach, Direction direction, Interior interior);
   std::shared_ptr<Exchange> exchange(Reach reach, Direction direction, Count width);
-  std::unique_ptr<Propagator> propagator(const AggregatorUse& use, Direction direction);
+  std::unique_ptr<Propagator> propagator(const AggregatorUse& use, const ExchangeOptions& options,
+                                         Direction direction);
 
   HaloLink& link_;
   SumPlan plan_;
-  ExchangeOptions options_;
   Integers vertices_;
   std::map<Reach, RoutePlan> backward_plans_;
   std::map<std::pair<Reach, Direction>, Route> routes_;

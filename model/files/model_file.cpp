@@ -92,7 +92,7 @@ void read_layers(const nlohmann::json& json, Model& model) {
   architecture.edge_features = count_in(json, "edge_features");
 }
 
-bool is_consistent(const Model& model, Count tensors) {
+bool is_consistent(const Model& model) {
   const Architecture& architecture = model.architecture;
   const auto within = [](Count size, Count lowest, Count highest) {
     return size >= lowest && size <= highest;
@@ -101,7 +101,7 @@ bool is_consistent(const Model& model, Count tensors) {
     return within(spec.width, 1, max_hidden) && within(spec.heads, 1, max_hidden) &&
            within(spec.bases, 0, max_hidden);
   };
-  return within(architecture.depth(), 1, tensors) &&
+  return within(architecture.depth(), 1, max_layers) &&
          std::ranges::all_of(architecture.layers, is_sound) &&
          architecture.classes() == std::ssize(model.class_names) &&
          architecture.edge_types <= max_edge_types &&
@@ -218,7 +218,7 @@ Model model_in(TensorFile file, const std::filesystem::path& path) {
     Model model = described_model(file.metadata[description_key]);
     model.row_keys = keys_in(file.metadata[rows_key]);
     model.trained_keys = keys_in(file.metadata[trained_key]);
-    if (!is_consistent(model, std::ssize(file.tensors))) throw damaged();
+    if (!is_consistent(model)) throw damaged();
     model.weights = weights_in(std::move(file.tensors), model.architecture, path);
     if (description.at("checksum") != checksum_of(model, description)) throw damaged();
     return model;

@@ -35,7 +35,7 @@ Tensors with_usual_names(Tensors tensors, const Architecture& architecture) {
     prefixes[find_layer_type(architecture.layers[layer].type).module].push_back(
         layer_prefix(architecture, layer));
     if (architecture.layers[layer].norm != Norm::none)
-      prefixes["norms"].push_back(norm_prefix(layer));
+      prefixes["norms"].push_back(norm_name(layer) + '.');
   }
   std::map<std::string, std::set<Count>> numbers;
   std::map<std::string, std::string> unwrapped;

@@ -1,23 +1,19 @@
 // GCN (Kipf and Welling 2017), as PyTorch Geometric's GCNConv.
-#include "model/convolution.h"
+#include "model/layer.h"
 
 namespace halognn {
+namespace {
 
-LayerType gcn_layer() {
-  static constexpr SumRule sum{SumRule::Loops::exactly_one, SumRule::Scaling::symmetric, true};
-  return {.name = "gcn",
-          .parameters = [](const LayerShape& shape) -> std::vector<Parameter> {
-            const double bound = glorot_bound(shape.outputs, shape.inputs);
-            return {input_weight("lin.weight", shape.outputs, shape.inputs, bound),
-                    {"bias", {shape.outputs}}};
-          },
-          .needs = [](const LayerShape& /*shape*/) { return GraphNeeds{{sum}}; },
-          .build =
-              [](const LayerContext& context) {
-                return make_convolution(
-                    context, {context.parameter("lin.weight"), context.parameter("bias")},
-                    weighted_sum(context, sum));
-              }};
+Value gcn(Builder& model, const LayerShape& shape, Value x) {
+  const Weights weight =
+      model.matrix("lin.weight", x, shape.outputs, glorot_bound(shape.outputs, shape.inputs));
+  const Weights bias = model.vector("bias", shape.outputs);
+  return model.linear(model.sum(x, SumRule::Loops::exactly_one, SumRule::Scaling::symmetric),
+                      weight, bias);
 }
+
+}  // namespace
+
+LayerType gcn_layer() { return {"gcn", gcn}; }
 
 }  // namespace halognn

@@ -1,29 +1,18 @@
 // GraphSAGE with the "gcn" aggregator, DistGNN's model: one mean over a vertex and its neighbours.
-#include "model/convolution.h"
+#include "model/layer.h"
 
 namespace halognn {
 namespace {
 
-SumRule mean_with_self(const LayerShape& shape) {
-  return {SumRule::Loops::one_more, SumRule::Scaling::mean, shape.weighted_sums};
+Value sage_gcn(Builder& model, const LayerShape& shape, Value x) {
+  const double glorot_for_relu = std::sqrt(ratio(12, shape.inputs + shape.outputs));
+  const Weights weight = model.matrix("lin_l.weight", x, shape.outputs, glorot_for_relu);
+  const Weights bias = model.vector("lin_l.bias", shape.outputs);
+  return model.linear(model.sum(x, SumRule::Loops::one_more, SumRule::Scaling::mean), weight, bias);
 }
 
 }  // namespace
 
-LayerType sage_gcn_layer() {
-  return {.name = "sage-gcn",
-          .parameters = [](const LayerShape& shape) -> std::vector<Parameter> {
-            const double glorot_for_relu = std::sqrt(ratio(12, shape.inputs + shape.outputs));
-            return {input_weight("lin_l.weight", shape.outputs, shape.inputs, glorot_for_relu),
-                    {"lin_l.bias", {shape.outputs}}};
-          },
-          .needs = [](const LayerShape& shape) { return GraphNeeds{{mean_with_self(shape)}}; },
-          .build =
-              [](const LayerContext& context) {
-                return make_convolution(
-                    context, {context.parameter("lin_l.weight"), context.parameter("lin_l.bias")},
-                    weighted_sum(context, mean_with_self(context)));
-              }};
-}
+LayerType sage_gcn_layer() { return {"sage-gcn", sage_gcn}; }
 
 }  // namespace halognn

@@ -2,6 +2,7 @@
 #include "tests/support/expect.h"
 #include "tests/support/graphs.h"
 #include "tests/support/mpi_test.h"
+#include "tests/support/test_run.h"
 #include "train/epoch_loop.h"
 
 namespace halognn {
@@ -23,10 +24,9 @@ TEST_F(Remote, AnEpochOfOneClientTakesTwoRoundTripsOnAGraphOfAnySize) {
       const WholeDataset dataset = dataset_on(tangled_graph(nodes, 5 * nodes, 1), 4, 3, false, 1);
       const Architecture architecture = uniform_architecture(layer, 3, 4, 3);
       const auto device = rank_device();
-      Trainer trainer(*device, world(), shard_of(dataset, assign(dataset.graph, {}), 0),
-                      architecture, {}, {});
-      trainer.set_weights(initial_weights(architecture, 0, {}));
-      EpochLoop loop(world(), trainer, {.epochs = 9, .eval_every = 0}, Metric::accuracy, {});
+      TestRun run(*device, world(), shard_of(dataset, assign(dataset.graph, {}), 0), architecture);
+      run.set_weights(initial_weights(architecture, 0, {}));
+      EpochLoop loop(world(), run, {.epochs = 9, .eval_every = 0}, Metric::accuracy, {});
       loop.run_epoch();
       const Count trips = server_connection()->round_trips();
       const Count before = traffic();

@@ -5,8 +5,8 @@
 
 #include <vector>
 
-#include "model/network.h"
 #include "tests/support/graphs.h"
+#include "train/placed_model.h"
 
 namespace halognn {
 

@@ -24,6 +24,8 @@ double kept_factor(const Dropout& dropout, std::uint64_t row, Count column) {
 
 double activated(Nonlinearity kind, double x) {
   if (kind == Nonlinearity::gelu) return x * (1 + std::erf(x / std::sqrt(2))) / 2;
+  if (kind == Nonlinearity::sigmoid) return 1 / (1 + std::exp(-x));
+  if (kind == Nonlinearity::tanh) return std::tanh(x);
   if (x > 0 || kind == Nonlinearity::none) return x;
   return kind == Nonlinearity::elu ? std::expm1(x) : 0;
 }
@@ -31,7 +33,8 @@ double activated(Nonlinearity kind, double x) {
 class SerialModel {
  public:
   SerialModel(const WholeDataset& dataset, const Architecture& architecture,
-              const Regularisation& regularisation, const std::vector<double>& weights, Count epoch)
+              const Regularisation& regularisation, const std::vector<double>& weights, Count epoch,
+              const std::vector<DrawnFormula>& formulas)
       : dataset_(dataset),
         graph_(dataset.graph),
         nodes_(graph_.rows()),
@@ -47,11 +50,13 @@ class SerialModel {
     for (layer_ = 0; layer_ < architecture.depth(); ++layer_) {
       shape_ = architecture.shape_of(layer_);
       prefix_ = layer_prefix(architecture, layer_);
-      DenseTable y = convolved();
+      stages_.push_back(x_);
+      DenseTable y = formulas.empty() ? convolved() : evaluated(formulas[layer_]);
       if (shape_.spec.residual)
         y = y + (tensors_.contains(prefix_ + "res.weight") ? linear(x_, "res.weight") : x_);
-      x_ = shape_.last ? y
-                       : dropped(finished(y, norm_prefix(layer_)), shape_.spec.dropout, layer_ + 1);
+      x_ = shape_.last
+               ? y
+               : dropped(finished(y, norm_name(layer_) + '.'), shape_.spec.dropout, layer_ + 1);
     }
   }
 
@@ -110,17 +115,18 @@ class SerialModel {
     return result;
   }
 
-  [[nodiscard]] DenseTable finished(DenseTable x, std::string norm) const {
-    if (shape_.spec.norm != Norm::none) {
-      const bool batch = shape_.spec.norm == Norm::batch;
-      if (batch) norm += "module.";
-      const DenseTable plain = batch ? standardised(x) : transpose(standardised(transpose(x)));
-      const DenseTable& weight = tensors_.at(norm + "weight");
-      const DenseTable& bias = tensors_.at(norm + "bias");
-      x = table_of(nodes_, x.columns, [&](Count row, Count at) {
-        return plain(row, at) * weight(0, at) + bias(0, at);
-      });
-    }
+  [[nodiscard]] DenseTable normed(const DenseTable& x, bool batch, const std::string& norm) const {
+    const DenseTable plain = batch ? standardised(x) : transpose(standardised(transpose(x)));
+    const DenseTable& weight = tensors_.at(norm + "weight");
+    const DenseTable& bias = tensors_.at(norm + "bias");
+    return table_of(nodes_, x.columns, [&](Count row, Count at) {
+      return plain(row, at) * weight(0, at) + bias(0, at);
+    });
+  }
+
+  [[nodiscard]] DenseTable finished(DenseTable x, const std::string& norm) const {
+    const bool batch = shape_.spec.norm == Norm::batch;
+    if (shape_.spec.norm != Norm::none) x = normed(x, batch, batch ? norm + "module." : norm);
     for (double& cell : x.cells) cell = activated(shape_.spec.activation, cell);
     return x;
   }
@@ -157,6 +163,76 @@ class SerialModel {
     if (type == "gin") return gin();
     if (type == "rgcn") return rgcn();
     return type == "gat" ? gat() : edge_conditioned();
+  }
+
+  // Each node has one loop: the last that is listed, or else a new one of weight 1.
+  [[nodiscard]] DenseTable gcn_sum(const DenseTable& x) const {
+    DenseTable edges = table_of(nodes_, nodes_, std::equal_to());
+    std::vector<double> degrees(nodes_);
+    for (Count row = 0; row < nodes_; ++row) {
+      for (Count edge = graph_.offsets[row]; edge < graph_.offsets[row + 1]; ++edge) {
+        const Count source = graph_.entries[edge];
+        edges(row, source) =
+            (source == row ? 0 : edges(row, source)) + dataset_.edges.weights[edge];
+      }
+      for (Count source = 0; source < nodes_; ++source) degrees[row] += edges(row, source);
+    }
+    return table_of(nodes_, nodes_,
+                    [&](Count row, Count source) {
+                      return edges(row, source) / std::sqrt(degrees[row] * degrees[source]);
+                    }) *
+           x;
+  }
+
+  // A number is a table of one cell.
+  static DenseTable entry_by_entry(const DrawnOperation& operation, const DenseTable& left,
+                                   const DenseTable& right) {
+    const std::string& function = operation.function;
+    return table_of(std::max(left.rows, right.rows), operation.width, [&](Count row, Count at) {
+      if (function == "concat")
+        return at < left.columns ? left(row, at) : right(row, at - left.columns);
+      const double a = left.rows == 1 ? left(0, 0) : left(row, at);
+      const double b = right.rows == 1 ? right(0, 0) : right(row, at);
+      return function == "+" ? a + b : function == "-" ? a - b : a * b;
+    });
+  }
+
+  [[nodiscard]] DenseTable applied(const DrawnOperation& operation, DenseTable x) const {
+    const std::string& function = operation.function;
+    if (function == "gcn") return gcn_sum(x);
+    if (function.ends_with("_norm"))
+      return normed(x, function == "batch_norm", prefix_ + operation.name + '.');
+    if (function == "linear") {
+      x = linear(x, operation.name + ".weight");
+      return operation.has_bias ? biased(x, operation.name + ".bias") : x;
+    }
+    for (const Reducer reducer : {Reducer::sum, Reducer::mean, Reducer::max, Reducer::min}) {
+      if (function == name_of(reducer)) return neighbours(reducer, x);
+    }
+    const auto kind = static_cast<Nonlinearity>(std::ranges::find(nonlinearity_names, function) -
+                                                nonlinearity_names.begin());
+    for (double& cell : x.cells) cell = function == "negate" ? -cell : activated(kind, cell);
+    return x;
+  }
+
+  [[nodiscard]] DenseTable evaluated(const DrawnFormula& formula) const {
+    std::vector<DenseTable> values;
+    Count dropouts = 0;
+    for (const DrawnOperation& operation : formula.operations) {
+      const std::vector<Count>& inputs = operation.inputs;
+      if (inputs.empty()) {
+        values.push_back(operation.function == "h" ? stages_[static_cast<Count>(operation.number)]
+                                                   : DenseTable{1, 1, {operation.number}});
+      } else if (operation.function == "dropout") {
+        values.push_back(
+            dropped(values[inputs[0]], shape_.spec.dropout, (++dropouts << 32) + layer_ + 1));
+      } else {
+        values.push_back(inputs.size() == 1
+                             ? applied(operation, values[inputs[0]])
+                             : entry_by_entry(operation, values[inputs[0]], values[inputs[1]]));
+      }
+    }
+    return values.back();
   }
 
   [[nodiscard]] DenseTable gin() const {
@@ -254,14 +330,15 @@ class SerialModel {
   LayerShape shape_;
   std::string prefix_;
   DenseTable x_;
+  std::vector<DenseTable> stages_;
 };
 
 }  // namespace
 
 double serial_loss(const WholeDataset& dataset, const Architecture& architecture,
                    const Regularisation& regularisation, const std::vector<double>& weights,
-                   Count epoch) {
-  return SerialModel(dataset, architecture, regularisation, weights, epoch).loss();
+                   Count epoch, const std::vector<DrawnFormula>& formulas) {
+  return SerialModel(dataset, architecture, regularisation, weights, epoch, formulas).loss();
 }
 
 }  // namespace halognn

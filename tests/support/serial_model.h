@@ -2,14 +2,16 @@
 // precision. It shares only the dropout bits and the parameters' names with the product.
 #pragma once
 
-#include "model/network.h"
 #include "tests/support/graphs.h"
+#include "tests/support/random_formula.h"
+#include "train/placed_model.h"
 
 namespace halognn {
 
-// The mean cross-entropy of a training pass. `weights` are whole, as in a model file.
+// The mean cross-entropy of a training pass. `weights` are whole, as in a model file. A model of
+// formulas has one of the `formulas` for each layer.
 double serial_loss(const WholeDataset& dataset, const Architecture& architecture,
                    const Regularisation& regularisation, const std::vector<double>& weights,
-                   Count epoch);
+                   Count epoch, const std::vector<DrawnFormula>& formulas);
 
 }  // namespace halognn

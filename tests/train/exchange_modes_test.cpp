@@ -9,7 +9,7 @@
 #include "tests/support/graphs.h"
 #include "tests/support/mpi_test.h"
 #include "tests/support/stacks.h"
-#include "train/trainer.h"
+#include "tests/support/test_run.h"
 
 namespace halognn {
 namespace {
@@ -97,33 +97,33 @@ struct Job {
         assignment(assignment_by(method, graph, world().size())),
         architecture(shape) {}
 
-  // Calls inspect(trainer, epoch, loss) before each step, and returns the last weights.
+  // Calls inspect(run, epoch, loss) before each step, and returns the last weights.
   template <class Inspect>
   [[nodiscard]] std::vector<float> train(const ExchangeOptions& options, Count epochs,
                                          Inspect inspect) const {
     const auto device = rank_device();
-    Trainer trainer(*device, world(), shard_of(dataset, assignment, world().rank()), architecture,
-                    regularisation, {0.05}, options);
-    trainer.set_weights(initial_weights(architecture, 7));
+    TestRun run(*device, world(), shard_of(dataset, assignment, world().rank()), architecture,
+                {regularisation, {0.05}, options});
+    run.set_weights(initial_weights(architecture, 7));
     for (Count epoch = 1; epoch <= epochs; ++epoch) {
-      inspect(trainer, epoch, trainer.find_gradients(epoch));
-      trainer.step(epoch);
+      inspect(run, epoch, run.find_gradients(epoch));
+      run.step(epoch);
+      run.spoil_slots();
     }
-    return trainer.weights();
+    return run.weights();
   }
 
   void expect_like_formula(const ExchangeOptions& options, Count epochs) const {
     ApproximateModel formula(dataset, architecture, regularisation, assignment, options);
-    std::ignore = train(options, epochs, [&](Trainer& trainer, Count epoch, double loss) {
+    std::ignore = train(options, epochs, [&](TestRun& run, Count epoch, double loss) {
       if (world().is_root()) {
-        const DenseResult expected = formula.run_epoch(trainer.weights(), epoch);
+        const DenseResult expected = formula.run_epoch(run.weights(), epoch);
         EXPECT_NEAR(loss, expected.loss, 1e-5 * std::max(expected.loss, 1.0)) << "epoch " << epoch;
         if (!expected.on_a_kink) {
-          EXPECT_LT(relative_error(trainer.gradients(), expected.gradients), 1e-4)
-              << "epoch " << epoch;
+          EXPECT_LT(relative_error(run.gradients(), expected.gradients), 1e-4) << "epoch " << epoch;
         }
       }
-      if (epoch % 3 == 0) trainer.evaluate();  // Must leave the travelling slices alone.
+      if (epoch % 3 == 0) run.evaluate();  // Must leave the travelling slices alone.
     });
   }
 };
@@ -183,17 +183,17 @@ TEST(ExchangeModes, MatchWithEdgeWeights) {
 TEST(ExchangeModes, RepeatBitForBitWhateverTheTiming) {
   for (const std::string method : {"cover", "random"}) {
     const Job job(tangled_graph(70, 350, 2), method, stack_of("sage", 3, 9, 5, 3, 0.3F), true);
-    const auto run = [&](Count late_rank) {
+    const auto train = [&](Count late_rank) {
       return job.train({ExchangeMode::delayed, 2, true, Wire::int8}, 7,
-                       [&](Trainer&, Count epoch, double) {
+                       [&](TestRun&, Count epoch, double) {
                          if ((late_rank + epoch) % world().size() == world().rank()) {
                            std::this_thread::sleep_for(std::chrono::milliseconds(3 * late_rank));
                          }
                        });
     };
-    const std::vector<float> undisturbed = run(0);
-    EXPECT_EQ(run(1), undisturbed);
-    EXPECT_EQ(run(2), undisturbed);
+    const std::vector<float> undisturbed = train(0);
+    EXPECT_EQ(train(1), undisturbed);
+    EXPECT_EQ(train(2), undisturbed);
   }
 }
 
@@ -201,9 +201,9 @@ TEST(ExchangeModes, NarrowWiresStayNearTheExactGradient) {
   const Job job(tangled_graph(70, 350, 2), "random", stack_of("gcn", 2, 20, 5, 3, 0.3F), true);
   for (const Wire wire : {Wire::bf16, Wire::int8}) {
     DenseModel exact(job.dataset, job.architecture, job.regularisation);
-    std::ignore = job.train({.wire = wire}, 1, [&](Trainer& trainer, Count epoch, double /*loss*/) {
+    std::ignore = job.train({.wire = wire}, 1, [&](TestRun& run, Count epoch, double /*loss*/) {
       const double error =
-          relative_error(trainer.gradients(), exact.run_epoch(trainer.weights(), epoch).gradients);
+          relative_error(run.gradients(), exact.run_epoch(run.weights(), epoch).gradients);
       EXPECT_LT(error, 0.05);
       EXPECT_EQ(error > 1e-5, world().size() > 1);
     });

@@ -6,7 +6,7 @@
 #include "tests/support/graphs.h"
 #include "tests/support/mpi_test.h"
 #include "tests/support/stacks.h"
-#include "train/trainer.h"
+#include "tests/support/test_run.h"
 
 namespace halognn {
 namespace {
@@ -17,20 +17,21 @@ std::vector<float> expect_like_dense_model(const WholeDataset& dataset,
                                            const Architecture& architecture,
                                            const Regularisation& regularisation) {
   const auto device = rank_device();
-  Trainer trainer(*device, world(), shard_of(dataset, assignment, world().rank()), architecture,
-                  regularisation, {});
-  trainer.set_weights(initial_weights(architecture, 7));
+  TestRun run(*device, world(), shard_of(dataset, assignment, world().rank()), architecture,
+              {regularisation});
+  run.set_weights(initial_weights(architecture, 7));
   DenseModel dense(dataset, architecture, regularisation);
   for (Count epoch = 1; epoch <= 2; ++epoch) {
-    const DenseResult expected = dense.run_epoch(trainer.weights(), epoch);
-    EXPECT_NEAR(trainer.find_gradients(epoch), expected.loss, 1e-5 * std::max(expected.loss, 1.0));
+    const DenseResult expected = dense.run_epoch(run.weights(), epoch);
+    EXPECT_NEAR(run.find_gradients(epoch), expected.loss, 1e-5 * std::max(expected.loss, 1.0));
     if (!expected.on_a_kink) {
-      EXPECT_LT(relative_error(trainer.gradients(), expected.gradients), 1e-4);
+      EXPECT_LT(relative_error(run.gradients(), expected.gradients), 1e-4);
     }
-    trainer.step(epoch);
-    trainer.evaluate();
+    run.step(epoch);
+    run.evaluate();
+    run.spoil_slots();
   }
-  return trainer.weights();
+  return run.weights();
 }
 
 TEST(Gradients, MatchOnAwkwardGraphs) {
@@ -117,18 +118,19 @@ TEST(Layers, MatchAHandCalculationWithLoopsRepeatsAndUnreachedNodes) {
   for (const auto& [name, expected] : outputs) {
     const auto device = rank_device();
     const Architecture architecture = stack_of(name, 1, 1, 1, 1);
-    ShardedModel model(
+    PlacedGraph graph(
         *device, world(),
         shard_of(dataset, random_assignment(dataset.graph, world().size(), 2), world().rank()),
-        architecture, std::nullopt);
+        use_by(architecture));
+    PlacedModel model(graph, architecture);
     std::vector<float> weights(weight_count(architecture), 1);
     weights[1] = 0;  // The bias.
-    model.network().set_weights(weights);
+    model.runner().set_weights(weights);
     model.classify();
-    std::vector<float> logits(model.nodes().size());
-    device->download(model.network().logits(), logits);
+    std::vector<float> logits(graph.nodes().size());
+    device->download(model.runner().logits(), logits);
     for (std::size_t vertex = 0; vertex < logits.size(); ++vertex) {
-      EXPECT_NEAR(logits[vertex], expected[model.dataset_rows()[vertex]], 1e-5) << name;
+      EXPECT_NEAR(logits[vertex], expected[graph.dataset_rows()[vertex]], 1e-5) << name;
     }
   }
 }

@@ -13,12 +13,13 @@
 #include "tests/support/shared_data.h"
 
 #include "device/open.h"
-#include "train/trainer.h"
+#include "tests/support/test_run.h"
 
 namespace halognn {
 namespace {
 
 const std::map<std::string, LayerSpec> parity_layers{
+    {"formula", {"formula", 20, 0}},
     {"gat", {.type = "gat", .width = 20, .dropout = 0, .heads = 4}},
     {"gcn", {"gcn", 20, 0}},
     {"gcn-weighted", {"gcn", 20, 0}},
@@ -28,6 +29,16 @@ const std::map<std::string, LayerSpec> parity_layers{
     {"sage-batchnorm", {"sage", 20, 0, Norm::batch}},
     {"sage-gcn", {"sage-gcn", 20, 0}},
     {"sage-max", {.width = 20, .dropout = 0, .aggregator = Reducer::max}}};
+
+// The command line's test reads these from the case's model.toml.
+void give_formulas(std::vector<LayerSpec>& layers) {
+  layers[0].formula = "linear(mean(x), 'near') + linear(x, 'own', bias=false)";
+  layers[1].activation = Nonlinearity::none;
+  layers[1].formula =
+      "gate = sigmoid(linear(x, 'gate'))\n"
+      "gate * linear(max(x), 'near') + (1 - gate) * (0.9 * gcn(gcn(x)) + 0.1 * x)";
+  layers[2].formula = "linear(relu(linear(concat(h0, h1, h2), 'mix', width=7)), 'out')";
+}
 
 struct Trajectory {
   std::vector<float> first_gradients;
@@ -46,6 +57,7 @@ class Parity : public testing::TestWithParam<std::tuple<std::string, std::string
     const WholeDataset dataset = whole(import_dataset(
         {.source = *shared / "parity" / description["graph"].get<std::string>()}, ignore_note));
     architecture_ = uniform_architecture(parity_layers.at(name), 3, 13, 5);
+    if (name == "formula") give_formulas(architecture_.layers);
     architecture_.edge_types = std::ssize(dataset.edge_type_names);
     shard_ =
         shard_of(dataset, assignment_by(method, dataset.graph, world().size()), world().rank());
@@ -68,13 +80,17 @@ class Parity : public testing::TestWithParam<std::tuple<std::string, std::string
     const auto device = rank_device();
     Shard shard = shard_;
     std::ranges::fill(shard.nodes.splits, static_cast<std::uint8_t>(Split::train));
-    ShardedModel model(*device, world(), shard, architecture_, Regularisation{});
-    model.network().set_weights(weights_);
-    model.network().forward({true, 1});
+    PlacedGraph graph(*device, world(), shard, {});
+    PlacedModel model(graph, architecture_, Regularisation{});
+    model.runner().set_weights(weights_);
+    std::vector<float> found;
+    model.runner().train(
+        1, [&](MatrixId logits) { found = model.download(logits, 5); },
+        [](const FloatRange& /*later_layers*/) {});
     std::vector<float> expected;
-    for (const GlobalId row : model.dataset_rows())
+    for (const GlobalId row : graph.dataset_rows())
       expected.insert(expected.end(), &logits_[5 * row], &logits_[5 * row] + 5);
-    return relative_error(model.download(model.network().logits(), 5), expected);
+    return relative_error(found, expected);
   }
 
   [[nodiscard]] bool allows_mixed_precision() const {
@@ -82,14 +98,13 @@ class Parity : public testing::TestWithParam<std::tuple<std::string, std::string
   }
 
   [[nodiscard]] Trajectory train_on(const std::unique_ptr<Device>& device) const {
-    Trainer trainer(*device, world(), shard_, architecture_, {}, {0.01, 0.0005});
-    trainer.set_weights(weights_);
+    TestRun run(*device, world(), shard_, architecture_, {.optimiser = {0.01, 0.0005}});
+    run.set_weights(weights_);
     Trajectory found;
     for (Count epoch = 1; epoch <= 10; ++epoch) {
-      found.losses.push_back(trainer.find_gradients(epoch));
-      if (epoch == 1)
-        found.first_gradients.assign(trainer.gradients().begin(), trainer.gradients().end());
-      trainer.step(epoch);
+      found.losses.push_back(run.find_gradients(epoch));
+      if (epoch == 1) found.first_gradients.assign(run.gradients().begin(), run.gradients().end());
+      run.step(epoch);
     }
     return found;
   }
@@ -141,8 +156,8 @@ TEST_P(Parity, EveryCpuKernelFollowsTheLossesInMixedPrecision) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Layers, Parity,
-                         testing::Combine(testing::Values("gat", "gcn", "gcn-weighted", "gin",
-                                                          "rgcn", "sage", "sage-batchnorm",
+                         testing::Combine(testing::Values("formula", "gat", "gcn", "gcn-weighted",
+                                                          "gin", "rgcn", "sage", "sage-batchnorm",
                                                           "sage-gcn", "sage-max"),
                                           testing::Values("cover", "libra")));
 

@@ -1,4 +1,4 @@
-// One rank's side of training: the gradient of an epoch, the step, and evaluation.
+// One rank's side of one training run: the gradient of an epoch, the step, and evaluation.
 #pragma once
 
 #include <optional>
@@ -6,8 +6,8 @@
 #include "base/stopwatch.h"
 #include "train/costs.h"
 #include "train/objective.h"
+#include "train/placed_model.h"
 #include "train/scores.h"
-#include "train/sharded_model.h"
 
 namespace halognn {
 
@@ -16,19 +16,24 @@ struct OptimiserOptions {
   double weight_decay = 0;
 };
 
-class Trainer {
+struct RunSettings {
+  Regularisation regularisation;
+  OptimiserOptions optimiser;
+  ExchangeOptions exchange;
+  ClassWeights class_weights;
+};
+
+class Run {
  public:
   // Collective, as are find_gradients() and evaluate().
-  Trainer(Device& device, Communicator& ranks, Shard shard, const Architecture& architecture,
-          const Regularisation& regularisation, const OptimiserOptions& optimiser,
-          const ExchangeOptions& exchange = {}, const ClassWeights& class_weights = {});
+  Run(PlacedGraph& graph, const Architecture& architecture, const RunSettings& settings);
 
   // Weights and gradients are this rank's, as in model/local_weights.h.
-  void set_weights(const std::vector<float>& weights) { model_.network().set_weights(weights); }
+  void set_weights(const std::vector<float>& weights) { model_.runner().set_weights(weights); }
   // Returns the mean loss of the training vertices. Epochs count from 1.
   double find_gradients(Count epoch);
-  // Nothing if a node's output is not finite. With `fits_statistics`, batch norm first takes the
-  // true ones of these weights.
+  // Returns nothing if a node's output is not finite. With `fits_statistics`, batch norm first
+  // measures the statistics that these weights give.
   std::optional<Evaluation> evaluate(bool ranked = false, bool fits_statistics = false);
   [[nodiscard]] bool has_batch_norm() const { return has_batch_norm_; }
   [[nodiscard]] std::optional<Count> positive_class() const { return positive_class_; }
@@ -39,24 +44,24 @@ class Trainer {
   [[nodiscard]] std::span<const float> gradients() const {
     return std::span(gradients_and_loss_).first(gradients_and_loss_.size() - 1);
   }
-  [[nodiscard]] std::vector<float> weights() { return model_.network().weights(); }
-  // Adam's two, each laid out as the weights are.
+  [[nodiscard]] std::vector<float> weights() { return model_.runner().weights(); }
+  // Adam's first or second moments, which are laid out as the weights are.
   [[nodiscard]] std::vector<float> moments(int order);
   void set_moments(int order, std::span<const float> moments);
-  // Since the trainer was made.
+  // They only grow, so the difference of two calls gives the costs between them.
   [[nodiscard]] Costs costs() const;
-  [[nodiscard]] Device& device() { return device_; }
-  [[nodiscard]] ShardedModel& model() { return model_; }
+  [[nodiscard]] PlacedGraph& graph() const { return model_.graph(); }
+  [[nodiscard]] PlacedModel& model() { return model_; }
 
  private:
-  // It takes the place of the logits.
+  // It overwrites the logits.
   double validation_loss();
 
   Stopwatch clock_;
   Device& device_;
   Communicator& ranks_;
   OptimiserOptions optimiser_;
-  ShardedModel model_;
+  PlacedModel model_;
   std::vector<float> gradients_and_loss_;
   std::optional<Objective> objective_;
   std::optional<Objective> validation_objective_;

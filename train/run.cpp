@@ -1,4 +1,4 @@
-#include "train/trainer.h"
+#include "train/run.h"
 
 #include <array>
 #include <cmath>
@@ -19,39 +19,36 @@ std::optional<Count> positive_class_in(const DatasetSummary& dataset,
 
 }  // namespace
 
-Trainer::Trainer(Device& device, Communicator& ranks, Shard shard, const Architecture& architecture,
-                 const Regularisation& regularisation, const OptimiserOptions& optimiser,
-                 const ExchangeOptions& exchange, const ClassWeights& class_weights)
-    : device_(device),
-      ranks_(ranks),
-      optimiser_(optimiser),
-      model_(device, ranks, std::move(shard), architecture, regularisation, exchange),
-      gradients_and_loss_(model_.network().learnt().size + 1),
-      has_batch_norm_(has_norm(architecture, Norm::batch)) {
+Run::Run(PlacedGraph& graph, const Architecture& architecture, const RunSettings& settings)
+    : device_(graph.device()),
+      ranks_(graph.ranks()),
+      optimiser_(settings.optimiser),
+      model_(graph, architecture, settings.regularisation, settings.exchange),
+      gradients_and_loss_(model_.runner().learnt().size + 1),
+      has_batch_norm_(halognn::has_batch_norm(architecture)) {
   const ClassBalance training =
-      balance_of(ranks, model_.nodes(), Split::train, architecture.classes());
-  positive_class_ = positive_class_in(model_.dataset(), training);
+      balance_of(ranks_, graph.nodes(), Split::train, architecture.classes());
+  positive_class_ = positive_class_in(graph.dataset(), training);
   const ClassBalance validation =
-      balance_of(ranks, model_.nodes(), Split::valid, architecture.classes());
-  ranks.together([&] {
+      balance_of(ranks_, graph.nodes(), Split::valid, architecture.classes());
+  ranks_.together([&] {
     const std::vector<float> weights =
-        resolve_weights(class_weights, training, model_.dataset().multi_label);
-    objective_.emplace(device, model_.nodes(), Split::train, training, weights);
-    if (model_.dataset().valid > 0)
-      validation_objective_.emplace(device, model_.nodes(), Split::valid, validation, weights);
-    first_moments_ = device.floats(std::vector<float>(gradients().size()));
-    second_moments_ = device.floats(std::vector<float>(gradients().size()));
-    device.wait();
+        resolve_weights(settings.class_weights, training, graph.dataset().multi_label);
+    objective_.emplace(device_, graph.nodes(), Split::train, training, weights);
+    if (graph.dataset().valid > 0)
+      validation_objective_.emplace(device_, graph.nodes(), Split::valid, validation, weights);
+    first_moments_ = device_.floats(std::vector<float>(gradients().size()));
+    second_moments_ = device_.floats(std::vector<float>(gradients().size()));
+    device_.wait();
   });
 }
 
-double Trainer::find_gradients(Count epoch) {
-  Network& network = model_.network();
-  network.forward({.training = true, .epoch = epoch});
-  objective_->submit(network.logits(), network.loss());
+double Run::find_gradients(Count epoch) {
+  Runner& runner = model_.runner();
+  const auto find_loss = [&](MatrixId logits) { objective_->submit(logits, runner.loss()); };
   if (ranks_.size() == 1) {
-    network.backward([](const FloatRange& /*later_layers*/) {});
-    device_.download(FloatRange{network.gradients(), 0, std::ssize(gradients_and_loss_)},
+    runner.train(epoch, find_loss, [](const FloatRange& /*later_layers*/) {});
+    device_.download(FloatRange{runner.gradients(), 0, std::ssize(gradients_and_loss_)},
                      gradients_and_loss_);
     return gradients_and_loss_.back();
   }
@@ -64,40 +61,40 @@ double Trainer::find_gradients(Count epoch) {
   };
   Transfer later_sum;
   Count later_start = 0;
-  network.backward([&](const FloatRange& later_layers) {
+  runner.train(epoch, find_loss, [&](const FloatRange& later_layers) {
     later_sum = start_sum(later_layers);
     later_start = later_layers.offset;
   });
   // A learned row's gradient is whole at its owner.
-  const Count own = network.own_weights();
-  device_.download(FloatRange{network.gradients(), 0, own},
+  const Count own = runner.own_weights();
+  device_.download(FloatRange{runner.gradients(), 0, own},
                    std::span(gradients_and_loss_).first(own));
-  start_sum({network.gradients(), own, later_start - own}).wait();
+  start_sum({runner.gradients(), own, later_start - own}).wait();
   later_sum.wait();
-  device_.upload(network.gradients(), gradients_and_loss_);
+  device_.upload(runner.gradients(), gradients_and_loss_);
   return gradients_and_loss_.back();
 }
 
-void Trainer::step(Count epoch) {
-  const Network& network = model_.network();
+void Run::step(Count epoch) {
+  const Runner& runner = model_.runner();
   device_.submit(op::AdamStep{
       AdamCoefficients::for_step(epoch, optimiser_.learning_rate, optimiser_.weight_decay),
-      network.gradients(), first_moments_, second_moments_, network.learnt().buffer});
+      runner.gradients(), first_moments_, second_moments_, runner.learnt().buffer});
 }
 
-std::optional<Evaluation> Trainer::evaluate(bool ranked, bool fits_statistics) {
+std::optional<Evaluation> Run::evaluate(bool ranked, bool fits_statistics) {
   const Classification predicted = model_.classify(fits_statistics);
   if (ranks_.any(std::ranges::any_of(predicted.probabilities,
                                      [](float value) { return std::isnan(value); })))
     return std::nullopt;
 
-  const Count classes = model_.dataset().classes();
+  const Count classes = graph().dataset().classes();
   std::vector<float> logits;
-  if (ranked || model_.dataset().multi_label)
-    logits = model_.download(model_.network().logits(), classes);
+  if (ranked || graph().dataset().multi_label)
+    logits = model_.download(model_.runner().logits(), classes);
   const auto score = [&](Split split) {
     SplitScores scores =
-        score_split(ranks_, model_.nodes(), split, {classes, predicted.classes, logits}, ranked);
+        score_split(ranks_, graph().nodes(), split, {classes, predicted.classes, logits}, ranked);
     scores.positive = positive_class_;
     return scores;
   };
@@ -106,33 +103,33 @@ std::optional<Evaluation> Trainer::evaluate(bool ranked, bool fits_statistics) {
   return evaluation;
 }
 
-double Trainer::validation_loss() {
-  const Network& network = model_.network();
-  validation_objective_->submit(network.logits(), network.loss());
+double Run::validation_loss() {
+  const Runner& runner = model_.runner();
+  validation_objective_->submit(runner.logits(), runner.loss());
   float share = 0;
-  device_.download(network.loss(), std::span(&share, 1));
+  device_.download(runner.loss(), std::span(&share, 1));
   const std::vector<float> shares = ranks_.all_gather(share);
   return std::accumulate(shares.begin(), shares.end(), 0.0);
 }
 
-std::vector<float> Trainer::moments(int order) {
-  std::vector<float> moments(model_.network().weight_count());
+std::vector<float> Run::moments(int order) {
+  std::vector<float> moments(model_.runner().weight_count());
   const Count learnt = std::ssize(gradients());
   device_.download(FloatRange{order == 1 ? first_moments_ : second_moments_, 0, learnt},
                    std::span(moments).first(learnt));
   return moments;
 }
 
-void Trainer::set_moments(int order, std::span<const float> moments) {
+void Run::set_moments(int order, std::span<const float> moments) {
   device_.upload(order == 1 ? first_moments_ : second_moments_, moments.first(gradients().size()));
 }
 
-Costs Trainer::costs() const {
+Costs Run::costs() const {
   Costs costs{.aggregation_seconds = device_.seconds_in(Phase::aggregation),
               .dense_seconds = device_.seconds_in(Phase::dense),
               .packing_seconds = device_.seconds_in(Phase::packing),
               .wait_seconds = ranks_.wait_seconds(),
-              .halo_bytes = model_.graph().link().bytes_sent};
+              .halo_bytes = graph().routes().bytes_sent()};
   costs.seconds = clock_.seconds();  // Last, since the device may have had work to finish.
   return costs;
 }

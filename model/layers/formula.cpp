@@ -1,0 +1,19 @@
+// A layer that the user has written as a formula.
+#include "program/formula.h"
+
+#include "model/layer.h"
+
+namespace halognn {
+namespace {
+
+Value formula(Builder& model, const LayerShape& shape, Value /*x*/) {
+  const LayerSpec& spec = shape.spec;
+  return build_formula(model, {spec.formula, model.layer(), spec.formula_origin},
+                       {shape.outputs, spec.dropout, spec.residual});
+}
+
+}  // namespace
+
+LayerType formula_layer() { return {"formula", formula, {"formula", "dropout"}}; }
+
+}  // namespace halognn

@@ -1,0 +1,89 @@
+// Writes a program, one operation at a time. A layer is a function that calls these. The order of
+// products and sums, what is fused, and every gradient are left to the planner.
+#pragma once
+
+#include "program/program.h"
+
+namespace halognn {
+
+enum class Norm { none, batch, layer };
+
+class Builder {
+ public:
+  struct Facts {
+    Count features = 0;
+    bool learned_rows = false;   // The features are an identity matrix, with a column a node.
+    bool weighted_sums = false;  // Every sum goes by the edges' weights, and not only gcn's.
+    bool trains = true;          // Otherwise every dropout is left out.
+    float input_dropout = 0;
+  };
+
+  explicit Builder(const Facts& facts);
+
+  // What precedes the names of the parameters that are declared from now on.
+  void set_prefix(std::string prefix) { prefix_ = std::move(prefix); }
+  void end_layer(Value output);
+  [[nodiscard]] Program finish() && { return std::move(program_); }
+
+  // Counts from 0.
+  [[nodiscard]] Count layer() const { return program_.depth(); }
+  [[nodiscard]] Value input_of(Count layer) const { return program_.stages.at(layer); }
+  [[nodiscard]] Count width(Value value) const { return program_[value].width; }
+  [[nodiscard]] bool holds_learned_rows(Value value) const {
+    return facts_.learned_rows && program_[value].is_features;
+  }
+
+  // The order of these declarations fixes the initial weights, and the layout of checkpoints.
+
+  // `input` is what it will multiply, if it is a matrix.
+  Weights parameter(Parameter parameter, Value input = {});
+  // It has the shape [outputs, inputs], and starts within plus or minus `bound`.
+  Weights matrix(const std::string& name, Value input, Count outputs, double bound);
+  Weights vector(const std::string& name, Count size, double bound = 0);
+  // The tensors of PyTorch's norms, under `name` and a dot.
+  node::Normalise norm_weights(Norm kind, const std::string& name, Count width);
+
+  // For each use of a learnt parameter after its first.
+  Weights again(const Weights& parameter);
+  // A matrix whose product gives each head's dot product with its vector.
+  Weights diagonal(const Weights& vectors, Count heads);
+  // One matrix for each row of `shares`, which says how to mix the `bases` matrices.
+  Weights composed(const Weights& bases, const Weights& shares);
+
+  Value edge_features(Count width);
+  Value linear(Value input, const Weights& matrix, const Weights& bias = {});
+  Value add(const std::vector<Value>& values, const Weights& bias = {});
+  // factor * input + constant
+  Value affine(Value input, float factor, float constant = 0);
+  Value multiply(Value left, Value right);
+  Value concat(const std::vector<Value>& values);
+  // Cuts the columns into equal runs, and takes the mean of the runs.
+  Value mean_of_runs(Value input, Count runs);
+  Value activate(Value input, Nonlinearity kind);
+  Value dropout(Value input, float rate, Count site);
+  Value normalise(Value input, node::Normalise weights);
+
+  // A symmetric sum always goes by the edges' weights. See node::Sum for `own_share`.
+  Value sum(Value input, SumRule::Loops loops, SumRule::Scaling scaling,
+            const Weights& own_share = {});
+  // Reduces the neighbours' rows over the edges as they are given.
+  Value aggregate(Value input, Reducer reducer);
+  // The total, over the types of edge, of the mean of `input` times that type's matrix.
+  Value typed_means(Value input, Weights matrices, Count types);
+  Value messages(const node::Messages& messages, Count width);
+  Value attend(node::Attention attention);
+
+ private:
+  Value append(Node node);
+  Value combine(node::Combine combine, Count width);
+  Weights derive(const DerivedWeights& derived, Count outputs);
+  [[nodiscard]] node::Term copy_of(Value input) const {
+    return {.input = input, .width = width(input)};
+  }
+
+  Facts facts_;
+  Program program_;
+  std::string prefix_;
+};
+
+}  // namespace halognn

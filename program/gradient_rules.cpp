@@ -1,0 +1,330 @@
+#include <fmt/ranges.h>
+
+#include "program/rules.h"
+
+namespace halognn {
+namespace {
+
+// Visits the nodes from the last to the first. Each operator takes the gradient of one node, sets
+// those of its parameters, and adds to those of its inputs.
+class BackwardPass {
+ public:
+  explicit BackwardPass(PlanWriter& writer)
+      : out_(writer), program_(writer.program), readers_(program_.readers()) {
+    for (Value value{0}; value.node < std::ssize(program_.nodes); ++value.node)
+      totals_.push_back(out_.total_for(value));
+  }
+
+  void write() {
+    const BufferId logits = out_.own(out_[program_.output()]);
+    out_.add("loss, and its gradient", {}, {logits},
+             [=](StepContext& on) { on.find_loss(on[logits]); });
+    out_.add_buffer(total(program_.output()), logits);
+    complete(program_.output());
+    self_ = program_.output();
+    for (out_.layer = program_.depth() - 1; out_.layer >= 0; --out_.layer) {
+      if (out_.layer == 0) {
+        out_.add("start summing the later layers' gradients over the ranks", {}, {},
+                 [](StepContext& on) { on.later_layers_done(); })
+            .is_collective = true;
+      }
+      for (; self_ && program_[self_].layer == out_.layer; --self_.node) write_node();
+      // The marker above relies on a layer's parameters having their gradients by its end.
+      while (!waiting_.empty()) run_products(waiting_.begin()->first, false);
+      write_derived_gradients();
+    }
+  }
+
+  void operator()(const node::Removed& /*none*/) {}
+  void operator()(const node::Input& /*none*/) {}
+
+  void operator()(const node::Combine& combine) {
+    write_bias_gradients(combine.biases);
+    for (const node::Term& term : combine.terms) {
+      if (term.weights) {
+        write_product_gradient(term);
+      } else if (learns(term.input) && term.is_copy()) {
+        out_.add_copy(total(term.input), gradient_, term, Way::backward);
+      } else if (learns(term.input)) {
+        out_.add_sums(total(term.input), gradient_, term.sums, Way::backward);
+      }
+    }
+  }
+
+  void operator()(const node::Activate& activate) {
+    const Finish finish = program_[self_].finish;
+    const BufferId given = gradient_;
+    BufferId found = given;  // complete() has already taken it back through ReLU.
+    if (finish.activation == Nonlinearity::none) {
+      found = out_.like(given);
+      out_.add("gradient of dropout", {given}, {found},
+               [=](StepContext& on) {
+                 on.submit(op::Activate{
+                     on[given], on[found], {{}, on.activation(finish), on.dataset_rows}});
+               })
+          .reusable = given;
+    } else if (finish.activation != Nonlinearity::relu) {
+      // The slope cannot be told from the output, so this needs the input, and draws the dropout
+      // again.
+      found = out_.own(out_[activate.input]);
+      out_.add(fmt::format("gradient of {}", name_of(finish.activation)), {given}, {found},
+               [=](StepContext& on) {
+                 on.submit(op::Nonlinear{finish.activation, true, on[found], on[given],
+                                         on.activation(finish).dropout, on.dataset_rows});
+               });
+    }
+    out_.add_buffer(total(activate.input), found);
+  }
+
+  void operator()(const node::Multiply& multiply) {
+    for (const auto& [one, other] :
+         {std::pair(multiply.left, multiply.right), {multiply.right, multiply.left}}) {
+      if (!learns(one)) continue;
+      const PlanWriter::Target to = out_.into(total(one));
+      const BufferId factor = out_[other];
+      out_.add(
+          "gradient of multiplied entries", {gradient_, factor}, {to.buffer},
+          [=, given = gradient_](StepContext& on) {
+            on.submit(op::MultiplyEntries{on[given], on[factor], on[to.buffer], to.accumulate});
+          });
+    }
+  }
+
+  void operator()(const node::Normalise& norm) {
+    const Count width = program_[self_].width;
+    const auto operands = [=, self = self_, given = gradient_](StepContext& on, NormStep step,
+                                                               BufferId input) {
+      op::Norm pass = norm_operands(on, self, norm, width);
+      pass.step = step;
+      pass.input = on[input];
+      pass.output = on[given];
+      return pass;
+    };
+    const BufferId input = out_[norm.input];
+    out_.add(fmt::format("gradients of {} and its bias", out_.name(norm.weight)),
+             {gradient_, input}, {}, [=](StepContext& on) {
+               op::Norm pass = operands(on, NormStep::weight_gradient, input);
+               pass.sums = on.gradient(norm.weight);
+               on.submit(op::SumColumns{pass.output, on.gradient(norm.bias)});
+               on.submit(pass);
+             });
+    if (!learns(norm.input)) return;
+    const BufferId found = out_.own(input);
+    const auto run = [=, self = self_](StepContext& on) {
+      op::Norm pass = operands(on, NormStep::input_gradient, found);
+      if (!norm.by_row) {
+        const FloatsId means = on.nodes.at(self).arrays[gradient_means];
+        pass.mean_gradients = {means, 0, width};
+        pass.mean_products = {means, width, width};
+        on.submit(op::Blend{on.gradient(norm.bias), pass.mean_gradients, width});
+        on.submit(op::Blend{on.gradient(norm.weight), pass.mean_products, width});
+        on.graph.average(means, 2 * width);
+      }
+      on.submit(pass);
+    };
+    out_.add("gradient of the norm's input", {gradient_}, {found}, run).is_collective =
+        !norm.by_row;
+    out_.add_buffer(total(norm.input), found);
+  }
+
+  void operator()(const node::Messages& messages) {
+    const BufferId sources = out_[messages.sources];
+    const BufferId vectors = out_[messages.edge_vectors];
+    const PlanWriter::Target to =
+        learns(messages.sources) ? out_.into(total(messages.sources)) : PlanWriter::Target{};
+    out_.add("gradient of the messages", {gradient_, sources, vectors}, {to.buffer},
+             [=, self = self_, given = gradient_](StepContext& on) {
+               MessagePassing& passing = *on.nodes.at(self).messages;
+               passing.start_backward(on[given]);
+               if (to.buffer) passing.find_source_gradient(on[to.buffer], to.accumulate);
+             })
+        .is_collective = true;
+    if (!learns(messages.edge_vectors)) return;
+    const BufferId found = out_.like(vectors);
+    out_.add("gradient of the edges' values", {gradient_, sources, vectors}, {found},
+             [=, self = self_](StepContext& on) {
+               on.nodes.at(self).messages->find_edge_gradient({on[found]});
+             })
+        .reusable = vectors;
+    out_.add_buffer(total(messages.edge_vectors), found);
+  }
+
+  void operator()(const node::Attention& attention) {
+    const PlanWriter::Target to = out_.into(total(attention.values));
+    const BufferId sources = out_.own(out_[attention.source_terms]);
+    const BufferId destinations = out_.own(out_[attention.destination_terms]);
+    out_.add("gradient of attention", {gradient_, out_[attention.values]},
+             {to.buffer, sources, destinations},
+             [=, self = self_, given = gradient_](StepContext& on) {
+               NodeState& state = on.nodes.at(self);
+               state.messages->start_backward(on[given]);
+               state.messages->find_edge_gradient(state.softmax->factor_gradient());
+               state.softmax->backward(on[sources], on[destinations]);
+               state.messages->find_source_gradient(on[to.buffer], to.accumulate);
+             })
+        .is_collective = true;
+    out_.add_buffer(total(attention.source_terms), sources);
+    out_.add_buffer(total(attention.destination_terms), destinations);
+  }
+
+ private:
+  // The gradient of a product's result, which has yet to go back through the weights.
+  struct Product {
+    BufferId gradient;
+    Weights weights;
+  };
+
+  [[nodiscard]] bool learns(Value value) const { return value && program_[value].learns; }
+  Total& total(Value value) { return totals_[value.node]; }
+
+  void write_node() {
+    if (!learns(self_)) return;
+    gradient_ = total(self_).buffer;
+    std::visit(*this, program_[self_].operation);
+    const std::vector<Value> inputs = program_[self_].inputs();
+    for (const Value input : std::set(inputs.begin(), inputs.end())) {
+      if (!learns(input) || readers_[input.node].front() == self_) complete(input);
+    }
+  }
+
+  // ReLU's output is its own mask, and it covers the dropout that follows too. Zero means no mask.
+  // A part of a gradient may be masked early, to skip work, but it is scaled only once.
+  [[nodiscard]] float relu_scale(Value value, bool is_complete) const {
+    const Finish& finish = program_[value].finish;
+    if (finish.activation != Nonlinearity::relu) return 0;
+    return is_complete ? Dropout{finish.dropout}.kept_scale() : 1;
+  }
+
+  // Once every reader has added its part, this takes the total back through ReLU.
+  void complete(Value value) {
+    if (waiting_.contains(value)) return run_products(value, true);
+    const float scale = relu_scale(value, true);
+    if (scale == 0 || !learns(value)) return;
+    const BufferId given = total(value).buffer;
+    const BufferId found = total(value).buffer = out_.own(out_[value]);
+    out_.add("gradient of relu", {given}, {found}, [=](StepContext& on) {
+      on.submit(op::ActivateGradient{on[given], on[found], scale});
+    });
+  }
+
+  // The products that read one value wait for each other, so that one pass over it serves them all.
+  // Each holds a buffer meanwhile.
+  void wait_for_others(Value input, const Product& product) {
+    constexpr std::size_t most_waiting = 3;
+    if (waiting_[input].size() == most_waiting) run_products(input, false);
+    waiting_[input].push_back(product);
+  }
+
+  void run_products(Value value, bool is_complete) {
+    Total& sum = total(value);
+    const BufferId found = products_gradient(value, out_[value], waiting_.extract(value).mapped(),
+                                             sum.buffer, is_complete);
+    if (found) sum = {sum.rows, sum.width, found, sum.width};
+  }
+
+  // `input` holds the value, or some of its rows. Returns their gradient, if the value has one.
+  BufferId products_gradient(Value value, BufferId input, const std::vector<Product>& products,
+                             BufferId addend, bool is_complete) {
+    std::vector<BufferId> reads{input, addend};
+    std::vector<std::string> names;
+    for (const Product& product : products) {
+      reads.push_back(product.gradient);
+      names.push_back(out_.name(product.weights));
+    }
+    const BufferId found = learns(value) ? out_.like(input) : BufferId{};
+    const float scale = found ? relu_scale(value, is_complete) : 0;
+    const auto run = [=](StepContext& on) {
+      op::LinearGradient job{on[input], {}, on[found], scale, on[addend]};
+      for (const auto& [gradient, weights] : products)
+        job.terms.push_back({on[gradient], on.values(weights), on.gradient(weights)});
+      on.submit(job);
+    };
+    out_.add(fmt::format("gradient of {}{}{}", fmt::join(names, " and "),
+                         found ? ", and of the input" : "", scale != 0 ? " through relu" : ""),
+             reads, {found}, run)
+        .reusable = input;
+    return found;
+  }
+
+  void write_product_gradient(const node::Term& term) {
+    if (term.sums.empty()) return wait_for_others(term.input, {gradient_, term.weights});
+    const std::optional<RowSet> fewer = out_.fewer_rows(term);
+    Total spread{fewer.value_or(RowSet{}), program_[self_].width};
+    out_.add_sums(spread, fewer ? out_.take_rows(gradient_, *fewer) : gradient_, term.sums,
+                  Way::backward);
+    if (!fewer) return wait_for_others(term.input, {spread.buffer, term.weights});
+    if (program_[term.input].sparse) {
+      Total whole = out_.total_for(self_);
+      out_.add_rows(whole, spread.buffer);
+      products_gradient(term.input, out_[term.input], {{whole.buffer, term.weights}}, {}, false);
+    } else if (const BufferId part =
+                   products_gradient(term.input, out_.take_rows(out_[term.input], *fewer),
+                                     {{spread.buffer, term.weights}}, {}, false)) {
+      out_.add_rows(total(term.input), part);
+    }
+  }
+
+  // Batch norm subtracts the mean, and with it a bias that was added just before. The true gradient
+  // is then zero, and Adam would turn its rounding noise into full steps.
+  [[nodiscard]] bool is_cancelled_by_batch_norm() const {
+    const std::vector<Value>& readers = readers_[self_.node];
+    return program_[self_].finish.is_empty() && !readers.empty() &&
+           std::ranges::all_of(readers, [&](Value reader) {
+             const auto* norm = std::get_if<node::Normalise>(&program_[reader].operation);
+             return norm != nullptr && !norm->by_row;
+           });
+  }
+
+  void write_bias_gradients(const std::vector<Weights>& biases) {
+    if (biases.empty()) return;
+    const BufferId given = is_cancelled_by_batch_norm() ? BufferId{} : gradient_;
+    out_.add(fmt::format("{} of {}", given ? "gradient" : "zero gradient", out_.name(biases[0])),
+             {given}, {}, [=](StepContext& on) {
+               const FloatRange first = on.gradient(biases[0]);
+               given ? on.submit(op::SumColumns{on[given], first})
+                     : on.submit(op::Blend{on.values(biases[0]), first, first.size, 0});
+               for (const Weights& bias : std::span(biases).subspan(1))
+                 on.submit(op::Blend{first, on.gradient(bias), first.size});
+             });
+  }
+
+  void write_derived_gradients() {
+    const auto [first, end] =
+        std::ranges::equal_range(program_.derived, out_.layer, {}, &DerivedWeights::layer);
+    for (auto each = first; each != end; ++each) {
+      const Weights self{each - program_.derived.begin(), 0, true};
+      out_.add("collect the gradient of " + out_.name(self), {}, {},
+               [self, how = *each](StepContext& on) { submit_derived_gradient(on, self, how); });
+    }
+  }
+
+  static void submit_derived_gradient(StepContext& on, const Weights& self,
+                                      const DerivedWeights& how) {
+    const FloatRange given = on.gradient(self);
+    const FloatRange found = on.gradient(how.source);
+    if (how.kind == DerivedWeights::Kind::composed) {
+      const Count size = found.size / how.bases;
+      on.submit(op::MultiplyWeights{how.parts, size, how.bases, given, on.values(how.source),
+                                    on.gradient(how.shares), false, true});
+      return on.submit(op::MultiplyWeights{how.bases, how.parts, size, on.values(how.shares), given,
+                                           found, true});
+    }
+    const Count run = found.size / how.parts;
+    const float kept = how.kind == DerivedWeights::Kind::copy ? 1 : 0;
+    on.submit(op::Blend{given, found, run, 1, kept, how.parts, found.size + run, run});
+  }
+
+  PlanWriter& out_;
+  const Program& program_;
+  std::vector<std::vector<Value>> readers_;
+  std::vector<Total> totals_;  // Each value's gradient, as far as it has been found.
+  std::map<Value, std::vector<Product>> waiting_;
+  Value self_;         // The node that is being visited.
+  BufferId gradient_;  // Its gradient, which has been taken back through its ReLU if it has one.
+};
+
+}  // namespace
+
+void write_backward_pass(PlanWriter& writer) { BackwardPass(writer).write(); }
+
+}  // namespace halognn

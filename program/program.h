@@ -1,0 +1,186 @@
+// A model as a list of nodes, each of which makes one matrix from earlier ones. A program knows
+// nothing of ranks, devices or gradients.
+#pragma once
+
+#include <variant>
+#include <vector>
+
+#include "aggregate/message.h"
+#include "base/nonlinearity.h"
+#include "comm/halo/sum_rule.h"
+#include "program/parameter.h"
+
+namespace halognn {
+
+// The matrix that a node makes.
+struct Value {
+  Count node = -1;
+
+  explicit operator bool() const { return node >= 0; }
+  auto operator<=>(const Value&) const = default;  // NOLINT(modernize-use-nullptr)
+};
+
+// One of a program's parameters or derived weights, or one of its equal parts.
+struct Weights {
+  Count index = -1;
+  Count outputs = 0;  // The width of a product with it.
+  bool derived = false;
+  Count part = 0;
+  Count parts = 1;
+
+  explicit operator bool() const { return index >= 0; }
+};
+
+// Weights that each pass computes from parameters, at the start of their layer.
+struct DerivedWeights {
+  enum class Kind {
+    copy,      // Serves a parameter's second use, whose gradient is then added to the first's.
+    diagonal,  // Puts the source's `parts` vectors on the diagonal of a matrix.
+    composed   // Mixes the source's `bases` matrices into `parts` others, by their `shares`.
+  };
+
+  Kind kind;
+  Count layer;
+  Weights source;
+  Count parts = 1;
+  Count bases = 1;
+  Weights shares;
+};
+
+// What the rows of a matrix stand for.
+struct RowSet {
+  enum class Kind { nodes, edges, touched_nodes };
+
+  Kind kind = Kind::nodes;
+  SumRule rule;  // The touched nodes are those at the ends of this sum's edges.
+};
+
+// The activation and then the dropout that end a node.
+struct Finish {
+  Nonlinearity activation = Nonlinearity::none;
+  float dropout = 0;
+  Count site = 0;  // Keeps this dropout's bits apart from every other's.
+
+  [[nodiscard]] bool is_empty() const { return activation == Nonlinearity::none && dropout == 0; }
+};
+
+namespace node {
+
+// A rewrite has moved its work into another node.
+struct Removed {};
+
+// The features of the nodes or of the edges, as its rows say.
+struct Input {};
+
+// A fixed weighted sum over incoming edges.
+struct Sum {
+  SumRule rule;
+  Weights own_share;  // If set, each node also adds its own row times one plus this number.
+  Count number = 0;   // From 1. It keys the wire's rounding, and orders the delayed rows.
+  bool training_rows_only = false;  // A training pass reads the result at no other rows.
+};
+
+// The input times the weights, if there are any, and then each of the sums in turn. A term that has
+// neither is a copy: `factor` times `width` of the input's columns, placed at column `to`.
+struct Term {
+  Value input;
+  Weights weights;
+  std::vector<Sum> sums;
+  Count width = 0;
+  float factor = 1;
+  Count from = 0;
+  Count to = 0;
+
+  [[nodiscard]] bool is_copy() const { return !weights && sums.empty(); }
+};
+
+// The total of its terms, its biases and its constant. The terms that cover only some columns are
+// neighbours, and together cover each column once.
+struct Combine {
+  std::vector<Term> terms;
+  std::vector<Weights> biases;
+  float constant = 0;
+};
+
+// It does nothing but its node's finish.
+struct Activate {
+  Value input;
+};
+
+struct Multiply {
+  Value left;
+  Value right;
+};
+
+// Batch norm, or layer norm if `by_row`. Only batch norm has the last three.
+struct Normalise {
+  Value input;
+  bool by_row = false;
+  Weights weight;
+  Weights bias;
+  Weights means;
+  Weights variances;
+  Weights batches;
+};
+
+// See aggregate/message.h. Without `edge_vectors`, an operator that reads edges gets their weights.
+struct Messages {
+  Value sources;
+  Value edge_vectors;
+  Operator combines = Operator::copy_source;
+  Reducer reducer = Reducer::sum;
+
+  [[nodiscard]] bool reads_weights() const {
+    return combines != Operator::copy_source && !edge_vectors;
+  }
+};
+
+// Sums `values` by the shares of comm/edges/edge_softmax.h. The terms have a column for each head.
+struct Attention {
+  Value values;
+  Value source_terms;
+  Value destination_terms;
+  float dropout = 0;
+};
+
+}  // namespace node
+
+struct Node {
+  std::variant<node::Removed, node::Input, node::Combine, node::Activate, node::Multiply,
+               node::Normalise, node::Messages, node::Attention>
+      operation;
+  Count width = 0;
+  Finish finish;
+  RowSet rows;
+  Count layer = 0;
+  bool constant = false;  // It is the same in every pass.
+  bool learns = false;    // It depends on a learnt parameter, and so has a gradient.
+  // It is the features, perhaps after dropout and sums, so a product could take them sparse.
+  bool is_features = false;
+  bool sparse = false;
+
+  [[nodiscard]] std::vector<Value> inputs() const;
+  // Null unless it only sums one value over neighbours.
+  [[nodiscard]] const node::Term* lone_sum() const;
+};
+
+struct Program {
+  std::vector<Node> nodes;  // Each comes after its inputs, and the layers are in order.
+  std::vector<Parameter> parameters;
+  std::vector<DerivedWeights> derived;
+  // The first layer's input, and then each layer's output.
+  std::vector<Value> stages;
+
+  [[nodiscard]] const Node& operator[](Value value) const { return nodes[value.node]; }
+  [[nodiscard]] Count depth() const { return std::ssize(stages) - 1; }
+  [[nodiscard]] Value output() const { return stages.back(); }
+  // For each node, those that read it, in order and once for each use.
+  [[nodiscard]] std::vector<std::vector<Value>> readers() const;
+  // Whether nothing but products read the features, so that they can stay sparse.
+  [[nodiscard]] bool takes_sparse_features() const;
+};
+
+GraphNeeds needs_of(const Node& node);
+GraphNeeds needs_of(const Program& program);
+
+}  // namespace halognn

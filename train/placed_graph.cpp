@@ -1,0 +1,80 @@
+#include "train/placed_graph.h"
+
+#include "base/error.h"
+#include "comm/mpi/host_share.h"
+#include "device/buffer_bytes.h"
+#include "model/inputs/edge_use.h"
+
+namespace halognn {
+
+PlacedGraph::PlacedGraph(Device& device, Communicator& ranks, Shard shard, const Use& use)
+    : use_(use),
+      header_(std::move(shard.header)),
+      topology_(std::move(shard.topology)),
+      features_(std::exchange(shard.nodes.features, {})),
+      nodes_(std::move(shard.nodes)),
+      dataset_rows_(topology_->dataset_rows),
+      routes_(device, ranks) {
+  ranks.together([&] {
+    if (use.feature_weights) weigh_by_feature(*topology_);
+  });
+}
+
+DistributedGraph& PlacedGraph::routes_for(const Architecture& architecture, const RouteUse& use) {
+  if (!topology_ || architecture.feature_weights != use_.feature_weights ||
+      (use.trains && !use_.trains) || (use.approximates && !use_.approximates))
+    throw std::logic_error("the graph was placed for another use");
+  const GraphNeeds needs = needs_of(architecture);
+  ranks().together([&] {
+    require_usable_edges(architecture, *topology_);
+    if (device().precision() != Precision::fp32 && !needs.walks.empty())
+      throw InputError(
+          "attention, maxima and edge layers take only float32; leave out --precision mixed");
+  });
+  const GraphNeeds lacking = routes_.lacking(needs);
+  // A type of edge has rows only for the vertices that it touches.
+  constexpr double route_bytes_a_row = 48;
+  const Count rows =
+      std::min(nodes_.size() * std::ssize(lacking.sums), nodes_.size() + topology_->edges.size());
+  require_host_memory(ranks(), route_bytes_a_row * static_cast<double>(rows), "the graph's routes",
+                      "use more machines");
+  std::vector<bool> is_training(nodes_.size());
+  for (Count row = 0; row < nodes_.size(); ++row)
+    is_training[row] = nodes_.is_in(Split::train, row);
+  GraphPlan plan =
+      plan_graph(ranks(), use_.more_runs ? ShardTopology(*topology_) : std::move(*topology_),
+                 lacking, is_training, use_);
+  if (!use_.more_runs) topology_.reset();
+  ranks().together([&] { routes_.add(std::move(plan), use_.trains); });
+  return routes_;
+}
+
+double PlacedGraph::bytes_of_features() const {
+  const auto* dense = std::get_if<DenseMatrix>(&features_);
+  const Count on_host = dense != nullptr && device().is_host() ? buffer_bytes(dense->values) : 0;
+  const Count placed = std::ssize(first_sums_) + (dense_features_.id() ? 1 : 0);
+  return static_cast<double>(
+      on_host + placed * matrix_bytes(nodes_.size(), width_of(features_), device().precision()));
+}
+
+Matrix PlacedGraph::features(bool sparse, bool asks_again) {
+  if (sparse) {
+    auto& own = std::get<SparseMatrix>(features_);
+    return device().sparse_matrix(asks_again || use_.more_runs ? SparseMatrix(own)
+                                                               : std::move(own));
+  }
+  if (dense_features_.id()) return dense_features_;
+  const Count width = width_of(features_);
+  Matrix matrix = device().zero_matrix(nodes_.size(), width);
+  const auto* own = std::get_if<SparseMatrix>(&features_);
+  if (own != nullptr) {
+    device().upload(matrix, densified(*own).values);
+  } else {
+    device().upload(matrix, std::get<DenseMatrix>(features_).values);
+  }
+  if (own == nullptr || !use_.more_runs) features_ = DenseMatrix{width};
+  if (use_.more_runs) dense_features_ = matrix;
+  return matrix;
+}
+
+}  // namespace halognn

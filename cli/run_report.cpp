@@ -65,9 +65,9 @@ std::string to_text(const RunSummary& summary) {
   text += fmt::format("{} epoch {} of {}: ", summary.scores.valid ? "best" : "last",
                       summary.best_epoch, summary.epochs);
   if (summary.scores.valid)
-    text += fmt::format("valid {} {:.2f}%, ", name_of(summary.metric), 100 * *summary.scores.valid);
+    text += fmt::format("valid {} {:.2f}%, ", summary.metric.name, 100 * *summary.scores.valid);
   if (summary.scores.test)
-    text += fmt::format("test {} {:.2f}%, ", name_of(summary.metric), 100 * *summary.scores.test);
+    text += fmt::format("test {} {:.2f}%, ", summary.metric.name, 100 * *summary.scores.test);
   return text + fmt::format("final loss {:.4g}\n", *summary.final_loss);
 }
 

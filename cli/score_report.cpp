@@ -40,12 +40,11 @@ std::string split_tables(const NamedSplits& splits, const std::vector<std::strin
     text += fmt::format("{} has all {} classes\n", whole, names.size());
   text += fmt::format("{:>10}", "metric");
   for (const auto& [name, scores] : splits) text += fmt::format(" {:>10}", name);
-  for (std::size_t at = 0; at < metric_names.size(); ++at) {
-    const auto metric = static_cast<Metric>(at);
-    if (needs_ranking(metric) && !shown.ranked) continue;
-    text += fmt::format("\n{:>10}", name_of(metric));
+  for (const Metric& metric : metrics()) {
+    if (metric.needs_ranking && !shown.ranked) continue;
+    text += fmt::format("\n{:>10}", metric.name);
     for (const auto& [name, scores] : splits)
-      text += fmt::format(" {:>10}", percent(scores.value(metric)));
+      text += fmt::format(" {:>10}", percent(metric.of(scores)));
   }
   text += '\n';
   if (shown.ranked && shown.positive)

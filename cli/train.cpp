@@ -42,9 +42,13 @@ void add_task(CLI::App& parser, TrainOptions& options) {
   add_choice(
       parser, "--normalize", options.normalise, normalise_names,
       "Scale rows to sum to 1, or to mean 0 and deviation 1 every column, or those that need it");
-  add_choice_without_default<Metric>(parser, "--metric", options.metric, metric_names,
-                                     "Picks the best epoch (default: accuracy; roc-auc if one "
-                                     "class has most nodes; f1-micro if multi-label)");
+  std::vector<std::string> names;
+  for (const Metric& metric : metrics()) names.emplace_back(metric.name);
+  parser
+      .add_option("--metric", options.metric,
+                  "Picks the best epoch (default: accuracy; roc-auc if one "
+                  "class has most nodes; f1-micro if multi-label)")
+      ->transform(CLI::IsMember(names, CLI::ignore_case));
   const auto set_weights = [&options](const std::string& text) {
     ClassWeights& weights = options.class_weights;
     weights.balanced = lower_case(text) == "balanced";

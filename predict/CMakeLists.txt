@@ -1,4 +1,4 @@
 halognn_library(predict
-  SOURCES applied_model.cpp evaluate.cpp ordered_output.cpp predict.cpp prediction_table.cpp
+  SOURCES applied_model.cpp evaluate.cpp ordered_output.cpp predict.cpp
   PUBLIC halognn_train)
 set_target_properties(halognn_predict PROPERTIES UNITY_BUILD ON)

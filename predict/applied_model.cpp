@@ -50,19 +50,13 @@ Classification AppliedModel::classify() {
     throw InputError(
         "the output for node {} is not finite; check that the features are on the scale of the "
         "training data, and that training did not diverge",
-        quote(graph_->nodes().id_of(vertex, graph_->dataset_rows()[vertex])));
+        quote(graph_->id_of(vertex)));
   });
   return result;
 }
 
 std::vector<float> AppliedModel::logits() {
   return placed_->download(placed_->runner().logits(), model_.architecture.classes());
-}
-
-double class_probability(std::span<const float> logits, Count which) {
-  double sum = 0;
-  for (const double logit : logits) sum += std::exp(logit - logits[which]);
-  return 1 / sum;
 }
 
 }  // namespace halognn

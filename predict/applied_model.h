@@ -41,7 +41,4 @@ class AppliedModel {
   std::optional<PlacedModel> placed_;
 };
 
-// Of a softmax over one node's logits.
-double class_probability(std::span<const float> logits, Count which);
-
 }  // namespace halognn

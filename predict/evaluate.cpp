@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "model/inputs/compatibility.h"
 #include "model/inputs/node_keys.h"
-#include "train/evaluation.h"
+#include "tasks/task.h"
 #include "train/load_shard.h"
 #include "train/records.h"
 
@@ -109,8 +109,9 @@ ModelScores evaluate_model(Communicator& ranks, const ApplyOptions& options, con
   const std::vector<float> logits =
       widened_logits(own_logits, model.architecture.classes(), classes);
   const auto add = [&](const char* name, Split split) {
-    SplitScores own =
-        score_split(ranks, nodes, split, {classes, predicted.classes, logits}, is_ranked(model));
+    SplitScores own = task_of(model).score(
+        ranks, nodes, split, {classes, predicted.classes, predicted.probabilities, logits},
+        is_ranked(model));
     own.positive = positive_class_of(model);
     scores.splits.emplace_back(name, std::move(own));
   };

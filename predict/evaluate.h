@@ -2,7 +2,7 @@
 #pragma once
 
 #include "predict/applied_model.h"
-#include "train/scores.h"
+#include "tasks/scores.h"
 
 namespace halognn {
 

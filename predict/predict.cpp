@@ -84,17 +84,20 @@ class RootOutput {
 void write_table(Communicator& ranks, const RootOutput& output, AppliedModel& applied,
                  const TableForm& form) {
   const Classification result = applied.classify();
-  const Count columns = std::ssize(listed_classes(applied.model(), form));
-  const std::vector<float> logits = columns > 0 ? applied.logits() : std::vector<float>();
-  const PlacedGraph& graph = applied.graph();
-  std::optional<PredictionTable> table;
+  const Model& model = applied.model();
+  PredictionColumns columns;
   ranks.together([&] {
-    table.emplace(applied.model(), graph, result, logits, form);
-    if (ranks.is_root()) output.sink()(table->header());
+    columns = task_of(model).columns(model, form);
+    if (ranks.is_root()) output.sink()("id," + columns.header + '\n');
   });
+  const std::vector<float> logits = columns.numbers > 0 ? applied.logits() : std::vector<float>();
+  const Outputs outputs{model.architecture.classes(), result.classes, result.probabilities, logits};
+  const PlacedGraph& graph = applied.graph();
+  const auto line = [&](LocalId vertex) {
+    return fmt::format("{},{}\n", form.cell(graph.id_of(vertex)), columns.cells(outputs, vertex));
+  };
   write_in_dataset_order(ranks, output.sink(), graph.dataset_rows(), graph.dataset().nodes,
-                         rows_per_round(columns),
-                         [&](LocalId vertex) { return table->line(vertex); });
+                         rows_per_round(columns.numbers), line);
 }
 
 // A table gets the ids, and a column of each name.
@@ -113,9 +116,7 @@ void write_matrix(Communicator& ranks, const RootOutput& output, const PlacedMod
   const auto record = [&](LocalId vertex) {
     const auto row = std::span(values).subspan(vertex * columns, columns);
     if (!is_table) return std::string(reinterpret_cast<const char*>(row.data()), row.size_bytes());
-    return fmt::format("{},{}\n",
-                       form.cell(graph.nodes().id_of(vertex, graph.dataset_rows()[vertex])),
-                       fmt::join(row, ","));
+    return fmt::format("{},{}\n", form.cell(graph.id_of(vertex)), fmt::join(row, ","));
   };
   write_in_dataset_order(ranks, output.sink(), graph.dataset_rows(), graph.dataset().nodes,
                          rows_per_round(columns), record);

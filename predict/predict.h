@@ -3,7 +3,7 @@
 
 #include "predict/applied_model.h"
 #include "predict/ordered_output.h"
-#include "predict/prediction_table.h"
+#include "tasks/task.h"
 
 namespace halognn {
 

@@ -23,6 +23,7 @@ add_executable(unit_tests
   model/model_file_test.cpp
   partition/partition_test.cpp
   partition/vertex_cover_test.cpp
+  tasks/metrics_test.cpp
   train/costs_test.cpp)
 target_link_libraries(unit_tests PRIVATE test_support halognn_simd GTest::gtest_main)
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
@@ -42,11 +43,11 @@ add_executable(mpi_tests
   remote/remote_test.cpp
   support/mpi_main.cpp
   support/serial_check.cpp
+  tasks/ranking_test.cpp
   train/exchange_modes_test.cpp
   train/formula_test.cpp
   train/gradient_test.cpp
   train/layers_test.cpp
-  train/ranking_test.cpp
   train/parity_test.cpp)
 set_target_properties(mpi_tests PROPERTIES UNITY_BUILD ON)
 target_link_libraries(mpi_tests PRIVATE test_support halognn_remote halognn_simd MPI::MPI_CXX)

@@ -19,7 +19,7 @@ std::vector<std::pair<std::string, std::string>> shared_settings(const TrainOpti
       {"--epochs", text(options.schedule.epochs)},
       {"--eval-every", text(options.schedule.eval_every)},
       {"--patience", text(options.schedule.patience)},
-      {"--metric", options.metric ? name_of(*options.metric) : "not given"},
+      {"--metric", options.metric.value_or("not given")},
       {"--class-weights",
        options.class_weights.balanced ? "balanced" : text(options.class_weights.listed)},
       {"--normalize", name_of(options.normalise)},

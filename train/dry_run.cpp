@@ -24,7 +24,7 @@ RankEstimate estimate_rank(const TrainOptions& options, const StartingModel& sta
   if (architecture.learned_rows) architecture.features = shard.header.dataset.nodes;
   const Count loading_bytes = peak_resident_bytes();
   RankEstimate estimate{shard.topology.owned(), shard.topology.edges.size()};
-  const bool ranked = needs_ranking(metric_of(model));
+  const bool ranked = metric_of(model).needs_ranking;
   DryDevice device(options.compute.device.kind != DeviceKind::cpu,
                    options.compute.device.precision);
   Features& features = shard.nodes.features;

@@ -8,14 +8,14 @@ bool all_finite(Communicator& ranks, const std::vector<float>& values) {
   return !ranks.any(std::ranges::any_of(values, [](float value) { return !std::isfinite(value); }));
 }
 
-EpochLoop::EpochLoop(Communicator& ranks, Run& run, const Schedule& schedule, Metric metric,
+EpochLoop::EpochLoop(Communicator& ranks, Run& run, const Schedule& schedule, const Metric& metric,
                      LoopState state)
     : ranks_(ranks),
       run_(run),
       schedule_(schedule),
       metric_(metric),
       state_(std::move(state)),
-      highest_(state_.start.valid),
+      record_score_(state_.start.valid),
       per_rank_(ranks.size()) {
   for (const EpochRecord& record : state_.history) note_score(record);
   if (state_.epochs() == 0) return;
@@ -30,7 +30,7 @@ EpochLoop::EpochLoop(Communicator& ranks, Run& run, const Schedule& schedule, Me
 }
 
 std::optional<Scores> EpochLoop::score(bool fits_statistics) {
-  const auto evaluation = run_.evaluate(needs_ranking(metric_), fits_statistics);
+  const auto evaluation = run_.evaluate(metric_.needs_ranking, fits_statistics);
   return evaluation ? std::optional(scores_by(metric_, *evaluation)) : std::nullopt;
 }
 
@@ -38,7 +38,7 @@ void EpochLoop::enter_starting_weights() {
   if (schedule_.eval_every == 0 || schedule_.epochs == 0) return;
   state_.start = score(false).value_or(Scores{});
   if (state_.start.valid) state_.best_weights = run_.weights();
-  highest_ = state_.start.valid;
+  record_score_ = state_.start.valid;
 }
 
 std::optional<EpochRecord> EpochLoop::run_epoch() {
@@ -71,7 +71,8 @@ std::optional<EpochRecord> EpochLoop::run_epoch() {
 void EpochLoop::keep_last_if_best(bool even_without_score) {
   // A resumed run may have scores, but one that no longer evaluates ends with its last weights.
   const Scores so_far = schedule_.eval_every > 0 ? best().scores : Scores{};
-  if (!state_.history.back().scores.beats(so_far) && (so_far.valid || !even_without_score)) return;
+  if (!state_.history.back().scores.beats(so_far, metric_) && (so_far.valid || !even_without_score))
+    return;
   std::vector<float> weights = run_.weights();
   if (!all_finite(ranks_, weights)) return;
   state_.best_epoch = state_.epochs();
@@ -86,17 +87,17 @@ std::vector<float> EpochLoop::finish() {
   return state_.best_weights;
 }
 
-// A loss may fall for ever, so only a higher score renews the patience.
+// A loss may fall for ever, so only a better score renews the patience.
 void EpochLoop::note_score(const EpochRecord& record) {
-  if (record.scored_as_last || record.scores.valid <= highest_) return;
-  highest_ = record.scores.valid;
-  highest_epoch_ = record.epoch;
+  if (record.scored_as_last || !metric_.prefers(record.scores.valid, record_score_)) return;
+  record_score_ = record.scores.valid;
+  record_epoch_ = record.epoch;
 }
 
 bool EpochLoop::is_out_of_patience() const {
   if (schedule_.patience == 0 || state_.epochs() == 0 || !state_.history.back().scores.valid)
     return false;
-  return state_.epochs() - highest_epoch_ >= schedule_.patience;
+  return state_.epochs() - record_epoch_ >= schedule_.patience;
 }
 
 RunSummary EpochLoop::summary() const {

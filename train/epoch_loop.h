@@ -14,9 +14,9 @@ struct Schedule {
 // What the epochs so far have left, which is the same however many more there are to be.
 struct LoopState {
   std::vector<EpochRecord> history;
-  Count best_epoch = 0;  // Of the scheduled evaluations.
+  Count best_epoch = 0;  // It is the best of the scheduled evaluations.
   std::vector<float> best_weights;
-  Scores start;  // Of given weights, which compete as epoch 0.
+  Scores start;  // Weights that the user gave compete as epoch 0.
 
   [[nodiscard]] Count epochs() const { return std::ssize(history); }
 };
@@ -24,7 +24,7 @@ struct LoopState {
 class EpochLoop {
  public:
   // Collective.
-  EpochLoop(Communicator& ranks, Run& run, const Schedule& schedule, Metric metric,
+  EpochLoop(Communicator& ranks, Run& run, const Schedule& schedule, const Metric& metric,
             LoopState state);
 
   [[nodiscard]] const LoopState& state() const { return state_; }
@@ -44,7 +44,7 @@ class EpochLoop {
   [[nodiscard]] RunSummary summary() const;
 
  private:
-  // Of the run's weights. Nothing if they give outputs that are not finite.
+  // Scores the run's weights, unless they give outputs that are not finite.
   std::optional<Scores> score(bool fits_statistics);
   // The run's weights are those of the last epoch.
   void keep_last_if_best(bool even_without_score);
@@ -60,8 +60,8 @@ class EpochLoop {
   Schedule schedule_;
   Metric metric_;
   LoopState state_;
-  std::optional<double> highest_;  // Validation score.
-  Count highest_epoch_ = 0;        // The first that had it.
+  std::optional<double> record_score_;  // The best validation score so far.
+  Count record_epoch_ = 0;              // The first epoch that had it.
   std::vector<Costs> per_rank_;
   std::vector<double> busy_seconds_;  // This rank's, in each of this job's epochs.
 };

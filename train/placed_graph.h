@@ -28,6 +28,10 @@ class PlacedGraph {
   // It has no features.
   [[nodiscard]] const NodeData& nodes() const { return nodes_; }
   [[nodiscard]] const std::vector<GlobalId>& dataset_rows() const { return dataset_rows_; }
+  // What the user calls one of this rank's vertices.
+  [[nodiscard]] std::string id_of(Count vertex) const {
+    return nodes_.id_of(vertex, dataset_rows_[vertex]);
+  }
 
  private:
   friend class PlacedModel;

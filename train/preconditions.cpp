@@ -82,9 +82,9 @@ void note_exchange_limits(const Architecture& architecture, const ExchangeOption
       100 * cut_share));
 }
 
-void require_scorable(Communicator& ranks, const Shard& shard, Metric metric) {
+void require_scorable(Communicator& ranks, const Shard& shard, const Metric& metric) {
   const DatasetSummary& dataset = shard.header.dataset;
-  if (!needs_ranking(metric) || dataset.valid == 0) return;
+  if (!metric.needs_ranking || dataset.valid == 0) return;
   const ClassBalance balance = balance_of(ranks, shard.nodes, Split::valid, dataset.classes());
   for (Count at = 0; at < dataset.classes(); ++at) {
     if (balance.with[at] > 0 && balance.without[at] > 0) return;
@@ -93,7 +93,7 @@ void require_scorable(Communicator& ranks, const Shard& shard, Metric metric) {
     throw InputError(
         "{} needs validation nodes with and without a class, but all {} are alike; use another "
         "--metric or another split",
-        name_of(metric), dataset.valid);
+        metric.name, dataset.valid);
   });
 }
 

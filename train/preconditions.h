@@ -17,6 +17,6 @@ void note_exchange_limits(const Architecture& architecture, const ExchangeOption
                           double cut_share, const Notify& notify);
 
 // Collective. Refuses an area under a curve where the validation split has no class to rank.
-void require_scorable(Communicator& ranks, const Shard& shard, Metric metric);
+void require_scorable(Communicator& ranks, const Shard& shard, const Metric& metric);
 
 }  // namespace halognn

@@ -39,21 +39,14 @@ nlohmann::ordered_json to_json(const FlagValues& settings) {
 
 }  // namespace
 
-Metric metric_of(const Model& model) {
-  const auto* found = std::ranges::find(metric_names, model.metric);
-  return found == metric_names.end() ? Metric::accuracy
-                                     : static_cast<Metric>(found - metric_names.begin());
-}
-
 bool is_ranked(const Model& model) {
-  return needs_ranking(metric_of(model)) || model.multi_label || model.architecture.classes() == 2;
+  return metric_of(model).needs_ranking || model.multi_label || model.architecture.classes() == 2;
 }
 
 nlohmann::ordered_json to_json(const SplitScores& scores, const std::vector<std::string>& names) {
   if (scores.nodes == 0) return nullptr;
   nlohmann::ordered_json json{{"nodes", scores.nodes}};
-  for (std::size_t at = 0; at < metric_names.size(); ++at)
-    json[metric_names[at]] = or_null(scores.value(static_cast<Metric>(at)));
+  for (const Metric& metric : metrics()) json[metric.name] = or_null(metric.of(scores));
   if (scores.ranked) json["classes_without_auc"] = scores.classes_without_areas();
   if (scores.positive) json["positive_class"] = names[*scores.positive];
   for (std::size_t at = 0; at < names.size(); ++at) {
@@ -81,7 +74,7 @@ std::string to_json_line(const EpochRecord& record) {
 
 std::string to_json_text(const RunSummary& summary) {
   nlohmann::ordered_json json{
-      {"metric", name_of(summary.metric)},
+      {"metric", summary.metric.name},
       {"best_epoch", summary.best_epoch},
       {"valid", or_null(summary.scores.valid)},
       {"test", or_null(summary.scores.test)},

@@ -11,24 +11,25 @@
 
 namespace halognn {
 
-// By the run's metric; nothing for an empty split.
+// The values of the run's metric. An empty split has none.
 struct Scores {
   std::optional<double> valid;
   std::optional<double> test;
   std::optional<double> valid_loss;
 
   // Ties go to the lower loss.
-  [[nodiscard]] bool beats(const Scores& other) const {
-    return valid != other.valid ? valid > other.valid : valid_loss && valid_loss < other.valid_loss;
+  [[nodiscard]] bool beats(const Scores& other, const Metric& metric) const {
+    return valid != other.valid ? metric.prefers(valid, other.valid)
+                                : valid_loss && valid_loss < other.valid_loss;
   }
 };
 
-Metric metric_of(const Model& model);
+inline const Metric& metric_of(const Model& model) { return find_metric(model.metric); }
 // Whether its reports have the areas. Ranking many classes is slow, so it is done only on request.
 bool is_ranked(const Model& model);
 
-inline Scores scores_by(Metric metric, const Evaluation& evaluation) {
-  return {evaluation.valid.value(metric), evaluation.test.value(metric), evaluation.valid_loss};
+inline Scores scores_by(const Metric& metric, const Evaluation& evaluation) {
+  return {metric.of(evaluation.valid), metric.of(evaluation.test), evaluation.valid_loss};
 }
 
 struct EpochRecord {
@@ -42,7 +43,7 @@ struct EpochRecord {
 };
 
 struct RunSummary {
-  Metric metric = Metric::accuracy;
+  Metric metric;
   bool stopped_early = false;
   Count epochs = 0;
   Count best_epoch = 0;                  // The epoch whose weights were saved.

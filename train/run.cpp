@@ -3,40 +3,24 @@
 #include <array>
 #include <cmath>
 
-#include "base/text.h"
-#include "train/evaluation.h"
-
 namespace halognn {
-namespace {
-
-// Of two classes it is 1 beside 0 or -1, true beside false, or else the rarer in training.
-std::optional<Count> positive_class_in(const DatasetSummary& dataset,
-                                       const ClassBalance& training) {
-  if (dataset.multi_label || dataset.classes() != 2) return std::nullopt;
-  const std::string second = lower_case(dataset.class_names[1]);
-  return second == "1" || second == "true" || training.with[1] <= training.with[0] ? 1 : 0;
-}
-
-}  // namespace
 
 Run::Run(PlacedGraph& graph, const Architecture& architecture, const RunSettings& settings)
     : device_(graph.device()),
       ranks_(graph.ranks()),
+      task_(task_of(graph.dataset())),
       optimiser_(settings.optimiser),
       model_(graph, architecture, settings.regularisation, settings.exchange),
       gradients_and_loss_(model_.runner().learnt().size + 1),
       has_batch_norm_(halognn::has_batch_norm(architecture)) {
-  const ClassBalance training =
-      balance_of(ranks_, graph.nodes(), Split::train, architecture.classes());
-  positive_class_ = positive_class_in(graph.dataset(), training);
-  const ClassBalance validation =
-      balance_of(ranks_, graph.nodes(), Split::valid, architecture.classes());
+  const auto loss_of = [&](Split split) {
+    return task_.loss(device_, ranks_, graph.nodes(), split, architecture.classes(),
+                      settings.class_weights);
+  };
+  positive_class_ = task_.positive_class(ranks_, graph.dataset(), graph.nodes());
+  training_loss_ = loss_of(Split::train);
+  if (graph.dataset().valid > 0) validation_loss_ = loss_of(Split::valid);
   ranks_.together([&] {
-    const std::vector<float> weights =
-        resolve_weights(settings.class_weights, training, graph.dataset().multi_label);
-    objective_.emplace(device_, graph.nodes(), Split::train, training, weights);
-    if (graph.dataset().valid > 0)
-      validation_objective_.emplace(device_, graph.nodes(), Split::valid, validation, weights);
     first_moments_ = device_.floats(std::vector<float>(gradients().size()));
     second_moments_ = device_.floats(std::vector<float>(gradients().size()));
     device_.wait();
@@ -45,7 +29,7 @@ Run::Run(PlacedGraph& graph, const Architecture& architecture, const RunSettings
 
 double Run::find_gradients(Count epoch) {
   Runner& runner = model_.runner();
-  const auto find_loss = [&](MatrixId logits) { objective_->submit(logits, runner.loss()); };
+  const auto find_loss = [&](MatrixId logits) { training_loss_(logits, runner.loss()); };
   if (ranks_.size() == 1) {
     runner.train(epoch, find_loss, [](const FloatRange& /*later_layers*/) {});
     device_.download(FloatRange{runner.gradients(), 0, std::ssize(gradients_and_loss_)},
@@ -90,11 +74,11 @@ std::optional<Evaluation> Run::evaluate(bool ranked, bool fits_statistics) {
 
   const Count classes = graph().dataset().classes();
   std::vector<float> logits;
-  if (ranked || graph().dataset().multi_label)
-    logits = model_.download(model_.runner().logits(), classes);
+  if (task_.scores_logits(ranked)) logits = model_.download(model_.runner().logits(), classes);
   const auto score = [&](Split split) {
     SplitScores scores =
-        score_split(ranks_, graph().nodes(), split, {classes, predicted.classes, logits}, ranked);
+        task_.score(ranks_, graph().nodes(), split,
+                    {classes, predicted.classes, predicted.probabilities, logits}, ranked);
     scores.positive = positive_class_;
     return scores;
   };
@@ -105,7 +89,7 @@ std::optional<Evaluation> Run::evaluate(bool ranked, bool fits_statistics) {
 
 double Run::validation_loss() {
   const Runner& runner = model_.runner();
-  validation_objective_->submit(runner.logits(), runner.loss());
+  validation_loss_(runner.logits(), runner.loss());
   float share = 0;
   device_.download(runner.loss(), std::span(&share, 1));
   const std::vector<float> shares = ranks_.all_gather(share);

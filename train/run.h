@@ -4,10 +4,9 @@
 #include <optional>
 
 #include "base/stopwatch.h"
+#include "tasks/task.h"
 #include "train/costs.h"
-#include "train/objective.h"
 #include "train/placed_model.h"
-#include "train/scores.h"
 
 namespace halognn {
 
@@ -60,11 +59,12 @@ class Run {
   Stopwatch clock_;
   Device& device_;
   Communicator& ranks_;
+  const Task& task_;
   OptimiserOptions optimiser_;
   PlacedModel model_;
   std::vector<float> gradients_and_loss_;
-  std::optional<Objective> objective_;
-  std::optional<Objective> validation_objective_;
+  Loss training_loss_;
+  Loss validation_loss_;
   bool has_batch_norm_;
   std::optional<Count> positive_class_;
   Floats first_moments_;

@@ -12,26 +12,12 @@
 namespace halognn {
 namespace {
 
-Metric plain_metric(const DatasetSummary& dataset) {
-  return dataset.multi_label ? Metric::f1_micro : Metric::accuracy;
-}
-
-// Where one class has most nodes, always answering it is nearly as accurate as any model.
-Metric default_metric(const DatasetSummary& dataset) {
-  if (dataset.multi_label || !dataset.profile || dataset.valid == 0) return plain_metric(dataset);
-  const ClassCounts& counts = dataset.profile->classes;
-  const bool is_lopsided =
-      5 * std::ranges::max(counts.train) >= 4 * dataset.train && dataset.train > 0;
-  return is_lopsided && std::ranges::max(counts.valid) < dataset.valid ? Metric::roc_auc
-                                                                       : Metric::accuracy;
-}
-
 // Says what the data is like. A run that goes on from a model does so too.
 void describe_data(const TrainOptions& options, const DatasetSummary& dataset, Model& model) {
   if (dataset.profile) model.undirected = dataset.profile->one_way == 0;
   model.weighted = dataset.weighted;
   model.import_flags = dataset.import_flags;
-  model.metric = name_of(options.metric.value_or(default_metric(dataset)));
+  model.metric = options.metric.value_or(task_of(dataset).default_metric(dataset).name);
 }
 
 Model unfitted_model(const TrainOptions& options, const DatasetSummary& dataset, bool fresh) {
@@ -164,7 +150,7 @@ StartingModel starting_model(const TrainOptions& options, const DatasetSummary& 
 
 Model model_of_first_checkpoints(const TrainOptions& options, const DatasetSummary& dataset) {
   Model model = unfitted_model(options, dataset, false);
-  model.metric = name_of(options.metric.value_or(plain_metric(dataset)));
+  model.metric = options.metric.value_or(dataset.multi_label ? "f1-micro" : "accuracy");
   return model;
 }
 

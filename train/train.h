@@ -34,7 +34,7 @@ struct TrainOptions : RunSettings {
   ComputeOptions compute;
   Schedule schedule;
   CheckpointOptions checkpointing;
-  std::optional<Metric> metric;
+  std::optional<std::string> metric;
   Normalise normalise = Normalise::automatic;
   bool other_edges = false;         // The graph may differ from that of the initial weights.
   bool layer_norm_by_node = false;  // Another program's weights were trained so.

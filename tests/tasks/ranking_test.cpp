@@ -1,4 +1,4 @@
-#include "train/ranking.h"
+#include "tasks/ranking.h"
 
 #include "tests/support/expect.h"
 #include "tests/support/mpi_test.h"

@@ -1,6 +1,6 @@
 // A sample sort gives each rank one stretch of the order, and keeps equal scores together. Equal
 // entries travel as one, so that a model that ties all its scores does not fill one rank.
-#include "train/ranking.h"
+#include "tasks/ranking.h"
 
 #include <algorithm>
 #include <cmath>

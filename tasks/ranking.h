@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "comm/mpi/communicator.h"
-#include "train/scores.h"
+#include "tasks/scores.h"
 
 namespace halognn {
 

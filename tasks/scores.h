@@ -1,22 +1,13 @@
-// The measures of a model on one split, from counts over the whole graph.
+// How a model did on one split, as counts over the whole graph. Metrics follow from them.
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <optional>
 #include <vector>
 
 #include "base/ids.h"
 
 namespace halognn {
-
-enum class Metric { accuracy, f1_micro, f1_macro, roc_auc, pr_auc };
-
-inline constexpr std::array metric_names{"accuracy", "f1-micro", "f1-macro", "roc-auc", "pr-auc"};
-
-constexpr const char* name_of(Metric metric) { return metric_names[static_cast<int>(metric)]; }
-constexpr bool needs_ranking(Metric metric) {
-  return metric == Metric::roc_auc || metric == Metric::pr_auc;
-}
 
 // The areas under a class's two curves. PR-AUC is the average precision, without interpolation.
 struct Areas {
@@ -28,7 +19,7 @@ struct ClassScores {
   Count nodes = 0;
   Count predicted = 0;
   Count correct = 0;
-  std::optional<Areas> areas;  // Only if ranked, and the split has nodes with and without it.
+  std::optional<Areas> areas;  // Ranking finds them if some nodes have the class and some lack it.
 
   [[nodiscard]] double precision() const { return ratio(correct, predicted); }
   [[nodiscard]] double recall() const { return ratio(correct, nodes); }
@@ -43,9 +34,9 @@ struct SplitScores {
   std::optional<Count> positive;  // Of two classes, the one whose areas are the model's.
   bool multi_label = false;
 
-  // Nothing for an empty split, or if no class has the areas.
-  [[nodiscard]] std::optional<double> value(Metric metric) const;
-  [[nodiscard]] Count classes_without_areas() const;
+  [[nodiscard]] Count classes_without_areas() const {
+    return std::ranges::count_if(classes, [](const ClassScores& own) { return !own.areas; });
+  }
 };
 
 struct Evaluation {

@@ -1,0 +1,127 @@
+// Each node has a yes, a no or nothing for each of several labels. The loss is PyTorch's
+// BCEWithLogitsLoss, with its `pos_weight`. A label is predicted where its logit is positive.
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include "base/error.h"
+#include "tasks/class_scores.h"
+#include "tasks/task.h"
+
+namespace halognn {
+namespace {
+
+// No label may hold it, so that a list of labels has one reading.
+std::string separator_for(const std::vector<std::string>& labels) {
+  for (const char* separator : {";", "|", ",", "\t"}) {
+    if (std::ranges::none_of(labels,
+                             [&](const std::string& label) { return contains(label, separator); }))
+      return separator;
+  }
+  throw InputError("the model's labels hold every mark that could separate them; rename some");
+}
+
+class MultiLabel final : public Task {
+ public:
+  [[nodiscard]] const Metric& default_metric(const DatasetSummary& /*dataset*/) const override {
+    return find_metric("f1-micro");
+  }
+
+  [[nodiscard]] bool scores_logits(bool /*ranked*/) const override { return true; }
+
+  [[nodiscard]] PredictionColumns columns(const Model& model,
+                                          const TableForm& form) const override {
+    const std::vector<std::string>& names = model.class_names;
+    std::string header = "prediction";
+    for (const std::string& name : names) header += ',' + form.cell("probability_" + name);
+    const auto cells = [&names, form, separator = separator_for(names)](const Outputs& outputs,
+                                                                        Count row) {
+      std::vector<std::string_view> labels;
+      std::string probabilities;
+      for (std::size_t at = 0; at < names.size(); ++at) {
+        const double logit = outputs.logits_of(row)[at];
+        const double probability = 1 / (1 + std::exp(-logit));
+        if (form.threshold ? probability >= *form.threshold : logit > 0)
+          labels.emplace_back(names[at]);
+        probabilities += fmt::format(",{:.6f}", probability);
+      }
+      return form.cell(fmt::to_string(fmt::join(labels, separator))) + probabilities;
+    };
+    return {header, std::ssize(names), cells};
+  }
+
+  [[nodiscard]] std::optional<Count> positive_class(Communicator& /*ranks*/,
+                                                    const DatasetSummary& /*dataset*/,
+                                                    const NodeData& /*nodes*/) const override {
+    return std::nullopt;
+  }
+
+  [[nodiscard]] Loss loss(Device& device, Communicator& ranks, const NodeData& nodes, Split split,
+                          Count columns, const ClassWeights& wanted) const override {
+    // A balanced label's yeses together weigh as much as its noes.
+    const std::vector<float> weights = resolve_weights(
+        ranks, nodes, columns, wanted,
+        [](Count with, Count without, Count /*labels*/) { return ratio(without, with); });
+    const auto [with, without] = balance_of(ranks, nodes, split, columns);
+    const Count known =
+        std::reduce(with.begin(), with.end()) + std::reduce(without.begin(), without.end());
+    Matrix answers;
+    Floats placed_weights;
+    ranks.together([&] {
+      std::vector<float> own(nodes.size() * columns, -1);
+      for (const Count row : scored_rows(nodes, split)) {
+        for (Count at = 0; at < columns; ++at) {
+          if (const Answer answer = nodes.answer(row, at); answer != Answer::unknown)
+            own[row * columns + at] = answer == Answer::yes ? 1 : 0;
+        }
+      }
+      answers = device.zero_matrix(nodes.size(), columns);
+      device.upload(answers, own);
+      placed_weights = device.floats(weights);
+    });
+    return [=, &device, scale = static_cast<float>(ratio(1, known))](MatrixId logits,
+                                                                     const FloatRange& sum) {
+      device.submit(op::BinaryCrossEntropy{logits, answers, placed_weights, scale, sum});
+    };
+  }
+
+  [[nodiscard]] SplitScores score(Communicator& ranks, const NodeData& nodes, Split split,
+                                  const Outputs& outputs, bool ranked) const override {
+    const std::vector<Count> rows = scored_rows(nodes, split);
+    const auto entry = [&](Count place, Count column) {
+      const Answer answer = nodes.answer(rows[place], column);
+      return answer == Answer::unknown
+                 ? std::nullopt
+                 : ScoreAndTruth({outputs.logits_of(rows[place])[column], answer == Answer::yes});
+    };
+    SplitScores scores{.nodes = std::ssize(rows),
+                       .classes = std::vector<ClassScores>(outputs.columns),
+                       .multi_label = true};
+    for (Count place = 0; place < std::ssize(rows); ++place) {
+      bool all_right = true;
+      for (Count column = 0; column < outputs.columns; ++column) {
+        const ScoreAndTruth known = entry(place, column);
+        if (!known) continue;
+        const auto [logit, has] = *known;
+        ClassScores& own = scores.classes[column];
+        if (has) ++own.nodes;
+        if (logit > 0) ++own.predicted;
+        if (has && logit > 0) ++own.correct;
+        all_right &= has == (logit > 0);
+      }
+      if (all_right) ++scores.correct;
+    }
+    sum_counts(ranks, scores);
+    if (ranked) add_areas(ranks, std::ssize(rows), entry, scores);
+    return scores;
+  }
+};
+
+}  // namespace
+
+const Task& multi_label_task() {
+  static const MultiLabel task;
+  return task;
+}
+
+}  // namespace halognn

@@ -90,6 +90,15 @@ std::string folded(std::string_view text) {
   return in_form(text, icu::Normalizer2::getNFKCCasefoldInstance);
 }
 
+std::vector<std::string_view> pieces_of(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
+    end = text.find(separator);
+    pieces.push_back(text.substr(0, end));
+  }
+  return pieces;
+}
+
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates) {
   return std::ranges::min(candidates, {}, [&](const std::string& candidate) {
     return edit_distance(word.substr(0, 64), candidate);

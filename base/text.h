@@ -22,6 +22,8 @@ std::string composed(std::string_view text);
 // Texts that differ only in letter case, accents' spelling or letters' width fold alike.
 std::string folded(std::string_view text);
 
+// There is one more piece than there are separators, so some may be empty.
+std::vector<std::string_view> pieces_of(std::string_view text, char separator);
 // Of the `candidates`, which must not be empty, the one that the fewest edits make of the word.
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates);
 

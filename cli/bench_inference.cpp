@@ -116,22 +116,19 @@ Command bench_inference_command(CLI::App& bench) {
   parser.add_option("data", options.dataset, "A dataset")->required();
   add_output(parser, arguments->output, arguments->replace, "Also write the JSON to this file");
   parser.get_option("--output")->required(false);
-  parser
-      .add_option("--tenants", options.tenants,
-                  "How many run at once in each round (default: 1,2,4 and so on, then all)")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
-      ->transform(whole_number(1, 1 << 20));
-  parser.add_option("--seconds", options.seconds, "The length of each round")
-      ->check(not_negative())
-      ->capture_default_str();
-  parser
-      .add_option(
-          "--tolerance", options.tolerance,
-          "Of an output, over the largest logit (default: 0.0001, or 0.05 with 16 bits or TF32)")
-      ->check(not_negative());
-  add_compute(parser, options.compute);
+  const auto read_tenants = [&options](const std::string& list) {
+    for (const std::string_view text : pieces_of(list, ','))
+      options.tenants.push_back(whole_in(text, 1, 1 << 20));
+  };
+  add_settings(
+      parser,
+      {{"tenants",
+        {"INT,...", read_tenants},
+        "How many run at once in each round (default: 1,2,4 and so on, then all)"},
+       {"seconds", field::number(options.seconds, not_negative), "The length of each round"},
+       {"tolerance", field::number(options.tolerance, not_negative),
+        "Of an output, over the largest logit (default: 0.0001, or 0.05 with 16 bits or TF32)"}});
+  add_settings(parser, options.compute.settings());
   parser.add_flag("--json", arguments->json, "Print JSON");
   return {.parser = &parser,
           .run_on_ranks = [arguments](

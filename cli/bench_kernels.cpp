@@ -5,14 +5,13 @@
 
 #include "bench/kernels.h"
 #include "cli/command.h"
-#include "cli/model_flags.h"
 
 namespace halognn {
 namespace {
 
 struct BenchArguments {
   KernelBenchOptions options;
-  ModelFlags model;
+  Configuration model;
   bool json = false;
 };
 
@@ -81,16 +80,18 @@ Command bench_kernels_command(CLI::App& bench) {
       "kernels", "Time each kernel and each part of an epoch, beside its floor");
   add_example(parser, "halognn bench kernels data.h5 --layers 3 --hidden 256");
   parser.add_option("dataset", options.dataset, "A dataset file (default: a stand-in for arxiv)");
-  arguments->model.add_to(parser, options.regularisation);
-  parser.callback([arguments, &parser] {
-    arguments->options.architecture = arguments->model.architecture(parser);
+  StackOptions defaults;
+  record_settings(parser, defaults.settings(), arguments->model.flags);
+  add_setting(parser, input_dropout_setting(options.regularisation.input_dropout));
+  parser.callback([arguments] {
+    arguments->model.read_first({});
+    arguments->options.architecture = arguments->model.architecture();
   });
-  add_compute(parser, options.compute);
+  add_settings(parser, options.compute.settings());
   // The empty group hides them, since only a CPU is measured.
   for (const char* flag : {"--device", "--gpu-math"}) parser.get_option(flag)->group("");
-  parser.add_option("--repeats", options.repeats, "Runs of which the median is taken")
-      ->transform(whole_number(1, 1000))
-      ->capture_default_str();
+  add_setting(parser, {"repeats", field::whole(options.repeats, 1, 1000),
+                       "Runs of which the median is taken"});
   parser.add_flag("--ablate", options.ablate, "Also time plain loops, and 1 to 64 source blocks");
   parser.add_flag("--json", arguments->json, "Print JSON");
   return {.parser = &parser, .run_on_ranks = [arguments](Console& console, Communicator& ranks) {

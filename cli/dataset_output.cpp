@@ -11,16 +11,16 @@ void DatasetOutput::add_flags(CLI::App& parser, ImportOptions& options) {
   add_output(parser, path, replace, "The dataset to write, such as data.h5");
   parser.add_flag("--undirected", options.undirected, "Add each edge's reverse and merge repeats");
   const auto set_split = [&options](const std::string& text) {
-    options.split = parse_numbers(text, "--split", [](double share) { return share >= 0; });
+    options.split = numbers_in(text, not_negative);
     const double total = std::accumulate(options.split.begin(), options.split.end(), 0.0);
     if (options.split.size() != 3 || total > 1 + 1e-6 || options.split[0] == 0) {
-      throw CLI::ValidationError("--split",
-                                 "give a training, a validation and a test share that add up to 1 "
-                                 "at most, such as 0.6,0.2,0.2");
+      throw InputError(
+          "give a training, a validation and a test share that add up to 1 at most, such as "
+          "0.6,0.2,0.2");
     }
   };
-  parser.add_option_function<std::string>("--split", set_split,
-                                          "Divide each class at random: 0.6,0.2,0.2");
+  add_setting(parser,
+              {"split", {"FLOAT,...", set_split}, "Divide each class at random: 0.6,0.2,0.2"});
   add_memory(parser, memory_bytes);
   add_seed(parser, options.seed, "Fixes a drawn split and random features");
 }

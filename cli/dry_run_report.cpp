@@ -32,14 +32,15 @@ nlohmann::ordered_json estimate_json(const RankEstimate& estimate) {
 
 }  // namespace
 
-std::string to_text(const std::vector<RankEstimate>& ranks) {
+std::string to_text(const std::vector<RankEstimate>& ranks, bool with_plan) {
   const RankEstimate job = whole_job(ranks);
   const auto gpu_cell = [&](const std::string& cell) {
     return job.gpu_bytes > 0 ? fmt::format(" {:>12}", cell) : "";
   };
   constexpr const char* row = "{:>5} {:>11} {:>13} {:>12} {:>12}{} {:>14}\n";
-  std::string text = fmt::format(row, "rank", "nodes", "edges", "memory", "worst case",
-                                 gpu_cell("GPU memory"), "sent an epoch");
+  std::string text = with_plan ? ranks[0].plan + '\n' : "";
+  text += fmt::format(row, "rank", "nodes", "edges", "memory", "worst case", gpu_cell("GPU memory"),
+                      "sent an epoch");
   Count index = 0;
   for (const RankEstimate& rank : ranks) {
     text += fmt::format(row, index++, rank.nodes, rank.edges, format_bytes(rank.expected_bytes),
@@ -52,9 +53,10 @@ std::string to_text(const std::vector<RankEstimate>& ranks) {
                     format_bytes(job.halo_bytes_per_epoch));
 }
 
-std::string to_json_text(const std::vector<RankEstimate>& ranks) {
+std::string to_json_text(const std::vector<RankEstimate>& ranks, bool with_plan) {
   nlohmann::ordered_json json = estimate_json(whole_job(ranks));
   for (const RankEstimate& rank : ranks) json["per_rank"].push_back(estimate_json(rank));
+  if (with_plan) json["plan"] = ranks[0].plan;
   return json.dump(2) + '\n';
 }
 

@@ -58,21 +58,18 @@ Command generate_command(CLI::App& app) {
       .add_option("--like", arguments->like,
                   "Take the sizes of this dataset (default: 10,000 nodes)")
       ->transform(CLI::IsMember(known_shapes(), CLI::ignore_case));
-  auto* scale = parser.add_option("--scale", arguments->scale, "Multiply nodes and edges by this")
-                    ->check(above_zero());
-  parser.add_option("--nodes", arguments->nodes, "Nodes, at the same mean degree")
-      ->transform(whole_number(1, largest_count))
+  CLI::Option* scale = add_setting(parser, {"scale", field::number(arguments->scale, above_zero),
+                                            "Multiply nodes and edges by this"});
+  add_setting(parser, {"nodes", field::whole(arguments->nodes, 1, largest_count),
+                       "Nodes, at the same mean degree"})
       ->excludes(scale);
-  parser.add_option("--edges", arguments->edges, "Edges, counting both directions")
-      ->transform(whole_number(0, largest_count));
-  parser.add_option("--features", arguments->features, "Feature columns")
-      ->transform(whole_number(1, max_features));
-  parser.add_option("--classes", arguments->classes, "Classes")
-      ->transform(whole_number(2, max_classes));
-  parser
-      .add_option("--edge-types", arguments->edge_types,
-                  "Give each edge one of this many types, at random")
-      ->transform(whole_number(0, max_edge_types));
+  add_settings(parser,
+               {{"edges", field::whole(arguments->edges, 0, largest_count),
+                 "Edges, counting both directions"},
+                {"features", field::whole(arguments->features, 1, max_features), "Feature columns"},
+                {"classes", field::whole(arguments->classes, 2, max_classes), "Classes"},
+                {"edge-types", field::whole(arguments->edge_types, 0, max_edge_types),
+                 "Give each edge one of this many types, at random"}});
   add_memory(parser, arguments->memory_bytes);
   add_seed(parser, arguments->seed, "The same seed gives the same graph");
   return {.parser = &parser,

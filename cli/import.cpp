@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "cli/command.h"
 #include "cli/dataset_output.h"
-#include "cli/inherited_flags.h"
 #include "datasets/input/not_data.h"
 #include "train/run_folder.h"
 
@@ -44,7 +43,9 @@ void repeat_import_of(const std::filesystem::path& run, CLI::App& parser, Import
   options.tables.earlier_habits = (*flags)[habits_key];
   flags->erase(habits_key);
   for (const auto& [flag, values] : *flags) {
-    if (!inherit_flag(parser, flag, values)) continue;
+    CLI::Option* option = parser.get_option_no_throw(flag);
+    if (option == nullptr || option->count() > 0 || values.empty()) continue;
+    option->add_result(values)->run_callback();
     // A column's name may hold a comma, at which the parser would cut it.
     for (const auto& [own, columns] :
          {std::pair("--feature-columns", &options.tables.feature_columns),
@@ -117,12 +118,12 @@ void add_tables(CLI::App& parser, CLI::Option* source, TableOptions& tables) {
       ->needs(edges);
   add_list("--date-columns", tables.date_columns, "Columns of dates, such as 20240131")
       ->needs(edges);
-  add_choice(parser, "--decimal-mark", tables.decimal_mark, decimal_mark_names,
-             "Settles numbers such as 1,234")
+  add_setting(parser, {"decimal-mark", field::choice(tables.decimal_mark, decimal_mark_names),
+                       "Settles numbers such as 1,234"})
       ->group("Tables")
       ->needs(edges);
-  add_choice(parser, "--date-order", tables.date_order, date_order_names,
-             "Settles dates such as 01/02/2024")
+  add_setting(parser, {"date-order", field::choice(tables.date_order, date_order_names),
+                       "Settles dates such as 01/02/2024"})
       ->group("Tables")
       ->needs(edges);
   add_list("--ignore-columns", tables.ignored_columns, "Columns of either table to leave out")
@@ -149,12 +150,11 @@ Command import_command(CLI::App& app) {
       ->excludes("--undirected");
   parser.add_flag("--drop-dangling", options.drop_dangling, "Leave out edges to unknown nodes");
   parser.add_flag("--drop-weights", options.drop_weights, "Leave out the edges' weights");
-  parser
-      .add_option("--split-index", options.split_index, "Which of a file's several splits, from 0")
-      ->transform(whole_number(0, max_classes))
+  add_setting(parser, {"split-index", field::whole(options.split_index, 0, max_classes),
+                       "Which of a file's several splits, from 0"})
       ->needs(source);
-  parser.add_option("--random-features", options.random_features, "Give each node this many")
-      ->transform(whole_number(1, max_features));
+  add_setting(parser, {"random-features", field::whole(options.random_features, 1, max_features),
+                       "Give each node this many"});
   parser
       .add_option(
           "--unlabelled", options.labels.unlabelled,

@@ -121,11 +121,12 @@ std::optional<std::string> parse_arguments(CLI::App& app, int argc, char** argv)
   }
 }
 
-void add_stall_timeout(CLI::App& parser, std::optional<double>& seconds) {
-  add_duration(parser, "--stall-timeout", seconds, 1,
-               fmt::format("End a job of several ranks if one does not answer for so long; 0 for "
-                           "never (default: {} seconds)",
-                           default_stall_seconds));
+Settings common_settings(SessionOptions& session) {
+  return {{"stall-timeout", field::duration(session.stall_seconds, 1),
+           fmt::format("End a job of several ranks if one does not answer for so long; 0 for "
+                       "never (default: {} seconds)",
+                       default_stall_seconds),
+           Scope::local}};
 }
 
 int parse_and_run(int argc, char** argv, Console& console, Ranks& ranks) {
@@ -134,15 +135,19 @@ int parse_and_run(int argc, char** argv, Console& console, Ranks& ranks) {
   add_example(app, "halognn train data.h5 -o run");
   app.require_subcommand(0, 1);
   app.option_defaults()->take_last();
-  std::vector<Command> commands{import_command(app),  fetch_command(app),     generate_command(app),
-                                info_command(app),    partition_command(app), train_command(app),
-                                predict_command(app), evaluate_command(app),  serve_command(app)};
+  SessionOptions session{.on_stall = end_stalled_job};
+  const Settings common = common_settings(session);
+  std::vector<Command> commands{
+      import_command(app),  fetch_command(app),     generate_command(app),
+      info_command(app),    partition_command(app), train_command(app, common),
+      predict_command(app), evaluate_command(app),  serve_command(app)};
   CLI::App& bench =
       *app.add_subcommand("bench", "Measure this machine or a device")->require_subcommand(1);
   add_example(bench, "halognn bench kernels");
   commands.insert(commands.end(), {bench_kernels_command(bench), bench_inference_command(bench)});
-  SessionOptions session{.on_stall = end_stalled_job};
-  for (const Command& command : commands) add_stall_timeout(*command.parser, session.stall_seconds);
+  for (const Command& command : commands) {
+    if (command.parser->get_name() != "train") add_settings(*command.parser, common);
+  }
   // Only one rank may have a wrong flag, so the error waits until all can hear of it.
   std::exception_ptr mistake;
   std::optional<std::string> help;

@@ -6,7 +6,6 @@
 
 #include "base/optional_json.h"
 #include "cli/reports.h"
-#include "model/layer.h"
 
 namespace halognn {
 namespace {
@@ -24,7 +23,7 @@ nlohmann::ordered_json to_json(const Model& model) {
   const Architecture& architecture = model.architecture;
   nlohmann::ordered_json layers;
   for (Count layer = 0; layer < architecture.depth(); ++layer)
-    layers.push_back(used_settings(architecture.shape_of(layer)));
+    layers.push_back(used_settings(architecture.layers[layer], layer + 1 == architecture.depth()));
   const auto positive = positive_class_of(model);
   return {{"model", architecture.layers[0].type},
           {"layers", layers},
@@ -54,9 +53,12 @@ std::string to_text(const Model& model) {
   };
   for (Count layer = 0; layer < architecture.depth(); ++layer) {
     std::vector<std::string> settings;
-    const nlohmann::ordered_json used = used_settings(architecture.shape_of(layer));
+    const nlohmann::ordered_json used =
+        used_settings(architecture.layers[layer], layer + 1 == architecture.depth());
     for (const auto& [key, value] : used.items())
-      settings.push_back(key + ' ' + (value.is_string() ? value.get<std::string>() : value.dump()));
+      settings.push_back(
+          key + ' ' +
+          (value.is_string() && key != "formula" ? value.get<std::string>() : value.dump()));
     add(fmt::format("layer {}", layer + 1), fmt::to_string(fmt::join(settings, ", ")));
   }
   add("weights", std::to_string(model.weights.size()));

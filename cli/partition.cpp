@@ -52,29 +52,26 @@ Command partition_command(CLI::App& app) {
   parser.add_option("dataset", arguments->dataset, "A dataset file")->required();
   add_output(parser, arguments->output, arguments->replace, "The folder of shards to write");
   const CLI::Option* parts =
-      parser.add_option("--parts", arguments->options.parts, "How many shards")
-          ->transform(whole_number(1, max_parts));
-  parser
-      .add_option("--capacities", arguments->options.capacities,
-                  "Relative sizes of the shards, such as 8,1,1")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
-      ->check(above_zero());
+      add_setting(parser, {"parts", field::whole(arguments->options.parts, 1, max_parts),
+                           "How many shards"})
+          ->default_str("");
+  const auto read_capacities = [&options = arguments->options](const std::string& list) {
+    options.capacities = numbers_in(list, above_zero);
+  };
+  add_setting(parser, {"capacities",
+                       {"FLOAT,...", read_capacities},
+                       "Relative sizes of the shards, such as 8,1,1"});
   parser.callback([parts, &options = arguments->options] {
     if (parts->count() > 0) return;
     if (options.capacities.empty()) throw CLI::RequiredError("--parts or --capacities");
     options.parts = std::ssize(options.capacities);
   });
-  parser
-      .add_option("--method", arguments->options.method,
-                  "cover sends fewer rows; libra is DistGNN's")
-      ->transform(CLI::IsMember(partition_methods(), CLI::ignore_case))
-      ->capture_default_str();
+  add_setting(parser, {"method", field::one_of(arguments->options.method, partition_methods()),
+                       "cover sends fewer rows; libra is DistGNN's"});
   parser.add_option("--assignment", arguments->owners,
                     "Each node's part, from another tool: text or .npy");
-  add_choice(parser, "--coarsen", arguments->options.coarsen, coarsen_names,
-             "Whether cover shrinks the graph for METIS; auto does if it is large");
+  add_setting(parser, {"coarsen", field::choice(arguments->options.coarsen, coarsen_names),
+                       "Whether cover shrinks the graph for METIS; auto does if it is large"});
   add_memory(parser, arguments->options.memory_bytes);
   add_seed(parser, arguments->options.seed, "The same seed gives the same shards");
   parser.add_flag("--json", arguments->json, "Print the report as JSON");

@@ -14,12 +14,13 @@ Command predict_command(CLI::App& app) {
   add_example(parser, "halognn predict run data.h5 -o classes.csv --logits logits.npy");
   add_output(parser, options->output, options->replace,
              "The CSV file to write, or - for standard output");
-  add_choice(parser, "--probabilities", options->form.probabilities, probabilities_names,
-             "Add a column for the positive one of two classes, or for all");
-  parser
-      .add_option("--threshold", options->form.threshold,
-                  "Predict the positive class, or a label, from this probability on")
-      ->check(number_that("from 0 to 1", [](double value) { return value >= 0 && value <= 1; }));
+  constexpr NumberRange shares{"from 0 to 1",
+                               [](double value) { return value >= 0 && value <= 1; }};
+  add_settings(parser,
+               {{"probabilities", field::choice(options->form.probabilities, probabilities_names),
+                 "Add a column for the positive one of two classes, or for all"},
+                {"threshold", field::number(options->form.threshold, shares),
+                 "Predict the positive class, or a label, from this probability on"}});
   parser.add_option("--logits", options->logits, "Also write all logits to this .npy or .csv file");
   parser.add_option("--embeddings", options->embeddings,
                     "Also write the last hidden layer to this .npy or .csv file");

@@ -43,9 +43,9 @@ Command serve_command(CLI::App& app) {
   add_example(parser,
               "mpirun -np 1 halognn train data.h5 -o run --device remote : -np 1 halognn serve "
               "--device cuda");
-  add_compute(parser, arguments->compute);
+  add_settings(parser, arguments->compute.settings());
   parser.get_option("--device")->option_text("{cpu,cuda}")->check([](const std::string& name) {
-    return name == name_of(DeviceKind::remote)
+    return is_one_of(name, {name_of(DeviceKind::remote)})
                ? "a server needs a device of its own; use cpu or cuda"
                : "";
   });

@@ -18,12 +18,7 @@ struct LayerType {
   bool projects_residual = false;     // Its residual has a matrix even where the widths agree.
 };
 
-std::vector<std::string> layer_type_names();
 const LayerType& find_layer_type(const std::string& name);
-// Whether a layer's results depend on the setting with this key.
-bool uses_setting(const LayerSpec& spec, bool last, const std::string& key);
-// Those settings, and the width once it is known.
-nlohmann::ordered_json used_settings(const LayerShape& shape);
 
 // Applies the spec's norm, if it has one, and then its activation. `name` is the norm's.
 Value norm_and_activation(Builder& model, const LayerSpec& spec, const std::string& name, Value x);

@@ -1,61 +1,65 @@
 #include "model/layer_spec.h"
 
-#include <fmt/format.h>
-
 #include <nlohmann/json.hpp>
 
+#include "model/layer.h"
+
 namespace halognn {
-namespace {
 
-// The double that prints as the float does.
-double as_written(float value) { return std::stod(fmt::to_string(value)); }
-
-// JSON's own lookups throw for a name that is out of place.
-template <class Enum>
-void read_choice(const nlohmann::json& name, std::span<const char* const> names, Enum& value) {
-  nlohmann::json numbers;
-  for (std::size_t at = 0; at < names.size(); ++at) numbers[names[at]] = at;
-  value = static_cast<Enum>(numbers.at(name.get<std::string>()).get<int>());
+std::string key_for_all_layers(const std::string& key) {
+  return key == "type" ? "model" : key == "width" ? "hidden" : key;
 }
 
-}  // namespace
-
-Count count_in(const nlohmann::json& object, const char* key) {
-  return static_cast<Count>(object.at(key).get_ref<const nlohmann::json::number_unsigned_t&>());
+bool uses_setting(const LayerSpec& spec, bool last, const std::string& key) {
+  const bool follows = key == "width" || key == "norm" || key == "activation" || key == "dropout";
+  return key == "type" || key == "residual" || (follows && !last) ||
+         std::ranges::count(find_layer_type(spec.type).settings, key) > 0;
 }
 
-nlohmann::ordered_json settings_of(const LayerSpec& spec) {
-  return {{"type", spec.type},
-          {"width", spec.width},
-          {"norm", name_of(spec.norm)},
-          {"activation", name_of(spec.activation)},
-          {"dropout", as_written(spec.dropout)},
-          {"residual", spec.residual},
-          {"aggregator", name_of(spec.aggregator)},
-          {"message", name_of(spec.message)},
-          {"heads", spec.heads},
-          {"bases", spec.bases},
-          {"attention-dropout", as_written(spec.attention_dropout.value_or(spec.dropout))}};
+LayerSpec without_unused_settings(LayerSpec spec, bool last) {
+  spec.attention_dropout = spec.attention_dropout.value_or(spec.dropout);
+  LayerSpec plain = spec_with(used_settings(spec, last));
+  plain.width = spec.width;
+  plain.formula_origin = spec.formula_origin;
+  return plain;
+}
+
+nlohmann::ordered_json json_of(const SettingValue& value) {
+  const auto convert = []<class Held>(const Held& held) {
+    if constexpr (std::is_same_v<Held, std::monostate>) {
+      return nlohmann::ordered_json();
+    } else {
+      return nlohmann::ordered_json(held);
+    }
+  };
+  return std::visit(convert, value);
+}
+
+nlohmann::ordered_json settings_of(LayerSpec spec) {
+  nlohmann::ordered_json all;
+  for (const Setting& setting : spec.settings()) {
+    if (const auto value = json_of(setting.field.value()); !value.is_null())
+      all[setting.key] = value;
+  }
+  return all;
+}
+
+nlohmann::ordered_json used_settings(const LayerSpec& spec, bool last) {
+  const nlohmann::ordered_json all = settings_of(spec);
+  nlohmann::ordered_json used;
+  for (const auto& [key, value] : all.items()) {
+    if (key == "width" || uses_setting(spec, last, key)) used[key] = value;
+  }
+  return used;
 }
 
 LayerSpec spec_with(const nlohmann::json& settings) {
-  LayerSpec spec{.type = settings.at("type"),
-                 .width = count_in(settings, "width"),
-                 .dropout = settings.at("dropout"),
-                 .residual = settings.at("residual"),
-                 .heads = count_in(settings, "heads"),
-                 .bases = count_in(settings, "bases")};
-  read_choice(settings.at("norm"), norm_names, spec.norm);
-  read_choice(settings.at("activation"), nonlinearity_names, spec.activation);
-  read_choice(settings.at("aggregator"), reducer_names, spec.aggregator);
-  read_choice(settings.at("message"), operator_names, spec.message);
-  if (const float rate = settings.at("attention-dropout"); rate != spec.dropout)
-    spec.attention_dropout = rate;
+  LayerSpec spec;
+  for (const Setting& setting : spec.settings()) {
+    if (const auto value = settings.find(setting.key); value != settings.end())
+      setting.field.read(value->is_string() ? value->get<std::string>() : value->dump());
+  }
   return spec;
-}
-
-std::string flag_for_setting(const std::string& key) {
-  return key == "type" ? "--model" : key == "width" ? "--hidden" : "--" + key;
 }
 
 }  // namespace halognn

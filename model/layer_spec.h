@@ -5,15 +5,19 @@
 #include <optional>
 #include <string>
 
+#include "base/setting.h"
 #include "program/formula.h"
 
 namespace halognn {
 
 inline constexpr Count max_layers = 256;
+inline constexpr Count max_heads = 256;
 
 inline constexpr std::array norm_names{"none", "batch", "layer"};
 
 inline const char* name_of(Norm norm) { return norm_names.at(static_cast<int>(norm)); }
+
+std::vector<std::string> layer_type_names();
 
 struct LayerSpec {
   std::string type = "sage";
@@ -24,27 +28,54 @@ struct LayerSpec {
   Nonlinearity activation = Nonlinearity::relu;
   bool residual = false;
 
-  // Only the types that list them read these.
+  // Each of the rest is read only by the types that list it.
   Reducer aggregator = Reducer::mean;
   Operator message = Operator::mul;
   Count heads = 1;
-  Count bases = 0;                         // 0 gives each type of edge a matrix of its own.
-  std::optional<float> attention_dropout;  // By default `dropout`, as in PyG.
+  Count bases = 0;
+  std::optional<float> attention_dropout;
   std::string formula;
   FormulaOrigin formula_origin;
 
   bool operator==(const LayerSpec&) const = default;
+
+  // The keys are those of a [[layer]] and of a model file.
+  Settings settings() {
+    using namespace field;
+    return {
+        {"type", one_of(type, layer_type_names()), "The type of layer"},
+        {"formula", text(formula), "Or the layer itself, as in \"linear(mean(x), 'near')\""},
+        {"width", whole(width, 1, max_hidden), "Width of the hidden layers"},
+        {"norm", choice(norm, norm_names), "After each hidden layer"},
+        {"activation", choice(activation, nonlinearity_names), "After the norm"},
+        {"dropout", number(dropout, dropout_rates), "After the activation"},
+        {"residual", on_off(residual), "Add each layer's input to its output"},
+        {"aggregator", choice(aggregator, reducer_names), "How sage and edge combine neighbours"},
+        {"message", choice(message, operator_names), "How edge combines a neighbour and its edge"},
+        {"heads", whole(heads, 1, max_heads), "Attention heads of gat, which share the width"},
+        {"attention-dropout", number(attention_dropout, dropout_rates),
+         "For gat (default: --dropout)"},
+        {"bases", whole(bases, 0, max_hidden),
+         "Matrices that rgcn's edge types share; 0 for one each"}};
+  }
 };
 
-// Every setting, under its key in a configuration file.
-nlohmann::ordered_json settings_of(const LayerSpec& spec);
-// Throws nlohmann::json::exception for what settings_of() would not have written.
+// The name of the setting that gives a key's value to all layers.
+std::string key_for_all_layers(const std::string& key);
+
+// Whether a layer's results depend on the setting with this key.
+bool uses_setting(const LayerSpec& spec, bool last, const std::string& key);
+// Resets the settings that have no effect, so that a saved model does not depend on them, and fills
+// in those that follow from others.
+LayerSpec without_unused_settings(LayerSpec spec, bool last);
+
+// Null stands for no value.
+nlohmann::ordered_json json_of(const SettingValue& value);
+// Every setting that has a value.
+nlohmann::ordered_json settings_of(LayerSpec spec);
+// Those that the layer uses, and its width once that is known.
+nlohmann::ordered_json used_settings(const LayerSpec& spec, bool last);
+// The reverse of settings_of().
 LayerSpec spec_with(const nlohmann::json& settings);
-
-// A size in a model's description. Throws for a float too, which a plain conversion would cast.
-Count count_in(const nlohmann::json& object, const char* key);
-
-// The flag that sets a key for all layers.
-std::string flag_for_setting(const std::string& key);
 
 }  // namespace halognn

@@ -36,6 +36,8 @@ class FormulaParser {
   }
 
   Value parse() {
+    if (next().kind == Kind::end)
+      text_.refuse(next().text, "it is empty; give --formula, or formula in a [[layer]]");
     while (next().kind == Kind::name && tokens_[at_ + 1].text == "=") parse_assignment();
     const Operand result = parse_sum();
     if (next().kind == Kind::separator)
@@ -194,7 +196,7 @@ class FormulaParser {
                    nearest(function, functions));
     const bool has_tensors = function == "linear" || function.ends_with("_norm");
     Call call{function, {parse_sum()}};
-    while (take(",")) {
+    while (take(",") && next().text != ")") {
       const FormulaToken token = next();
       if (function == "concat") {
         call.operands.push_back(parse_sum());

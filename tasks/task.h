@@ -30,10 +30,6 @@ enum class Probabilities { positive, all };
 
 inline constexpr std::array probabilities_names{"positive", "all"};
 
-constexpr const char* name_of(Probabilities which) {
-  return probabilities_names[static_cast<int>(which)];
-}
-
 // How the user wants predictions written.
 struct TableForm {
   bool raw_ids = false;  // No text then gets an apostrophe.

@@ -23,6 +23,7 @@ add_executable(unit_tests
   model/model_file_test.cpp
   partition/partition_test.cpp
   partition/vertex_cover_test.cpp
+  program/formula_test.cpp
   tasks/metrics_test.cpp
   train/costs_test.cpp)
 target_link_libraries(unit_tests PRIVATE test_support halognn_simd GTest::gtest_main)
@@ -58,9 +59,8 @@ if(NOT HALOGNN_SANITIZE)
 endif()
 
 if(HALOGNN_FUZZ)
-  # Linking all of model would build the kernels too.
-  add_executable(fuzz_parsers fuzz/parsers.cpp ../model/files/safetensors.cpp)
-  target_link_libraries(fuzz_parsers PRIVATE halognn_datasets)
+  add_executable(fuzz_parsers fuzz/parsers.cpp)
+  target_link_libraries(fuzz_parsers PRIVATE halognn_datasets halognn_model)
   target_link_options(fuzz_parsers PRIVATE -fsanitize=fuzzer)
 elseif(HALOGNN_SANITIZE)
   add_executable(replay_seeds fuzz/parsers.cpp fuzz/replay.cpp)

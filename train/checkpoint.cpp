@@ -6,23 +6,19 @@
 #include "base/files/pending_output.h"
 #include "graph/stored_parts.h"
 #include "model/weight_distribution.h"
-#include "train/agreement.h"
+#include "train/stored_settings.h"
 
 namespace halognn {
 namespace {
 
-constexpr StoredFormat checkpoint_format{"halognn checkpoint", 3};
+constexpr StoredFormat checkpoint_format{"halognn checkpoint", 4};
 
 constexpr const char* checkpoint_remedy = "restore it, or delete it to start afresh";
 
-// With those that ranks need not share.
-FlagValues stored_settings(const TrainOptions& options) {
-  FlagValues settings = settings_by_flag(options);
-  settings["--precision"] = {name_of(options.compute.device.precision)};
-  if (!options.initial_weights.empty())
-    settings["--init-weights"] = {std::filesystem::absolute(options.initial_weights).string()};
-  if (const auto& every = options.checkpointing.checkpoint_every)
-    settings["--checkpoint-every"] = {std::to_string(*every)};
+FlagValues settings_in(const nlohmann::json& header) {
+  FlagValues settings = header.at("settings");
+  // Earlier versions wrote these words for a metric that the user left open.
+  if (settings["--metric"] == std::vector<std::string>{"not given"}) settings.erase("--metric");
   return settings;
 }
 
@@ -87,15 +83,6 @@ std::string difference_between(const DatasetSummary& then, const DatasetSummary&
                                              : "its sizes agree, but not its content";
 }
 
-bool may_change(const std::string& flag, const TrainOptions& options) {
-  // Leaving delayed exchange only drops its state.
-  if (flag == "--exchange" || flag.starts_with("--delay"))
-    return options.exchange.mode != ExchangeMode::delayed;
-  static const std::set<std::string> schedule{"--lr",         "--weight-decay", "--epochs",
-                                              "--eval-every", "--patience",     "--wire"};
-  return schedule.contains(flag);
-}
-
 // The file has a row for every vertex, whichever of them a matrix leaves out.
 std::vector<float> rows_to_store(Device& device, const StaleRows::Rows& stale, Count vertices) {
   const Count width = stale.columns;
@@ -118,12 +105,7 @@ void restore_rows(Device& device, const StaleRows::Rows& stale, const std::vecto
 }  // namespace
 
 FlagValues checkpoint_settings(const std::filesystem::path& path) {
-  FlagValues settings =
-      read_header(Hdf5Reader(path, checkpoint_remedy), checkpoint_format).at("settings");
-  if (settings["--metric"] == std::vector<std::string>{"not given"}) settings.erase("--metric");
-  std::string& class_weights = settings.at("--class-weights").at(0);
-  class_weights = class_weights == "[]" ? "none" : std::string(trimmed(class_weights, "[]"));
-  return settings;
+  return settings_in(read_header(Hdf5Reader(path, checkpoint_remedy), checkpoint_format));
 }
 
 ResumedRun check_checkpoint(const std::filesystem::path& path, const TrainOptions& options,
@@ -139,13 +121,8 @@ ResumedRun check_checkpoint(const std::filesystem::path& path, const TrainOption
   if (epochs > options.schedule.epochs)
     throw InputError("{} is already at epoch {}; give --epochs at least that, {}", path.string(),
                      epochs, start_again);
-  std::map<std::string, std::size_t> seen;
-  // In the flags' own order, which has the number of layers before their settings.
-  for (const auto& [flag, now] : shared_settings(options)) {
-    if (!header.at("settings").contains(flag)) continue;
-    const std::string then = header["settings"][flag].at(seen[flag]++);
-    if (then == now) continue;
-    if (!may_change(flag, options))
+  for (const auto& [flag, then, now, is_allowed] : changes_since(settings_in(header), options)) {
+    if (!is_allowed)
       throw InputError("{} was made with {} {}, and this run has {}; repeat it, {}", path.string(),
                        flag, then, now, start_again);
     if (flag != "--epochs") notify(fmt::format("{} changes from {} to {}", flag, then, now));
@@ -186,7 +163,7 @@ bool Checkpoints::write(const LoopState& state, bool is_last) {
   ranks_.on_root([&] {
     output_.emplace(folder_->checkpoint_path(), PendingOutput::Kind::file, true, Inputs{});
     write_header(file.emplace(output_->path()), checkpoint_format, graph.dataset(),
-                 {{"settings", stored_settings(options_)},
+                 {{"settings", settings_by_flag(options_, Scope::kept)},
                   {"model", describe_model(model_)},
                   {"start", nlohmann::json::parse(to_json_line({.scores = state.start}))},
                   {"partition_fingerprint", graph.partition_fingerprint()},

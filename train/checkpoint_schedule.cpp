@@ -22,7 +22,7 @@ Ending run_epochs(Communicator& ranks, EpochLoop& loop, Checkpoints& checkpoints
     save_seconds += committing.seconds();
     if (!record) return Ending::diverged;
     observe(*record);
-    const auto& every = checkpointing.checkpoint_every;
+    const auto& every = checkpointing.every;
     const bool due =
         every ? *every > 0 && record->epoch % *every == 0
               : since_save.seconds() >= std::max(checkpoint_seconds, work_per_save * save_seconds);
@@ -48,7 +48,7 @@ std::string save_last_checkpoint(Communicator& ranks, Checkpoints& checkpoints,
                                  const LoopState& state, const CheckpointOptions& checkpointing) {
   try {
     // One that stayed behind the model could later replace it with an earlier epoch's.
-    const bool wanted = checkpointing.checkpoint_every != 0 || checkpoints.owns_file();
+    const bool wanted = checkpointing.every != 0 || checkpoints.owns_file();
     if (ranks.root_decides(wanted && state.epochs() > 0)) checkpoints.write(state, true);
     checkpoints.commit();
   } catch (const SharedError& error) {

@@ -4,7 +4,9 @@
 #include <memory>
 #include <string>
 
+#include "aggregate/kernels.h"
 #include "base/notify.h"
+#include "base/setting.h"
 #include "comm/mpi/communicator.h"
 #include "device/open.h"
 
@@ -13,6 +15,25 @@ namespace halognn {
 struct ComputeOptions {
   DeviceOptions device;
   int threads = 0;  // 0 follows the cores that the rank has.
+
+  Settings settings() {
+    using namespace field;
+    constexpr Count max_threads = 2048;
+    const std::string served = "a remote device takes it from 'halognn serve'";
+    return {{"device", choice(device.kind, device_names),
+             "Where this rank computes; ranks may differ", Scope::local},
+            {"kernel", one_of(device.kernel, kernel_names()), "The CPU's aggregation kernel",
+             Scope::local, Condition{"device", "cpu", served}},
+            {"precision", choice(device.precision, precision_names),
+             "mixed stores activations in 16 bits, on CPUs", Scope::kept,
+             Condition{"device", "cpu",
+                       "GPUs store only float32, so try --gpu-math fast; " + served, "fp32"}},
+            {"gpu-math", choice(device.gpu_math, gpu_math_names),
+             "fast allows TF32, and sums that vary from run to run", Scope::local,
+             Condition{"device", "cuda", served}},
+            {"threads", whole(threads, 1, max_threads), "Threads of each rank (default: its cores)",
+             Scope::local}};
+  }
 };
 
 struct RankSetup {

@@ -18,25 +18,6 @@ nlohmann::ordered_json to_json(const Costs& costs) {
           {"halo_bytes", costs.halo_bytes}};
 }
 
-// A layer's setting is one value where all layers have it, and numbers are numbers.
-nlohmann::ordered_json to_json(const FlagValues& settings) {
-  nlohmann::ordered_json json;
-  for (const auto& [flag, texts] : settings) {
-    nlohmann::ordered_json values;
-    for (const std::string& text : texts) {
-      const auto parsed = nlohmann::ordered_json::parse(text, nullptr, false);
-      values.push_back(parsed.is_discarded() ? nlohmann::ordered_json(text) : parsed);
-    }
-    // The last layer has no width, norm, activation or dropout of the user's.
-    const bool follows =
-        flag == "--hidden" || flag == "--norm" || flag == "--activation" || flag == "--dropout";
-    if (follows && values.size() > 1) values.erase(values.size() - 1);
-    const bool alike = std::count(values.begin(), values.end(), values[0]) == std::ssize(values);
-    json[flag.substr(2)] = alike ? values[0] : values;
-  }
-  return json;
-}
-
 }  // namespace
 
 bool is_ranked(const Model& model) {
@@ -84,7 +65,7 @@ std::string to_json_text(const RunSummary& summary) {
       {"version", summary.version},
       {"seed", summary.seed},
       {"dataset_fingerprint", fmt::format("{:016x}", summary.dataset_fingerprint)},
-      {"settings", to_json(summary.settings)},
+      {"settings", nlohmann::ordered_json::parse(summary.settings)},
       {"epoch_seconds", summary.epoch_seconds},
       {"setup_seconds", summary.setup_seconds},
       {"peak_rss_bytes", summary.peak_rss_bytes},

@@ -63,7 +63,7 @@ struct RunSummary {
   std::string version;
   std::uint64_t seed = 0;
   std::uint64_t dataset_fingerprint = 0;
-  FlagValues settings;
+  std::string settings;  // A JSON object.
 };
 
 nlohmann::ordered_json to_json(const SplitScores& scores, const std::vector<std::string>& names);

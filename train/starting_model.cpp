@@ -6,7 +6,6 @@
 #include "model/files/weight_file.h"
 #include "model/inputs/compatibility.h"
 #include "model/inputs/edge_use.h"
-#include "model/layer.h"
 #include "train/run_folder.h"
 
 namespace halognn {
@@ -17,7 +16,8 @@ void describe_data(const TrainOptions& options, const DatasetSummary& dataset, M
   if (dataset.profile) model.undirected = dataset.profile->one_way == 0;
   model.weighted = dataset.weighted;
   model.import_flags = dataset.import_flags;
-  model.metric = options.metric.value_or(task_of(dataset).default_metric(dataset).name);
+  model.metric =
+      options.metric.empty() ? task_of(dataset).default_metric(dataset).name : options.metric;
 }
 
 Model unfitted_model(const TrainOptions& options, const DatasetSummary& dataset, bool fresh) {
@@ -43,7 +43,7 @@ Model unfitted_model(const TrainOptions& options, const DatasetSummary& dataset,
 Model adopted_model(TensorFile file, const TrainOptions& options, const DatasetSummary& dataset) {
   Model model = unfitted_model(options, dataset, false);
   model.weights = weights_in(std::move(file.tensors), model.architecture, options.initial_weights);
-  if (!options.layer_norm_by_node &&
+  if (options.layer_norm_mode.empty() &&
       std::ranges::count(model.architecture.layers, Norm::layer, &LayerSpec::norm) > 0) {
     throw InputError(
         "{} does not say its layer norm's mode, and PyG's default takes the whole graph, where "
@@ -54,7 +54,7 @@ Model adopted_model(TensorFile file, const TrainOptions& options, const DatasetS
   return model;
 }
 
-// Only dropout leaves the meaning of the weights alone.
+// Only the rates of dropout may change, since any other setting changes what the weights mean.
 void take_dropout(const TrainOptions& options, Model& model) {
   const auto refuse = [&](const std::string& flag, const std::string& then,
                           const std::string& now) {
@@ -72,8 +72,9 @@ void take_dropout(const TrainOptions& options, Model& model) {
     const nlohmann::ordered_json then = settings_of(layers[at]);
     const nlohmann::ordered_json now = settings_of(wanted);
     for (const auto& [key, value] : then.items()) {
-      if (value != now[key] && uses_setting(wanted, at + 1 == layers.size(), key))
-        refuse(flag_for_setting(key), value.dump(), now[key].dump());
+      if (const auto other = now.value(key, nlohmann::ordered_json());
+          value != other && uses_setting(wanted, at + 1 == layers.size(), key))
+        refuse("--" + key_for_all_layers(key), value.dump(), other.dump());
     }
   }
   const Normalise kind = model.scaling.kind;
@@ -150,7 +151,7 @@ StartingModel starting_model(const TrainOptions& options, const DatasetSummary& 
 
 Model model_of_first_checkpoints(const TrainOptions& options, const DatasetSummary& dataset) {
   Model model = unfitted_model(options, dataset, false);
-  model.metric = options.metric.value_or(dataset.multi_label ? "f1-micro" : "accuracy");
+  if (options.metric.empty()) model.metric = dataset.multi_label ? "f1-micro" : "accuracy";
   return model;
 }
 

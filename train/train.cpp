@@ -11,12 +11,12 @@
 #include "model/inputs/node_keys.h"
 #include "model/local_weights.h"
 #include "model/weight_distribution.h"
-#include "train/agreement.h"
 #include "train/checkpoint.h"
 #include "train/checkpoint_schedule.h"
 #include "train/load_shard.h"
 #include "train/preconditions.h"
 #include "train/run_folder.h"
+#include "train/stored_settings.h"
 
 namespace halognn {
 namespace {
@@ -159,30 +159,30 @@ RunSummary conclude(Communicator& ranks, const EpochLoop& loop, Run& run,
   summary.version = options.version;
   summary.seed = options.regularisation.seed;
   summary.dataset_fingerprint = run.graph().dataset().fingerprint;
-  summary.settings = settings_by_flag(options);
-  summary.settings["--metric"] = {model.metric};
+  TrainOptions resolved = options;
+  resolved.metric = model.metric;
+  summary.settings = settings_json(resolved).dump();
   summary.ranks = ranks.size();
   summary.peak_rss_bytes = std::ranges::max(ranks.all_gather(peak_resident_bytes()));
   return summary;
 }
 
-}  // namespace
-
-FlagValues inherited_settings(const TrainOptions& options) {
+FlagValues earlier_settings(const TrainOptions& options) {
   if (has_checkpoint_to_resume(options))
     return checkpoint_settings(checkpoint_path_in(options.run));
   if (options.initial_weights.empty()) return {};
   const std::filesystem::path path = model_path(options.initial_weights);
   TensorFile file = read_safetensors(path);
   if (!has_description(file)) return {};
-  TrainOptions earlier;
-  earlier.architecture = model_in(std::move(file), path).architecture;
-  FlagValues settings = settings_by_flag(earlier);
-  const nlohmann::ordered_json keys = settings_of({});
-  FlagValues layers{{"--layers", settings.at("--layers")}};
-  for (const auto& setting : keys.items())
-    layers.insert(settings.extract(flag_for_setting(setting.key())));
-  return layers;
+  return layers_by_flag(model_in(std::move(file), path).architecture);
+}
+
+}  // namespace
+
+FlagValues inherited_settings(Communicator& ranks, const TrainOptions& options) {
+  std::string inherited;
+  ranks.on_root([&] { inherited = nlohmann::json(earlier_settings(options)).dump(); });
+  return nlohmann::json::parse(ranks.broadcast(inherited));
 }
 
 TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify& notify,

@@ -15,13 +15,18 @@
 namespace halognn {
 namespace {
 
-constexpr int model_version = 5;
+constexpr int model_version = 6;
 // One key holds all of ours, as JSON, because metadata values can only be strings.
 constexpr const char* description_key = "halognn";
 constexpr const char* rows_key = "halognn_rows";
 constexpr const char* trained_key = "halognn_trained";
 
-// Before version 5 it covers only the numbers.
+// A plain conversion would take a float too, and cast it.
+Count count_in(const nlohmann::json& object, const char* key) {
+  return static_cast<Count>(object.at(key).get_ref<const nlohmann::json::number_unsigned_t&>());
+}
+
+// Before version 5, the checksum covers only the numbers, and not the description.
 std::string checksum_of(const Model& model, nlohmann::json description) {
   Fingerprint hash;
   description.erase("checksum");
@@ -97,10 +102,7 @@ bool is_consistent(const Model& model) {
   const auto within = [](Count size, Count lowest, Count highest) {
     return size >= lowest && size <= highest;
   };
-  const auto is_sound = [&](const LayerSpec& spec) {
-    return within(spec.width, 1, max_hidden) && within(spec.heads, 1, max_hidden) &&
-           within(spec.bases, 0, max_hidden);
-  };
+  const auto is_sound = [&](const LayerSpec& spec) { return within(spec.width, 1, max_hidden); };
   return within(architecture.depth(), 1, max_layers) &&
          std::ranges::all_of(architecture.layers, is_sound) &&
          architecture.classes() == std::ssize(model.class_names) &&
@@ -215,7 +217,12 @@ Model model_in(TensorFile file, const std::filesystem::path& path) {
       throw InputError("{} has format version {} and needs a newer halognn (this one reads {})",
                        path.string(), version, model_version);
     }
-    Model model = described_model(file.metadata[description_key]);
+    Model model;
+    try {
+      model = described_model(file.metadata[description_key]);
+    } catch (const InputError&) {
+      throw damaged();
+    }
     model.row_keys = keys_in(file.metadata[rows_key]);
     model.trained_keys = keys_in(file.metadata[trained_key]);
     if (!is_consistent(model)) throw damaged();

@@ -1,7 +1,6 @@
 #include "model/inputs/edge_use.h"
 
 #include "base/error.h"
-#include "model/layer.h"
 
 namespace halognn {
 

@@ -86,7 +86,10 @@ def test_a_full_gpu_says_what_is_needed_and_free(monkeypatch):
     small_dataset(nodes=3000)
     command = "train data.h5 -o run --layers 3 --hidden 128 --epochs 1 --device cuda --force"
     monkeypatch.setenv("FAKE_CUDA_MEMORY", str(3 * 2**20))
-    result = refused(command, "out of memory", "3.0 MiB is free", ranks=2)
+    refused(command, "need over 3.3 MiB", "3.0 MiB is available", ranks=2)
+    # The plan now fits, but not the rows that the ranks exchange.
+    monkeypatch.setenv("FAKE_CUDA_MEMORY", str(4 * 2**20))
+    result = refused(command, "out of memory", "4.0 MiB is free", ranks=2)
     needed = float(re.search(r"at least ([\d.]+) MiB", result.stderr)[1])
     monkeypatch.setenv("FAKE_CUDA_MEMORY", str(int(1.3 * needed * 2**20)))
     run(command, ranks=2)

@@ -7,6 +7,9 @@
 #include "base/files/pending_output.h"
 #include "datasets/import.h"
 #include "model/files/safetensors.h"
+#include "program/formula.h"
+#include "program/plan.h"
+#include "program/rewrites.h"
 
 namespace halognn {
 namespace {
@@ -40,9 +43,26 @@ const std::map<std::string, std::vector<std::string>> files_of_target{
     {"tables", {"edges/1.csv", "nodes.csv", "edges/2.csv"}},
     {"safetensors", {"model.safetensors"}}};
 
+// Whatever the parser accepts, the planner must plan.
+void plan_formula(std::string_view text, bool sparse, bool trains) {
+  constexpr Count width = 4;
+  Builder builder({.features = width, .trains = trains, .input_dropout = 0.5F});
+  const Value first = builder.input_of(0);
+  builder.end_layer(builder.linear(first, builder.matrix("first", first, width, 1)));
+  const Value output = build_formula(builder, {text, 1, {}}, {width, 0.5F});
+  builder.end_layer(builder.add({output, builder.input_of(1)}));
+  Program program = std::move(builder).finish();
+  sparse &= program.takes_sparse_features();
+  const Plans plans =
+      plans_of(rewritten(std::move(program), sparse, trains),
+               {.trains = trains, .rows = [](const RowSet& /*rows*/) { return 9; }});
+  if (to_text(plans, {}, Precision::fp32).empty()) throw std::logic_error("the plan has no text");
+}
+
 void parse(const std::string& target, std::string_view input) {
   // Low bits of the size vary the flags.
   const auto flag = [size = input.size()](unsigned bit) { return (size >> bit & 1U) != 0; };
+  if (target == "formula") return plan_formula(input, flag(0), !flag(1));
   const std::vector<std::string>& names = files_of_target.at(target);
   const ScratchFolder folder(fs::temp_directory_path());
   for (const std::string& name : names) {

@@ -80,6 +80,11 @@ def seeds():
             ],
             ["source\ttarget\né\tb\n".encode("utf-16")],
         ],
+        "formula": [
+            ["g = sigmoid(linear(x, 'g'))\ng * linear(max(x), 'a') + (1 - g) * -gcn(gcn(h0)) # c"],
+            ['linear(concat(h0, mean(h1), sum(x)), "a", width=4, bias=false) * 1e-1'],
+            ["a = batch_norm(elu(x), 'n'); layer_norm(layer_norm(dropout(relu(a)), 'm'), 'm')"],
+        ],
         "safetensors": [files(TESTS / "formats/v1", "model.safetensors")],
     }
 

@@ -1,0 +1,243 @@
+#include "train/configuration.h"
+
+#include <fmt/ranges.h>
+
+#include "base/error.h"
+
+namespace halognn {
+namespace {
+
+void read_given(const Setting& setting, const GivenValue& given, const Settings& all) try {
+  read_setting(setting, given.text, all);
+} catch (const InputError& error) {
+  throw InputError("{}{}", given.place(), error.what());
+}
+
+// The sources are in their order of precedence. The last is the earlier run.
+void read_sources(const Settings& settings, const std::vector<GivenValues>& sources) {
+  const auto source_of = [&](const std::string& key) {
+    return std::ranges::find_if(sources, [&](const GivenValues& own) { return own.contains(key); });
+  };
+  for (const Setting& setting : settings) {
+    const auto source = source_of(setting.key);
+    if (source == sources.end()) continue;
+    // A stronger source that changes the exchange, say, takes with it the settings for the other.
+    if (!has_effect(setting, settings) &&
+        (source + 1 == sources.end() || source_of(setting.condition->key) < source))
+      continue;
+    read_given(setting, source->at(setting.key), settings);
+  }
+}
+
+void require_known_keys(const GivenValues& given, const Settings& settings) {
+  static const std::map<std::string, std::string> synonyms{
+      {"learning-rate", "lr"},   {"hidden-channels", "hidden"},
+      {"num-layers", "layers"},  {"dataset", "data"},
+      {"type", "model"},         {"width", "hidden"},
+      {"out-channels", "width"}, {"act", "activation"},
+      {"aggr", "aggregator"},    {"num-bases", "bases"}};
+  std::vector<std::string> keys(settings.size());
+  std::ranges::transform(settings, keys.begin(), &Setting::key);
+  for (const auto& [key, value] : given) {
+    if (find_setting(settings, key) != nullptr) continue;
+    const bool has_synonym =
+        synonyms.contains(key) && find_setting(settings, synonyms.at(key)) != nullptr;
+    throw InputError("{}there is no setting {}; did you mean {}?", value.place(),
+                     quote(value.written_key), has_synonym ? synonyms.at(key) : nearest(key, keys));
+  }
+}
+
+std::vector<std::string> layer_keys() {
+  LayerSpec spec;
+  std::vector<std::string> keys;
+  for (const Setting& setting : spec.settings()) keys.push_back(setting.key);
+  return keys;
+}
+
+// A formula stands in place of a type.
+GivenValues with_implied_type(GivenValues layer) {
+  if (layer.contains("formula")) layer.insert({"type", {"formula"}});
+  return layer;
+}
+
+// What settings for all layers say to one.
+GivenValues for_one_layer(const GivenValues& all) {
+  GivenValues own;
+  for (const std::string& key : layer_keys()) {
+    if (const auto found = all.find(key_for_all_layers(key)); found != all.end())
+      own[key] = found->second;
+  }
+  return with_implied_type(own);
+}
+
+GivenValues inherited_for_run(const FlagValues& inherited) {
+  GivenValues all;
+  for (const auto& [flag, texts] : inherited) {
+    if (!texts.at(0).empty()) all[flag.substr(2)] = {texts[0]};
+  }
+  return all;
+}
+
+GivenValues inherited_for_layer(const FlagValues& inherited, std::size_t layer) {
+  if (inherited.empty()) return {};
+  const std::vector<std::string>& types = inherited.at("--model");
+  layer = std::min(layer, types.size() - 1);
+  GivenValues own;
+  for (const std::string& key : layer_keys()) {
+    const auto texts = inherited.find("--" + key_for_all_layers(key));
+    if (uses_setting({types[layer]}, layer + 1 == types.size(), key) && texts != inherited.end() &&
+        !texts->second.at(layer).empty())
+      own[key] = {texts->second[layer]};
+  }
+  return own;
+}
+
+LayerSpec layer_from(const std::vector<GivenValues>& sources) {
+  LayerSpec spec;
+  read_sources(spec.settings(), sources);
+  for (const GivenValues& source : sources) {
+    if (!source.contains("formula")) continue;
+    spec.formula_origin = source.at("formula").origin;
+    break;
+  }
+  return spec;
+}
+
+bool any_layer_uses(const Architecture& architecture, const std::string& key) {
+  if (key == "width" || key == "dropout") return true;  // Scripts give them whatever the depth.
+  return std::ranges::any_of(architecture.layers, [&](const LayerSpec& spec) {
+    return uses_setting(spec, &spec == &architecture.layers.back(), key);
+  });
+}
+
+std::string types_that_use(const std::string& key) {
+  std::vector<std::string> names = layer_type_names();
+  std::erase_if(names, [&](const std::string& name) { return !uses_setting({name}, false, key); });
+  return fmt::to_string(fmt::join(names, " or "));
+}
+
+void require_used_lines(const LayerSpec& spec, bool last, const GivenValues& own,
+                        const GivenValues& flags) {
+  for (const auto& [key, given] : own) {
+    const bool is_off = given.text == "none" || (key == "dropout" && spec.dropout == 0);
+    if (uses_setting(spec, last, key) || key == "width" || is_off || flags.contains(key) ||
+        flags.contains("type"))
+      continue;
+    if (uses_setting(spec, false, key))
+      throw InputError(
+          "{}the last layer gives the classes' scores, so no {} follows it; remove the line",
+          given.place(), key);
+    throw InputError("{}{} has no effect on a layer of type {}; it is for {}", given.place(), key,
+                     spec.type, types_that_use(key));
+  }
+}
+
+void require_used_settings(const Architecture& architecture, const Configuration& given) {
+  for (const std::string& key : layer_keys()) {
+    const std::string name = key_for_all_layers(key);
+    // A flag that changes the model takes with it the file's settings for the file's own model.
+    const bool follows = uses_setting({"linear"}, false, key);
+    const bool is_overruled =
+        (follows ? given.flags.contains("layers") : for_one_layer(given.flags).contains("type")) &&
+        !given.flags.contains(name);
+    if (!given.gives(name) || any_layer_uses(architecture, key) || is_overruled) continue;
+    throw InputError("--{} has no effect without {}", name,
+                     follows ? "a hidden layer" : "--model " + types_that_use(key));
+  }
+}
+
+Architecture without_unused_settings(Architecture architecture) {
+  for (LayerSpec& spec : architecture.layers)
+    spec = without_unused_settings(spec, &spec == &architecture.layers.back());
+  return architecture;
+}
+
+}  // namespace
+
+Settings StackOptions::settings() {
+  Settings all = layer.settings();
+  for (Setting& setting : all) setting.key = key_for_all_layers(setting.key);
+  all.push_back({"layers", field::whole(depth, 1, max_layers), "How many, with the last"});
+  return all;
+}
+
+void Configuration::read_first(const Settings& settings) const {
+  StackOptions stack;
+  const Settings all = joined({stack.settings(), settings});
+  require_known_keys(file.run, all);
+  for (const GivenValues& layer : file.layers) {
+    // Below a heading, TOML gives every line to that table.
+    for (const auto& [key, given] : layer) {
+      if (find_setting(settings, key) != nullptr || key == "layers")
+        throw InputError("{}{} is for the whole run; move it above the first [[layer]]",
+                         given.place(), key);
+    }
+    require_known_keys(layer, stack.layer.settings());
+  }
+  Settings independent = all;
+  std::erase_if(independent, [](const Setting& setting) { return setting.condition.has_value(); });
+  read_sources(independent, {flags, file.run, {}});
+}
+
+Architecture Configuration::architecture(const FlagValues& inherited) const {
+  const Count listed = std::ssize(file.layers);
+  StackOptions stack;
+  read_sources({stack.settings().back()}, {flags, file.run, inherited_for_run(inherited)});
+  if (listed > max_layers)
+    throw InputError("{} lists {} layers; use at most {}", file.path, listed, max_layers);
+  if (listed > 0 && gives("layers") && stack.depth != listed)
+    throw InputError("--layers is {}, but {} lists {}; leave it out, or change the list",
+                     stack.depth, file.path, listed);
+
+  const Count depth = listed > 0 ? listed : stack.depth;
+  const GivenValues by_flags = for_one_layer(flags);
+  Architecture architecture;
+  for (Count layer = 0; layer < depth; ++layer) {
+    const bool last = layer + 1 == depth;
+    const GivenValues own = listed > 0 ? with_implied_type(file.layers[layer]) : GivenValues{};
+    LayerSpec spec =
+        layer_from({by_flags, own, for_one_layer(file.run),
+                    listed > 0 ? GivenValues{} : inherited_for_layer(inherited, layer)});
+    require_used_lines(spec, last, own, by_flags);
+    // The classes decide the last width, and one that the layer lists must agree with them.
+    if (last && (!own.contains("width") || by_flags.contains("width"))) spec.width = 0;
+    architecture.layers.push_back(spec);
+  }
+  require_used_settings(architecture, *this);
+  return without_unused_settings(architecture);
+}
+
+void Configuration::complete(TrainOptions& options, const Settings& settings,
+                             const FlagValues& inherited) const {
+  read_sources(settings, {flags, file.run, inherited_for_run(inherited)});
+  Architecture& model = options.architecture = architecture(inherited);
+  options.configuration_file = file.path;
+
+  Settings saved = settings;
+  std::erase_if(saved, [&](const Setting& setting) {
+    return setting.scope == Scope::command || !has_effect(setting, settings);
+  });
+  // Layers that the user did not list, and that are alike, are saved as the flags that make them.
+  StackOptions stack{layer_from({for_one_layer(flags), for_one_layer(file.run),
+                                 inherited_for_layer(inherited, 0)}),
+                     model.depth()};
+  std::vector<Settings> layers;
+  if (file.layers.empty() &&
+      without_unused_settings(uniform_architecture(stack.layer, stack.depth)) == model) {
+    const std::vector<std::string> keys = layer_keys();
+    const Settings common = stack.settings();
+    for (std::size_t at = 0; at < common.size(); ++at) {
+      if (at >= keys.size() || any_layer_uses(model, keys[at])) saved.push_back(common[at]);
+    }
+  } else {
+    for (LayerSpec& spec : model.layers) {
+      std::erase_if(layers.emplace_back(spec.settings()), [&](const Setting& setting) {
+        return setting.key != "width" &&
+               !uses_setting(spec, &spec == &model.layers.back(), setting.key);
+      });
+    }
+  }
+  options.configuration = config_text(saved, layers);
+}
+
+}  // namespace halognn

@@ -1,0 +1,30 @@
+#include "train/settings.h"
+
+namespace halognn {
+
+Field class_weights_field(ClassWeights& weights) {
+  const auto read = [&weights](const std::string& text) {
+    constexpr NumberRange range{"from 1e-20 to 1e20",
+                                [](double value) { return value >= 1e-20 && value <= 1e20; }};
+    const std::string_view list = trimmed(text, "[]");
+    weights = {is_one_of(list, {"balanced"})};
+    if (weights.balanced || is_one_of(list, {"none", ""})) return;
+    for (const double weight : numbers_in(list, range))
+      weights.listed.push_back(static_cast<float>(weight));
+  };
+  const auto value = [&weights]() -> SettingValue {
+    if (weights.balanced) return "balanced";
+    std::vector<double> listed(weights.listed.size());
+    std::ranges::transform(weights.listed, listed.begin(), as_written);
+    return listed;
+  };
+  return {"TEXT", read, value};
+}
+
+std::vector<std::string> metric_names() {
+  std::vector<std::string> names;
+  for (const Metric& metric : metrics()) names.emplace_back(metric.name);
+  return names;
+}
+
+}  // namespace halognn

@@ -103,7 +103,7 @@ run_tests() {
 # PyG's epoch with the fastest form of the graph that runs; the edge list may not fit.
 pyg_seconds() {
   for form in csr torch-sparse edge-index; do
-    timeout 120 "$python" "$bundle/peer.py" pyg "$work/data.h5" --device "$peer_device" \
+    timeout 120 "$python" "$bundle/time_peer.py" pyg "$work/data.h5" --device "$peer_device" \
       --adjacency "$form" "$@" 2>>"$logs/pyg.log" | value_of epoch_seconds -
   done | sort -g | head -n 1
 }

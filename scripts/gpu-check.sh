@@ -15,7 +15,7 @@ cp build/halognn build/tests/{device,mpi}_tests "$bundle/bin"
 cp build/libhalognn_cuda.so "$bundle/lib"
 cp build/tests/fake_cuda/libhalognn_cuda.so "$bundle/fake"
 cp scripts/gpu-check-run.sh "$bundle/run"
-cp scripts/peer.py "$bundle"
+cp scripts/time_peer.py "$bundle"
 if [[ -d ../shared/parity ]]; then
   cp -rL --no-preserve=mode ../shared/parity "$bundle/share"
 else

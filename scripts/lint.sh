@@ -14,7 +14,7 @@ files() { git ls-files --cached --others --exclude-standard -z -- "$@"; }
 
 "$tools/bin/python" scripts/check_includes.py
 files '*.h' '*.cpp' '*.cu' | xargs -0 clang-format-14 --dry-run --Werror
-files '*.sh' '*.sbatch' .ci/run scripts/artifact/run | xargs -0 shellcheck
+files '*.sh' '*.sbatch' .ci/run scripts/artifact/run scripts/measure/run | xargs -0 shellcheck
 "$tools/bin/ruff" format --check --quiet
 "$tools/bin/ruff" check --quiet
 "$tools/bin/mypy" scripts

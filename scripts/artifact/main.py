@@ -9,7 +9,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from peers import install
+from install_peers import install
 from product import PROGRAM
 
 from artifact import distributed, one_socket

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from peers import TUNED_MALLOC
+from install_peers import TUNED_MALLOC
 from product import PROGRAM, ROOT, Argument
 
 from artifact import published
@@ -48,7 +48,7 @@ def time_halognn(sweep: Sweep, graph: Graph) -> Result | None:
 def time_dgl(sweep: Sweep, graph: Graph, threads: int, *flags: Argument) -> Result | None:
     if sweep.options.dgl_python is None:
         return None
-    peer = [sweep.options.dgl_python, ROOT / "scripts/peer.py", "dgl", graph.path]
+    peer = [sweep.options.dgl_python, ROOT / "scripts/time_peer.py", "dgl", graph.path]
     command = [
         *sweep.one_socket(),
         "env",

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from commands import HALOGNN, ROOT, losses, run, summary, table
+from commands import HALOGNN, ROOT, launch, losses, run, summary, table
 
 
 def test_the_tutorial_works():
@@ -64,3 +64,11 @@ def test_an_installed_copy_tells_its_version_and_finds_its_files():
     installed = [word for word in shlex.split(commands) if "/prefix/" in word]
     assert {Path(word).name for word in installed} == {"halognn", "distgnn-papers.toml"}
     assert all(Path(word).exists() for word in installed)
+
+
+def test_the_measuring_scripts_that_the_manual_names_exist_and_start():
+    pages = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    runner = ROOT / "scripts/measure/run"
+    listed = launch("", program=runner).stderr.splitlines()[1:]
+    assert set(re.findall(r"measure/run ([a-z_]+)", pages)) == set(listed)
+    assert "--sparse" in run("compare_peers --help", program=runner).stdout

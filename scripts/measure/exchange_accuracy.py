@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Prints each exchange mode's test accuracy and highest final loss, over several seeds."""
 
 import argparse

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Prints an epoch's time beside its floor, for models and graphs of other shapes. Needs NumPy."""
 
 import tempfile

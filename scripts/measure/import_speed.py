@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Prints how fast edge tables import. Run nothing beside it."""
 
 import argparse

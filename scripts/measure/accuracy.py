@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Prints GCN test accuracy over several seeds on public graphs."""
 
 import argparse

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Prints how an epoch's time follows threads, precision and size. Run nothing beside it."""
 
 import argparse

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Prints rows sent, then vertex and edge imbalance, on graphs made undirected."""
 
 import argparse

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Prints what large graphs cost to import, partition and train. Run nothing beside it."""
 
 import argparse

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Times a remote CPU device over a slowed link, in training and for several tenants.
 
 It needs unshare, ip and tc. Run nothing beside it.

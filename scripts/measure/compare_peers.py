@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Prints the times and memory of halognn, DGL and PyG. Run nothing beside it."""
 
 import argparse
@@ -7,8 +6,9 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from peers import PACKAGES, TUNED_MALLOC, install
+from install_peers import PACKAGES, TUNED_MALLOC, install
 from product import (
+    ROOT,
     WORK,
     WORKLOADS,
     Argument,
@@ -40,7 +40,7 @@ class Peers:
         }
 
     def run(self, name: str, dataset: Path, *flags: Argument, tuned: bool = True) -> Any:
-        command = [self.pythons[name], Path(__file__).with_name("peer.py"), name, dataset, *flags]
+        command = [self.pythons[name], ROOT / "scripts/time_peer.py", name, dataset, *flags]
         tunables = TUNED_MALLOC if tuned else ""
         return json.loads(capture(command, DGLBACKEND="pytorch", GLIBC_TUNABLES=tunables))
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Prints the test accuracy of the recipes for small public graphs, over several seeds."""
 
 import argparse

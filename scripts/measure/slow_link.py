@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Times the exchange modes on two ranks, over shared memory and over a rate-limited TCP link.
 
 It needs unshare, ip and tc. Run nothing beside it.

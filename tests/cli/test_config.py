@@ -140,3 +140,10 @@ def test_a_saved_list_of_layers_resumes_its_run():
     Path("model.toml").write_text("[[layer]]\nwidth = 8\n[[layer]]\nwidth = 3\n")
     run("train data.h5 -o run --config model.toml --epochs 2")
     assert "after epoch 2" in run("train -o run --config run/config.toml --resume").stderr
+
+
+def test_a_listed_last_width_need_not_be_repeated_on_resuming():
+    small_dataset()
+    Path("model.toml").write_text("[[layer]]\nwidth = 8\n[[layer]]\nwidth = 3\n")
+    run("train data.h5 -o run --config model.toml --epochs 2")
+    assert "after epoch 2" in run("train data.h5 -o run --resume --epochs 3").stderr

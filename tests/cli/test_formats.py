@@ -12,7 +12,8 @@ from commands import losses, run, table
 
 FORMATS = Path(__file__).resolve().parents[1] / "formats"
 VERSIONS = sorted(FORMATS.glob("v*"))
-# Commit a817fd9 trained these on the shards beside them, which are those of v3/dense.h5.
+# These were trained on the shards beside them, which are those of v3/dense.h5. Commit a817fd9 made
+# all but the formula, which has model version 6 and checkpoint version 4.
 RUNS = sorted(path.parent for path in FORMATS.glob("runs/*/model.toml"))
 
 

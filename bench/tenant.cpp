@@ -16,7 +16,7 @@ namespace {
 constexpr double float32_tolerance = 1e-4;
 constexpr double short_float_tolerance = 5e-2;
 
-// The nearest rank: no value is made up between two runs.
+// It takes the nearest measured value, and makes up none between two.
 double percentile(const std::vector<double>& sorted, Count percent) {
   return sorted[divide_up(std::ssize(sorted) * percent, 100) - 1];
 }

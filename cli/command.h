@@ -18,8 +18,8 @@ struct Command {
   std::function<void(Console&)> run_alone;
   std::function<void(Console&, Communicator&)> run_on_ranks;
   std::function<void(Job&)> serve;
-  DeviceOptions* device = nullptr;             // Of a command that may use a remote one.
-  CheckpointOptions* checkpointing = nullptr;  // Of one that can stop on request.
+  DeviceOptions* device = nullptr;             // It is set if the command may use a remote device.
+  CheckpointOptions* checkpointing = nullptr;  // It is set if the command can stop on request.
   std::function<bool()> is_dry_run = [] { return false; };
 };
 

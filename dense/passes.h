@@ -13,7 +13,7 @@
 namespace halognn {
 
 enum class NormStep {
-  sum_squares,      // About the means.
+  sum_squares,      // Sums the squared distances from the means.
   normalise,        // Sets the output.
   weight_gradient,  // Sums gradient * standardised input. The gradient is in the output's place.
   input_gradient    // Replaces the input.
@@ -52,7 +52,7 @@ struct NormPass {
 };
 
 HALOGNN_HOST_DEVICE inline float inverse_deviation(float variance) {
-  constexpr float epsilon = 1e-5F;  // PyTorch's.
+  constexpr float epsilon = 1e-5F;  // The same as PyTorch's.
   // A variance that overflowed would silently turn every value into the bias.
   return variance > FLT_MAX ? NAN : 1 / std::sqrt(variance + epsilon);
 }

@@ -18,11 +18,11 @@ class DryDevice final : public Device {
 
   DryDevice(bool on_gpu, Precision precision) : on_gpu_(on_gpu), precision_(precision) {}
 
-  // With what the process really held at the time.
+  // The peak of the simulated buffers, together with what the process really held at the time.
   [[nodiscard]] Footprint peak() const { return peak_; }
-  // Without that.
+  // The peak of the simulated host buffers alone.
   [[nodiscard]] Count peak_host_buffers() const { return peak_host_buffers_; }
-  // For dense features that were left on disk, until their upload.
+  // Dense features that were left on disk count as held by the host until they are uploaded.
   void pretend_host_holds(Count bytes) { unread_bytes_ = bytes; }
 
   [[nodiscard]] std::string description() const override { return "dry run"; }
@@ -53,8 +53,8 @@ class DryDevice final : public Device {
  private:
   struct Buffer {
     Footprint footprint;
-    std::shared_ptr<void>
-        kept;  // What the CPU shares with the plans, and so cannot be counted apart.
+    // A CPU shares its edges with the route plans, so they are really held, and not counted.
+    std::shared_ptr<void> kept;
     Mapping addresses;
   };
 

@@ -23,7 +23,7 @@ struct Handle {
   bool operator==(const Handle&) const = default;
 };
 
-using MatrixId = Handle<struct MatrixKind>;  // A row a vertex or edge, in the device's layout.
+using MatrixId = Handle<struct MatrixKind>;  // It has a row for each vertex or edge.
 using FloatsId = Handle<struct FloatsKind>;
 using IntegersId = Handle<struct IntegersKind>;
 using AdjacencyId = Handle<struct AdjacencyKind>;

@@ -27,7 +27,7 @@ Count width_of(const Features& features);
 Features select_rows(const Features& features, std::span<const GlobalId> rows);
 DenseMatrix densified(const SparseMatrix& sparse);
 
-// Bits, since in a file of version 1 a vertex may be in several splits.
+// They are bits, since in a file of version 1 a vertex may be in several splits.
 enum class Split : std::uint8_t { train = 1, valid = 2, test = 4 };
 
 inline constexpr std::int32_t unlabelled = -1;
@@ -45,7 +45,7 @@ struct NodeData {
   Features features;
   std::vector<std::int32_t> labels;
   std::vector<std::uint8_t> splits;
-  TextColumn names;  // The input's ids. No rows if they are the row numbers.
+  TextColumn names;  // The input's ids. It is empty if they are the row numbers.
 
   // A multi-label dataset has an Answer for each vertex and label column. A vertex's entry in
   // `labels` is then 0 if any of its answers is known.

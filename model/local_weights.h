@@ -10,7 +10,7 @@ namespace halognn {
 
 // The width of the first layer's input.
 Count local_features(const Architecture& architecture, Count vertices);
-// In the order of parameters_of(), with this rank's shapes and offsets.
+// They are in the order of parameters_of(), and have this rank's shapes and offsets.
 std::vector<Parameter> local_parameters(const Architecture& architecture, Count vertices);
 
 // `dataset_rows` are those of the rank's vertices. Only learned rows need them.

@@ -10,7 +10,7 @@ namespace halognn {
 std::vector<float> scatter_weights(Communicator& ranks, const Architecture& architecture,
                                    const std::vector<GlobalId>& dataset_rows,
                                    std::vector<float> whole);
-// Only the root gets any.
+// Only the root gets the whole weights, and the other ranks get none.
 std::vector<float> gather_weights(Communicator& ranks, const Architecture& architecture,
                                   const std::vector<GlobalId>& dataset_rows,
                                   const std::vector<float>& local);

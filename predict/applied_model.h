@@ -14,7 +14,7 @@ struct ApplyOptions {
   ComputeOptions compute;
 };
 
-// For the root. Refuses data that the model does not fit.
+// Only the root calls this. Refuses data that the model does not fit.
 Model read_fitting_model(const ApplyOptions& options, Count rank_count, const Notify& notify);
 
 class AppliedModel {
@@ -30,7 +30,7 @@ class AppliedModel {
   [[nodiscard]] PlacedModel& placed() { return *placed_; }
   // Collective. Refuses outputs that are not finite.
   Classification classify();
-  // Of this rank's vertices, from that pass.
+  // The logits that this rank's vertices got in that pass.
   [[nodiscard]] std::vector<float> logits();
 
  private:

@@ -6,7 +6,7 @@
 
 namespace halognn {
 
-// What follows from calling a node positive from this probability on.
+// The scores that result if every node with at least this probability is called positive.
 struct ThresholdChoice {
   std::string aim;
   double threshold = 0;
@@ -17,7 +17,7 @@ struct ModelScores {
   std::vector<std::string> class_names;
   // "train", "valid" and "test", or "all" for a dataset without splits.
   std::vector<std::pair<std::string, SplitScores>> splits;
-  // With two classes, on the validation split, or else on "all".
+  // Only two classes have thresholds. They are chosen on the validation split, or else on "all".
   std::vector<ThresholdChoice> thresholds;
 };
 

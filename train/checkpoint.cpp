@@ -32,7 +32,8 @@ Scores scores_in(const nlohmann::json& line) {
 
 constexpr std::size_t history_columns = 8;
 
-// A row for each epoch, with NaN for a score that it lacks. As text, it would outweigh the weights.
+// The table has a row for each epoch, with NaN for a score that it lacks. As text, the history
+// would outweigh the weights.
 std::vector<double> history_table(const std::vector<EpochRecord>& history) {
   constexpr double none = std::numeric_limits<double>::quiet_NaN();
   std::vector<double> table;
@@ -46,7 +47,7 @@ std::vector<double> history_table(const std::vector<EpochRecord>& history) {
   return table;
 }
 
-// Before version 3 the header has it, as the lines of the log.
+// Before version 3 the history is in the header, as the lines of the log.
 std::vector<EpochRecord> history_in(const Hdf5Reader& file, const nlohmann::json& header) {
   std::vector<EpochRecord> history;
   if (header.contains("history")) {

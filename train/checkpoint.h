@@ -7,7 +7,7 @@
 
 namespace halognn {
 
-// What a checkpoint was made with, as 'train' takes it.
+// The settings that a checkpoint was made with, as the texts of their flags.
 FlagValues checkpoint_settings(const std::filesystem::path& path);
 
 struct ResumedRun {
@@ -15,8 +15,8 @@ struct ResumedRun {
   bool beside_earlier_model = false;  // The model in its folder is another run's.
 };
 
-// For the root, before the data is loaded. Refuses a checkpoint of another run by naming the
-// difference, and notes the changes that are allowed.
+// Only the root calls this, before the data is loaded. Refuses a checkpoint of another run by
+// naming the difference, and notes the changes that are allowed.
 ResumedRun check_checkpoint(const std::filesystem::path& path, const TrainOptions& options,
                             const DatasetSummary& dataset, const Notify& notify);
 
@@ -28,9 +28,9 @@ class Checkpoints {
       : ranks_(ranks), folder_(folder), options_(options), model_(model), run_(run) {}
 
   // Writes a checkpoint beside the earlier one, unless the weights, their outputs or Adam's moments
-  // are not finite. Says if it did.
+  // are not finite. Returns whether it wrote one.
   bool write(const LoopState& state, bool is_last = false);
-  // Replaces the earlier one with it, unless a step since then has overflowed.
+  // Puts that checkpoint in the earlier one's place, unless a step since then has overflowed.
   void commit();
   LoopState restore();
 
@@ -47,7 +47,7 @@ class Checkpoints {
   const TrainOptions& options_;
   const Model& model_;
   Run& run_;
-  std::optional<PendingOutput> output_;  // On the root.
+  std::optional<PendingOutput> output_;  // Only the root has one.
   bool is_written_ = false;
   bool owns_file_ = false;
 };

@@ -6,7 +6,7 @@ Ending run_epochs(Communicator& ranks, EpochLoop& loop, Checkpoints& checkpoints
                   const CheckpointOptions& checkpointing, const Stopwatch& since_start,
                   const EpochObserver& observe) {
   constexpr double checkpoint_seconds = 300;
-  constexpr double work_per_save = 20;  // So that a slow disk takes little of the time.
+  constexpr double work_per_save = 20;  // This keeps a slow disk to a small share of the time.
   struct Wish {
     bool save;
     bool stop;
@@ -47,7 +47,7 @@ Ending run_epochs(Communicator& ranks, EpochLoop& loop, Checkpoints& checkpoints
 std::string save_last_checkpoint(Communicator& ranks, Checkpoints& checkpoints,
                                  const LoopState& state, const CheckpointOptions& checkpointing) {
   try {
-    // One that stayed behind the model could later replace it with an earlier epoch's.
+    // An older checkpoint must not stay, since resuming from it would replace the newer model.
     const bool wanted = checkpointing.every != 0 || checkpoints.owns_file();
     if (ranks.root_decides(wanted && state.epochs() > 0)) checkpoints.write(state, true);
     checkpoints.commit();

@@ -11,7 +11,7 @@
 namespace halognn {
 namespace {
 
-// A line for each different setup, in the order of their first ranks.
+// Announces each different setup once, in the order of their first ranks.
 void announce(const std::vector<RankSetup>& setups, const Notify& notify) {
   for (auto setup = setups.begin(); setup != setups.end(); ++setup) {
     const auto is_alike = [&](const RankSetup& other) {

@@ -44,7 +44,7 @@ struct RankSetup {
 
 struct Compute {
   std::unique_ptr<Device> device;
-  std::vector<RankSetup> setups;  // Of every rank, on the root alone.
+  std::vector<RankSetup> setups;  // The root has every rank's, and the others have none.
 };
 
 // Collective.

@@ -13,7 +13,7 @@
 namespace halognn {
 namespace {
 
-// MPI, the math libraries and their threads, as measured on small graphs.
+// MPI, the math libraries and their threads took this much on small graphs.
 constexpr Count library_bytes = Count{20} << 20;
 // MPI's buffers grow with the traffic and the fabric.
 constexpr Count worst_library_bytes = Count{128} << 20;
@@ -46,7 +46,7 @@ RankEstimate estimate_rank(const TrainOptions& options, const StartingModel& sta
   const Count cycle = options.exchange.mode == ExchangeMode::delayed ? options.exchange.delay : 1;
   for (Count epoch = 2; epoch < 2 + cycle; ++epoch) run.find_gradients(epoch);
   estimate.halo_bytes_per_epoch = (run.costs().halo_bytes - first_epoch_bytes) / cycle;
-  // The best weights, and a checkpoint's copy.
+  // The host also holds the best weights, and a checkpoint's copies.
   const Count saving_bytes = 3 * run.model().runner().weight_count() * Count{sizeof(float)};
   if (options.schedule.eval_every > 0) run.evaluate(ranked);
 

@@ -9,8 +9,8 @@ struct RankEstimate {
   Count nodes = 0;
   Count edges = 0;
   Count expected_bytes = 0;    // The process's peak.
-  Count worst_case_bytes = 0;  // If no freed memory were used again.
-  Count gpu_bytes = 0;         // Without what the CUDA libraries take for themselves.
+  Count worst_case_bytes = 0;  // The peak if no freed memory were used again.
+  Count gpu_bytes = 0;         // It leaves out what the CUDA libraries take.
   Count halo_bytes_per_epoch = 0;
   std::string plan;  // Its steps and their memory, for a person to read.
 };

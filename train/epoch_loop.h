@@ -63,7 +63,7 @@ class EpochLoop {
   std::optional<double> record_score_;  // The best validation score so far.
   Count record_epoch_ = 0;              // The first epoch that had it.
   std::vector<Costs> per_rank_;
-  std::vector<double> busy_seconds_;  // This rank's, in each of this job's epochs.
+  std::vector<double> busy_seconds_;  // It has an entry for each epoch that this job has run.
 };
 
 // Collective.

@@ -34,11 +34,11 @@ inline Scores scores_by(const Metric& metric, const Evaluation& evaluation) {
 
 struct EpochRecord {
   Count epoch = 0;
-  double loss = 0;              // Before the epoch's step.
-  double seconds = 0;           // Of the slowest rank, without evaluation.
+  double loss = 0;              // It is taken before the epoch's step.
+  double seconds = 0;           // The slowest rank's time, without evaluation.
   double wait_seconds = 0;      // The mean over ranks.
   Count halo_bytes = 0;         // The sum over ranks.
-  Scores scores;                // After the step, if it was evaluated.
+  Scores scores;                // They are taken after the step, if at all.
   bool scored_as_last = false;  // A longer run would not have evaluated it.
 };
 
@@ -47,19 +47,19 @@ struct RunSummary {
   bool stopped_early = false;
   Count epochs = 0;
   Count best_epoch = 0;                  // The epoch whose weights were saved.
-  Scores scores;                         // At that epoch.
-  std::optional<Evaluation> evaluation;  // Of those weights, unless the run never evaluates.
+  Scores scores;                         // The scores of that epoch.
+  std::optional<Evaluation> evaluation;  // A run that never evaluates has none.
   std::vector<std::string> class_names;
   std::optional<double> final_loss;
   double epoch_seconds = 0;  // The median.
   double setup_seconds = 0;
-  Count peak_rss_bytes = 0;        // Of the largest rank.
+  Count peak_rss_bytes = 0;        // The largest rank's peak.
   Count halo_bytes_per_epoch = 0;  // The mean after the first epoch.
   Count ranks = 1;
   std::vector<RankSetup> setups;
-  std::vector<Costs> per_rank;  // Over this job's epochs, without evaluation.
+  std::vector<Costs> per_rank;  // They cover this job's epochs, without evaluation.
   std::vector<double> suggested_capacities;
-  // These tell whether two runs compare.
+  // These tell whether two runs can be compared.
   std::string version;
   std::uint64_t seed = 0;
   std::uint64_t dataset_fingerprint = 0;

@@ -39,7 +39,7 @@ class Run {
 
   void step(Count epoch);
 
-  // Summed over all ranks, and before weight decay.
+  // They are summed over all ranks, and have no weight decay yet.
   [[nodiscard]] std::span<const float> gradients() const {
     return std::span(gradients_and_loss_).first(gradients_and_loss_.size() - 1);
   }

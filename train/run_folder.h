@@ -25,7 +25,7 @@ class RunFolder {
   [[nodiscard]] std::filesystem::path parts_folder() const { return path_ / "parts"; }
   [[nodiscard]] std::filesystem::path checkpoint_path() const;
   [[nodiscard]] bool resumes() const { return resumes_; }
-  // Not the resumed run's own.
+  // Whether the folder holds the model of another run than this one.
   [[nodiscard]] bool replaces_a_model() const { return replaces_a_model_; }
   // For a resumed run whose checkpoint says that the model is an earlier run's.
   void disown_model() { replaces_a_model_ = std::filesystem::exists(model_path(path_)); }

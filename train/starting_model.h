@@ -8,7 +8,7 @@
 namespace halognn {
 
 struct StartingModel {
-  Model model;  // Without weights if the seed draws them, or a checkpoint has them.
+  Model model;  // It has no weights if the seed draws them, or a checkpoint has them.
   // Its features, scaling and classes are settled, and the data must meet them.
   bool is_fitted = false;
 };
@@ -18,7 +18,7 @@ struct StartingModel {
 Architecture fitted_architecture(Architecture architecture, const DatasetSummary& dataset,
                                  const std::filesystem::path& source, bool fresh = true);
 
-// For the root. Refuses a model, flags or weights that the data cannot honour.
+// Only the root calls this. Refuses a model, flags or weights that the data cannot honour.
 StartingModel starting_model(const TrainOptions& options, const DatasetSummary& dataset,
                              const Notify& notify);
 

@@ -110,7 +110,7 @@ Inputs inputs_of(const TrainOptions& options) {
   return inputs;
 }
 
-// The root's part of the start.
+// Only the root checks the data and the flags, and opens the run's folder.
 StartingModel open_run(std::optional<RunFolder>& folder, const TrainOptions& options,
                        Count rank_count, const Notify& notify) {
   const DatasetSummary dataset = peek_summary(options.source, rank_count);

@@ -23,7 +23,7 @@ struct EdgeBlock {
 
 class EdgeGraph {
  public:
-  // Only one that `trains` can be walked by source.
+  // Only a graph that `trains` can be walked by source.
   EdgeGraph(HaloLink& link, WalkPlan plan, bool trains);
 
   [[nodiscard]] Device& device() const { return link_.device; }
@@ -57,7 +57,7 @@ class EdgeGraph {
   WalkPlan plan_;
   Count size_ = 0;
   std::vector<EdgeBlock> blocks_;
-  Replication copies_{};  // A rank that is alone has neither.
+  Replication copies_{};  // A rank that is alone has no copies or partials.
   Replication partials_{};
   Integers edge_keys_;
 };

@@ -13,7 +13,7 @@ EdgeSoftmax::EdgeSoftmax(EdgeGraph& graph, Count heads, bool trains, bool drops)
   const auto per_edge = [&] {
     return graph.device().floats(std::vector<float>(graph.size() * heads));
   };
-  // Only the backward pass needs them apart.
+  // Only the backward pass needs the scores, shares and factors in separate arrays.
   scores_ = per_edge();
   shares_ = trains ? per_edge() : scores_;
   factors_ = drops ? per_edge() : shares_;

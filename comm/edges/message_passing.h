@@ -27,10 +27,11 @@ class MessagePassing {
   // The backward pass reads both operands again.
   void forward(MatrixId sources, const EdgeValues& edge_values, MatrixId output);
 
-  // One or both of the other two follow it. `output_gradient` stays in use until they have.
+  // One or both of the next two calls must follow it. `output_gradient` stays in use until they
+  // have.
   void start_backward(MatrixId output_gradient);
   void find_source_gradient(MatrixId gradient, bool accumulate);
-  // It has the values' form, and may take their place if it comes last.
+  // The gradient has the form of the edges' values. If this call comes last, it may overwrite them.
   void find_edge_gradient(const EdgeValues& gradient);
 
  private:
@@ -42,7 +43,7 @@ class MessagePassing {
   EdgeValues edge_values_;
   Floats factors_;
   Matrix extremes_;
-  Matrix message_gradient_;  // What each message into a vertex gets, unless that is the output's.
+  Matrix message_gradient_;  // The gradient of each message, unless it equals the output's.
   GatheredRows at_destinations_;
   std::optional<GatheredRows> at_sources_;
   std::optional<SharedRows> sources_;

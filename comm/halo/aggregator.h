@@ -9,14 +9,15 @@ class StaleRows;
 
 struct Pass {
   bool training = false;
-  Count epoch = 0;               // From 1 when training.
+  Count epoch = 0;               // Training passes count from 1.
   bool fits_statistics = false;  // Batch norm measures the whole graph, and keeps what it finds.
 };
 
-// The rows of an aggregator's matrices. Only one for a type of edge may leave vertices out.
+// The rows of an aggregator's matrices. Only the aggregator of a type of edge may leave vertices
+// out.
 struct SummedRows {
   Count size;
-  IntegersId vertices;  // Null if it has them all.
+  IntegersId vertices;  // It is null if no vertex is left out.
 };
 
 // Both calls are collective. With `accumulate` they add to their result.

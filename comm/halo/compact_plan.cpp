@@ -14,7 +14,7 @@ std::vector<bool> used_vertices(const RoutePlan& plan) {
   return used;
 }
 
-// The rows that go are empty.
+// Dropped rows have no edges, so only the offsets change.
 WeightedCsr with_only(const std::vector<LocalId>& rows, const WeightedCsr& block) {
   std::vector<Count> offsets = picked(std::span(block.offsets), rows);
   offsets.push_back(block.size());

@@ -9,7 +9,7 @@ namespace halognn {
 // will be without a further step, so an exchange may be dropped half done.
 class Exchange {
  public:
-  // Those that share the link's pool must each finish before the next starts.
+  // Exchanges that share the link's pool must each finish before the next starts.
   Exchange(HaloLink& link, Route route, Count width, HaloBuffers buffers);
 
   // Sends what peers need of `input`, then sums the interior edges into `output`.

@@ -7,7 +7,7 @@
 namespace halognn {
 namespace {
 
-using Values = std::vector<double>;  // One a vertex. As flags, zero means no.
+using Values = std::vector<double>;  // There is one for each vertex. As a flag, zero means no.
 
 // Gives each replica held here its owner's value.
 template <class Value>
@@ -66,7 +66,7 @@ std::vector<float> interior_gains(Communicator& ranks, const RoutePlan& plan) {
   return gains;
 }
 
-// For each place, how many wanted ones precede it: the new number of one that stays.
+// Counts the wanted places before each place, which gives the new number of one that stays.
 std::vector<Count> ranks_among(const Values& wanted) {
   std::vector<Count> before{0};
   for (const double flag : wanted) before.push_back(before.back() + (flag != 0 ? 1 : 0));
@@ -211,7 +211,7 @@ class Planner {
   Communicator& ranks_;
   ShardTopology topology_;
   bool two_rounds_;
-  Count routes_left_;  // The last takes the edges instead of a copy.
+  Count routes_left_;  // The last route takes the edges themselves, and not a copy.
 };
 
 }  // namespace

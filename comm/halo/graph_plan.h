@@ -18,7 +18,7 @@ struct SumPlan {
   // By how much each row of the interior block must grow to have the sum of its whole row.
   // Empty for exact exchange, which has no use for it.
   std::vector<float> interior_gain;
-  // The owned vertices that all of these number from 0. None stands for all.
+  // These routes number the listed vertices from 0. An empty list means all owned vertices.
   std::vector<LocalId> vertices;
 };
 

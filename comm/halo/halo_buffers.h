@@ -20,10 +20,10 @@ struct HaloMatrix {
 struct HaloMailbox {
   Count bytes;
   Mailbox mailbox;
-  Transfer sending;  // It may outlast its exchange, so the next user must wait for it.
+  Transfer sending;  // The send may outlast its exchange, so the next user must wait for it.
 };
 
-// Each buffer goes with its last user.
+// Each buffer is freed with its last user.
 struct HaloPool {
   std::vector<std::weak_ptr<HaloMatrix>> matrices;
   std::vector<std::weak_ptr<HaloMailbox>> mailboxes;

@@ -127,7 +127,7 @@ class DelayedPropagator final : public Propagator, public StaleRows {
     for (Slice& slice : travelling_) slice.advance_to(Stage::relayed);
   }
 
-  // There is none in some epochs if the delay is longer than the width.
+  // Some epochs have no slice if the delay is longer than the width.
   std::optional<Slice> slice_of(Count epoch) {
     const Count index = epoch % delay_;
     const Count first = index * width_ / delay_;

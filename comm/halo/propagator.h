@@ -27,13 +27,13 @@ class StaleRows {
   struct Rows {
     MatrixId matrix;
     Count columns;
-    std::span<const LocalId> vertices;  // Those that have a row. None stands for all.
+    std::span<const LocalId> vertices;  // They have a row each. An empty list means all.
   };
 
   virtual ~StaleRows() = default;
   // Collective. Finishes the slices that are on their way. They still take effect in their epochs.
   virtual void settle() = 0;
-  // Once settled, these are the whole state.
+  // Once the slices are settled, these matrices are the whole state.
   [[nodiscard]] virtual std::vector<Rows> matrices() const = 0;
   // Goes on from the state that the caller has put in the matrices.
   virtual void resume_after(Count epoch) = 0;

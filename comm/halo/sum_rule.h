@@ -24,7 +24,7 @@ struct SumRule {
   auto operator<=>(const SumRule&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
-// What some layers ask of the graph, which the ranks must plan before any is built.
+// What a program asks of the graph. The ranks must plan it together before the program runs.
 struct GraphNeeds {
   std::set<SumRule> sums;
   std::set<SumRule::Loops> walks;  // For layers that keep a value for each edge.
@@ -37,7 +37,7 @@ struct GraphNeeds {
 // stays, as in PyG.
 void apply_loop_rule(SumRule::Loops rule, WeightedCsr& interior);
 
-// Zero for a vertex that no edge reaches.
+// A vertex that no edge reaches gets a scale of zero.
 std::vector<float> degree_scales(SumRule::Scaling scaling, const std::vector<double>& in_degrees);
 
 }  // namespace halognn

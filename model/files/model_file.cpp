@@ -42,7 +42,7 @@ std::string checksum_of(const Model& model, nlohmann::json description) {
   return fmt::format("{:016x}", hash.value());
 }
 
-// Sixteen hexadecimal digits each.
+// Each key takes sixteen hexadecimal digits.
 std::string keys_as_text(const std::vector<NodeKey>& keys) {
   std::string text;
   for (const NodeKey key : keys)

@@ -18,13 +18,13 @@ struct Model {
   std::vector<float> weights;
   bool multi_label = false;
   FeatureScaling scaling;
-  std::vector<std::string> feature_names;  // As the training data had them.
+  std::vector<std::string> feature_names;  // They are those of the training data.
   std::optional<bool> undirected;          // Every edge of the training graph had its reverse.
   std::optional<bool> weighted;            // Files before version 3 do not say.
   std::vector<std::string> edge_type_names;
   std::vector<std::string> edge_feature_names;
-  std::uint64_t dataset_fingerprint =
-      0;  // With learned rows, that of the dataset whose order they have.
+  // Learned rows are in the order of the dataset that has this fingerprint.
+  std::uint64_t dataset_fingerprint = 0;
   // For each feature that came from a table, the mean that stands in for an unknown value.
   std::vector<float> fills;
   std::vector<float> edge_fills;
@@ -32,10 +32,10 @@ struct Model {
   // Files before version 4 have none of the rest.
   float weight_unit = 1;  // Divides the edges' weights.
   std::optional<Count> positive_class;
-  std::string metric;  // Which chose the weights.
+  std::string metric;  // The name of the metric that chose the weights.
   std::optional<FlagValues> import_flags;
-  std::vector<NodeKey> row_keys;      // Of the learned rows.
-  std::vector<NodeKey> trained_keys;  // Sorted. Of the training nodes of drawn splits.
+  std::vector<NodeKey> row_keys;      // The nodes that the learned rows belong to.
+  std::vector<NodeKey> trained_keys;  // The training nodes of drawn splits, sorted.
 
   bool operator==(const Model&) const = default;
 };
@@ -52,7 +52,7 @@ bool has_description(const TensorFile& file);
 
 std::string encode_model(const Model& model);
 Model read_model(const std::filesystem::path& path);
-// Of a file that is read already. `path` is for messages.
+// The model in a file that has been read already. `path` is only for messages.
 Model model_in(TensorFile file, const std::filesystem::path& path);
 
 }  // namespace halognn

@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t length_bytes = sizeof(std::uint64_t);
 constexpr const char* metadata_key = "__metadata__";
 
-// A bfloat16.
+// The value is a bfloat16.
 struct UpperHalf {
   std::uint16_t bits;
 

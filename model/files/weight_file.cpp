@@ -30,7 +30,7 @@ Tensors with_usual_names(Tensors tensors, const Architecture& architecture) {
     if (kind == "bn" || kind == "norm") return "norms";
     return kind == "lin" || kind == "linear" || kind == "fc" ? "lins" : "convs";
   };
-  std::map<std::string, std::vector<std::string>> prefixes;  // The model's, in each list.
+  std::map<std::string, std::vector<std::string>> prefixes;  // By the name of their list.
   for (Count layer = 0; layer < architecture.depth(); ++layer) {
     prefixes[find_layer_type(architecture.layers[layer].type).module].push_back(
         layer_prefix(architecture, layer));

@@ -23,8 +23,8 @@ void share_description(Communicator& ranks, Model& model);
 
 // Collective. Makes the shard the model's input, and gives the model a learned row for each node.
 void meet_data(Communicator& ranks, Model& model, Shard& shard, const Notify& notify);
-// The part of that which concerns one shard: it orders, fills and scales features, and numbers
-// edge types.
+// This is the part of meet_data() that needs no other rank. It orders, fills and scales features,
+// and numbers edge types.
 void prepare_inputs(const Model& model, Shard& shard);
 
 // Numbers the shard's labels as the model does. Classes that it lacks follow its own in the

@@ -1,4 +1,4 @@
-// Whether the edges have what a model reads of them.
+// Checks that the edges have the weights, types or features that a model reads.
 #pragma once
 
 #include <filesystem>
@@ -15,7 +15,7 @@ bool uses_edge_types(const Architecture& architecture);
 void check_edge_use(const Architecture& architecture, const DatasetSummary& dataset,
                     const std::filesystem::path& source, const Notify& notify);
 
-// What only a shard's own edges can show.
+// Refuses the faults that only a shard's own edges can show.
 void require_usable_edges(const Architecture& architecture, const ShardTopology& topology);
 
 // Makes the edges' one feature their weight.

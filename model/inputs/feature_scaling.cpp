@@ -77,7 +77,7 @@ void normalise(Features& features, const FeatureScaling& scaling) {
         divide_by_magnitude({start + sparse->offsets[row], start + sparse->offsets[row + 1]});
       return;
     }
-    // Once on the host, and once on the device.
+    // The dense matrix is held twice: on the host, and on the device.
     require_memory(sparse->rows(), 2 * sparse->columns * Count{sizeof(float)},
                    "centring the sparse features", "train with --normalize row");
     features = densified(*sparse);

@@ -1,4 +1,4 @@
-// Knows a node again in another dataset, by a hash of its id.
+// Recognises a node in another dataset, by a hash of its id.
 #pragma once
 
 #include "comm/mpi/communicator.h"
@@ -9,7 +9,8 @@ namespace halognn {
 
 // All are collective, and only the root's model has keys and weights.
 
-// Notes whose the learned rows are and, for a drawn split that is `learnt` from, who trains.
+// Records which nodes the learned rows belong to. If the model has `learnt` from a drawn split, it
+// also records that split's training nodes.
 void record_nodes(Communicator& ranks, const Shard& shard, bool learnt, Model& model);
 
 // Gives the model a row for each of the dataset's nodes, with zeros for a new one. Returns how many

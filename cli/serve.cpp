@@ -45,9 +45,7 @@ Command serve_command(CLI::App& app) {
               "--device cuda");
   add_settings(parser, arguments->compute.settings());
   parser.get_option("--device")->option_text("{cpu,cuda}")->check([](const std::string& name) {
-    return is_one_of(name, {name_of(DeviceKind::remote)})
-               ? "a server needs a device of its own; use cpu or cuda"
-               : "";
+    return is_one_of(name, {"remote"}) ? "a server needs a device of its own; use cpu or cuda" : "";
   });
   add_byte_size(parser, "--quota", arguments->quota,
                 "The most that each client's buffers may take, such as 8G");

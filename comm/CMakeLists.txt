@@ -1,7 +1,7 @@
 halognn_library(comm
   SOURCES device_turn.cpp distributed_graph.cpp edges/edge_graph.cpp edges/edge_softmax.cpp
-          edges/message_passing.cpp halo/compact_plan.cpp halo/exchange.cpp halo/graph_plan.cpp
-          halo/halo_buffers.cpp halo/halo_channel.cpp halo/propagator.cpp halo/route.cpp
+          edges/message_passing.cpp halo/compact_plan.cpp halo/delayed_sum.cpp halo/exchange.cpp
+          halo/graph_plan.cpp halo/halo_buffers.cpp halo/halo_channel.cpp halo/route.cpp
           halo/route_plan.cpp halo/sum_graph.cpp halo/sum_rule.cpp
   PUBLIC halognn_device halognn_mpi)
 set_target_properties(halognn_comm PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -18,9 +18,8 @@ class DistributedGraph {
   void add(GraphPlan plan, bool trains);
 
   // These serve what the plans were made for. `rounding_key` seeds the wire's rounding.
-  std::unique_ptr<Aggregator> aggregator(const SumRule& rule, const AggregatorUse& use,
-                                         const ExchangeOptions& options,
-                                         std::uint64_t rounding_key) {
+  Aggregator aggregator(const SumRule& rule, const AggregatorUse& use,
+                        const ExchangeOptions& options, std::uint64_t rounding_key) {
     return sums_.at(rule).aggregator(use, options, rounding_key);
   }
   [[nodiscard]] SummedRows rows_of(const SumRule& rule) const { return sums_.at(rule).rows(); }

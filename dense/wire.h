@@ -19,8 +19,6 @@ enum class Wire { fp32, bf16, int8 };
 // In the order of the values above.
 inline constexpr std::array wire_names{"fp32", "bf16", "int8"};
 
-inline const char* name_of(Wire wire) { return wire_names.at(static_cast<std::size_t>(wire)); }
-
 struct Encoding {
   Wire wire = Wire::fp32;
   std::uint64_t key = 0;  // Of int8's rounding.

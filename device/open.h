@@ -18,13 +18,6 @@ enum class GpuMath { reproducible, fast };
 inline constexpr std::array device_names{"cpu", "cuda", "remote"};
 inline constexpr std::array gpu_math_names{"reproducible", "fast"};
 
-inline const char* name_of(DeviceKind kind) {
-  return device_names.at(static_cast<std::size_t>(kind));
-}
-inline const char* name_of(GpuMath math) {
-  return gpu_math_names.at(static_cast<std::size_t>(math));
-}
-
 // Ends the description of a GPU that has it, which is all that a remote client sees.
 inline constexpr const char* fast_math_note = ", fast math";
 

@@ -15,8 +15,6 @@ inline constexpr Count max_heads = 256;
 
 inline constexpr std::array norm_names{"none", "batch", "layer"};
 
-inline const char* name_of(Norm norm) { return norm_names.at(static_cast<int>(norm)); }
-
 std::vector<std::string> layer_type_names();
 
 struct LayerSpec {

@@ -17,9 +17,6 @@ namespace halognn {
 // Whether METIS sees groups of vertices in place of the graph.
 enum class Coarsen { when_large, always, never };
 inline constexpr std::array coarsen_names{"auto", "always", "never"};
-inline const char* name_of(Coarsen coarsen) {
-  return coarsen_names.at(static_cast<std::size_t>(coarsen));
-}
 
 struct PartitionOptions {
   Count parts = 1;

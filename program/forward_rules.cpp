@@ -221,18 +221,17 @@ class ForwardRule {
   }
 
   void open_sums(const node::Term& term, const RowSet& rows) {
-    const ExchangeOptions& exchange = out_.facts.exchange;
     const bool last_layer = node_.layer == out_.program.depth() - 1;
     const bool goes_back = trains() && (term.weights || out_.program[term.input].learns);
-    const bool keeps_correction = trains() && exchange.mode == ExchangeMode::delayed &&
-                                  (!last_layer || exchange.delay_output);
+    const bool keeps_correction = trains() && out_.facts.exchange.delays(last_layer);
     for (const node::Sum& sum : term.sums) {
       const AggregatorUse use{node_.width, trains(), goes_back, last_layer, sum.training_rows_only};
       // The correction may be stored in 16 bits.
       out_.open(keeps_correction ? out_.entries(rows, use.width) / 2 : 0, [=](StepContext& on) {
         const std::uint64_t key = derive_key(on.seed, SeedUse::wire_rounding);
-        on.sums[sum.number] = on.graph.aggregator(
-            sum.rule, use, on.exchange, derive_key(key, on.graph.ranks().rank(), sum.number));
+        on.sums.emplace(sum.number,
+                        on.graph.aggregator(sum.rule, use, on.exchange,
+                                            derive_key(key, on.graph.ranks().rank(), sum.number)));
       });
     }
   }

@@ -108,10 +108,8 @@ void PlanWriter::add_sum(Total& total, BufferId input, const node::Sum& sum, Way
       on.submit(op::CopyColumns{on[input], 0, on[to.buffer], 0, width, to.accumulate, 1,
                                 on.values(sum.own_share)});
     }
-    const bool accumulate = to.accumulate || sum.own_share;
-    Aggregator& aggregator = *on.sums.at(sum.number);
-    way == Way::forward ? aggregator.forward(on.pass, on[input], on[to.buffer], accumulate)
-                        : aggregator.backward(on[input], on[to.buffer], accumulate);
+    on.sums.at(sum.number)
+        .run(on.pass, way, on[input], on[to.buffer], to.accumulate || sum.own_share);
   };
   const bool limited = sum.training_rows_only && purpose == Purpose::training;
   add(fmt::format("{}{}", way == Way::forward ? "" : "transposed ", text_of(sum, width, limited)),

@@ -6,7 +6,6 @@
 namespace halognn {
 
 enum class Purpose { setup, training, exact };
-enum class Way { forward, backward };
 
 // A matrix that several steps add to. The first of them sets it, so nothing has to be cleared.
 struct Total {

@@ -103,10 +103,10 @@ MatrixId Runner::result(Value value) const {
   return buffer ? context_.matrix_of(plans_.exact, buffer).id() : MatrixId{};
 }
 
-std::vector<StaleRows*> Runner::stale_rows() const {
-  std::vector<StaleRows*> all;
+std::vector<DelayedSum*> Runner::delayed_sums() const {
+  std::vector<DelayedSum*> all;
   for (const auto& [number, sum] : context_.sums) {
-    if (StaleRows* rows = sum->stale_rows()) all.push_back(rows);
+    if (sum.delayed) all.push_back(sum.delayed.get());
   }
   return all;
 }

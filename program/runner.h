@@ -1,7 +1,6 @@
 // Holds a model's buffers on one rank, and runs its plans.
 #pragma once
 
-#include "comm/halo/propagator.h"
 #include "program/step_context.h"
 
 namespace halognn {
@@ -48,8 +47,8 @@ class Runner {
   [[nodiscard]] FloatsId gradients() const { return gradients_; }
   [[nodiscard]] FloatRange loss() const { return {gradients_, learnt_count_, 1}; }
 
-  // In the order in which checkpoints store them.
-  [[nodiscard]] std::vector<StaleRows*> stale_rows() const;
+  // They are in the order in which checkpoints store their rows.
+  [[nodiscard]] std::vector<DelayedSum*> delayed_sums() const;
   // They have the shapes that the exact plan lists. No pass reads what an earlier one left in them.
   [[nodiscard]] const std::vector<Matrix>& slots() const { return context_.slots; }
 

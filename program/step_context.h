@@ -34,8 +34,8 @@ struct StepContext {
   std::map<Value, Matrix> kept;
   std::vector<Matrix> slots;
   std::map<Value, NodeState> nodes;
-  std::map<Count, std::unique_ptr<Aggregator>> sums;  // By their numbers.
-  Floats zeros;                                       // One for each node, if a step needs them.
+  std::map<Count, Aggregator> sums;  // By their numbers.
+  Floats zeros;                      // One for each node, if a step needs them.
 
   Pass pass;
   // Replaces the logits by the gradient of the loss.

@@ -85,7 +85,7 @@ std::string difference_between(const DatasetSummary& then, const DatasetSummary&
 }
 
 // The file has a row for every vertex, whichever of them a matrix leaves out.
-std::vector<float> rows_to_store(Device& device, const StaleRows::Rows& stale, Count vertices) {
+std::vector<float> rows_to_store(Device& device, const DelayedSum::Rows& stale, Count vertices) {
   const Count width = stale.columns;
   std::vector<float> all(vertices * width);
   std::vector<float> some(stale.vertices.size() * width);
@@ -95,7 +95,7 @@ std::vector<float> rows_to_store(Device& device, const StaleRows::Rows& stale, C
   return all;
 }
 
-void restore_rows(Device& device, const StaleRows::Rows& stale, const std::vector<float>& all) {
+void restore_rows(Device& device, const DelayedSum::Rows& stale, const std::vector<float>& all) {
   const Count width = stale.columns;
   std::vector<float> some(stale.vertices.size() * width);
   for (Count row = 0; row < std::ssize(stale.vertices); ++row)
@@ -141,8 +141,8 @@ ResumedRun check_checkpoint(const std::filesystem::path& path, const TrainOption
 template <class Visit>
 void Checkpoints::for_each_stale_matrix(Visit visit) {
   Count index = 0;
-  for (const StaleRows* stale : run_.model().runner().stale_rows()) {
-    for (const StaleRows::Rows& rows : stale->matrices()) {
+  for (const DelayedSum* stale : run_.model().runner().delayed_sums()) {
+    for (const DelayedSum::Rows& rows : stale->matrices()) {
       for (Count rank = 0; rank < ranks_.size(); ++rank)
         visit(fmt::format("stale_{}_of_rank_{}", index, rank), rank, rows);
       ++index;
@@ -158,7 +158,7 @@ bool Checkpoints::write(const LoopState& state, bool is_last) {
   if (!all_finite(ranks_, weights) || !all_finite(ranks_, run_.moments(2)) ||
       (!state.history.back().scores.valid && !run_.evaluate()))
     return false;
-  for (StaleRows* stale : run_.model().runner().stale_rows()) stale->settle();
+  for (DelayedSum* stale : run_.model().runner().delayed_sums()) stale->settle();
 
   std::optional<Hdf5Writer> file;
   ranks_.on_root([&] {
@@ -183,7 +183,7 @@ bool Checkpoints::write(const LoopState& state, bool is_last) {
   write_weights("first_moments", run_.moments(1));
   write_weights("second_moments", run_.moments(2));
   if (state.best_epoch > 0 || state.start.valid) write_weights("best_weights", state.best_weights);
-  for_each_stale_matrix([&](const std::string& name, Count rank, const StaleRows::Rows& rows) {
+  for_each_stale_matrix([&](const std::string& name, Count rank, const DelayedSum::Rows& rows) {
     const auto all = ranks_.gather(rank == ranks_.rank()
                                        ? rows_to_store(graph.device(), rows, graph.nodes().size())
                                        : std::vector<float>());
@@ -242,14 +242,15 @@ LoopState Checkpoints::restore() {
   if (state.best_epoch > 0 || state.start.valid) state.best_weights = read_weights("best_weights");
 
   const std::vector<Count> vertices = ranks_.all_gather(graph.nodes().size());
-  for_each_stale_matrix([&](const std::string& name, Count rank, const StaleRows::Rows& rows) {
+  for_each_stale_matrix([&](const std::string& name, Count rank, const DelayedSum::Rows& rows) {
     std::vector<float> values = read(name, vertices[rank] * rows.columns);
     std::vector<Count> offsets(ranks_.size() + 1);
     std::fill(offsets.begin() + rank + 1, offsets.end(), std::ssize(values));
     values = ranks_.all_to_all(std::move(values), offsets);
     if (rank == ranks_.rank()) restore_rows(graph.device(), rows, values);
   });
-  for (StaleRows* stale : run_.model().runner().stale_rows()) stale->resume_after(state.epochs());
+  for (DelayedSum* stale : run_.model().runner().delayed_sums())
+    stale->resume_after(state.epochs());
   owns_file_ = true;
   return state;
 }

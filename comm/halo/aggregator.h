@@ -1,11 +1,11 @@
 // The graph as a step sees it: an aggregation over the whole graph, on this rank's vertices.
 #pragma once
 
-#include "device/ops.h"
+#include "comm/halo/delayed_sum.h"
 
 namespace halognn {
 
-class StaleRows;
+enum class Way { forward, backward };
 
 struct Pass {
   bool training = false;
@@ -20,14 +20,34 @@ struct SummedRows {
   IntegersId vertices;  // It is null if no vertex is left out.
 };
 
-// Both calls are collective. With `accumulate` they add to their result.
-class Aggregator {
- public:
-  virtual ~Aggregator() = default;
-  virtual void forward(const Pass& pass, MatrixId input, MatrixId output, bool accumulate) = 0;
-  virtual void backward(MatrixId output_gradient, MatrixId input_gradient, bool accumulate) = 0;
-  // Null unless its exchange is delayed.
-  virtual StaleRows* stale_rows() = 0;
+// It trains in the chosen mode and wire. Every other pass is exact, in float32.
+struct Aggregator {
+  // One direction of a training pass. With `local` edges it sums only those and sends nothing,
+  // except in a first epoch for which it has an exchange.
+  struct Path {
+    std::shared_ptr<Exchange> exchange;
+    Adjacency local;
+  };
+
+  Device& device;
+  Encoding encoding;
+  std::shared_ptr<Exchange> exact;
+  Path forward;
+  Path backward;
+  std::unique_ptr<DelayedSum> delayed;  // If it is set, it takes the place of the forward path.
+
+  // Collective. With `accumulate` it adds to the output.
+  void run(const Pass& pass, Way way, MatrixId input, MatrixId output, bool accumulate) {
+    if (!pass.training) return exact->run({}, input, output, accumulate);
+    const Encoding own{encoding.wire, derive_key(encoding.key, pass.epoch, way)};
+    if (delayed && way == Way::forward)
+      return delayed->run(pass.epoch, own, input, output, accumulate);
+    auto& [exchange, local] = way == Way::forward ? forward : backward;
+    if (!local.id() || (exchange && pass.epoch == 1))
+      return exchange->run(own, input, output, accumulate);
+    exchange.reset();
+    device.submit(op::Aggregate{local, input, output, accumulate});
+  }
 };
 
 struct AggregatorUse {

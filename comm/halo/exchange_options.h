@@ -12,15 +12,15 @@ enum class ExchangeMode { exact, delayed, none };
 // In the order of the values above.
 inline constexpr std::array exchange_mode_names{"exact", "delayed", "none"};
 
-inline const char* name_of(ExchangeMode mode) {
-  return exchange_mode_names.at(static_cast<std::size_t>(mode));
-}
-
 struct ExchangeOptions {
   ExchangeMode mode = ExchangeMode::exact;
   Count delay = 5;
   bool delay_output = false;
   Wire wire = Wire::fp32;
+
+  [[nodiscard]] bool delays(bool last_layer) const {
+    return mode == ExchangeMode::delayed && (!last_layer || delay_output);
+  }
 };
 
 }  // namespace halognn

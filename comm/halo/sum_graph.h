@@ -8,7 +8,6 @@
 #include "comm/halo/aggregator.h"
 #include "comm/halo/exchange_options.h"
 #include "comm/halo/graph_plan.h"
-#include "comm/halo/propagator.h"
 
 namespace halognn {
 
@@ -20,30 +19,27 @@ class SumGraph {
   [[nodiscard]] SummedRows rows() const { return {plan_.everywhere.owned(), vertices_}; }
 
   // `rounding_key` seeds the wire's rounding.
-  std::unique_ptr<Aggregator> aggregator(const AggregatorUse& use, const ExchangeOptions& options,
-                                         std::uint64_t rounding_key);
+  Aggregator aggregator(const AggregatorUse& use, const ExchangeOptions& options,
+                        std::uint64_t rounding_key);
 
  private:
   enum class Reach { everywhere, training };
-  enum class Direction { forward, backward };
 
   // The interior block of L, or of A - L.
   enum class Interior { local, correction };
 
-  const RoutePlan& plan_for(Reach reach, Direction direction);
-  const Route& route(Reach reach, Direction direction);
-  const Adjacency& approximate_interior(Reach reach, Direction direction, Interior interior);
-  std::shared_ptr<Exchange> exchange(Reach reach, Direction direction, Count width);
-  std::unique_ptr<Propagator> propagator(const AggregatorUse& use, const ExchangeOptions& options,
-                                         Direction direction);
+  const RoutePlan& plan_for(Reach reach, Way way);
+  const Route& route(Reach reach, Way way);
+  const Adjacency& approximate_interior(Reach reach, Way way, Interior interior);
+  std::shared_ptr<Exchange> exchange(Reach reach, Way way, Count width);
 
   HaloLink& link_;
   SumPlan plan_;
   Integers vertices_;
   std::map<Reach, RoutePlan> backward_plans_;
-  std::map<std::pair<Reach, Direction>, Route> routes_;
-  std::map<std::tuple<Reach, Direction, Interior>, Adjacency> interiors_;
-  std::map<std::tuple<Reach, Direction, Count>, std::weak_ptr<Exchange>> exchanges_;
+  std::map<std::pair<Reach, Way>, Route> routes_;
+  std::map<std::tuple<Reach, Way, Interior>, Adjacency> interiors_;
+  std::map<std::tuple<Reach, Way, Count>, std::weak_ptr<Exchange>> exchanges_;
 };
 
 }  // namespace halognn

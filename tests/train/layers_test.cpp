@@ -89,7 +89,7 @@ TEST(EveryLayer, MatchesWithNormsActivationsAndResiduals) {
     spec.norm = static_cast<Norm>((turn + turn / (2 * kinds.size())) % norm_names.size());
     spec.residual = turn % 5 < 3;
     SCOPED_TRACE(fmt::format("{}, {}, {}, {}", spec.type, name_of(spec.activation),
-                             name_of(spec.norm), spec.residual));
+                             norm_names.at(static_cast<int>(spec.norm)), spec.residual));
     expect_like_serial_model(dataset, {spec, spec, spec});
   }
 }

@@ -120,12 +120,13 @@ Command bench_inference_command(CLI::App& bench) {
     for (const std::string_view text : pieces_of(list, ','))
       options.tenants.push_back(whole_in(text, 1, 1 << 20));
   };
+  add_list_setting(parser,
+                   {"tenants",
+                    {"INT,...", read_tenants},
+                    "How many run at once in each round (default: 1,2,4 and so on, then all)"});
   add_settings(
       parser,
-      {{"tenants",
-        {"INT,...", read_tenants},
-        "How many run at once in each round (default: 1,2,4 and so on, then all)"},
-       {"seconds", field::number(options.seconds, not_negative), "The length of each round"},
+      {{"seconds", field::number(options.seconds, not_negative), "The length of each round"},
        {"tolerance", field::number(options.tolerance, not_negative),
         "Of an output, over the largest logit (default: 0.0001, or 0.05 with 16 bits or TF32)"}});
   add_settings(parser, options.compute.settings());

@@ -17,6 +17,10 @@ inline void add_example(CLI::App& parser, const std::string& example) {
 // These two read each flag's text as soon as it is parsed.
 CLI::Option* add_setting(CLI::App& parser, const Setting& setting);
 void add_settings(CLI::App& parser, const Settings& settings);
+// Its field reads a list with commas, to which each repeat of the flag adds.
+inline void add_list_setting(CLI::App& parser, const Setting& setting) {
+  add_setting(parser, setting)->delimiter(',')->multi_option_policy(CLI::MultiOptionPolicy::Join);
+}
 // This one only notes the texts, since a file or an earlier run may have a say too.
 void record_settings(CLI::App& parser, const Settings& settings, GivenValues& given);
 

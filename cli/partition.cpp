@@ -58,9 +58,9 @@ Command partition_command(CLI::App& app) {
   const auto read_capacities = [&options = arguments->options](const std::string& list) {
     options.capacities = numbers_in(list, above_zero);
   };
-  add_setting(parser, {"capacities",
-                       {"FLOAT,...", read_capacities},
-                       "Relative sizes of the shards, such as 8,1,1"});
+  add_list_setting(parser, {"capacities",
+                            {"FLOAT,...", read_capacities},
+                            "Relative sizes of the shards, such as 8,1,1"});
   parser.callback([parts, &options = arguments->options] {
     if (parts->count() > 0) return;
     if (options.capacities.empty()) throw CLI::RequiredError("--parts or --capacities");

@@ -13,6 +13,7 @@ std::string key_for_all_layers(const std::string& key) {
 bool uses_setting(const LayerSpec& spec, bool last, const std::string& key) {
   const bool follows = key == "width" || key == "norm" || key == "activation" || key == "dropout";
   return key == "type" || key == "residual" || (follows && !last) ||
+         (key == "dropout" && spec.type == "formula" && contains(spec.formula, "dropout")) ||
          std::ranges::count(find_layer_type(spec.type).settings, key) > 0;
 }
 

@@ -1,6 +1,8 @@
 // A parser by recursive descent, which builds each operation as soon as it has read it.
 #include "program/formula.h"
 
+#include <fmt/ranges.h>
+
 #include <cfloat>
 #include <map>
 
@@ -192,8 +194,8 @@ class FormulaParser {
         "linear", "sum",     "mean", "max", "min",  "gcn",     "layer_norm", "batch_norm",
         "concat", "dropout", "relu", "elu", "gelu", "sigmoid", "tanh"};
     if (std::ranges::count(functions, function) == 0)
-      text_.refuse(function, "there is no function {}; did you mean {}?", quote(function),
-                   nearest(function, functions));
+      text_.refuse(function, "there is no function {}; did you mean {}? The functions are {}",
+                   quote(function), nearest(function, functions), fmt::join(functions, ", "));
     const bool has_tensors = function == "linear" || function.ends_with("_norm");
     Call call{function, {parse_sum()}};
     while (take(",") && next().text != ")") {

@@ -58,6 +58,11 @@ std::vector<FormulaToken> FormulaText::tokens() const {
     rest.remove_prefix(token.text.size());
     depth += token.text == "(" ? 1 : token.text == ")" ? -1 : 0;
     const bool at_start = all.empty() || all.back().kind == separator;
+    // It could go on from the line before, or start a statement, and the two readings differ.
+    if (token.text == "-" && !all.empty() && all.back().text == "\n")
+      refuse(token.text,
+             "a line may not start with -; put it at the end of the line before to go on, or write "
+             "(-...) to start anew");
     const bool goes_on =
         depth > 0 || (!at_start && all.back().kind == symbol && all.back().text != ")");
     if (token.kind != separator || !(at_start || (token.text == "\n" && goes_on)))

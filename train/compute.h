@@ -19,7 +19,7 @@ struct ComputeOptions {
   Settings settings() {
     using namespace field;
     constexpr Count max_threads = 2048;
-    const std::string served = "a remote device takes it from 'halognn serve'";
+    const std::string served = "if the device is remote, give it to 'halognn serve'";
     return {{"device", choice(device.kind, device_names),
              "Where this rank computes; ranks may differ", Scope::local},
             {"kernel", one_of(device.kernel, kernel_names()), "The CPU's aggregation kernel",

@@ -56,7 +56,11 @@ std::vector<std::string> layer_keys() {
 
 // A formula stands in place of a type.
 GivenValues with_implied_type(GivenValues layer) {
-  if (layer.contains("formula")) layer.insert({"type", {"formula"}});
+  if (!layer.contains("formula")) return layer;
+  if (const GivenValue& type = layer.insert({"type", {"formula"}}).first->second;
+      !is_one_of(type.text, {"formula"}))
+    throw InputError("{}a layer has a formula or the type {}, and not both; remove one",
+                     layer["formula"].place(), quote(type.text));
   return layer;
 }
 
@@ -85,10 +89,14 @@ GivenValues inherited_for_layer(const FlagValues& inherited, std::size_t layer) 
   GivenValues own;
   for (const std::string& key : layer_keys()) {
     const auto texts = inherited.find("--" + key_for_all_layers(key));
-    if (uses_setting({types[layer]}, layer + 1 == types.size(), key) && texts != inherited.end() &&
-        !texts->second.at(layer).empty())
+    if (texts != inherited.end() && !texts->second.at(layer).empty())
       own[key] = {texts->second[layer]};
   }
+  const LayerSpec spec{.type = types[layer],
+                       .formula = own.contains("formula") ? own["formula"].text : ""};
+  std::erase_if(own, [&](const auto& given) {
+    return !uses_setting(spec, layer + 1 == types.size(), given.first);
+  });
   return own;
 }
 

@@ -66,8 +66,8 @@ void note_exchange_limits(const Architecture& architecture, const ExchangeOption
   }
   if (!exact.empty() && (exchange.mode != ExchangeMode::exact || exchange.wire != Wire::fp32)) {
     notify(
-        fmt::format("layer(s) {} exchange exactly, in float32: --exchange and --wire apply only to "
-                    "fixed weighted sums",
+        fmt::format("the attention, maxima or edge messages of layer(s) {} exchange exactly, in "
+                    "float32: --exchange and --wire apply only to fixed weighted sums",
                     fmt::join(exact, ", ")));
   }
   const std::set<SumRule> sums = needs_of(program).sums;

@@ -6,10 +6,9 @@ Field class_weights_field(ClassWeights& weights) {
   const auto read = [&weights](const std::string& text) {
     constexpr NumberRange range{"from 1e-20 to 1e20",
                                 [](double value) { return value >= 1e-20 && value <= 1e20; }};
-    const std::string_view list = trimmed(text, "[]");
-    weights = {is_one_of(list, {"balanced"})};
-    if (weights.balanced || is_one_of(list, {"none", ""})) return;
-    for (const double weight : numbers_in(list, range))
+    weights = {is_one_of(text, {"balanced"})};
+    if (weights.balanced || is_one_of(text, {"none", "[]"})) return;
+    for (const double weight : numbers_in(trimmed(text, "[]"), range))
       weights.listed.push_back(static_cast<float>(weight));
   };
   const auto value = [&weights]() -> SettingValue {

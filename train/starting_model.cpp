@@ -125,7 +125,8 @@ Architecture fitted_architecture(Architecture architecture, const DatasetSummary
         source.string(), dataset.features > 0 ? " but constant ones" : "",
         program.takes_sparse_features()
             ? "so many nodes"
-            : "a model that takes a max or min of them, or uses them without a linear");
+            : "a first layer that takes a max or min, or a formula that gives h0 to anything but "
+              "linear, sum, mean and gcn");
   }
   const GraphNeeds needs = needs_of(program);
   architecture.feature_weights = fresh && !dataset.weighted && dataset.edge_features == 1 &&

@@ -76,16 +76,18 @@ FlagValues layers_by_flag(const Architecture& architecture) {
   return texts;
 }
 
-nlohmann::ordered_json settings_json(TrainOptions options) {
+nlohmann::ordered_json settings_json(const TrainOptions& options) {
   std::map<std::string, nlohmann::ordered_json> lists;
-  for (const ShownSetting& setting : shown_settings(std::move(options), Scope::schedule))
+  for (const ShownSetting& setting : shown_settings(options, Scope::schedule))
     lists[setting.flag.substr(2)].push_back(json_of(setting.value));
   nlohmann::ordered_json json;
   for (auto& [key, values] : lists) {
-    // The last layer has no width, norm, activation or dropout of the user's.
+    // A width, norm, activation or dropout follows only the hidden layers, as a rule.
     const bool follows =
         key == "hidden" || key == "norm" || key == "activation" || key == "dropout";
-    if (follows && values.size() > 1) values.erase(values.size() - 1);
+    if (follows && values.size() > 1 &&
+        !uses_setting(options.architecture.layers.back(), true, key))
+      values.erase(values.size() - 1);
     // A layer's setting is one value where all layers have it.
     const bool alike = std::count(values.begin(), values.end(), values[0]) == std::ssize(values);
     json[key] = alike ? values[0] : values;

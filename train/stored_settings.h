@@ -12,7 +12,7 @@ FlagValues settings_by_flag(TrainOptions options, Scope narrowest);
 FlagValues layers_by_flag(const Architecture& architecture);
 
 // The settings that all ranks share, as summary.json lists them.
-nlohmann::ordered_json settings_json(TrainOptions options);
+nlohmann::ordered_json settings_json(const TrainOptions& options);
 
 // Collective. mpirun can start ranks with different flags, so this names the first that differs
 // from the root's.

@@ -14,6 +14,6 @@ Value formula(Builder& model, const LayerShape& shape, Value /*x*/) {
 
 }  // namespace
 
-LayerType formula_layer() { return {"formula", formula, {"formula", "dropout"}}; }
+LayerType formula_layer() { return {"formula", formula, {"formula"}}; }
 
 }  // namespace halognn

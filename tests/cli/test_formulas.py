@@ -15,6 +15,7 @@ from commands import (
     run,
     save_tensors,
     small_dataset,
+    summary,
 )
 
 GATED = """epochs = 6
@@ -60,6 +61,7 @@ def test_a_formula_resumes_repeats_and_predicts(flags):
     run("train parts -o run --resume --epochs 6", ranks=3)
     run("train --config run/config.toml -o again", ranks=3)
     assert model_bytes() == model_bytes("whole") == model_bytes("again")
+    assert summary()["settings"]["dropout"] == [0.5, 0.5, 0.1]
     run("predict run data.h5 -o one.csv --logits one.npy --embeddings embeddings.npy")
     run("predict run parts -o three.csv --logits three.npy", ranks=3)
     assert np.load("three.npy") == pytest.approx(np.load("one.npy"), abs=1e-5)
@@ -118,9 +120,12 @@ def test_a_formula_needs_its_type_and_some_weights():
     small_dataset()
     refused("train data.h5 -o run --layers 1 --formula mean(x)", "no weights")
     refused("train data.h5 -o run --model formula", "--formula")
-    refused("train data.h5 -o run --model gcn --formula x", "--formula", "--model formula")
+    refused("train data.h5 -o run --model gcn --formula x", "gcn", "not both")
     write_second_layer("linear(x, 'a')", "type = 'gcn'\nformula = 'x'")
-    refused("train data.h5 -o run --config m.toml", "line 3", "type gcn")
+    refused("train data.h5 -o run --config m.toml", "line 3", "not both")
+    write_second_layer("linear(x, 'a')")
+    Path("m.toml").write_text(Path("m.toml").read_text() + "dropout = 0.3")
+    refused("train data.h5 -o run --config m.toml", "line 8", "last layer")
 
 
 def test_a_plan_shows_what_is_hoisted_fused_and_shared():

@@ -94,3 +94,9 @@ def test_owners_from_another_tool_are_kept():
     }.items():
         Path("bad.txt").write_text(text)
         refused(command, "bad.txt", phrase)
+
+
+def test_a_repeated_list_of_capacities_is_joined():
+    small_dataset()
+    parts = report("partition data.h5 -o parts --capacities 2 --capacities 1,3,")["per_part"]
+    assert [part["capacity"] for part in parts] == [2, 1, 3]

@@ -80,7 +80,7 @@ std::string FormulaText::place_of(std::string_view part) const {
   const std::string_view start = before.substr(before.rfind('\n') + 1);
   const Count column =
       1 + std::ranges::count_if(start, [](char byte) { return !U8_IS_TRAIL(byte); });
-  const std::string within =
+  std::string within =
       fmt::format("the formula of layer {}, line {}, column {}", layer_ + 1, line, column);
   if (origin_.file.empty()) return within;
   // TOML drops a line end that opens a text, so the file's line is counted from the text's end.

@@ -63,10 +63,13 @@ class SerialModel {
   [[nodiscard]] double loss() const {
     double sum = 0;
     for (Count row = 0; row < nodes_; ++row) {
+      if (!dataset_.nodes.is_in(Split::train, row)) continue;
+      // Some drawn formulas give logits whose exponentials would overflow.
+      const auto logits = std::span(x_.cells).subspan(row * x_.columns, x_.columns);
+      const double largest = std::ranges::max(logits);
       double total = 0;
-      for (Count column = 0; column < x_.columns; ++column) total += std::exp(x_(row, column));
-      if (dataset_.nodes.is_in(Split::train, row))
-        sum += std::log(total) - x_(row, dataset_.nodes.labels[row]);
+      for (const double logit : logits) total += std::exp(logit - largest);
+      sum += std::log(total) + largest - logits[dataset_.nodes.labels[row]];
     }
     return sum / static_cast<double>(dataset_.nodes.count_in(Split::train));
   }

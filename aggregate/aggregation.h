@@ -20,6 +20,8 @@ struct Aggregation {
   std::span<const float> destination_scale;
   bool accumulate = false;
   Count source_blocks = 0;  // See cpu/source_blocks.h. 0 chooses by the shape.
+  // A bit for each edge, which is clear if its source's scale is zero. A kernel may skip those.
+  std::span<const std::uint8_t> kept_edges;
 };
 
 using AggregationKernel = void (*)(const Aggregation&);

@@ -84,6 +84,8 @@ struct SoftmaxWalk {
   Rows at_destinations;
   Rows result;
   bool accumulate = false;
+  // Scores are rounded as the rows are, so that the largest is stored exactly.
+  std::uint32_t dropped = 0;
 
   [[nodiscard]] constexpr bool by_source() const { return step == SoftmaxStep::source_gradient; }
   [[nodiscard]] constexpr Reducer fold() const {
@@ -117,7 +119,8 @@ struct SoftmaxWalk {
     const Count at = edge * heads + head;
     switch (step) {
       case SoftmaxStep::score:
-        return scores[at] = given > given * negative_slope ? given : given * negative_slope;
+        return scores[at] = as_stored(
+                   given > given * negative_slope ? given : given * negative_slope, dropped);
       case SoftmaxStep::exponentiate:
         return shares[at] = decay(scores[at] - given);
       case SoftmaxStep::normalise: {

@@ -5,6 +5,8 @@
 #include <array>
 #include <limits>
 
+#include "base/precision.h"
+
 namespace halognn {
 
 enum class Operator { add, sub, mul, div, copy_source, copy_edge };
@@ -81,15 +83,15 @@ struct MessageRule {
     return step == MessageStep::reduce ? reducer : Reducer::sum;
   }
 
-  // One edge's part in one column. The last two are its destination's.
-  [[nodiscard]] constexpr float term(float source, float edge, float extreme,
-                                     float gradient) const {
+  // One edge's part in one column. The extreme and the gradient are its destination's.
+  [[nodiscard]] constexpr float term(float source, float edge, float extreme, float gradient,
+                                     std::uint32_t dropped = 0) const {
     const EdgeMessage message = message_of(combines, source, edge);
     if (step == MessageStep::reduce) return message.value;
     const float slope =
         step == MessageStep::source_gradient ? message.source_slope : message.edge_slope;
     const float share = step == MessageStep::count_ties ? 1 : gradient * slope;
-    return !picks_one(reducer) || message.value == extreme ? share : 0;
+    return !picks_one(reducer) || as_stored(message.value, dropped) == extreme ? share : 0;
   }
 };
 

@@ -12,10 +12,6 @@ enum class Precision { fp32, mixed };
 // In the order of the values above.
 inline constexpr std::array precision_names{"fp32", "mixed"};
 
-inline const char* name_of(Precision precision) {
-  return precision_names.at(static_cast<std::size_t>(precision));
-}
-
 using Bf16 = std::uint16_t;  // The upper half of a float32.
 
 constexpr std::int64_t entry_bytes(Precision precision) {
@@ -35,6 +31,17 @@ constexpr Bf16 to_bf16(float value) {
   // Rounding could carry a NaN's payload into its sign.
   const bool nan = magnitude_of(value) > infinite_magnitude;
   return static_cast<Bf16>((nan ? ~0U : bits + 0x7fffU + (bits >> 16U & 1U)) >> 16U);
+}
+
+// The bits of a float32 that a matrix of that precision drops.
+constexpr std::uint32_t dropped_bits(Precision precision) {
+  return precision == Precision::fp32 ? 0 : 0xffffU;
+}
+
+// What such a matrix would hold of a value that arithmetic has made. It has no branch.
+constexpr float as_stored(float value, std::uint32_t dropped) {
+  const auto bits = std::bit_cast<std::uint32_t>(value);
+  return std::bit_cast<float>((bits + (dropped >> 1U) + (bits >> 16U & dropped & 1U)) & ~dropped);
 }
 
 constexpr float from_bf16(Bf16 half) { return std::bit_cast<float>(std::uint32_t{half} << 16U); }

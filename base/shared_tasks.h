@@ -13,19 +13,19 @@
 namespace halognn {
 
 // Calls run(round, task) once for every pair, in no set order. In each round a thread does its own
-// stretch of the tasks and then helps with the others'. The rows that it wrote first, and that lie
-// on its NUMA node, are thus the ones that it works on later. No barrier separates the rounds.
+// stretch of the tasks and then helps with those that lie 1, 2, 4, ... further on. The rows that it
+// wrote first, and that lie on its NUMA node, are thus the ones that it works on later. No barrier
+// separates the rounds.
 template <class Run>
 void share_tasks(Count rounds, Count tasks, Run run) {
   struct alignas(128) Cursor {
     std::atomic<Count> taken = 0;
   };
-  const Count threads = omp_get_max_threads();
-  std::vector<Cursor> cursors(threads);
+  std::vector<Cursor> cursors(omp_get_max_threads());
 #pragma omp parallel if (tasks > 1)
-  for (Count round = 0; round < rounds; ++round) {
-    for (Count turn = 0; turn < threads; ++turn) {
-      const Count owner = (omp_get_thread_num() + turn) % threads;
+  for (Count round = 0, threads = omp_get_num_threads(); round < rounds; ++round) {
+    for (Count away = 0; away < threads; away = std::max<Count>(1, 2 * away)) {
+      const Count owner = (omp_get_thread_num() + away) % threads;
       const Count first = tasks * owner / threads;
       const Count size = tasks * (owner + 1) / threads - first;
       std::atomic<Count>& taken = cursors[owner].taken;

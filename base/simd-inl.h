@@ -37,6 +37,14 @@ HWY_INLINE Vector load(const Bf16* from) {
                      hn::ShiftLeft<16>(hn::PromoteTo(Words(), hn::LoadU(Halves(), from))));
 }
 
+// Hides how an address was found. Loads from it then need no index register, which on Intel's cores
+// makes an arithmetic instruction count as two.
+template <class Entry>
+HWY_INLINE Entry* opaque(Entry* address) {
+  asm("" : "+r"(address));
+  return address;
+}
+
 // A streamed store bypasses the cache, and needs hwy::FlushStream before another thread reads it.
 template <class Tag, class Entry>
 HWY_INLINE void store_vector(Tag tag, hn::Vec<Tag> values, Entry* to, bool stream) {

@@ -43,23 +43,31 @@ struct SlabMatrix {
   Count rows = 0;
   Count columns = 0;
   Precision precision = Precision::fp32;
+  // The memory then has the layout of dense/cpu/packed_matrix.h, and only the shape applies here.
+  bool packed = false;
 
   [[nodiscard]] Count padded_columns() const { return round_up(columns, line_columns); }
   [[nodiscard]] Count bytes() const { return rows * padded_columns() * entry_bytes(precision); }
   // Such a matrix is gone from the cache before it is read, so its writes may as well bypass it.
   [[nodiscard]] bool outgrows_cache() const { return bytes() > Count{32} << 20; }
   [[nodiscard]] Count slab_count() const { return divide_up(columns, slab_columns); }
+  [[nodiscard]] Count columns_in(Count slab) const {
+    return std::min(slab_columns, columns - slab * slab_columns);
+  }
+  [[nodiscard]] Count width_of(Count slab) const {
+    return round_up(columns_in(slab), line_columns);
+  }
   [[nodiscard]] Slab slab(Count index) const {
     const Count first = index * slab_columns;
     return {static_cast<std::byte*>(data) + first * rows * entry_bytes(precision), first,
-            std::min(slab_columns, padded_columns() - first), precision};
+            width_of(index), precision};
   }
 
   template <class Entry = float>
   [[nodiscard]] Entry& entry(Count row, Count column) const {
     return slab(column / slab_columns).row<Entry>(row)[column % slab_columns];
   }
-  float& operator()(Count row, Count column) const { return entry(row, column); }
+  float operator()(Count row, Count column) const { return at(row, column); }
   [[nodiscard]] float at(Count row, Count column) const {
     return precision == Precision::fp32 ? entry(row, column) : from_bf16(entry<Bf16>(row, column));
   }

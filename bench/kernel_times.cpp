@@ -7,7 +7,7 @@
 #include "base/owned_matrix.h"
 #include "base/shared_tasks.h"
 #include "bench/plain_loop.h"
-#include "dense/cpu/onednn.h"
+#include "dense/cpu/short_products.h"
 #include "dense/cpu/tiled_products.h"
 
 namespace halognn {
@@ -116,11 +116,12 @@ std::vector<Measurement> time_products(Count rows, Count width, int repeats) {
       linear_gradient_tiled(backward, {skip});
     };
     if (density == 1) {
-      measure("oneDNN", [&] {
-        linear_onednn(forward);
-        linear_gradient_onednn(backward);
-      });
       measure("tiled", [&] { tiled(Skip::nothing); });
+      if (!has_short_products()) continue;
+      measure("oneDNN, in bfloat16", [&] {
+        linear_short(forward);
+        linear_gradient_short(backward);
+      });
     } else {
       measure(fmt::format("tiled, skipping {:.0f}% zeros", 100 * (1 - density)),
               [&] { tiled(Skip::input_zeros); });

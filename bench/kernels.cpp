@@ -8,7 +8,7 @@
 #include "datasets/generator.h"
 #include "model/inputs/edge_use.h"
 #include "model/local_weights.h"
-#include "partition/partition.h"
+#include "partition/whole_shard.h"
 #include "train/starting_model.h"
 
 namespace halognn {
@@ -63,7 +63,7 @@ KernelReport bench_kernels(Communicator& ranks, const KernelBenchOptions& option
   {  // The run comes first, since it refuses a model that is too large.
     MeteredDevice device(std::move(compute.device));
     PlacedGraph graph(device, ranks, whole_shard(file), use_by(architecture, ExchangeOptions{}));
-    Run run(graph, architecture, {options.regularisation});
+    Run run(graph, architecture, {.regularisation = options.regularisation, .evaluates = false});
     run.set_weights(initial_weights(architecture, 0, run.graph().dataset_rows()));
     report.epoch = time_epochs(device, run, options.repeats);
   }

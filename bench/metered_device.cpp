@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <climits>
+
 namespace halognn {
 
 Matrix MeteredDevice::zero_matrix(Count rows, Count columns) {
@@ -44,6 +46,11 @@ Edges MeteredDevice::edge_set(EdgeSet edges) {
 }
 
 void MeteredDevice::submit(const Op& operation) {
+  if (const auto* reshape = std::get_if<op::Reshape>(&operation)) {
+    const auto [matrix, rows, columns, packed] = *reshape;
+    shapes_[matrix.id] = {rows, columns, static_cast<double>(rows * columns), false, packed};
+    return inner().submit(operation);
+  }
   Measurement measured;
   if (counting_)
     measured = std::visit([this](const auto& alternative) { return this->work_of(alternative); },
@@ -56,13 +63,16 @@ void MeteredDevice::submit(const Op& operation) {
 }
 
 double MeteredDevice::bytes_of(MatrixId matrix) const {
+  if (!matrix) return 0;
   const Shape& shape = shapes_.at(matrix.id);
+  // Its density is not known before it is written, so only its masks count.
+  if (shape.packed) return shape.entries / CHAR_BIT;
   return shape.entries * static_cast<double>(shape.sparse
                                                  ? Count{sizeof(float) + sizeof(std::int32_t)}
                                                  : entry_bytes(precision()));
 }
 
-double MeteredDevice::density_of(MatrixId matrix) {
+double MeteredDevice::density_of(MatrixId matrix) const {
   const Shape& shape = shapes_.at(matrix.id);
   const Count cells = shape.rows * shape.columns;
   if (shape.sparse) return shape.entries / static_cast<double>(cells);
@@ -105,7 +115,9 @@ Measurement MeteredDevice::work_of(const op::WalkSoftmax& op) {
 }
 
 Measurement MeteredDevice::work_of(const op::Linear& op) {
-  Measurement work{.bytes = bytes_of(op.output)};
+  const Count outputs = width_of(op.addend ? op.addend : op.output);
+  Measurement work{.bytes = bytes_of(op.addend) +
+                            bytes_of(op.output) * ratio(outputs, width_of(op.output))};
   std::vector<Count> widths;
   for (const auto& [input, weight] : op.terms) {
     work.flops +=
@@ -113,7 +125,7 @@ Measurement MeteredDevice::work_of(const op::Linear& op) {
     work.bytes += bytes_of(input);
     widths.push_back(width_of(input));
   }
-  work.name = fmt::format("product {} -> {}", fmt::join(widths, " + "), width_of(op.output));
+  work.name = fmt::format("product {} -> {}", fmt::join(widths, " + "), outputs);
   return work;
 }
 

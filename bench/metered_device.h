@@ -37,6 +37,7 @@ class MeteredDevice final : public ForwardingDevice {
     Count columns = 0;
     double entries = 0;  // Those that are stored, or the edges that are summed.
     bool sparse = false;
+    bool packed = false;
   };
 
   // The inner device owns the buffers.
@@ -44,9 +45,10 @@ class MeteredDevice final : public ForwardingDevice {
 
   [[nodiscard]] double bytes_of(MatrixId matrix) const;
   [[nodiscard]] Count width_of(MatrixId matrix) const { return shapes_.at(matrix.id).columns; }
-  double density_of(MatrixId matrix);
+  [[nodiscard]] double density_of(MatrixId matrix) const;
   [[nodiscard]] Measurement pass(const char* name, MatrixId matrix, int crossings) const;
 
+  static Measurement work_of(const op::Reshape& /*op*/) { return {}; }
   Measurement work_of(const op::Aggregate& op);
   Measurement work_of(const op::WalkMessages& op);
   Measurement work_of(const op::WalkSoftmax& op);
@@ -66,8 +68,12 @@ class MeteredDevice final : public ForwardingDevice {
     return pass("multiply", op.output, op.accumulate ? 4 : 3);
   }
   Measurement work_of(const op::Norm& op) {
-    constexpr std::array crossings_by_step{1, 2, 2, 3};
-    return pass("norm", op.input, crossings_by_step.at(static_cast<std::size_t>(op.step)));
+    constexpr std::array crossings_by_step{1, 1, 1, 1, 2};
+    const int written = op.residual || op.input_bias.size > 0 ? 1 : 0;
+    Measurement work =
+        pass("norm", op.input, crossings_by_step.at(static_cast<std::size_t>(op.step)) + written);
+    work.bytes += bytes_of(op.output) + bytes_of(op.residual);
+    return work;
   }
   Measurement work_of(const op::Nonlinear& op) {
     return pass("activation", op.input, op.backward ? 3 : 2);
@@ -81,8 +87,14 @@ class MeteredDevice final : public ForwardingDevice {
   }
   Measurement work_of(const op::EncodeRows& op) { return pass("encode", op.input, 2); }
   Measurement work_of(const op::DecodeRows& op) { return pass("decode", op.output, 2); }
-  Measurement work_of(const op::Activate& op) { return pass("epilogue", op.output, 2); }
-  Measurement work_of(const op::ActivateGradient& op) { return pass("mask", op.activations, 3); }
+  Measurement work_of(const op::Activate& op) {
+    return {
+        fmt::format("epilogue {}", width_of(op.input)), 0, 0,
+        bytes_of(op.input) + bytes_of(op.output) * ratio(width_of(op.input), width_of(op.output))};
+  }
+  Measurement work_of(const op::ActivateGradient& op) {
+    return pass("mask", op.gradient, op.packed_result ? 1 : 3);
+  }
   Measurement work_of(const op::SumColumns& op) { return pass("bias gradient", op.input, 1); }
   Measurement work_of(const op::CrossEntropy& op) { return pass("loss", op.logits, 1); }
   Measurement work_of(const op::BinaryCrossEntropy& op) { return pass("loss", op.logits, 2); }

@@ -6,7 +6,7 @@
 #include "bench/measurement.h"
 #include "model/inputs/compatibility.h"
 #include "model/weight_distribution.h"
-#include "partition/partition.h"
+#include "partition/whole_shard.h"
 #include "train/run_folder.h"
 
 namespace halognn {
@@ -44,7 +44,6 @@ Tenant::Tenant(std::unique_ptr<Device> device, Communicator& alone, const Infere
   Model model = read_model(model_path(options.run));
   Shard shard = whole_shard(DatasetFile(options.dataset));
   meet_data(alone, model, shard, [](const std::string& /*note*/) {});
-  classes_ = model.architecture.classes();
   graph_.emplace(device_, alone, std::move(shard), use_by(model.architecture));
   placed_.emplace(*graph_, model.architecture);
   placed_->runner().set_weights(
@@ -56,8 +55,8 @@ Tenant::Tenant(std::unique_ptr<Device> device, Communicator& alone, const Infere
 }
 
 Expected Tenant::outputs() {
-  std::vector<float> probabilities = placed_->classify().probabilities;
-  return {placed_->download(placed_->runner().logits(), classes_), std::move(probabilities)};
+  Classification result = placed_->classify({.gives_logits = true});
+  return {std::move(result.logits), std::move(result.probabilities)};
 }
 
 TenantTimes Tenant::infer_for(double seconds, const Expected& expected) {
@@ -70,9 +69,7 @@ TenantTimes Tenant::infer_for(double seconds, const Expected& expected) {
     difference =
         std::max(difference, largest_difference(result.probabilities, expected.probabilities));
   }
-  difference = std::max(
-      difference,
-      largest_difference(placed_->download(placed_->runner().logits(), classes_), expected.logits));
+  difference = std::max(difference, largest_difference(outputs().logits, expected.logits));
   double scale = 1;
   for (const float logit : expected.logits) scale = std::max<double>(scale, std::abs(logit));
   std::ranges::sort(latencies);

@@ -20,7 +20,7 @@ class Tenant {
 
   [[nodiscard]] const TenantFacts& facts() const { return facts_; }
   Expected outputs();
-  // Runs at least once. Every run's probabilities are checked, and the last one's logits.
+  // Runs at least once. Every run's probabilities are checked, and the logits of one more.
   TenantTimes infer_for(double seconds, const Expected& expected);
   void time_transfers(TenantTimes& times);
 
@@ -28,7 +28,6 @@ class Tenant {
   CountedDevice device_;
   std::optional<PlacedGraph> graph_;
   std::optional<PlacedModel> placed_;
-  Count classes_ = 0;
   TenantFacts facts_;
 };
 

@@ -24,6 +24,24 @@ void DistributedGraph::add(GraphPlan plan, bool trains) {
   }
 }
 
+Count DistributedGraph::compact_sets(Goal goal, Count most, Count width) {
+  const auto untyped = std::ranges::find(sums_, SumRule::every_type,
+                                         [](const auto& sum) { return sum.first.edge_type; });
+  const RoutePlan* edges = untyped == sums_.end() ? nullptr : &untyped->second.everywhere();
+  for (Count hops = 0; hops < most; ++hops) {
+    if (hops > 0) demand_.spread(link_.ranks, *edges, {goal, hops});
+    const std::vector<LocalId>& wanted = *demand_.list({goal, hops});
+    std::array<Count, 2> counts{std::ssize(wanted)};
+    for (const LocalId vertex : wanted)
+      counts[1] += edges == nullptr ? 0 : edges->owned_to_owned->degree(vertex);
+    link_.ranks.sum(counts);
+    // Such a set has its own copy of its edges, which must not outweigh the entries that it saves.
+    const auto [vertices, copied_edges] = counts;
+    if (2 * vertices > nodes_ || copied_edges > (nodes_ - vertices) * width) return hops;
+  }
+  return most;
+}
+
 void DistributedGraph::average(FloatsId sums, Count size) {
   const FloatRange all{sums, 0, size};
   if (link_.ranks.size() > 1) {

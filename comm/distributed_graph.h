@@ -17,6 +17,16 @@ class DistributedGraph {
   [[nodiscard]] GraphNeeds lacking(GraphNeeds needs) const;
   void add(GraphPlan plan, bool trains);
 
+  // Collective. How many of a goal's first `most` sets are worth rows of their own, in a model that
+  // is `width` columns wide.
+  Count compact_sets(Goal goal, Count most, Count width);
+  [[nodiscard]] VertexDemand& demand() { return demand_; }
+  [[nodiscard]] const VertexDemand& demand() const { return demand_; }
+  // Collective.
+  void plan_reach(const SumRule& rule, const Reach& reach) {
+    sums_.at(rule).plan_reach(reach, demand_);
+  }
+
   // These serve what the plans were made for. `rounding_key` seeds the wire's rounding.
   Aggregator aggregator(const SumRule& rule, const AggregatorUse& use,
                         const ExchangeOptions& options, std::uint64_t rounding_key) {
@@ -38,6 +48,7 @@ class DistributedGraph {
 
  private:
   HaloLink link_;
+  VertexDemand demand_;
   Count nodes_ = 0;
   double cut_share_ = 0;
   std::map<SumRule, SumGraph> sums_;

@@ -18,17 +18,25 @@ struct Epilogue {
   [[nodiscard]] bool is_identity() const { return bias.empty() && activation.is_identity(); }
 };
 
-// Weights are row-major, [output columns, input columns], as in PyTorch.
+// Any matrix in these jobs but the addend may be packed. Weights are row-major, [output columns,
+// input columns], as in PyTorch.
 struct LinearTerm {
   SlabMatrix input;
   std::span<const float> weight;
 };
 
-// output = epilogue(sum of input * weight^T)
+// output = epilogue(addend + sum of input * weight^T)
 struct LinearJob {
   std::vector<LinearTerm> terms;
   SlabMatrix output;
   Epilogue epilogue;
+  // Unless it has no columns, the job fills only as many of a packed output's, from `first_column`.
+  SlabMatrix addend;
+  Count first_column = 0;
+
+  [[nodiscard]] Count outputs() const {
+    return addend.columns > 0 ? addend.columns : output.columns;
+  }
 };
 
 struct GradientTerm {
@@ -49,6 +57,8 @@ struct LinearGradientJob {
   // Unless it has no columns, this is what the input's other readers have found of its gradient. It
   // joins the sum before the gradient goes back through ReLU.
   SlabMatrix addend;
+  // A packed input has a packed gradient with the same masks, to which this adds what it finds.
+  bool accumulate = false;
 
   [[nodiscard]] bool wants_input_gradient() const { return input_gradient.columns > 0; }
 };

@@ -13,10 +13,11 @@
 namespace halognn {
 
 enum class NormStep {
+  sum,              // Sums the input's columns.
   sum_squares,      // Sums the squared distances from the means.
   normalise,        // Sets the output.
   weight_gradient,  // Sums gradient * standardised input. The gradient is in the output's place.
-  input_gradient    // Replaces the input.
+  input_gradient    // Replaces the input. If it has `sums`, it also does the step before.
 };
 
 // Batch norm, or `by_row` layer norm, which finds each row's statistics itself.
@@ -36,18 +37,32 @@ struct NormPass {
   Values mean_gradients;
   Values mean_products;
   Values sums;
-
-  [[nodiscard]] constexpr bool sums_columns() const {
-    return step == NormStep::sum_squares || step == NormStep::weight_gradient;
-  }
+  Values bias_sums;   // Of the gradient, beside the weight's.
+  Values input_sums;  // Of the input's gradient, if they are wanted.
+  // A forward step first adds these two to the input, where it has them.
+  Rows residual;
+  Values input_bias;
 
   template <class View>
   [[nodiscard]] auto viewed(View view) const {
     return NormPass<decltype(view(input)), decltype(view(weight)), decltype(view(dataset_rows))>{
-        step,         by_row,          view(input),          view(output),
-        view(weight), view(bias),      activation,           view(dataset_rows),
-        view(means),  view(variances), view(mean_gradients), view(mean_products),
-        view(sums)};
+        step,
+        by_row,
+        view(input),
+        view(output),
+        view(weight),
+        view(bias),
+        activation,
+        view(dataset_rows),
+        view(means),
+        view(variances),
+        view(mean_gradients),
+        view(mean_products),
+        view(sums),
+        view(bias_sums),
+        view(input_sums),
+        view(residual),
+        view(input_bias)};
   }
 };
 

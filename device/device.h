@@ -54,8 +54,16 @@ class Device {
   [[nodiscard]] virtual bool is_host() const { return false; }
   // Whether adjacencies use their edges where they are, so that several cost no more than one.
   [[nodiscard]] virtual bool shares_edges() const { return false; }
+  // Whether it gains by holding activations packed, and by working on a slab of columns at a time.
+  [[nodiscard]] virtual bool packs() const { return false; }
 
   virtual Matrix zero_matrix(Count rows, Count columns) = 0;
+  // A device on the host frees the values as it copies them, and so never holds them twice.
+  virtual Matrix dense_matrix(Count rows, Count columns, std::vector<float> values) {
+    Matrix matrix = zero_matrix(rows, columns);
+    upload(matrix, std::exchange(values, {}));
+    return matrix;
+  }
   virtual Matrix sparse_matrix(SparseMatrix matrix) = 0;
   virtual Floats floats(std::vector<float> values) = 0;
   virtual Integers integers(std::vector<std::int64_t> values) = 0;

@@ -1,6 +1,7 @@
 #include "device/dry_device.h"
 
 #include "base/machine.h"
+#include "dense/cpu/packed_matrix.h"
 #include "device/buffer_bytes.h"
 
 namespace halognn {
@@ -26,17 +27,23 @@ void DryDevice::release(std::uint32_t id) noexcept {
   const auto buffer = buffers_.find(id);
   held_.host -= buffer->second.footprint.host;
   held_.gpu -= buffer->second.footprint.gpu;
+  most_growth_ -= buffer->second.most_growth;
   buffers_.erase(buffer);
 }
 
 void DryDevice::sample() {
-  peak_host_buffers_ = std::max(peak_host_buffers_, held_.host + unread_bytes_);
+  peak_host_buffers_ = std::max(peak_host_buffers_, held_.host + unread_bytes_ + most_growth_);
   peak_ = {std::max(peak_.host, resident_bytes() + held_.host + unread_bytes_),
            std::max(peak_.gpu, held_.gpu)};
 }
 
 Matrix DryDevice::zero_matrix(Count rows, Count columns) {
   return {*this, keep_own(matrix_bytes(rows, columns, precision_))};
+}
+Matrix DryDevice::dense_matrix(Count rows, Count columns, std::vector<float> values) {
+  sample();
+  if (std::exchange(values, {}).empty()) unread_bytes_ = 0;
+  return zero_matrix(rows, columns);
 }
 Matrix DryDevice::sparse_matrix(SparseMatrix matrix) {
   return {*this, keep_own(buffer_bytes(matrix))};
@@ -54,9 +61,14 @@ Mailbox DryDevice::mailbox(Count bytes) {
   return {*this, keep({{bytes, on_gpu_ ? bytes : 0}, {}, Mapping::reserved(bytes)})};
 }
 
-void DryDevice::upload(MatrixId /*matrix*/, std::span<const float> values) {
-  sample();
-  if (values.empty()) unread_bytes_ = 0;
+void DryDevice::submit(const Op& operation) {
+  const auto* reshape = std::get_if<op::Reshape>(&operation);
+  if (reshape == nullptr || !reshape->packed) return;
+  Buffer& buffer = buffers_.at(reshape->matrix.id);
+  const Count growth =
+      PackedMatrix::most_bytes({nullptr, reshape->rows, reshape->columns}) - buffer.footprint.host;
+  if (growth > buffer.most_growth)
+    most_growth_ += growth - std::exchange(buffer.most_growth, growth);
 }
 
 }  // namespace halognn

@@ -14,6 +14,7 @@ class ForwardingDevice : public Device {
   [[nodiscard]] Precision precision() const override { return inner_->precision(); }
   [[nodiscard]] bool is_host() const override { return inner_->is_host(); }
   [[nodiscard]] bool shares_edges() const override { return inner_->shares_edges(); }
+  [[nodiscard]] bool packs() const override { return inner_->packs(); }
 
   void upload(MatrixId matrix, std::span<const float> values) override {
     inner_->upload(matrix, values);

@@ -45,6 +45,16 @@ enum class Phase { aggregation, dense, packing };
 
 namespace op {
 
+// Gives a matrix's memory another shape, in which its values are undefined. It takes more memory
+// only if it must. A `packed` matrix, which needs Device::packs(), stores just its non-zeros. Only
+// the operations that say so take one.
+struct Reshape {
+  MatrixId matrix;
+  Count rows = 0;
+  Count columns = 0;
+  bool packed = false;
+};
+
 // output (+)= adjacency * input. Packing is for rows of a few edges, which gather or scatter.
 struct Aggregate {
   AdjacencyId adjacency;
@@ -64,7 +74,7 @@ struct WalkSoftmax {
   SoftmaxWalk<MatrixId, FloatsId, IntegersId> walk;
 };
 
-// output (+)= (factor + added_factor) * input
+// output (+)= (factor + added_factor) * input, which may be packed
 struct CopyColumns {
   MatrixId input;
   Count input_column = 0;
@@ -76,11 +86,13 @@ struct CopyColumns {
   FloatRange added_factor;
 };
 
-// part[i] = whole[rows[i]]
+// part[i] = whole[rows[i]]. A wider part takes them from a multiple of 64 columns on. Here and in
+// the next, both may be packed if the rows are in ascending order.
 struct TakeRows {
   MatrixId whole;
   IntegersId rows;
   MatrixId part;
+  Count first_column = 0;
 };
 
 // whole[rows[i]] += part[i]. The rows all differ.
@@ -134,6 +146,8 @@ struct Linear {
   std::vector<Term> terms;
   MatrixId output;
   Epilogue epilogue;
+  MatrixId addend;  // Only for a packed output.
+  Count first_column = 0;
 };
 
 // A sparse input has no gradient.
@@ -148,13 +162,16 @@ struct LinearGradient {
   MatrixId input_gradient;
   float relu_scale = 0;
   MatrixId addend;
+  bool accumulate = false;
 };
 
-// output = epilogue(input), in place if they are one. Sparse twins take dropout alone.
+// output = epilogue(input), in place if they are one. Sparse twins take dropout alone. Either may
+// be packed, and a packed output may be filled a slab at a time, in order.
 struct Activate {
   MatrixId input;
   MatrixId output;
   Epilogue epilogue;
+  Count first_column = 0;
 };
 
 // Replaces the output of ReLU and dropout by the gradient of their input.
@@ -162,6 +179,10 @@ struct ActivateGradient {
   MatrixId gradient;
   MatrixId activations;
   float relu_scale = 1;
+  // Packed activations stay as they are, and one slab of their gradient goes to this instead.
+  MatrixId packed_result;
+  Count first_column = 0;
+  bool accumulate = false;
 };
 
 using Norm = NormPass<MatrixId, FloatRange, IntegersId>;
@@ -169,6 +190,7 @@ using Nonlinear = NonlinearPass<MatrixId, IntegersId>;
 using Blend = BlendValues<FloatRange>;
 using MultiplyWeights = WeightProduct<FloatRange>;
 
+// The input may be packed.
 struct SumColumns {
   MatrixId input;
   FloatRange sums;
@@ -193,8 +215,10 @@ struct BinaryCrossEntropy {
 
 struct Classify {
   MatrixId logits;
+  Count first_column = 0;
   IntegersId classes;
   FloatsId probabilities;
+  FloatsId largest;
 };
 
 struct AdamStep {
@@ -208,11 +232,11 @@ struct AdamStep {
 }  // namespace op
 
 using Op =
-    std::variant<op::Aggregate, op::WalkMessages, op::WalkSoftmax, op::CopyColumns, op::TakeRows,
-                 op::AddRows, op::ScaleRows, op::MultiplyEntries, op::EncodeRows, op::DecodeRows,
-                 op::Linear, op::LinearGradient, op::Activate, op::ActivateGradient, op::Norm,
-                 op::Nonlinear, op::Blend, op::MultiplyWeights, op::SumColumns, op::CrossEntropy,
-                 op::BinaryCrossEntropy, op::Classify, op::AdamStep>;
+    std::variant<op::Reshape, op::Aggregate, op::WalkMessages, op::WalkSoftmax, op::CopyColumns,
+                 op::TakeRows, op::AddRows, op::ScaleRows, op::MultiplyEntries, op::EncodeRows,
+                 op::DecodeRows, op::Linear, op::LinearGradient, op::Activate, op::ActivateGradient,
+                 op::Norm, op::Nonlinear, op::Blend, op::MultiplyWeights, op::SumColumns,
+                 op::CrossEntropy, op::BinaryCrossEntropy, op::Classify, op::AdamStep>;
 
 inline Phase phase_of(const Op& operation) {
   if (const auto* aggregate = std::get_if<op::Aggregate>(&operation)) return aggregate->phase;

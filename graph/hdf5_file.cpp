@@ -224,9 +224,12 @@ void Hdf5Array::read_values(Count first, Count count, std::span<std::byte> room,
 void Hdf5Array::read_chunk(Count index, std::span<std::byte> room, Element wanted) const {
   const hid_t type = memory_type(wanted, Hdf5Id(H5Dget_type(array_.get())).get());
   const Count first = index * chunk_size_;
+  // The hash is the stronger check, and several times faster than the library's own.
+  const Hdf5Id transfer(H5Pcreate(H5P_DATASET_XFER));
+  if (!hashes_.empty()) H5Pset_edc_check(transfer.get(), H5Z_DISABLE_EDC);
   const herr_t status = on_stretch(
       array_.get(), first, std::min(chunk_size_, size_ - first), [&](hid_t to, hid_t from) {
-        return H5Dread(array_.get(), type, to, from, H5P_DEFAULT, room.data());
+        return H5Dread(array_.get(), type, to, from, transfer.get(), room.data());
       });
   file_.require(
       status >= 0 && (hashes_.empty() || hashes_[index] == Fingerprint().add(room).value()), name_);

@@ -82,8 +82,9 @@ class Hdf5Reader {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] bool has(const std::string& name) const;
 
+  // The result has the capacity for `spare` more values.
   template <class T>
-  [[nodiscard]] std::vector<T> read(const std::string& name) const;
+  [[nodiscard]] std::vector<T> read(const std::string& name, Count spare = 0) const;
 
   [[noreturn]] void reject(const std::string& problem) const;
   // Rejects the file as damaged in the array `name` unless `sound`.
@@ -104,9 +105,11 @@ class Hdf5Array {
 
   [[nodiscard]] Count size() const { return size_; }
   template <class T>
-  [[nodiscard]] std::vector<T> read(Count first, Count count) const {
+  [[nodiscard]] std::vector<T> read(Count first, Count count, Count spare = 0) const {
     file_.require(first >= 0 && count >= 0 && first + count <= size_, name_);
-    std::vector<T> values(count);
+    std::vector<T> values;
+    values.reserve(count + spare);
+    values.resize(count);
     if (count > 0)
       read_values(first, count, std::as_writable_bytes(std::span(values)), element_of<T>());
     return values;
@@ -128,9 +131,9 @@ class Hdf5Array {
 };
 
 template <class T>
-std::vector<T> Hdf5Reader::read(const std::string& name) const {
+std::vector<T> Hdf5Reader::read(const std::string& name, Count spare) const {
   const Hdf5Array array(*this, name);
-  return array.read<T>(0, array.size());
+  return array.read<T>(0, array.size(), spare);
 }
 
 }  // namespace halognn

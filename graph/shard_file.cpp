@@ -41,8 +41,8 @@ void write_block(Hdf5Writer& file, const std::string& name, const WeightedCsr& b
 }
 
 WeightedCsr read_block(const Hdf5Reader& file, const ShardHeader& header, const std::string& name,
-                       Count rows, Count columns) {
-  WeightedCsr block{read_csr<LocalId>(file, name, rows, columns)};
+                       Count rows, Count columns, Count spare = 0) {
+  WeightedCsr block{read_csr<LocalId>(file, name, rows, columns, spare)};
   if (!header.dataset.weighted || block.size() == 0) return block;
   block.weights = file.read<float>(name + "_weights");
   file.require(std::ssize(block.weights) == block.size(), name + "_weights");
@@ -77,7 +77,8 @@ ShardTopology read_topology(const Hdf5Reader& file, const ShardHeader& header) {
   topology.partials = read_replicas(file, "partials", header.parts, owned);
   const Count copies = topology.copies.held();
   const Count partials = topology.partials.held();
-  topology.edges = {read_block(file, header, "owned_to_owned", owned, owned),
+  // A layer may add a loop to each vertex.
+  topology.edges = {read_block(file, header, "owned_to_owned", owned, owned, owned),
                     read_block(file, header, "owned_to_partial", partials, owned),
                     read_block(file, header, "copy_to_owned", owned, copies),
                     read_block(file, header, "copy_to_partial", partials, copies)};

@@ -35,8 +35,9 @@ void write_csr(Hdf5Writer& file, const std::string& name, const BasicCsr<Id>& cs
 }
 
 template <class Id>
-BasicCsr<Id> read_csr(const Hdf5Reader& file, const std::string& name, Count rows, Count columns) {
-  BasicCsr<Id> csr{file.read<Count>(name + "_offsets"), file.read<Id>(name)};
+BasicCsr<Id> read_csr(const Hdf5Reader& file, const std::string& name, Count rows, Count columns,
+                      Count spare = 0) {
+  BasicCsr<Id> csr{file.read<Count>(name + "_offsets"), file.read<Id>(name, spare)};
   file.require(has_shape(csr, rows, columns), name);
   return csr;
 }

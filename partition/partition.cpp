@@ -118,20 +118,4 @@ PartitionReport write_partition(const DatasetFile& dataset, const PartitionOptio
   return report;
 }
 
-Shard whole_shard(const DatasetFile& dataset) {
-  Shard shard;
-  {  // The whole graph goes before the features come.
-    const PartitionOptions options;
-    const Graph graph = dataset.read_graph();
-    const Assignment assignment = assign(graph, options);
-    shard.header = header_for(dataset.summary(), assignment, options.method);
-    const EdgeData edge_data = take_edge_data(deal_edge_data(dataset, assignment)[0]);
-    shard.topology = ShardBuilder(graph, assignment).build(0, edge_data);
-  }
-  NodeData nodes = dataset.read_node_data();
-  nodes.features = collected(dataset.features(), nodes.size());
-  shard.nodes = nodes.select(shard.topology.dataset_rows);
-  return shard;
-}
-
 }  // namespace halognn

@@ -44,7 +44,4 @@ PartitionReport write_partition(const DatasetFile& dataset, const PartitionOptio
                                 const std::filesystem::path& folder, bool replace,
                                 const Notify& notify);
 
-// The one shard of a one-part partition, made in memory.
-Shard whole_shard(const DatasetFile& dataset);
-
 }  // namespace halognn

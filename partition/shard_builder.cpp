@@ -9,16 +9,18 @@
 namespace halognn {
 namespace {
 
-void require_local_ids(const Graph& vertices_of_part) {
-  for (Count part = 0; part < vertices_of_part.rows(); ++part) {
-    if (!std::in_range<LocalId>(vertices_of_part.degree(part))) {
-      throw InputError("part {} would hold {} vertices, over the limit of {}; use more parts", part,
-                       vertices_of_part.degree(part), std::numeric_limits<LocalId>::max());
-    }
-  }
+void require_all_local_ids(const Graph& vertices_of_part) {
+  for (Count part = 0; part < vertices_of_part.rows(); ++part)
+    require_local_ids(part, vertices_of_part.degree(part));
 }
 
 }  // namespace
+
+void require_local_ids(Count part, Count vertices) {
+  if (std::in_range<LocalId>(vertices)) return;
+  throw InputError("part {} would hold {} vertices, over the limit of {}; use more parts", part,
+                   vertices, std::numeric_limits<LocalId>::max());
+}
 
 ShardBuilder::ShardBuilder(const Graph& graph, const Assignment& assignment)
     : graph_(graph),
@@ -30,7 +32,7 @@ ShardBuilder::ShardBuilder(const Graph& graph, const Assignment& assignment)
   owned_ = group_by_row<PackedId>(assignment.parts, [&](auto emit) {
     for (const PackedId vertex : order) emit(owners[vertex], vertex);
   });
-  require_local_ids(owned_);
+  require_all_local_ids(owned_);
   for (Count part = 0; part < assignment.parts; ++part) {
     LocalId next = 0;
     for (const GlobalId vertex : owned_[part]) local_ids_[vertex] = next++;
@@ -68,7 +70,7 @@ ShardBuilder::ReplicaTable ShardBuilder::tabulate(std::vector<std::vector<Packed
     table.held.end_row();
     vertices = std::vector<PackedId>();
   }
-  require_local_ids(table.held);
+  require_all_local_ids(table.held);
   table.lent = group_by_row<std::pair<PartId, LocalId>>(assignment_.parts, [&](auto emit) {
     table.held.for_each([&](Count holder, GlobalId vertex) {
       emit(assignment_.owners[vertex], {narrow<PartId>(holder), local_ids_[vertex]});
@@ -89,7 +91,7 @@ Replicas ShardBuilder::replicas_of(const ReplicaTable& table, PartId part) const
 }
 
 // Repeated edges keep their order.
-void ShardBuilder::Block::sort_rows() {
+void NumberedEdges::sort_rows() {
   if (numbers.empty()) return edges.sort_rows();
 #pragma omp parallel for schedule(dynamic, 256)
   for (Count row = 0; row < edges.rows(); ++row) {
@@ -100,6 +102,11 @@ void ShardBuilder::Block::sort_rows() {
     for (Count at = edges.offsets[row]; at < edges.offsets[row + 1]; ++at)
       std::tie(edges.entries[at], numbers[at]) = sorted[at - edges.offsets[row]];
   }
+}
+
+WeightedCsr NumberedEdges::with_data(const EdgeData& given, EdgeData& rest) && {
+  for (const Count edge : numbers) rest.append(given, edge);
+  return {std::move(edges), std::exchange(rest.weights, {})};
 }
 
 template <class Visit>
@@ -120,10 +127,10 @@ void ShardBuilder::for_each_source(PartId part, GlobalId destination, Visit visi
   }
 }
 
-std::array<ShardBuilder::Block, 2> ShardBuilder::blocks_into(PartId part,
-                                                             std::span<const PackedId> destinations,
-                                                             bool has_data) const {
-  std::array<Block, 2> blocks;
+std::array<NumberedEdges, 2> ShardBuilder::blocks_into(PartId part,
+                                                       std::span<const PackedId> destinations,
+                                                       bool has_data) const {
+  std::array<NumberedEdges, 2> blocks;
   // Calls visit(block, row, place in the row, local source, place in the data), for several rows at
   // once.
   const auto for_each_edge = [&](auto visit) {
@@ -143,20 +150,19 @@ std::array<ShardBuilder::Block, 2> ShardBuilder::blocks_into(PartId part,
       }
     });
   };
-  for (Block& block : blocks) block.edges.offsets.assign(destinations.size() + 1, 0);
-  for_each_edge([](Block& block, Count row, Count place, LocalId /*source*/, Count /*edge*/) {
-    block.edges.offsets[row + 1] = place + 1;
-  });
+  for (NumberedEdges& block : blocks) block.edges.offsets.assign(destinations.size() + 1, 0);
+  for_each_edge([](NumberedEdges& block, Count row, Count place, LocalId /*source*/,
+                   Count /*edge*/) { block.edges.offsets[row + 1] = place + 1; });
   for (auto& [edges, numbers] : blocks) {
     std::partial_sum(edges.offsets.begin(), edges.offsets.end(), edges.offsets.begin());
     edges.entries.resize(edges.size());
     if (has_data) numbers.resize(edges.size());
   }
-  for_each_edge([&](Block& block, Count row, Count place, LocalId source, Count edge) {
+  for_each_edge([&](NumberedEdges& block, Count row, Count place, LocalId source, Count edge) {
     block.edges.entries[block.edges.offsets[row] + place] = source;
     if (has_data) block.numbers[block.edges.offsets[row] + place] = edge;
   });
-  for (Block& block : blocks) block.sort_rows();
+  for (NumberedEdges& block : blocks) block.sort_rows();
   return blocks;
 }
 
@@ -187,9 +193,8 @@ ShardTopology ShardBuilder::build(PartId part, const EdgeData& edge_data) {
   auto [owned_to_partial, copy_to_partial] = blocks_into(part, partials_.held[part], has_data);
 
   topology.edge_data.features.columns = edge_data.features.columns;
-  const auto with_data = [&](Block& block) {
-    for (const Count edge : block.numbers) topology.edge_data.append(edge_data, edge);
-    return WeightedCsr{std::move(block.edges), std::exchange(topology.edge_data.weights, {})};
+  const auto with_data = [&](NumberedEdges& block) {
+    return std::move(block).with_data(edge_data, topology.edge_data);
   };
   topology.edges = {with_data(owned_to_owned), with_data(owned_to_partial),
                     with_data(copy_to_owned), with_data(copy_to_partial)};

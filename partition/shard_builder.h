@@ -6,6 +6,18 @@
 
 namespace halognn {
 
+// If the edges have data, `numbers` has each entry's place in it.
+struct NumberedEdges {
+  Csr edges;
+  std::vector<Count> numbers;
+
+  void sort_rows();
+  // The result has the weights. The edges' other data is added to `rest`.
+  WeightedCsr with_data(const EdgeData& given, EdgeData& rest) &&;
+};
+
+void require_local_ids(Count part, Count vertices);
+
 // Keeps references to its arguments. Shards are built one at a time, to bound memory.
 class ShardBuilder {
  public:
@@ -27,20 +39,13 @@ class ShardBuilder {
 
   [[nodiscard]] ReplicaTable tabulate(std::vector<std::vector<PackedId>> held) const;
   [[nodiscard]] Replicas replicas_of(const ReplicaTable& table, PartId part) const;
-  // If the edges have data, `numbers` gets each entry's place in it.
-  struct Block {
-    Csr edges;
-    std::vector<Count> numbers;
-
-    void sort_rows();
-  };
   // Calls visit(source number) for the edges into `destination` that are at home in the part.
   template <class Visit>
   void for_each_source(PartId part, GlobalId destination, Visit visit) const;
   // The edges from owned vertices, and those from copies.
-  [[nodiscard]] std::array<Block, 2> blocks_into(PartId part,
-                                                 std::span<const PackedId> destinations,
-                                                 bool has_data) const;
+  [[nodiscard]] std::array<NumberedEdges, 2> blocks_into(PartId part,
+                                                         std::span<const PackedId> destinations,
+                                                         bool has_data) const;
   void find_data_starts(PartId part);
 
   const Graph& graph_;

@@ -19,6 +19,7 @@ Model read_fitting_model(const ApplyOptions& options, Count rank_count, const No
 
 AppliedModel::AppliedModel(Communicator& ranks, Model model, const ApplyOptions& options,
                            const std::filesystem::path& scratch_parent, const Notify& notify,
+                           bool gives_embeddings,
                            const std::function<void(const Model&, Shard&)>& adjust)
     : ranks_(ranks),
       model_(std::move(model)),
@@ -30,18 +31,18 @@ AppliedModel::AppliedModel(Communicator& ranks, Model model, const ApplyOptions&
       scratch.emplace(scratch_parent);
   });
   Shard shard = load_shard(ranks, options.source, scratch ? scratch->path() / "parts" : "",
-                           EarlierParts::keep, notify);
+                           EarlierParts::keep, VertexOrder::as_given, notify);
   scratch.reset();
   meet_data(ranks, model_, shard, notify);
   if (adjust) adjust(model_, shard);
   graph_.emplace(*compute_.device, ranks, std::move(shard), use_by(model_.architecture));
-  placed_.emplace(*graph_, model_.architecture);
+  placed_.emplace(*graph_, model_.architecture, ModelUse{.gives_embeddings = gives_embeddings});
   placed_->runner().set_weights(scatter_weights(ranks, model_.architecture, graph_->dataset_rows(),
                                                 std::move(model_.weights)));
 }
 
-Classification AppliedModel::classify() {
-  Classification result = placed_->classify();
+Classification AppliedModel::classify(bool gives_logits) {
+  Classification result = placed_->classify({gives_logits});
   ranks_.together([&] {
     const std::vector<float>& all = result.probabilities;
     const Count vertex =
@@ -53,10 +54,6 @@ Classification AppliedModel::classify() {
         quote(graph_->id_of(vertex)));
   });
   return result;
-}
-
-std::vector<float> AppliedModel::logits() {
-  return placed_->download(placed_->runner().logits(), model_.architecture.classes());
 }
 
 }  // namespace halognn

@@ -23,15 +23,13 @@ class AppliedModel {
   // `scratch_parent`. `adjust` sees each shard once it is the model's input.
   AppliedModel(Communicator& ranks, Model model, const ApplyOptions& options,
                const std::filesystem::path& scratch_parent, const Notify& notify,
-               const std::function<void(const Model&, Shard&)>& adjust = {});
+               bool gives_embeddings, const std::function<void(const Model&, Shard&)>& adjust = {});
 
   [[nodiscard]] const Model& model() const { return model_; }
   [[nodiscard]] const PlacedGraph& graph() const { return *graph_; }
   [[nodiscard]] PlacedModel& placed() { return *placed_; }
   // Collective. Refuses outputs that are not finite.
-  Classification classify();
-  // The logits that this rank's vertices got in that pass.
-  [[nodiscard]] std::vector<float> logits();
+  Classification classify(bool gives_logits);
 
  private:
   Communicator& ranks_;

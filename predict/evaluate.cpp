@@ -98,16 +98,15 @@ ModelScores evaluate_model(Communicator& ranks, const ApplyOptions& options, con
       notify(fmt::format(
           "{} held-out node(s) count as training nodes, since the model learnt from them", moved));
   };
-  AppliedModel applied(ranks, std::move(saved), options, ".", notify, adjust);
+  AppliedModel applied(ranks, std::move(saved), options, ".", notify, false, adjust);
   const Model& model = applied.model();
   const NodeData& nodes = applied.graph().nodes();
-  const Classification predicted = applied.classify();
-  const std::vector<float> own_logits = applied.logits();
+  const Classification predicted = applied.classify(true);
 
   ModelScores scores{applied.graph().dataset().class_names};
   const Count classes = std::ssize(scores.class_names);
   const std::vector<float> logits =
-      widened_logits(own_logits, model.architecture.classes(), classes);
+      widened_logits(predicted.logits, model.architecture.classes(), classes);
   const auto add = [&](const char* name, Split split) {
     SplitScores own = task_of(model).score(
         ranks, nodes, split, {classes, predicted.classes, predicted.probabilities, logits},
@@ -119,7 +118,7 @@ ModelScores evaluate_model(Communicator& ranks, const ApplyOptions& options, con
   add(has_splits ? "valid" : "all", Split::valid);
   if (has_splits) add("test", Split::test);
   if (const auto positive = positive_class_of(model))
-    scores.thresholds = thresholds_on_validation(ranks, nodes, own_logits, *positive);
+    scores.thresholds = thresholds_on_validation(ranks, nodes, predicted.logits, *positive);
   return scores;
 }
 

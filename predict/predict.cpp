@@ -81,33 +81,31 @@ class RootOutput {
   bool is_table_ = false;
 };
 
-void write_table(Communicator& ranks, const RootOutput& output, AppliedModel& applied,
-                 const TableForm& form) {
-  const Classification result = applied.classify();
+// Returns the logits if they are wanted.
+std::vector<float> write_table(Communicator& ranks, const RootOutput& output, AppliedModel& applied,
+                               const TableForm& form, bool gives_logits) {
   const Model& model = applied.model();
   PredictionColumns columns;
-  ranks.together([&] {
-    columns = task_of(model).columns(model, form);
-    if (ranks.is_root()) output.sink()("id," + columns.header + '\n');
-  });
-  const std::vector<float> logits = columns.numbers > 0 ? applied.logits() : std::vector<float>();
-  const Outputs outputs{model.architecture.classes(), result.classes, result.probabilities, logits};
+  ranks.together([&] { columns = task_of(model).columns(model, form); });
+  Classification result = applied.classify(gives_logits || columns.numbers > 0);
+  ranks.on_root([&] { output.sink()("id," + columns.header + '\n'); });
+  const Outputs outputs{model.architecture.classes(), result.classes, result.probabilities,
+                        result.logits};
   const PlacedGraph& graph = applied.graph();
   const auto line = [&](LocalId vertex) {
     return fmt::format("{},{}\n", form.cell(graph.id_of(vertex)), columns.cells(outputs, vertex));
   };
   write_in_dataset_order(ranks, output.sink(), graph.dataset_rows(), graph.dataset().nodes,
                          rows_per_round(columns.numbers), line);
+  return std::move(result.logits);
 }
 
 // A table gets the ids, and a column of each name.
-void write_matrix(Communicator& ranks, const RootOutput& output, const PlacedModel& placed,
-                  MatrixId matrix, const std::vector<std::string>& names, const TableForm& form) {
-  if (!ranks.root_decides(output.sink() != nullptr)) return;
+void write_matrix(Communicator& ranks, const RootOutput& output, const PlacedGraph& graph,
+                  const std::vector<float>& values, const std::vector<std::string>& names,
+                  const TableForm& form) {
   const bool is_table = ranks.root_decides(output.is_table());
   const Count columns = std::ssize(names);
-  const PlacedGraph& graph = placed.graph();
-  const std::vector<float> values = placed.download(matrix, columns);
   ranks.on_root([&] {
     std::string header = "id";
     for (const std::string& name : names) header += ',' + form.cell(name);
@@ -145,19 +143,22 @@ Count predict(Communicator& ranks, const PredictOptions& options, const Notify& 
   });
   // Only the root's flags say what is written.
   const TableForm form = ranks.all_gather(options.form)[0];
+  const bool gives_logits = ranks.root_decides(logits.sink() != nullptr);
+  const bool gives_embeddings = ranks.root_decides(embeddings.sink() != nullptr);
   AppliedModel applied(ranks, std::move(saved), options, fs::absolute(options.output).parent_path(),
-                       notify);
+                       notify, gives_embeddings);
   const Architecture& architecture = applied.model().architecture;
-  PlacedModel& placed = applied.placed();
-  write_table(ranks, classes, applied, form);
-  write_matrix(ranks, logits, placed, placed.runner().logits(),
-               prefixed("logit_", applied.model().class_names), form);
-  write_matrix(
-      ranks, embeddings, placed, placed.runner().embeddings(),
-      prefixed("embedding_", numbered_names(architecture.depth() > 1
-                                                ? architecture.inputs_of(architecture.depth() - 1)
-                                                : 0)),
-      form);
+  if (const std::vector<float> values = write_table(ranks, classes, applied, form, gives_logits);
+      gives_logits) {
+    write_matrix(ranks, logits, applied.graph(), values,
+                 prefixed("logit_", applied.model().class_names), form);
+  }
+  if (gives_embeddings) {
+    write_matrix(
+        ranks, embeddings, applied.graph(), applied.placed().embeddings(),
+        prefixed("embedding_", numbered_names(architecture.inputs_of(architecture.depth() - 1))),
+        form);
+  }
   ranks.on_root([&] {
     std::vector files{embeddings.close(), logits.close(), classes.close()};
     std::erase(files, nullptr);

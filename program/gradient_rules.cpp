@@ -1,5 +1,6 @@
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
+#include "program/gradient_totals.h"
 #include "program/rules.h"
 
 namespace halognn {
@@ -10,17 +11,18 @@ namespace {
 class BackwardPass {
  public:
   explicit BackwardPass(PlanWriter& writer)
-      : out_(writer), program_(writer.program), readers_(program_.readers()) {
-    for (Value value{0}; value.node < std::ssize(program_.nodes); ++value.node)
-      totals_.push_back(out_.total_for(value));
-  }
+      : out_(writer),
+        program_(writer.program),
+        readers_(program_.readers()),
+        only_normalised_(only_normalised(program_)),
+        totals_(writer) {}
 
   void write() {
     const BufferId logits = out_.own(out_[program_.output()]);
     out_.add("loss, and its gradient", {}, {logits},
              [=](StepContext& on) { on.find_loss(on[logits]); });
     out_.add_buffer(total(program_.output()), logits);
-    complete(program_.output());
+    totals_.complete(program_.output());
     self_ = program_.output();
     for (out_.layer = program_.depth() - 1; out_.layer >= 0; --out_.layer) {
       if (out_.layer == 0) {
@@ -30,7 +32,7 @@ class BackwardPass {
       }
       for (; self_ && program_[self_].layer == out_.layer; --self_.node) write_node();
       // The marker above relies on a layer's parameters having their gradients by its end.
-      while (!waiting_.empty()) run_products(waiting_.begin()->first, false);
+      totals_.add_all_waiting();
       write_derived_gradients();
     }
   }
@@ -46,32 +48,38 @@ class BackwardPass {
       } else if (learns(term.input) && term.is_copy()) {
         out_.add_copy(total(term.input), gradient_, term, Way::backward);
       } else if (learns(term.input)) {
-        out_.add_sums(total(term.input), gradient_, term.sums, Way::backward);
+        out_.add_sums(total(term.input), dense_gradient(), term.sums, Way::backward);
       }
     }
   }
 
+  void operator()(const node::Take& take) { totals_.add_part(take.input, gradient_); }
+
   void operator()(const node::Activate& activate) {
     const Finish finish = program_[self_].finish;
-    const BufferId given = gradient_;
-    BufferId found = given;  // complete() has already taken it back through ReLU.
+    const Vertices vertices = program_[self_].rows.vertices;
+    const BufferId given = dense_gradient();
+    BufferId found = given;  // It has already gone back through ReLU.
     if (finish.activation == Nonlinearity::none) {
       found = out_.like(given);
-      out_.add("gradient of dropout", {given}, {found},
-               [=](StepContext& on) {
-                 on.submit(op::Activate{
-                     on[given], on[found], {{}, on.activation(finish), on.dataset_rows}});
-               })
+      out_.add(
+              "gradient of dropout", {given}, {found},
+              [=](StepContext& on) {
+                on.submit(op::Activate{on[given],
+                                       on[found],
+                                       {{}, on.activation(finish), on.rows_for(finish, vertices)}});
+              })
           .reusable = given;
     } else if (finish.activation != Nonlinearity::relu) {
       // The slope cannot be told from the output, so this needs the input, and draws the dropout
       // again.
       found = out_.own(out_[activate.input]);
-      out_.add(fmt::format("gradient of {}", name_of(finish.activation)), {given}, {found},
-               [=](StepContext& on) {
-                 on.submit(op::Nonlinear{finish.activation, true, on[found], on[given],
-                                         on.activation(finish).dropout, on.dataset_rows});
-               });
+      out_.add(
+          fmt::format("gradient of {}", name_of(finish.activation)), {given}, {found},
+          [=](StepContext& on) {
+            on.submit(op::Nonlinear{finish.activation, true, on[found], on[given],
+                                    on.activation(finish).dropout, on.rows_for(finish, vertices)});
+          });
     }
     out_.add_buffer(total(activate.input), found);
   }
@@ -100,19 +108,28 @@ class BackwardPass {
       pass.output = on[given];
       return pass;
     };
+    const auto add_sums = [=](StepContext& on, op::Norm& pass) {
+      pass.sums = on.gradient(norm.weight);
+      pass.bias_sums = on.gradient(norm.bias);
+    };
     const BufferId input = out_[norm.input];
-    out_.add(fmt::format("gradients of {} and its bias", out_.name(norm.weight)),
-             {gradient_, input}, {}, [=](StepContext& on) {
-               op::Norm pass = operands(on, NormStep::weight_gradient, input);
-               pass.sums = on.gradient(norm.weight);
-               on.submit(op::SumColumns{pass.output, on.gradient(norm.bias)});
-               on.submit(pass);
-             });
+    const std::string weights = out_.name(norm.weight) + " and its bias";
+    if (!norm.by_row || !learns(norm.input)) {
+      out_.add("gradients of " + weights, {gradient_, input}, {}, [=](StepContext& on) {
+        op::Norm pass = operands(on, NormStep::weight_gradient, input);
+        add_sums(on, pass);
+        on.submit(pass);
+      });
+    }
     if (!learns(norm.input)) return;
     const BufferId found = out_.own(input);
+    const Weights input_bias = bias_found_by_norm(norm.input);
     const auto run = [=, self = self_](StepContext& on) {
       op::Norm pass = operands(on, NormStep::input_gradient, found);
-      if (!norm.by_row) {
+      pass.input_sums = on.gradient(input_bias);
+      if (norm.by_row) {
+        add_sums(on, pass);
+      } else {
         const FloatsId means = on.nodes.at(self).arrays[gradient_means];
         pass.mean_gradients = {means, 0, width};
         pass.mean_products = {means, width, width};
@@ -122,8 +139,10 @@ class BackwardPass {
       }
       on.submit(pass);
     };
-    out_.add("gradient of the norm's input", {gradient_}, {found}, run).is_collective =
-        !norm.by_row;
+    out_.add(fmt::format("gradient of the norm's input{}{}", norm.by_row ? ", of " + weights : "",
+                         input_bias ? ", and of " + out_.name(input_bias) : ""),
+             {gradient_}, {found}, run)
+        .is_collective = !norm.by_row;
     out_.add_buffer(total(norm.input), found);
   }
 
@@ -168,14 +187,11 @@ class BackwardPass {
   }
 
  private:
-  // The gradient of a product's result, which has yet to go back through the weights.
-  struct Product {
-    BufferId gradient;
-    Weights weights;
-  };
-
   [[nodiscard]] bool learns(Value value) const { return value && program_[value].learns; }
-  Total& total(Value value) { return totals_[value.node]; }
+  Total& total(Value value) { return totals_[value]; }
+  BufferId dense_gradient() {
+    return gradient_ = out_.columns_of(gradient_, {0, program_[self_].width});
+  }
 
   void write_node() {
     if (!learns(self_)) return;
@@ -183,85 +199,54 @@ class BackwardPass {
     std::visit(*this, program_[self_].operation);
     const std::vector<Value> inputs = program_[self_].inputs();
     for (const Value input : std::set(inputs.begin(), inputs.end())) {
-      if (!learns(input) || readers_[input.node].front() == self_) complete(input);
+      if (!learns(input) || readers_[input.node].front() == self_) totals_.complete(input);
     }
-  }
-
-  // ReLU's output is its own mask, and it covers the dropout that follows too. Zero means no mask.
-  // A part of a gradient may be masked early, to skip work, but it is scaled only once.
-  [[nodiscard]] float relu_scale(Value value, bool is_complete) const {
-    const Finish& finish = program_[value].finish;
-    if (finish.activation != Nonlinearity::relu) return 0;
-    return is_complete ? Dropout{finish.dropout}.kept_scale() : 1;
-  }
-
-  // Once every reader has added its part, this takes the total back through ReLU.
-  void complete(Value value) {
-    if (waiting_.contains(value)) return run_products(value, true);
-    const float scale = relu_scale(value, true);
-    if (scale == 0 || !learns(value)) return;
-    const BufferId given = total(value).buffer;
-    const BufferId found = total(value).buffer = out_.own(out_[value]);
-    out_.add("gradient of relu", {given}, {found}, [=](StepContext& on) {
-      on.submit(op::ActivateGradient{on[given], on[found], scale});
-    });
-  }
-
-  // The products that read one value wait for each other, so that one pass over it serves them all.
-  // Each holds a buffer meanwhile.
-  void wait_for_others(Value input, const Product& product) {
-    constexpr std::size_t most_waiting = 3;
-    if (waiting_[input].size() == most_waiting) run_products(input, false);
-    waiting_[input].push_back(product);
-  }
-
-  void run_products(Value value, bool is_complete) {
-    Total& sum = total(value);
-    const BufferId found = products_gradient(value, out_[value], waiting_.extract(value).mapped(),
-                                             sum.buffer, is_complete);
-    if (found) sum = {sum.rows, sum.width, found, sum.width};
-  }
-
-  // `input` holds the value, or some of its rows. Returns their gradient, if the value has one.
-  BufferId products_gradient(Value value, BufferId input, const std::vector<Product>& products,
-                             BufferId addend, bool is_complete) {
-    std::vector<BufferId> reads{input, addend};
-    std::vector<std::string> names;
-    for (const Product& product : products) {
-      reads.push_back(product.gradient);
-      names.push_back(out_.name(product.weights));
-    }
-    const BufferId found = learns(value) ? out_.like(input) : BufferId{};
-    const float scale = found ? relu_scale(value, is_complete) : 0;
-    const auto run = [=](StepContext& on) {
-      op::LinearGradient job{on[input], {}, on[found], scale, on[addend]};
-      for (const auto& [gradient, weights] : products)
-        job.terms.push_back({on[gradient], on.values(weights), on.gradient(weights)});
-      on.submit(job);
-    };
-    out_.add(fmt::format("gradient of {}{}{}", fmt::join(names, " and "),
-                         found ? ", and of the input" : "", scale != 0 ? " through relu" : ""),
-             reads, {found}, run)
-        .reusable = input;
-    return found;
   }
 
   void write_product_gradient(const node::Term& term) {
-    if (term.sums.empty()) return wait_for_others(term.input, {gradient_, term.weights});
+    if (term.first_sum)
+      return totals_.add_through_sum(term.input, *term.first_sum, {gradient_, term.weights});
+    if (term.sums.empty()) return totals_.add_later(term.input, {gradient_, term.weights});
+    if (program_[self_].in_slabs) return write_slab_gradients(term);
     const std::optional<RowSet> fewer = out_.fewer_rows(term);
-    Total spread{fewer.value_or(RowSet{}), program_[self_].width};
-    out_.add_sums(spread, fewer ? out_.take_rows(gradient_, *fewer) : gradient_, term.sums,
-                  Way::backward);
-    if (!fewer) return wait_for_others(term.input, {spread.buffer, term.weights});
+    const BufferId given = dense_gradient();
+    Total spread{fewer.value_or(program_[term.input].rows), program_[self_].width};
+    out_.add_sums(spread, fewer ? out_.take_rows(given, *fewer) : given, term.sums, Way::backward);
+    if (!fewer) return totals_.add_later(term.input, {spread.buffer, term.weights});
     if (program_[term.input].sparse) {
       Total whole = out_.total_for(self_);
       out_.add_rows(whole, spread.buffer);
-      products_gradient(term.input, out_[term.input], {{whole.buffer, term.weights}}, {}, false);
+      totals_.add_now(term.input, {whole.buffer, term.weights});
     } else if (const BufferId part =
-                   products_gradient(term.input, out_.take_rows(out_[term.input], *fewer),
-                                     {{spread.buffer, term.weights}}, {}, false)) {
+                   totals_.gradient_of_rows(term.input, out_.take_rows(out_[term.input], *fewer),
+                                            {spread.buffer, term.weights})) {
       out_.add_rows(total(term.input), part);
     }
+  }
+
+  // Across ranks a slab's products wait for the next slab's sum, whose rows travel meanwhile.
+  void write_slab_gradients(const node::Term& term) {
+    std::optional<ProductGradient> waiting;
+    const auto run_waiting = [&] {
+      if (waiting) totals_.add_now(term.input, *waiting);
+      waiting.reset();
+    };
+    for (const Columns& slab : slabs_of(program_[self_].width)) {
+      if (!out_.facts.has_peers) run_waiting();
+      Total spread{program_[term.input].rows, slab.width};
+      out_.add_sums(spread, out_.columns_of(gradient_, slab), term.sums, Way::backward);
+      run_waiting();
+      waiting = {spread.buffer, term.weights.for_outputs(slab.first, slab.width)};
+    }
+    run_waiting();
+  }
+
+  // A layer norm sums the gradient of its input as it finds it, which is that of the input's bias.
+  [[nodiscard]] Weights bias_found_by_norm(Value value) const {
+    const auto* total = std::get_if<node::Combine>(&program_[value].operation);
+    if (total == nullptr || total->biases.empty() || !only_normalised_.contains(value)) return {};
+    const auto& norm = std::get<node::Normalise>(program_[readers_[value.node][0]].operation);
+    return norm.by_row ? total->biases[0] : Weights{};
   }
 
   // Batch norm subtracts the mean, and with it a bias that was added just before. The true gradient
@@ -277,15 +262,20 @@ class BackwardPass {
 
   void write_bias_gradients(const std::vector<Weights>& biases) {
     if (biases.empty()) return;
-    const BufferId given = is_cancelled_by_batch_norm() ? BufferId{} : gradient_;
-    out_.add(fmt::format("{} of {}", given ? "gradient" : "zero gradient", out_.name(biases[0])),
-             {given}, {}, [=](StepContext& on) {
-               const FloatRange first = on.gradient(biases[0]);
-               given ? on.submit(op::SumColumns{on[given], first})
-                     : on.submit(op::Blend{on.values(biases[0]), first, first.size, 0});
-               for (const Weights& bias : std::span(biases).subspan(1))
-                 on.submit(op::Blend{first, on.gradient(bias), first.size});
-             });
+    if (!bias_found_by_norm(self_)) {
+      const BufferId given = is_cancelled_by_batch_norm() ? BufferId{} : gradient_;
+      out_.add(fmt::format("{} of {}", given ? "gradient" : "zero gradient", out_.name(biases[0])),
+               {given}, {}, [=](StepContext& on) {
+                 const FloatRange first = on.gradient(biases[0]);
+                 given ? on.submit(op::SumColumns{on[given], first})
+                       : on.submit(op::Blend{on.values(biases[0]), first, first.size, 0});
+               });
+    }
+    for (const Weights& bias : std::span(biases).subspan(1)) {
+      out_.add("the same gradient for " + out_.name(bias), {}, {}, [=](StepContext& on) {
+        on.submit(op::Blend{on.gradient(biases[0]), on.gradient(bias), on.gradient(bias).size});
+      });
+    }
   }
 
   void write_derived_gradients() {
@@ -317,8 +307,8 @@ class BackwardPass {
   PlanWriter& out_;
   const Program& program_;
   std::vector<std::vector<Value>> readers_;
-  std::vector<Total> totals_;  // Each value's gradient, as far as it has been found.
-  std::map<Value, std::vector<Product>> waiting_;
+  std::set<Value> only_normalised_;
+  GradientTotals totals_;
   Value self_;         // The node that is being visited.
   BufferId gradient_;  // Its gradient, which has been taken back through its ReLU if it has one.
 };

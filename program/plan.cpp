@@ -23,14 +23,36 @@ std::vector<Value> kept_values(const Program& program, const std::vector<Value>&
   return {kept.begin(), kept.end()};
 }
 
+// Rows travel until a step needs them, or another exchange starts.
+void place_arrivals(Plan& plan) {
+  std::optional<Step> waiting;
+  for (Step& step : std::exchange(plan.steps, {})) {
+    const auto uses = [&](BufferId id) {
+      return std::ranges::count(step.reads, id) + std::ranges::count(step.writes, id) > 0;
+    };
+    if (waiting && (step.is_collective || uses(waiting->writes[0]))) {
+      plan.steps.push_back(std::move(*waiting));
+      waiting.reset();
+    }
+    if (step.arrival) {
+      waiting = {.text = "add the rows that arrive",
+                 .writes = {step.writes[0]},
+                 .run = step.arrival,
+                 .is_collective = true,
+                 .layer = step.layer};
+    }
+    plan.steps.push_back(std::move(step));
+  }
+  if (waiting) plan.steps.push_back(std::move(*waiting));
+}
+
 Plan plan_for(Purpose purpose, const Program& program, const PlanFacts& facts,
-              const std::vector<Value>& results, std::vector<Slot> slots = {}) {
+              const std::vector<Value>& results) {
   PlanWriter writer(program, facts, purpose);
   write_forward_pass(writer);
   if (purpose == Purpose::training) write_backward_pass(writer);
   for (const Value value : results) writer.plan.results.emplace_back(value, writer[value]);
-  writer.plan.slots = std::move(slots);
-  assign_slots(writer.plan, facts.rows);
+  place_arrivals(writer.plan);
   return std::move(writer.plan);
 }
 
@@ -51,36 +73,36 @@ std::uint64_t Plans::fingerprint() const {
   return hash.value();
 }
 
-Plans plans_of(Program program, const PlanFacts& facts) {
-  std::vector<Value> results{program.output()};
-  if (!facts.trains && program.depth() > 1) results.push_back(program.stages[program.depth() - 1]);
-  Plans plans{.kept = kept_values(program, results)};
+Plans plans_of(const Programs& programs, const PlanFacts& facts) {
+  const Program& program = programs.main();
+  std::vector<Value> results;
+  if (const Value embeddings = program.embeddings(); embeddings && facts.gives_embeddings)
+    results.push_back(embeddings);
+  Plans plans{.program = program, .kept = kept_values(program, results)};
   std::vector<Value> constants = plans.kept;
   std::erase_if(constants, [&](Value value) { return !program[value].constant; });
   plans.setup = plan_for(Purpose::setup, program, facts, constants);
-  if (facts.trains) plans.training = plan_for(Purpose::training, program, facts, {});
-  plans.exact = plan_for(Purpose::exact, program, facts, results, plans.training.slots);
-  plans.program = std::move(program);
+  if (programs.training)
+    plans.training = plan_for(Purpose::training, *programs.training, facts, {});
+  if (programs.exact) plans.exact = plan_for(Purpose::exact, *programs.exact, facts, results);
+  plans.setup_slots = assign_slots({&plans.setup}, facts);
+  plans.slots = assign_slots({&plans.training, &plans.exact}, facts);
   return plans;
 }
 
 PlannedBytes bytes_of(const Plans& plans, const PlanFacts& facts,
-                      const std::vector<Parameter>& parameters, Precision precision) {
+                      const std::vector<Parameter>& parameters) {
   // Training adds gradients, two moments, and two copies on the host.
   const double bytes_a_weight = sizeof(float) * (facts.trains ? 6 : 2);
-  const auto bytes_in = [&](const std::vector<Slot>& slots) {
-    double sum = 0;
-    for (const auto& [rows, width] : slots)
-      sum += static_cast<double>(rows) * static_cast<double>(matrix_bytes(1, width, precision));
-    return sum;
-  };
   const auto dense_bytes = [&](Value value) {
     const Node& made = plans.program[value];
-    return made.sparse ? 0 : bytes_in({{facts.rows(made.rows), made.width}});
+    const auto row_bytes = static_cast<double>(matrix_bytes(1, made.width, facts.precision));
+    return made.sparse ? 0 : static_cast<double>(facts.rows(made.rows)) * row_bytes;
   };
-  PlannedBytes bytes{.slots = bytes_in(plans.exact.slots),
-                     .opened = sizeof(float) * plans.main().opened_floats,
-                     .setup = bytes_in(plans.setup.slots)};
+  PlannedBytes bytes{
+      .slots = std::accumulate(plans.slots.begin(), plans.slots.end(), 0.0),
+      .opened = sizeof(float) * (plans.training.opened_floats + plans.exact.opened_floats),
+      .setup = std::accumulate(plans.setup_slots.begin(), plans.setup_slots.end(), 0.0)};
   for (const Value value : plans.kept) bytes.kept += dense_bytes(value);
   for (const PlannedBuffer& buffer : plans.setup.buffers)
     bytes.setup += buffer.kept ? dense_bytes(buffer.kept) : 0;

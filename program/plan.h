@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <set>
 
 #include "base/precision.h"
@@ -24,8 +25,10 @@ struct BufferId {
 struct PlannedBuffer {
   RowSet rows;
   Count width = 0;
-  Value kept;  // If set, the buffer outlasts every pass, and has no slot.
+  Value kept;                     // If set, the buffer outlasts every pass, and has no slot.
+  std::optional<double> density;  // If set, it is packed, and this share should be non-zero.
   Count slot = -1;
+  Count row_count = 0;  // On this rank. It is set with the slot.
 };
 
 struct Step {
@@ -39,20 +42,16 @@ struct Step {
   bool is_copy = false;  // It is skipped if it does take that slot.
   bool is_collective = false;
   Count layer = 0;
-};
-
-struct Slot {
-  Count rows = 0;
-  Count width = 0;
-
-  auto operator<=>(const Slot&) const = default;  // NOLINT(modernize-use-nullptr)
+  // If set, this completes the first write with the rows of other ranks, as late as it can.
+  std::function<void(StepContext&)> arrival;
+  std::vector<BufferId> starts;  // The writes that take over a slot, and so give it their shape.
 };
 
 struct Plan {
   std::vector<PlannedBuffer> buffers;
   std::vector<Step> steps;
   std::vector<std::pair<Value, BufferId>> results;  // They hold their slots to the end.
-  std::vector<Slot> slots;
+  std::set<std::pair<SumRule, Reach>> reaches;  // The ranks must plan these before it is opened.
   // These make what the steps keep between passes, such as the buffers of an exchange.
   std::vector<std::function<void(StepContext&)>> openings;
   double opened_floats = 0;  // A lower bound on that.
@@ -63,29 +62,42 @@ struct Plan {
 struct PlanFacts {
   bool trains = false;
   ExchangeOptions exchange;
+  bool has_peers = false;
+  bool gives_embeddings = false;
+  bool keeps_features = false;  // Another model may need them.
   // The rest concern this rank alone, so they may change no step that is collective.
   std::function<Count(const RowSet&)> rows;
+  Precision precision = Precision::fp32;
   std::set<Value> known;  // Constants that an earlier run has made.
+};
+
+// The two forms of one rewritten program, with the rows and the layouts that each pass needs.
+struct Programs {
+  std::optional<Program> training;
+  // It evaluates a model that trains, or else it predicts.
+  std::optional<Program> exact;
+
+  [[nodiscard]] const Program& main() const { return training ? training.value() : exact.value(); }
 };
 
 struct Plans {
   Program program;
-  Plan setup;     // Makes the constants, once.
-  Plan training;  // It has no steps unless the model trains.
-  // An exact pass without dropout. It evaluates a model that trains, and then uses the training
-  // plan's slots and openings, or else it predicts.
+  Plan setup;  // Makes the constants, once.
+  // Each of these has no steps if it has no program. An exact pass has no dropout.
+  Plan training;
   Plan exact;
   std::vector<Value> kept;  // The inputs and constants that those two read, and sparse dropouts.
+  // The bytes of the setup's slots, and of those that the other two share.
+  std::vector<Count> setup_slots;
+  std::vector<Count> slots;
 
-  [[nodiscard]] const Plan& main() const { return training.steps.empty() ? exact : training; }
   // Ranks that differ in this would wait for each other for ever.
   [[nodiscard]] std::uint64_t fingerprint() const;
 };
 
-// The program must have been rewritten.
-Plans plans_of(Program program, const PlanFacts& facts);
+Plans plans_of(const Programs& programs, const PlanFacts& facts);
 
-// Lower bounds on the bytes that a rank's device holds for a model, beside the graph.
+// The bytes that a rank's device holds for a model, beside the graph.
 struct PlannedBytes {
   double kept = 0;
   double slots = 0;
@@ -98,9 +110,9 @@ struct PlannedBytes {
 
 // The parameters have this rank's shapes.
 PlannedBytes bytes_of(const Plans& plans, const PlanFacts& facts,
-                      const std::vector<Parameter>& parameters, Precision precision);
+                      const std::vector<Parameter>& parameters);
 
 // For a person to read.
-std::string to_text(const Plans& plans, const PlannedBytes& bytes, Precision precision);
+std::string to_text(const Plans& plans, const PlannedBytes& bytes);
 
 }  // namespace halognn

@@ -2,7 +2,6 @@
 #include <fmt/ranges.h>
 
 #include "base/byte_size.h"
-#include "device/buffer_bytes.h"
 #include "program/plan.h"
 
 namespace halognn {
@@ -48,7 +47,7 @@ std::string steps_text(const Plans& plans, const Plan& plan, const char* title) 
 
 }  // namespace
 
-std::string to_text(const Plans& plans, const PlannedBytes& bytes, Precision precision) {
+std::string to_text(const Plans& plans, const PlannedBytes& bytes) {
   const bool trains = !plans.training.steps.empty();
   std::string text = steps_text(plans, plans.setup, "setup, once:\n") +
                      steps_text(plans, plans.training, "training, in each epoch:\n") +
@@ -58,10 +57,8 @@ std::string to_text(const Plans& plans, const PlannedBytes& bytes, Precision pre
     if (size > 0) text += fmt::format("{:>12}  {}\n", format_bytes(size), name);
   };
   Count number = 0;
-  for (const auto& [rows, width] : plans.exact.slots) {
-    add_line(fmt::format("s{}: {} rows of {} columns", ++number, rows, width),
-             static_cast<double>(matrix_bytes(rows, width, precision)));
-  }
+  for (const Count size : plans.slots)
+    add_line(fmt::format("s{}", ++number), static_cast<double>(size));
   add_line("the dense features and constants (k) that the steps keep reading", bytes.kept);
   add_line("what attention, maxima and delayed sums hold, at least", bytes.opened);
   add_line("the weights, with their gradients, moments and copies", bytes.weights);

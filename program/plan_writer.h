@@ -5,8 +5,6 @@
 
 namespace halognn {
 
-enum class Purpose { setup, training, exact };
-
 // A matrix that several steps add to. The first of them sets it, so nothing has to be cleared.
 struct Total {
   RowSet rows;
@@ -25,14 +23,19 @@ class PlanWriter {
   const PlanFacts& facts;
   const Purpose purpose;
   Plan plan;
-  Count layer = 0;  // The steps that are added belong to it.
+  Count layer = 0;                       // The steps that are added belong to it.
+  std::map<Count, BufferId> first_sums;  // The result of each Term::first_sum, by its number.
 
   // Null for no value. One that this plan has not made is a kept one.
   BufferId operator[](Value value);
   void set(Value value, BufferId buffer) { values_[value.node] = buffer; }
 
   BufferId new_buffer(const RowSet& rows, Count width);
-  BufferId like(BufferId other) { return new_buffer(shape(other).rows, shape(other).width); }
+  // These two are packed if the value is, or the other buffer.
+  BufferId buffer_for(Value value);
+  BufferId like(BufferId other, std::optional<RowSet> rows = {});
+  // Whether the setup is all that reads these features.
+  [[nodiscard]] bool may_overwrite(Value value) const;
   [[nodiscard]] PlannedBuffer shape(BufferId buffer) const { return plan.buffers[buffer.index]; }
   [[nodiscard]] Total total_for(Value value) const {
     return {program[value].rows, program[value].width};
@@ -42,8 +45,14 @@ class PlanWriter {
   // Null buffers are left out.
   Step& add(std::string text, std::vector<BufferId> reads, std::vector<BufferId> writes,
             std::function<void(StepContext&)> run);
-  // `floats` is a lower bound on what the opening allocates.
-  void open(double floats, std::function<void(StepContext&)> opening);
+  void open(std::function<void(StepContext&)> opening) {
+    plan.openings.push_back(std::move(opening));
+  }
+  // For a node's state, which an evaluation shares with training. `floats` is a lower bound on it.
+  void open_node(double floats, std::function<void(StepContext&)> opening);
+  [[nodiscard]] SumKey key_of(const node::Sum& sum, Count width) const {
+    return {sum.number, purpose, width};
+  }
   [[nodiscard]] double entries(const RowSet& rows, Count width) const {
     return static_cast<double>(facts.rows(rows)) * static_cast<double>(width);
   }
@@ -51,6 +60,11 @@ class PlanWriter {
   // A buffer with the same content, which the caller may change. It costs nothing if the original
   // is not needed again.
   BufferId own(BufferId original);
+
+  // A dense matrix of some of the columns, which may be the original.
+  BufferId columns_of(BufferId whole, const Columns& columns);
+  void put_columns(BufferId part, BufferId whole, const Columns& columns);
+  void hand_over(BufferId logits, const Columns& columns);
 
   struct Target {
     BufferId buffer;
@@ -73,6 +87,8 @@ class PlanWriter {
 
  private:
   void add_sum(Total& total, BufferId input, const node::Sum& sum, Way way);
+  void add_own_share(Total& total, BufferId input, const node::Sum& sum, Way way);
+  void open_places(const RowSet& part, const RowSet& whole);
 
   std::vector<BufferId> values_;
 };

@@ -3,31 +3,44 @@
 namespace halognn {
 namespace {
 
-struct InputsOf {
-  using Values = std::vector<Value>;
-
-  Values operator()(const node::Removed& /*none*/) const { return {}; }
-  Values operator()(const node::Input& /*none*/) const { return {}; }
-  Values operator()(const node::Activate& op) const { return {op.input}; }
-  Values operator()(const node::Multiply& op) const { return {op.left, op.right}; }
-  Values operator()(const node::Normalise& op) const { return {op.input}; }
-  Values operator()(const node::Messages& op) const { return {op.sources, op.edge_vectors}; }
-  Values operator()(const node::Attention& op) const {
-    return {op.values, op.source_terms, op.destination_terms};
-  }
-  Values operator()(const node::Combine& op) const {
-    Values inputs(op.terms.size());
-    std::ranges::transform(op.terms, inputs.begin(), &node::Term::input);
-    return inputs;
-  }
-};
+// The inputs of any node but a total. `Operation` is a variant that may be constant.
+template <class Operation>
+auto plain_inputs(Operation& operation) {
+  std::vector<decltype(&std::get<node::Take>(operation).input)> inputs;
+  if (auto* activate = std::get_if<node::Activate>(&operation)) inputs = {&activate->input};
+  if (auto* take = std::get_if<node::Take>(&operation)) inputs = {&take->input};
+  if (auto* norm = std::get_if<node::Normalise>(&operation)) inputs = {&norm->input};
+  if (auto* both = std::get_if<node::Multiply>(&operation)) inputs = {&both->left, &both->right};
+  if (auto* messages = std::get_if<node::Messages>(&operation))
+    inputs = {&messages->sources, &messages->edge_vectors};
+  if (auto* attention = std::get_if<node::Attention>(&operation))
+    inputs = {&attention->values, &attention->source_terms, &attention->destination_terms};
+  std::erase_if(inputs, [](const Value* input) { return !*input; });
+  return inputs;
+}
 
 }  // namespace
 
+void Node::for_each_input(const std::function<void(Value&, Count)>& visit) {
+  for (Value* input : plain_inputs(operation)) visit(*input, 0);
+  if (auto* total = std::get_if<node::Combine>(&operation)) {
+    for (node::Term& term : total->terms) visit(term.input, std::ssize(term.sums));
+  }
+}
+
 std::vector<Value> Node::inputs() const {
-  std::vector<Value> all = std::visit(InputsOf{}, operation);
-  std::erase(all, Value{});
+  std::vector<Value> all;
+  for (const Value* input : plain_inputs(operation)) all.push_back(*input);
+  if (const auto* total = std::get_if<node::Combine>(&operation)) {
+    for (const node::Term& term : total->terms) all.push_back(term.input);
+  }
   return all;
+}
+
+bool Node::has_typed_sums() const {
+  return std::ranges::any_of(needs_of(*this).sums, [](const SumRule& rule) {
+    return rule.edge_type != SumRule::every_type;
+  });
 }
 
 const node::Term* Node::lone_sum() const {

@@ -2,11 +2,14 @@
 // nothing of ranks, devices or gradients.
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <variant>
 #include <vector>
 
 #include "aggregate/message.h"
 #include "base/nonlinearity.h"
+#include "comm/halo/reach.h"
 #include "comm/halo/sum_rule.h"
 #include "program/parameter.h"
 
@@ -27,8 +30,14 @@ struct Weights {
   bool derived = false;
   Count part = 0;
   Count parts = 1;
+  // If it is not zero, these are only the rows for so many of the outputs, from the first.
+  Count taken_outputs = 0;
+  Count first_output = 0;
 
   explicit operator bool() const { return index >= 0; }
+  [[nodiscard]] Weights for_outputs(Count first, Count count) const {
+    return {index, outputs, derived, part, parts, count == outputs ? 0 : count, first};
+  }
 };
 
 // Weights that each pass computes from parameters, at the start of their layer.
@@ -52,7 +61,8 @@ struct RowSet {
   enum class Kind { nodes, edges, touched_nodes };
 
   Kind kind = Kind::nodes;
-  SumRule rule;  // The touched nodes are those at the ends of this sum's edges.
+  SumRule rule;       // The touched nodes are those at the ends of this sum's edges.
+  Vertices vertices;  // Which of the nodes.
 };
 
 // The activation and then the dropout that end a node.
@@ -77,7 +87,7 @@ struct Sum {
   SumRule rule;
   Weights own_share;  // If set, each node also adds its own row times one plus this number.
   Count number = 0;   // From 1. It keys the wire's rounding, and orders the delayed rows.
-  bool training_rows_only = false;  // A training pass reads the result at no other rows.
+  Reach reach;
 };
 
 // The input times the weights, if there are any, and then each of the sums in turn. A term that has
@@ -90,6 +100,7 @@ struct Term {
   float factor = 1;
   Count from = 0;
   Count to = 0;
+  std::optional<Sum> first_sum;  // If it is set, a packed input goes through it before the weights.
 
   [[nodiscard]] bool is_copy() const { return !weights && sums.empty(); }
 };
@@ -104,6 +115,11 @@ struct Combine {
 
 // It does nothing but its node's finish.
 struct Activate {
+  Value input;
+};
+
+// Those of its input's rows that its own set has.
+struct Take {
   Value input;
 };
 
@@ -146,8 +162,8 @@ struct Attention {
 }  // namespace node
 
 struct Node {
-  std::variant<node::Removed, node::Input, node::Combine, node::Activate, node::Multiply,
-               node::Normalise, node::Messages, node::Attention>
+  std::variant<node::Removed, node::Input, node::Combine, node::Activate, node::Take,
+               node::Multiply, node::Normalise, node::Messages, node::Attention>
       operation;
   Count width = 0;
   Finish finish;
@@ -158,7 +174,12 @@ struct Node {
   // It is the features, perhaps after dropout and sums, so a product could take them sparse.
   bool is_features = false;
   bool sparse = false;
+  bool packed = false;  // See program/layouts.h for these two.
+  bool in_slabs = false;
 
+  // Calls visit(input, the number of sums that it passes through) for each use of an input.
+  void for_each_input(const std::function<void(Value&, Count)>& visit);
+  [[nodiscard]] bool has_typed_sums() const;
   [[nodiscard]] std::vector<Value> inputs() const;
   // Null unless it only sums one value over neighbours.
   [[nodiscard]] const node::Term* lone_sum() const;
@@ -174,6 +195,8 @@ struct Program {
   [[nodiscard]] const Node& operator[](Value value) const { return nodes[value.node]; }
   [[nodiscard]] Count depth() const { return std::ssize(stages) - 1; }
   [[nodiscard]] Value output() const { return stages.back(); }
+  // The input of the last layer, unless that is the first.
+  [[nodiscard]] Value embeddings() const { return depth() > 1 ? stages[depth() - 1] : Value{}; }
   // For each node, those that read it, in order and once for each use.
   [[nodiscard]] std::vector<std::vector<Value>> readers() const;
   // Whether nothing but products read the features, so that they can stay sparse.

@@ -80,28 +80,6 @@ void remove_unread(Program& program) {
   }
 }
 
-// The loss reads only the training rows. Within the last layer, that demand goes back through every
-// operation that works on one row at a time.
-void limit_sums_to_training_rows(Program& program) {
-  std::vector<bool> all_rows(program.nodes.size());
-  for (Count at = std::ssize(program.nodes) - 1; at >= 0; --at) {
-    Node& reader = program.nodes[at];
-    if (reader.layer != program.depth() - 1) return;
-    if (auto* total = std::get_if<node::Combine>(&reader.operation)) {
-      for (node::Term& term : total->terms) {
-        if (!term.sums.empty()) term.sums.back().training_rows_only = !all_rows[at];
-        if (all_rows[at] || !term.sums.empty()) all_rows[term.input.node] = true;
-      }
-      continue;
-    }
-    const auto* norm = std::get_if<node::Normalise>(&reader.operation);
-    const bool mixes_rows = !needs_of(reader).walks.empty() || (norm != nullptr && !norm->by_row);
-    for (const Value input : reader.inputs()) {
-      if (all_rows[at] || mixes_rows) all_rows[input.node] = true;
-    }
-  }
-}
-
 // Calls visit(node, total) for each node that is a total.
 template <class Visit>
 void for_each_total(Program& program, Visit visit) {
@@ -130,7 +108,6 @@ Program rewritten(Program program, bool sparse, bool trains) {
     }
   }
 
-  limit_sums_to_training_rows(program);
   Count sums = 0;
   for_each_total(program, [&](const Node& /*reader*/, node::Combine& total) {
     for (node::Term& term : total.terms) {

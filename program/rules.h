@@ -10,6 +10,9 @@ void write_forward_pass(PlanWriter& writer);
 // Follows the forward pass with the loss, and sets the gradient of every learnt parameter.
 void write_backward_pass(PlanWriter& writer);
 
+// The values that go straight into one norm of their layer, and nowhere else.
+std::set<Value> only_normalised(const Program& program);
+
 // The arrays in the state of a batch norm.
 enum NormArray { batch_means, batch_variances, gradient_means, just_one };
 

@@ -1,17 +1,21 @@
 #include "program/runner.h"
 
+#include "device/buffer_bytes.h"
+
 namespace halognn {
 
-Runner::Runner(DistributedGraph& graph, Plans plans, std::vector<GlobalId> dataset_rows,
-               std::uint64_t seed, const ExchangeOptions& exchange)
-    : plans_(std::move(plans)),
-      context_{graph.device(), graph, seed, exchange,
-               graph.device().integers(std::move(dataset_rows))} {}
+Runner::Runner(DistributedGraph& graph, Plans plans, std::span<const GlobalId> dataset_rows,
+               std::uint64_t seed)
+    : plans_(std::move(plans)), context_{graph.device(), graph, seed, dataset_rows} {}
 
-void Runner::open_plan(const Plan& plan, const std::vector<Slot>& slots) {
-  for (const auto& [rows, width] : slots)
-    context_.slots.push_back(context_.device.zero_matrix(rows, width));
-  for (const auto& opening : plan.openings) opening(context_);
+void Runner::open_plans(const std::vector<const Plan*>& plans, const std::vector<Count>& slots) {
+  const Count line_bytes = matrix_bytes(1, line_columns, context_.device.precision());
+  for (const Count bytes : slots)
+    context_.slots.push_back(
+        context_.device.zero_matrix(divide_up(bytes, line_bytes), line_columns));
+  for (const Plan* plan : plans) {
+    for (const auto& opening : plan->openings) opening(context_);
+  }
 }
 
 void Runner::run_setup() {
@@ -28,7 +32,7 @@ void Runner::run_setup() {
 
 void Runner::open(const std::vector<Parameter>& parameters) {
   bind_weights(parameters);
-  open_plan(plans_.main(), plans_.exact.slots);
+  open_plans({&plans_.training, &plans_.exact}, plans_.slots);
 }
 
 void Runner::bind_weights(const std::vector<Parameter>& parameters) {
@@ -81,6 +85,11 @@ void Runner::run(const Plan& plan, const Pass& pass) {
   context_.pass = pass;
   for (const Step& step : plan.steps) {
     context_.step = &step;
+    for (const BufferId id : step.starts) {
+      const PlannedBuffer& buffer = plan.buffers[id.index];
+      context_.submit(
+          op::Reshape{context_[id], buffer.row_count, buffer.width, buffer.density.has_value()});
+    }
     step.run(context_);
   }
 }
@@ -94,18 +103,20 @@ void Runner::train(Count epoch, std::function<void(MatrixId)> find_loss,
   run(plans_.training, {.training = true, .epoch = epoch});
 }
 
-void Runner::run_exact(bool fits_statistics) {
+void Runner::run_exact(LogitsReader read_logits, bool fits_statistics) {
+  if (plans_.exact.steps.empty()) throw std::logic_error("the run was planned without evaluation");
+  context_.read_logits = std::move(read_logits);
   run(plans_.exact, {.fits_statistics = fits_statistics});
 }
 
-MatrixId Runner::result(Value value) const {
-  const BufferId buffer = plans_.exact.result(value);
+MatrixId Runner::embeddings() const {
+  const BufferId buffer = plans_.exact.result(plans_.program.embeddings());
   return buffer ? context_.matrix_of(plans_.exact, buffer).id() : MatrixId{};
 }
 
 std::vector<DelayedSum*> Runner::delayed_sums() const {
   std::vector<DelayedSum*> all;
-  for (const auto& [number, sum] : context_.sums) {
+  for (const auto& [key, sum] : context_.sums) {
     if (sum.delayed) all.push_back(sum.delayed.get());
   }
   return all;

@@ -10,14 +10,15 @@ namespace halognn {
 // own.
 class Runner {
  public:
-  Runner(DistributedGraph& graph, Plans plans, std::vector<GlobalId> dataset_rows,
-         std::uint64_t seed, const ExchangeOptions& exchange);
+  // The graph must have planned the plans' reaches. It and the rows must outlive the runner.
+  Runner(DistributedGraph& graph, Plans plans, std::span<const GlobalId> dataset_rows,
+         std::uint64_t seed);
 
   [[nodiscard]] const Plans& plans() const { return plans_; }
 
   void keep(Value value, const Matrix& matrix) { context_.kept[value] = matrix; }
   [[nodiscard]] Matrix kept(Value value) const { return context_.kept.at(value); }
-  void open_setup() { open_plan(plans_.setup, plans_.setup.slots); }
+  void open_setup() { open_plans({&plans_.setup}, plans_.setup_slots); }
   // Collective.
   void run_setup();
   // The parameters have this rank's shapes and offsets.
@@ -32,13 +33,9 @@ class Runner {
   void train(Count epoch, std::function<void(MatrixId)> find_loss,
              const std::function<void(const FloatRange&)>& later_layers_done);
   // Collective. With `fits_statistics`, batch norm measures the graph and keeps what it finds.
-  void run_exact(bool fits_statistics = false);
-  // These two are the results of that pass. Only a model that predicts has embeddings, which are
-  // the input of its last layer.
-  [[nodiscard]] MatrixId logits() const { return result(plans_.program.output()); }
-  [[nodiscard]] MatrixId embeddings() const {
-    return result(plans_.program.stages[plans_.program.depth() - 1]);
-  }
+  void run_exact(LogitsReader read_logits, bool fits_statistics = false);
+  // From that pass. They must have been planned, and need more than one layer.
+  [[nodiscard]] MatrixId embeddings() const;
 
   // The weights that have gradients. This rank's learned rows come first, and then the shared ones.
   [[nodiscard]] FloatRange learnt() const { return {learnt_, 0, learnt_count_}; }
@@ -49,14 +46,13 @@ class Runner {
 
   // They are in the order in which checkpoints store their rows.
   [[nodiscard]] std::vector<DelayedSum*> delayed_sums() const;
-  // They have the shapes that the exact plan lists. No pass reads what an earlier one left in them.
+  // No pass reads what an earlier one left in them.
   [[nodiscard]] const std::vector<Matrix>& slots() const { return context_.slots; }
 
  private:
-  void open_plan(const Plan& plan, const std::vector<Slot>& slots);
+  void open_plans(const std::vector<const Plan*>& plans, const std::vector<Count>& slots);
   void bind_weights(const std::vector<Parameter>& parameters);
   void run(const Plan& plan, const Pass& pass);
-  [[nodiscard]] MatrixId result(Value value) const;
 
   Plans plans_;
   StepContext context_;

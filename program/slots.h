@@ -1,12 +1,12 @@
-// Gives each of a plan's buffers a slot, which it holds from its first write to its last use.
+// Lets buffers share memory once their last reader has run.
 #pragma once
 
 #include "program/plan.h"
 
 namespace halognn {
 
-// It starts from the slots that the plan already lists, so that plans can share theirs. A copy
-// whose source is not needed again takes the source's slot, and is dropped.
-void assign_slots(Plan& plan, const std::function<Count(const RowSet&)>& rows);
+// Returns the bytes of each slot. The plans never run at once, so they share the slots. It also
+// drops the copies that need not be made.
+std::vector<Count> assign_slots(const std::vector<Plan*>& plans, const PlanFacts& facts);
 
 }  // namespace halognn

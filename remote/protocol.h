@@ -72,6 +72,7 @@ struct DeviceFacts {
   std::array<char, 512> description;
   Precision precision;
   bool shares_edges;
+  bool packs;
 };
 
 // What the client would otherwise have to ask for apart.

@@ -21,6 +21,7 @@ class RemoteDevice final : public Device {
   [[nodiscard]] double available_bytes() const override { return state_.available_bytes; }
   [[nodiscard]] Precision precision() const override { return facts_.precision; }
   [[nodiscard]] bool shares_edges() const override { return facts_.shares_edges; }
+  [[nodiscard]] bool packs() const override { return facts_.packs; }
 
   Matrix zero_matrix(Count rows, Count columns) override {
     shapes_[last_id_ + 1] = {rows, columns};

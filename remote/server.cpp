@@ -93,7 +93,7 @@ class Session {
     if (served_) throw std::logic_error("a client may have one device at a time");
     served_ = std::make_unique<ServedDevice>(open_device(options_.device, turn_), options_.quota);
     const std::span<DeviceFacts> facts = room_for<DeviceFacts>(1);
-    facts[0] = {{}, device().precision(), device().shares_edges()};
+    facts[0] = {{}, device().precision(), device().shares_edges(), device().packs()};
     const std::string threads = options_.device.kind == DeviceKind::cpu
                                     ? fmt::format(" with {} thread(s)", omp_get_max_threads())
                                     : "";

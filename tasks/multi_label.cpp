@@ -56,26 +56,29 @@ class MultiLabel final : public Task {
     return std::nullopt;
   }
 
-  [[nodiscard]] Loss loss(Device& device, Communicator& ranks, const NodeData& nodes, Split split,
-                          Count columns, const ClassWeights& wanted) const override {
+  [[nodiscard]] Loss loss(Device& device, Communicator& ranks, const NodeData& nodes,
+                          const LossRows& rows, const ClassWeights& wanted) const override {
+    const Count columns = rows.columns;
     // A balanced label's yeses together weigh as much as its noes.
     const std::vector<float> weights = resolve_weights(
         ranks, nodes, columns, wanted,
         [](Count with, Count without, Count /*labels*/) { return ratio(without, with); });
-    const auto [with, without] = balance_of(ranks, nodes, split, columns);
+    const auto [with, without] = balance_of(ranks, nodes, rows.split, columns);
     const Count known =
         std::reduce(with.begin(), with.end()) + std::reduce(without.begin(), without.end());
     Matrix answers;
     Floats placed_weights;
     ranks.together([&] {
-      std::vector<float> own(nodes.size() * columns, -1);
-      for (const Count row : scored_rows(nodes, split)) {
+      const Count size = std::ssize(rows.vertices);
+      std::vector<float> own(size * columns, -1);
+      for (Count row = 0; row < size; ++row) {
+        if (!nodes.is_in(rows.split, rows.vertices[row])) continue;
         for (Count at = 0; at < columns; ++at) {
-          if (const Answer answer = nodes.answer(row, at); answer != Answer::unknown)
+          if (const Answer answer = nodes.answer(rows.vertices[row], at); answer != Answer::unknown)
             own[row * columns + at] = answer == Answer::yes ? 1 : 0;
         }
       }
-      answers = device.zero_matrix(nodes.size(), columns);
+      answers = device.zero_matrix(size, columns);
       device.upload(answers, own);
       placed_weights = device.floats(weights);
     });
@@ -87,17 +90,17 @@ class MultiLabel final : public Task {
 
   [[nodiscard]] SplitScores score(Communicator& ranks, const NodeData& nodes, Split split,
                                   const Outputs& outputs, bool ranked) const override {
-    const std::vector<Count> rows = scored_rows(nodes, split);
+    const std::vector<LocalId> rows = scored_rows(nodes, split);
+    std::vector<std::span<const float>> logits;
+    logits.reserve(rows.size());
+    for (const Count vertex : rows) logits.push_back(outputs.logits_of(outputs.row_of(vertex)));
     const auto entry = [&](Count place, Count column) {
       const Answer answer = nodes.answer(rows[place], column);
       return answer == Answer::unknown
                  ? std::nullopt
-                 : ScoreAndTruth({outputs.logits_of(rows[place])[column], answer == Answer::yes});
+                 : ScoreAndTruth({logits[place][column], answer == Answer::yes});
     };
-    SplitScores scores{.nodes = std::ssize(rows),
-                       .classes = std::vector<ClassScores>(outputs.columns),
-                       .multi_label = true};
-    for (Count place = 0; place < std::ssize(rows); ++place) {
+    const auto count = [&](Count place, SplitScores& scores) {
       bool all_right = true;
       for (Count column = 0; column < outputs.columns; ++column) {
         const ScoreAndTruth known = entry(place, column);
@@ -110,8 +113,9 @@ class MultiLabel final : public Task {
         all_right &= has == (logit > 0);
       }
       if (all_right) ++scores.correct;
-    }
-    sum_counts(ranks, scores);
+    };
+    SplitScores scores = counted(ranks, std::ssize(rows), outputs.columns, count);
+    scores.multi_label = true;
     if (ranked) add_areas(ranks, std::ssize(rows), entry, scores);
     return scores;
   }

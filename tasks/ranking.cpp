@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <parallel/algorithm>
 
 namespace halognn {
 namespace {
@@ -18,6 +19,7 @@ struct Threshold {
   Count no = 0;
 
   [[nodiscard]] Count column() const { return static_cast<Count>(key >> 32U); }
+  bool operator<(const Threshold& other) const { return key < other.key; }
 };
 
 void append_merging(std::vector<Threshold>& sorted, const Threshold& next) {
@@ -46,7 +48,7 @@ std::vector<Count> stretch_offsets(Communicator& ranks, const std::vector<Thresh
 }
 
 std::vector<Threshold> my_stretch(Communicator& ranks, std::vector<RankedEntry> entries) {
-  std::ranges::sort(entries);
+  __gnu_parallel::sort(entries.begin(), entries.end(), __gnu_parallel::multiway_mergesort_tag());
   std::vector<Threshold> mine;
   for (const RankedEntry entry : entries) {
     const auto yes = static_cast<Count>(entry & 1U);
@@ -55,7 +57,7 @@ std::vector<Threshold> my_stretch(Communicator& ranks, std::vector<RankedEntry> 
   if (ranks.size() == 1) return mine;
   const std::vector<Count> offsets = stretch_offsets(ranks, mine);
   std::vector<Threshold> received = ranks.all_to_all(std::move(mine), offsets);
-  std::ranges::sort(received, {}, &Threshold::key);
+  __gnu_parallel::sort(received.begin(), received.end(), __gnu_parallel::multiway_mergesort_tag());
   std::vector<Threshold> stretch;
   for (const Threshold& threshold : received) append_merging(stretch, threshold);
   return stretch;

@@ -13,6 +13,7 @@ namespace {
 // A class is ranked by its log odds, which keep apart what its probability would round to 1.
 class LogOdds {
  public:
+  LogOdds() = default;
   explicit LogOdds(std::span<const float> logits)
       : logits_(logits), best_(std::ranges::max_element(logits) - logits.begin()) {
     for (Count at = 0; at < std::ssize(logits); ++at) {
@@ -32,7 +33,7 @@ class LogOdds {
 
  private:
   std::span<const float> logits_;
-  Count best_;
+  Count best_ = 0;
   double runner_up_ = std::numeric_limits<float>::lowest();
   double others_ = 0;  // Of exp(logit - runner_up_), without the best.
 };
@@ -89,22 +90,25 @@ class SingleLabel final : public Task {
     return is_one_of(dataset.class_names[1], {"1", "true"}) || training[1] <= training[0] ? 1 : 0;
   }
 
-  [[nodiscard]] Loss loss(Device& device, Communicator& ranks, const NodeData& nodes, Split split,
-                          Count columns, const ClassWeights& wanted) const override {
+  [[nodiscard]] Loss loss(Device& device, Communicator& ranks, const NodeData& nodes,
+                          const LossRows& rows, const ClassWeights& wanted) const override {
+    const Count columns = rows.columns;
     // As in scikit-learn, balanced classes each get an equal share of the loss.
     const std::vector<float> weights = resolve_weights(
         ranks, nodes, columns, wanted, [](Count with, Count without, Count classes) {
           return ratio(with + without, classes * with);
         });
-    const std::vector<Count> counts = balance_of(ranks, nodes, split, columns).with;
+    const std::vector<Count> counts = balance_of(ranks, nodes, rows.split, columns).with;
     double total = 0;
     for (Count at = 0; at < columns; ++at) total += weights[at] * static_cast<double>(counts[at]);
     const auto scale = static_cast<float>(total > 0 ? 1 / total : 0);
     Integers labels;
     Floats placed_weights;
     ranks.together([&] {
-      std::vector<std::int64_t> own(nodes.size(), unlabelled);
-      for (const Count row : scored_rows(nodes, split)) own[row] = nodes.labels[row];
+      std::vector<std::int64_t> own;
+      own.reserve(rows.vertices.size());
+      for (const LocalId vertex : rows.vertices)
+        own.push_back(nodes.is_in(rows.split, vertex) ? nodes.labels[vertex] : unlabelled);
       labels = device.integers(std::move(own));
       placed_weights = device.floats(weights);
     });
@@ -115,20 +119,19 @@ class SingleLabel final : public Task {
 
   [[nodiscard]] SplitScores score(Communicator& ranks, const NodeData& nodes, Split split,
                                   const Outputs& outputs, bool ranked) const override {
-    const std::vector<Count> rows = scored_rows(nodes, split);
-    SplitScores scores{.nodes = std::ssize(rows),
-                       .classes = std::vector<ClassScores>(outputs.columns)};
-    std::vector<LogOdds> odds;
-    for (const Count row : rows) {
-      ClassScores& actual = scores.classes[nodes.labels[row]];
-      const Count right = outputs.best[row] == nodes.labels[row] ? 1 : 0;
-      ++actual.nodes;
-      ++scores.classes[outputs.best[row]].predicted;
-      actual.correct += right;
-      scores.correct += right;
-      if (ranked) odds.emplace_back(outputs.logits_of(row));
-    }
-    sum_counts(ranks, scores);
+    const std::vector<LocalId> rows = scored_rows(nodes, split);
+    std::vector<LogOdds> odds(ranked ? rows.size() : 0);
+    SplitScores scores =
+        counted(ranks, std::ssize(rows), outputs.columns, [&](Count place, SplitScores& own) {
+          const Count row = outputs.row_of(rows[place]);
+          const Count label = nodes.labels[rows[place]];
+          const Count right = outputs.best[row] == label ? 1 : 0;
+          ++own.classes[label].nodes;
+          ++own.classes[outputs.best[row]].predicted;
+          own.classes[label].correct += right;
+          own.correct += right;
+          if (ranked) odds[place] = LogOdds(outputs.logits_of(row));
+        });
     const auto entry = [&](Count place, Count column) {
       return ScoreAndTruth({odds[place](column), nodes.labels[rows[place]] == column});
     };

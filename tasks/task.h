@@ -17,13 +17,26 @@ using Loss = std::function<void(MatrixId logits, const FloatRange& loss)>;
 // A pass's results for this rank's vertices.
 struct Outputs {
   Count columns = 0;
-  std::span<const std::int64_t> best;    // Each vertex's largest column.
+  std::span<const std::int64_t> best;    // Each row's largest column.
   std::span<const float> probabilities;  // That column's share of a softmax.
   std::span<const float> logits;         // Row-major, and empty unless the task has asked for them.
+  // Those that have rows, in ascending order. It is null if all have.
+  const std::vector<LocalId>* vertices = nullptr;
 
+  [[nodiscard]] Count row_of(Count vertex) const {
+    return vertices == nullptr ? vertex
+                               : std::ranges::lower_bound(*vertices, vertex) - vertices->begin();
+  }
   [[nodiscard]] std::span<const float> logits_of(Count row) const {
     return logits.empty() ? logits : logits.subspan(row * columns, columns);
   }
+};
+
+// What a loss is taken over.
+struct LossRows {
+  Split split;
+  std::vector<LocalId> vertices;  // One for each row of the logits. They hold the whole split.
+  Count columns = 0;
 };
 
 enum class Probabilities { positive, all };
@@ -64,8 +77,7 @@ class Task {
                                                             const DatasetSummary& dataset,
                                                             const NodeData& nodes) const = 0;
   [[nodiscard]] virtual Loss loss(Device& device, Communicator& ranks, const NodeData& nodes,
-                                  Split split, Count columns,
-                                  const ClassWeights& weights) const = 0;
+                                  const LossRows& rows, const ClassWeights& weights) const = 0;
   // Only `ranked` scores have the areas under curves, which are slow to find.
   [[nodiscard]] virtual SplitScores score(Communicator& ranks, const NodeData& nodes, Split split,
                                           const Outputs& outputs, bool ranked) const = 0;

@@ -17,6 +17,7 @@ add_executable(unit_tests
   datasets/generator_test.cpp
   datasets/npy_test.cpp
   dense/dense_test.cpp
+  dense/products_test.cpp
   dense/wire_test.cpp
   graph/edge_sorter_test.cpp
   graph/graph_test.cpp
@@ -49,7 +50,8 @@ add_executable(mpi_tests
   train/formula_test.cpp
   train/gradient_test.cpp
   train/layers_test.cpp
-  train/parity_test.cpp)
+  train/parity_test.cpp
+  train/planning_test.cpp)
 set_target_properties(mpi_tests PROPERTIES UNITY_BUILD ON)
 target_link_libraries(mpi_tests PRIVATE test_support halognn_remote halognn_simd MPI::MPI_CXX)
 if(NOT HALOGNN_SANITIZE)

@@ -156,7 +156,7 @@ bool Checkpoints::write(const LoopState& state, bool is_last) {
   const std::vector<float> weights = run_.weights();
   // Weights can be finite and yet so large that no run could go on from them.
   if (!all_finite(ranks_, weights) || !all_finite(ranks_, run_.moments(2)) ||
-      (!state.history.back().scores.valid && !run_.evaluate()))
+      (!state.history.back().scores.valid && !run_.can_go_on(state.epochs())))
     return false;
   for (DelayedSum* stale : run_.model().runner().delayed_sums()) stale->settle();
 

@@ -6,7 +6,7 @@
 #include "device/dry_device.h"
 #include "graph/shard_file.h"
 #include "model/inputs/compatibility.h"
-#include "partition/partition.h"
+#include "partition/whole_shard.h"
 #include "train/preconditions.h"
 #include "train/starting_model.h"
 
@@ -25,8 +25,9 @@ RankEstimate estimate_rank(const TrainOptions& options, const StartingModel& sta
   const Count loading_bytes = peak_resident_bytes();
   RankEstimate estimate{shard.topology.owned(), shard.topology.edges.size()};
   const bool ranked = metric_of(model).needs_ranking;
-  DryDevice device(options.compute.device.kind != DeviceKind::cpu,
-                   options.compute.device.precision);
+  const DeviceOptions& real = options.compute.device;
+  const bool on_cpu = real.kind == DeviceKind::cpu;
+  DryDevice device(!on_cpu, real.precision, on_cpu && real.kernel != "reference");
   Features& features = shard.nodes.features;
   if (start.is_fitted) {
     prepare_inputs(model, shard);
@@ -39,7 +40,12 @@ RankEstimate estimate_rank(const TrainOptions& options, const StartingModel& sta
 
   Communicator ranks(Communicator::Pretend{shard.header.part, shard.header.parts});
   PlacedGraph graph(device, ranks, std::move(shard), use_by(architecture, options.exchange));
-  Run run(graph, architecture, {options.regularisation, options.optimiser, options.exchange});
+  Run run(graph, architecture,
+          {options.regularisation,
+           options.optimiser,
+           options.exchange,
+           {},
+           options.schedule.eval_every > 0});
   estimate.plan = run.model().plan_text();
   run.find_gradients(1);
   const Count first_epoch_bytes = run.costs().halo_bytes;
@@ -48,7 +54,7 @@ RankEstimate estimate_rank(const TrainOptions& options, const StartingModel& sta
   estimate.halo_bytes_per_epoch = (run.costs().halo_bytes - first_epoch_bytes) / cycle;
   // The host also holds the best weights, and a checkpoint's copies.
   const Count saving_bytes = 3 * run.model().runner().weight_count() * Count{sizeof(float)};
-  if (options.schedule.eval_every > 0) run.evaluate(ranked);
+  options.schedule.eval_every > 0 ? run.evaluate(ranked).has_value() : run.can_go_on(1 + cycle);
 
   estimate.expected_bytes = library_bytes + std::max({loading_bytes, peak_resident_bytes(),
                                                       device.peak().host + saving_bytes});

@@ -24,16 +24,16 @@ bool holds_shards_of(const fs::path& folder, const DatasetSummary& dataset, Coun
 }
 
 // Collective. A file that cannot be read is refused later.
-void require_room_to_read(Communicator& ranks, const fs::path& path, double times_its_size) {
+void require_room_to_read(Communicator& ranks, const fs::path& path, double least_bytes = 0) {
   std::error_code unreadable;
   const auto bytes = static_cast<double>(fs::file_size(path, unreadable));
-  require_host_memory(ranks, unreadable ? 0 : times_its_size * bytes, "the graph",
+  require_host_memory(ranks, unreadable ? 0 : std::max(bytes, least_bytes), "the graph",
                       "ask for more memory, or partition it over more machines");
 }
 
 Shard read_own_shard(Communicator& ranks, const fs::path& folder) {
   const fs::path path = shard_path(folder, ranks.rank());
-  require_room_to_read(ranks, path, 1);
+  require_room_to_read(ranks, path);
   Shard shard;
   ranks.together([&] {
     shard = read_shard(path);
@@ -56,7 +56,7 @@ DatasetSummary peek_summary(const fs::path& source, Count rank_count) {
 }
 
 Shard load_shard(Communicator& ranks, const fs::path& source, const fs::path& parts_folder,
-                 EarlierParts earlier, const Notify& notify) {
+                 EarlierParts earlier, VertexOrder order, const Notify& notify) {
   ranks.set_stage("while the graph was read");
   // The root decides, since the other ranks may see other disks.
   std::error_code unreadable;
@@ -64,9 +64,13 @@ Shard load_shard(Communicator& ranks, const fs::path& source, const fs::path& pa
     return read_own_shard(ranks, source);
   }
   if (ranks.size() == 1) {
-    require_room_to_read(ranks, source, 2);  // Putting the nodes in order copies them.
+    std::optional<DatasetFile> dataset;
+    ranks.together([&] { dataset.emplace(source); });
+    // Putting the nodes in order copies the edges.
+    require_room_to_read(ranks, source,
+                         2 * sizeof(LocalId) * static_cast<double>(dataset->summary().edges));
     Shard shard;
-    ranks.together([&] { shard = whole_shard(DatasetFile(source)); });
+    ranks.together([&] { shard = whole_shard(*dataset, order); });
     return shard;
   }
   ranks.on_root([&] {

@@ -5,7 +5,7 @@
 
 #include "base/notify.h"
 #include "comm/mpi/communicator.h"
-#include "graph/shard.h"
+#include "partition/whole_shard.h"
 
 namespace halognn {
 
@@ -19,7 +19,7 @@ enum class EarlierParts { keep, replace, reuse };
 // Collective. With several ranks, a dataset is first partitioned into `parts_folder`, which every
 // rank must be able to read. Only the root's value of it counts.
 Shard load_shard(Communicator& ranks, const std::filesystem::path& source,
-                 const std::filesystem::path& parts_folder, EarlierParts earlier,
+                 const std::filesystem::path& parts_folder, EarlierParts earlier, VertexOrder order,
                  const Notify& notify);
 
 }  // namespace halognn

@@ -17,6 +17,16 @@ PlacedGraph::PlacedGraph(Device& device, Communicator& ranks, Shard shard, const
       routes_(device, ranks) {
   ranks.together([&] {
     if (use.feature_weights) weigh_by_feature(*topology_);
+    std::vector<LocalId> trained;
+    std::vector<LocalId> scored;
+    for (LocalId row = 0; row < nodes_.size(); ++row) {
+      if (nodes_.is_in(Split::train, row)) trained.push_back(row);
+      if (nodes_.is_in(Split::valid, row) || nodes_.is_in(Split::test, row)) scored.push_back(row);
+    }
+    // An evaluation also shows whether the outputs are finite, so it needs some rows.
+    if (dataset().valid + dataset().test == 0) scored = trained;
+    routes_.demand().set_goal(Goal::loss, std::move(trained), nodes_.size());
+    routes_.demand().set_goal(Goal::scores, std::move(scored), nodes_.size());
   });
 }
 
@@ -25,12 +35,7 @@ DistributedGraph& PlacedGraph::routes_for(const Architecture& architecture, cons
       (use.trains && !use_.trains) || (use.approximates && !use_.approximates))
     throw std::logic_error("the graph was placed for another use");
   const GraphNeeds needs = needs_of(architecture);
-  ranks().together([&] {
-    require_usable_edges(architecture, *topology_);
-    if (device().precision() != Precision::fp32 && !needs.walks.empty())
-      throw InputError(
-          "attention, maxima and edge layers take only float32; leave out --precision mixed");
-  });
+  ranks().together([&] { require_usable_edges(architecture, *topology_); });
   const GraphNeeds lacking = routes_.lacking(needs);
   // A type of edge has rows only for the vertices that it touches.
   constexpr double route_bytes_a_row = 48;
@@ -38,12 +43,8 @@ DistributedGraph& PlacedGraph::routes_for(const Architecture& architecture, cons
       std::min(nodes_.size() * std::ssize(lacking.sums), nodes_.size() + topology_->edges.size());
   require_host_memory(ranks(), route_bytes_a_row * static_cast<double>(rows), "the graph's routes",
                       "use more machines");
-  std::vector<bool> is_training(nodes_.size());
-  for (Count row = 0; row < nodes_.size(); ++row)
-    is_training[row] = nodes_.is_in(Split::train, row);
-  GraphPlan plan =
-      plan_graph(ranks(), use_.more_runs ? ShardTopology(*topology_) : std::move(*topology_),
-                 lacking, is_training, use_);
+  GraphPlan plan = plan_graph(
+      ranks(), use_.more_runs ? ShardTopology(*topology_) : std::move(*topology_), lacking, use_);
   if (!use_.more_runs) topology_.reset();
   ranks().together([&] { routes_.add(std::move(plan), use_.trains); });
   return routes_;
@@ -65,13 +66,10 @@ Matrix PlacedGraph::features(bool sparse, bool asks_again) {
   }
   if (dense_features_.id()) return dense_features_;
   const Count width = width_of(features_);
-  Matrix matrix = device().zero_matrix(nodes_.size(), width);
   const auto* own = std::get_if<SparseMatrix>(&features_);
-  if (own != nullptr) {
-    device().upload(matrix, densified(*own).values);
-  } else {
-    device().upload(matrix, std::get<DenseMatrix>(features_).values);
-  }
+  Matrix matrix = device().dense_matrix(
+      nodes_.size(), width,
+      own != nullptr ? densified(*own).values : std::move(std::get<DenseMatrix>(features_).values));
   if (own == nullptr || !use_.more_runs) features_ = DenseMatrix{width};
   if (use_.more_runs) dense_features_ = matrix;
   return matrix;

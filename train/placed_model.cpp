@@ -5,6 +5,7 @@
 #include "comm/mpi/host_share.h"
 #include "model/local_weights.h"
 #include "program/rewrites.h"
+#include "program/row_demand.h"
 
 namespace halognn {
 namespace {
@@ -38,43 +39,65 @@ void require_same_plans(Communicator& ranks, const Plans& plans) {
   });
 }
 
+Count widest_layer(const Architecture& architecture) {
+  return std::ranges::max(architecture.layers, {}, &LayerSpec::width).width;
+}
+
+PlanFacts facts_for(DistributedGraph& routes, const ModelUse& use) {
+  const auto rows_of = [&routes](const RowSet& rows) {
+    return rows.kind == RowSet::Kind::nodes   ? routes.demand().size(rows.vertices)
+           : rows.kind == RowSet::Kind::edges ? routes.edges(rows.rule.loops).size()
+                                              : routes.rows_of(rows.rule).size;
+  };
+  // With no edge cut, every exchange is exact, and this one is the cheapest.
+  return {.trains = use.training.has_value(),
+          .exchange = routes.cut_share() == 0 ? ExchangeOptions{} : use.exchange,
+          .has_peers = routes.ranks().size() > 1,
+          .gives_embeddings = use.gives_embeddings,
+          .rows = rows_of,
+          .precision = routes.device().precision()};
+}
+
+// Collective. Gives each pass of a rewritten program only the rows that it needs, and its layouts.
+Programs programs_for(const Program& whole, const ModelUse& use, const PlanFacts& facts,
+                      DistributedGraph& routes, Count width) {
+  const bool packs = routes.device().packs();
+  const bool all_pack = !routes.ranks().any(!packs);
+  const auto form_for = [&](Goal goal) {
+    const bool is_exact = goal != Goal::loss || facts.exchange.is_exact();
+    const Count sets = goal == Goal::everything || !is_exact ? 0 : demanded_sets(whole);
+    Program program = demanded(whole, goal, routes.compact_sets(goal, sets, width));
+    if (packs) {
+      choose_layouts(program, {goal == Goal::loss, all_pack && is_exact,
+                               use.gives_embeddings ? program.embeddings() : Value{}});
+    }
+    return program;
+  };
+  Programs programs;
+  if (facts.trains) programs.training = form_for(Goal::loss);
+  if (use.classifies) programs.exact = form_for(facts.trains ? Goal::scores : Goal::everything);
+  return programs;
+}
+
+Vertices vertices_of_logits(const std::optional<Program>& program) {
+  return program ? (*program)[program->output()].rows.vertices : Vertices{};
+}
+
 }  // namespace
 
-PlacedModel::PlacedModel(PlacedGraph& graph, const Architecture& architecture,
-                         const std::optional<Regularisation>& training,
-                         const ExchangeOptions& exchange)
+PlacedModel::PlacedModel(PlacedGraph& graph, const Architecture& architecture, const ModelUse& use)
     : graph_(graph) {
   Device& device = graph.device();
   Communicator& ranks = graph.ranks();
-  const Count nodes = graph.nodes().size();
-  const Regularisation regularisation = training.value_or(Regularisation{});
-  DistributedGraph& routes =
-      graph.routes_for(architecture, {training.has_value(), exchange.mode != ExchangeMode::exact});
-  // With no edge cut, every mode is exact, and this one is the cheapest.
-  PlanFacts facts{training.has_value(), exchange, [&](const RowSet& rows) {
-                    return rows.kind == RowSet::Kind::nodes   ? nodes
-                           : rows.kind == RowSet::Kind::edges ? routes.edges(rows.rule.loops).size()
-                                                              : routes.rows_of(rows.rule).size;
-                  }};
-  if (routes.cut_share() == 0) facts.exchange.mode = ExchangeMode::exact;
-
-  Program program = program_of(architecture, facts.trains, regularisation.input_dropout);
-  const bool sparse =
-      architecture.learned_rows || (graph.has_sparse_features() && program.takes_sparse_features());
-  program = rewritten(std::move(program), sparse, facts.trains);
-  const std::map<Value, SumRule> first_sums = first_sums_of(program);
-  for (const auto& [value, rule] : first_sums) {
-    if (graph.first_sums_.contains(rule)) facts.known.insert(value);
-  }
-  Plans plans = plans_of(std::move(program), facts);
-  require_same_plans(ranks, plans);
-  const std::vector<Parameter> parameters = local_parameters(architecture, nodes);
-  bytes_ = bytes_of(plans, facts, parameters, device.precision());
+  DistributedGraph& routes = graph.routes_for(
+      architecture, {use.training.has_value(), use.exchange.mode != ExchangeMode::exact});
+  Plans plans = plan(architecture, use, routes);
+  const std::map<Value, SumRule> first_sums = first_sums_of(plans.program);
   require_room(architecture, std::max(bytes_.peak() - graph.bytes_of_features(), 0.0));
 
   ranks.together([&] {
-    runner_.emplace(routes, std::move(plans), graph.dataset_rows(), regularisation.seed,
-                    facts.exchange);
+    runner_.emplace(routes, std::move(plans), graph.dataset_rows(),
+                    use.training ? use.training->seed : 0);
     give_inputs(architecture, first_sums);
     runner_->open_setup();
     device.wait();
@@ -86,12 +109,39 @@ PlacedModel::PlacedModel(PlacedGraph& graph, const Architecture& architecture,
       graph.first_sums_[rule] = runner_->kept(value);
   }
   ranks.together([&] {
-    runner_->open(parameters);
-    classes_ = device.integers(std::vector<std::int64_t>(nodes));
-    probabilities_ = device.floats(std::vector<float>(nodes));
+    runner_->open(local_parameters(architecture, graph.nodes().size()));
+    const Count rows = use.classifies ? routes.demand().size(classified_) : 0;
+    classes_ = device.integers(std::vector<std::int64_t>(rows));
+    probabilities_ = device.floats(std::vector<float>(rows));
+    largest_logits_ = device.floats(std::vector<float>(rows));
     device.wait();
   });
   require_room(architecture, 0);
+}
+
+// Collective. It also plans the routes that the steps take.
+Plans PlacedModel::plan(const Architecture& architecture, const ModelUse& use,
+                        DistributedGraph& routes) {
+  PlanFacts facts = facts_for(routes, use);
+  facts.keeps_features = graph_.use_.more_runs;
+  Program whole =
+      program_of(architecture, facts.trains, use.training ? use.training->input_dropout : 0);
+  const bool sparse =
+      architecture.learned_rows || (graph_.has_sparse_features() && whole.takes_sparse_features());
+  whole = rewritten(std::move(whole), sparse, facts.trains);
+  const Programs programs = programs_for(whole, use, facts, routes, widest_layer(architecture));
+  trained_ = vertices_of_logits(programs.training);
+  classified_ = vertices_of_logits(programs.exact);
+  for (const auto& [value, rule] : first_sums_of(programs.main())) {
+    if (graph_.first_sums_.contains(rule)) facts.known.insert(value);
+  }
+  Plans plans = plans_of(programs, facts);
+  require_same_plans(graph_.ranks(), plans);
+  for (const Plan* each : {&plans.setup, &plans.training, &plans.exact}) {
+    for (const auto& [rule, reach] : each->reaches) routes.plan_reach(rule, reach);
+  }
+  bytes_ = bytes_of(plans, facts, local_parameters(architecture, graph_.nodes().size()));
+  return plans;
 }
 
 void PlacedModel::give_inputs(const Architecture& architecture,
@@ -119,9 +169,8 @@ void PlacedModel::give_inputs(const Architecture& architecture,
 void PlacedModel::require_room(const Architecture& architecture, double bytes) const {
   constexpr const char* remedy = "lower --hidden or --layers, or use more machines";
   const Device& device = graph_.device();
-  const std::string what = fmt::format(
-      "{} layers of width {} on {} nodes", architecture.depth(),
-      std::ranges::max(architecture.layers, {}, &LayerSpec::width).width, graph_.nodes().size());
+  const std::string what = fmt::format("{} layers of width {} on {} nodes", architecture.depth(),
+                                       widest_layer(architecture), graph_.nodes().size());
   require_host_memory(graph_.ranks(), device.is_host() ? bytes : 0, what, remedy);
   graph_.ranks().together([&] {
     if (bytes <= device.available_bytes()) return;
@@ -130,20 +179,35 @@ void PlacedModel::require_room(const Architecture& architecture, double bytes) c
   });
 }
 
-std::vector<float> PlacedModel::download(MatrixId matrix, Count columns) const {
-  std::vector<float> values(graph_.nodes().size() * columns);
-  graph_.device().download(matrix, values);
+std::vector<float> PlacedModel::embeddings() const {
+  const Program& program = runner_->plans().program;
+  std::vector<float> values(graph_.nodes().size() * program[program.embeddings()].width);
+  graph_.device().download(runner_->embeddings(), values);
   return values;
 }
 
-Classification PlacedModel::classify(bool fits_statistics) {
+Classification PlacedModel::classify(const ClassifyOptions& options) {
   Device& device = graph_.device();
-  const Count nodes = graph_.nodes().size();
-  runner_->run_exact(fits_statistics);
-  device.submit(op::Classify{runner_->logits(), classes_, probabilities_});
-  Classification result{std::vector<std::int64_t>(nodes), std::vector<float>(nodes)};
+  const Program& program = runner_->plans().program;
+  const Count classes = program[program.output()].width;
+  const Count rows = graph_.routes().demand().size(classified_);
+  std::vector<float> logits(options.gives_logits ? rows * classes : 0);
+  const auto read = [&](MatrixId slab, const Columns& columns) {
+    device.submit(op::Classify{slab, columns.first, classes_, probabilities_, largest_logits_});
+    if (options.reader) options.reader(slab, columns);
+    if (!options.gives_logits) return;
+    if (columns.width == classes) return device.download(slab, logits);
+    std::vector<float> part(rows * columns.width);
+    device.download(slab, part);
+    for (Count row = 0; row < rows; ++row)
+      std::copy_n(&part[row * columns.width], columns.width,
+                  &logits[row * classes + columns.first]);
+  };
+  runner_->run_exact(read, options.fits_statistics);
+  Classification result{std::vector<std::int64_t>(rows), std::vector<float>(rows),
+                        std::move(logits)};
   device.download(classes_, result.classes);
-  device.download(FloatRange{probabilities_, 0, nodes}, result.probabilities);
+  device.download(FloatRange{probabilities_, 0, rows}, result.probabilities);
   return result;
 }
 

@@ -4,27 +4,52 @@
 #include <cmath>
 
 namespace halognn {
+namespace {
+
+// Batch norm measures the graph in it. A delayed run cannot try a training pass without effect.
+bool needs_exact_pass(const Architecture& architecture, const RunSettings& settings) {
+  return settings.evaluates || has_batch_norm(architecture) ||
+         settings.exchange.mode == ExchangeMode::delayed;
+}
+
+}  // namespace
 
 Run::Run(PlacedGraph& graph, const Architecture& architecture, const RunSettings& settings)
     : device_(graph.device()),
       ranks_(graph.ranks()),
       task_(task_of(graph.dataset())),
       optimiser_(settings.optimiser),
-      model_(graph, architecture, settings.regularisation, settings.exchange),
-      gradients_and_loss_(model_.runner().learnt().size + 1),
+      model_(
+          graph, architecture,
+          {settings.regularisation, settings.exchange, needs_exact_pass(architecture, settings)}),
+      gradients_and_loss_(ranks_.size() > 1 ? model_.runner().learnt().size + 1 : 0),
       has_batch_norm_(halognn::has_batch_norm(architecture)) {
-  const auto loss_of = [&](Split split) {
-    return task_.loss(device_, ranks_, graph.nodes(), split, architecture.classes(),
-                      settings.class_weights);
-  };
   positive_class_ = task_.positive_class(ranks_, graph.dataset(), graph.nodes());
-  training_loss_ = loss_of(Split::train);
-  if (graph.dataset().valid > 0) validation_loss_ = loss_of(Split::valid);
+  training_loss_ = task_.loss(
+      device_, ranks_, graph.nodes(),
+      {Split::train, graph.routes().demand().members(model_.trained()), architecture.classes()},
+      settings.class_weights);
+  if (settings.evaluates && graph.dataset().valid > 0)
+    open_validation(settings.class_weights, architecture.classes());
   ranks_.together([&] {
-    first_moments_ = device_.floats(std::vector<float>(gradients().size()));
-    second_moments_ = device_.floats(std::vector<float>(gradients().size()));
+    first_moments_ = device_.floats(std::vector<float>(model_.runner().learnt().size));
+    second_moments_ = device_.floats(std::vector<float>(model_.runner().learnt().size));
     device_.wait();
   });
+}
+
+void Run::open_validation(const ClassWeights& weights, Count classes) {
+  const NodeData& nodes = graph().nodes();
+  LossRows rows{.split = Split::valid, .columns = classes};
+  ranks_.together([&] {
+    for (LocalId vertex = 0; vertex < nodes.size(); ++vertex) {
+      if (nodes.is_in(Split::valid, vertex)) rows.vertices.push_back(vertex);
+    }
+    validation_rows_ =
+        device_.integers(graph().routes().demand().places(rows.vertices, model_.classified()));
+    validation_logits_ = device_.zero_matrix(std::ssize(rows.vertices), classes);
+  });
+  validation_loss_ = task_.loss(device_, ranks_, nodes, rows, weights);
 }
 
 double Run::find_gradients(Count epoch) {
@@ -32,9 +57,9 @@ double Run::find_gradients(Count epoch) {
   const auto find_loss = [&](MatrixId logits) { training_loss_(logits, runner.loss()); };
   if (ranks_.size() == 1) {
     runner.train(epoch, find_loss, [](const FloatRange& /*later_layers*/) {});
-    device_.download(FloatRange{runner.gradients(), 0, std::ssize(gradients_and_loss_)},
-                     gradients_and_loss_);
-    return gradients_and_loss_.back();
+    float loss = 0;
+    device_.download(runner.loss(), std::span(&loss, 1));
+    return loss;
   }
 
   // The later layers' sum travels while the first layer's gradient is computed.
@@ -59,6 +84,13 @@ double Run::find_gradients(Count epoch) {
   return gradients_and_loss_.back();
 }
 
+std::vector<float> Run::gradients() {
+  const Runner& runner = model_.runner();
+  std::vector<float> gradients(runner.learnt().size);
+  device_.download(FloatRange{runner.gradients(), 0, runner.learnt().size}, gradients);
+  return gradients;
+}
+
 void Run::step(Count epoch) {
   const Runner& runner = model_.runner();
   device_.submit(op::AdamStep{
@@ -67,29 +99,36 @@ void Run::step(Count epoch) {
 }
 
 std::optional<Evaluation> Run::evaluate(bool ranked, bool fits_statistics) {
-  const Classification predicted = model_.classify(fits_statistics);
+  const auto take_validation_rows = [&](MatrixId logits, const Columns& columns) {
+    if (validation_loss_)
+      device_.submit(op::TakeRows{logits, validation_rows_, validation_logits_, columns.first});
+  };
+  const Classification predicted =
+      model_.classify({task_.scores_logits(ranked), fits_statistics, take_validation_rows});
   if (ranks_.any(std::ranges::any_of(predicted.probabilities,
                                      [](float value) { return std::isnan(value); })))
     return std::nullopt;
 
-  const Count classes = graph().dataset().classes();
-  std::vector<float> logits;
-  if (task_.scores_logits(ranked)) logits = model_.download(model_.runner().logits(), classes);
+  const Outputs outputs{graph().dataset().classes(), predicted.classes, predicted.probabilities,
+                        predicted.logits, graph().routes().demand().list(model_.classified())};
   const auto score = [&](Split split) {
-    SplitScores scores =
-        task_.score(ranks_, graph().nodes(), split,
-                    {classes, predicted.classes, predicted.probabilities, logits}, ranked);
+    SplitScores scores = task_.score(ranks_, graph().nodes(), split, outputs, ranked);
     scores.positive = positive_class_;
     return scores;
   };
   Evaluation evaluation{score(Split::valid), score(Split::test)};
-  if (evaluation.valid.nodes > 0) evaluation.valid_loss = validation_loss();
+  if (evaluation.valid.nodes > 0 && validation_loss_) evaluation.valid_loss = validation_loss();
   return evaluation;
+}
+
+bool Run::can_go_on(Count epoch) {
+  return model_.runner().plans().exact.steps.empty() ? std::isfinite(find_gradients(epoch + 1))
+                                                     : evaluate().has_value();
 }
 
 double Run::validation_loss() {
   const Runner& runner = model_.runner();
-  validation_loss_(runner.logits(), runner.loss());
+  validation_loss_(validation_logits_, runner.loss());
   float share = 0;
   device_.download(runner.loss(), std::span(&share, 1));
   const std::vector<float> shares = ranks_.all_gather(share);
@@ -98,14 +137,15 @@ double Run::validation_loss() {
 
 std::vector<float> Run::moments(int order) {
   std::vector<float> moments(model_.runner().weight_count());
-  const Count learnt = std::ssize(gradients());
+  const Count learnt = model_.runner().learnt().size;
   device_.download(FloatRange{order == 1 ? first_moments_ : second_moments_, 0, learnt},
                    std::span(moments).first(learnt));
   return moments;
 }
 
 void Run::set_moments(int order, std::span<const float> moments) {
-  device_.upload(order == 1 ? first_moments_ : second_moments_, moments.first(gradients().size()));
+  device_.upload(order == 1 ? first_moments_ : second_moments_,
+                 moments.first(model_.runner().learnt().size));
 }
 
 Costs Run::costs() const {

@@ -20,11 +20,12 @@ struct RunSettings {
   OptimiserOptions optimiser;
   ExchangeOptions exchange;
   ClassWeights class_weights;
+  bool evaluates = true;  // An exact pass has no dropout, so its packed values take more memory.
 };
 
 class Run {
  public:
-  // Collective, as are find_gradients() and evaluate().
+  // Collective, as are find_gradients(), evaluate() and can_go_on().
   Run(PlacedGraph& graph, const Architecture& architecture, const RunSettings& settings);
 
   // Weights and gradients are this rank's, as in model/local_weights.h.
@@ -34,15 +35,15 @@ class Run {
   // Returns nothing if a node's output is not finite. With `fits_statistics`, batch norm first
   // measures the statistics that these weights give.
   std::optional<Evaluation> evaluate(bool ranked = false, bool fits_statistics = false);
+  // Whether a pass with the weights that this epoch has left stays finite.
+  bool can_go_on(Count epoch);
   [[nodiscard]] bool has_batch_norm() const { return has_batch_norm_; }
   [[nodiscard]] std::optional<Count> positive_class() const { return positive_class_; }
 
   void step(Count epoch);
 
   // They are summed over all ranks, and have no weight decay yet.
-  [[nodiscard]] std::span<const float> gradients() const {
-    return std::span(gradients_and_loss_).first(gradients_and_loss_.size() - 1);
-  }
+  [[nodiscard]] std::vector<float> gradients();
   [[nodiscard]] std::vector<float> weights() { return model_.runner().weights(); }
   // Adam's first or second moments, which are laid out as the weights are.
   [[nodiscard]] std::vector<float> moments(int order);
@@ -53,7 +54,8 @@ class Run {
   [[nodiscard]] PlacedModel& model() { return model_; }
 
  private:
-  // It overwrites the logits.
+  void open_validation(const ClassWeights& weights, Count classes);
+  // It overwrites the validation logits.
   double validation_loss();
 
   Stopwatch clock_;
@@ -62,9 +64,11 @@ class Run {
   const Task& task_;
   OptimiserOptions optimiser_;
   PlacedModel model_;
-  std::vector<float> gradients_and_loss_;
+  std::vector<float> gradients_and_loss_;  // The ranks add them up here.
   Loss training_loss_;
   Loss validation_loss_;
+  Integers validation_rows_;
+  Matrix validation_logits_;
   bool has_batch_norm_;
   std::optional<Count> positive_class_;
   Floats first_moments_;

@@ -87,6 +87,14 @@ ClassWeights class_weights_for(const Model& model, ClassWeights weights,
   return weights;
 }
 
+RunSettings run_settings(const TrainOptions& options, const Model& model,
+                         const std::vector<std::string>& data_classes) {
+  RunSettings settings = options;
+  settings.evaluates = options.schedule.eval_every > 0;
+  settings.class_weights = class_weights_for(model, options.class_weights, data_classes);
+  return settings;
+}
+
 // Collective. Scores the run's weights.
 RunSummary scored_summary(const EpochLoop& loop, Run& run, const Model& model,
                           const Schedule& schedule) {
@@ -194,7 +202,7 @@ TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify
   ranks.on_root([&] { start = open_run(folder, options, ranks.size(), notify); });
   const Compute compute = start_compute(ranks, options.compute, notify);
   Shard shard = load_shard(ranks, options.source, folder ? folder->parts_folder() : "",
-                           earlier_parts(options), notify);
+                           earlier_parts(options), VertexOrder::local, notify);
 
   const std::vector<std::string> data_classes = shard.header.dataset.class_names;
   const bool resumes = ranks.root_decides(folder && folder->resumes());
@@ -204,9 +212,7 @@ TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify
   if (options.schedule.epochs > 0 && !resumes) require_messages(ranks, shard, model.architecture);
   PlacedGraph graph(*compute.device, ranks, std::move(shard),
                     use_by(model.architecture, options.exchange));
-  RunSettings settings = options;
-  settings.class_weights = class_weights_for(model, options.class_weights, data_classes);
-  Run run(graph, model.architecture, settings);
+  Run run(graph, model.architecture, run_settings(options, model, data_classes));
   model.positive_class = run.positive_class();
   const bool has_weights = start_weights(ranks, run, model, options.regularisation.seed);
   note_exchange_limits(model.architecture, options.exchange, graph.routes().cut_share(), notify);

@@ -43,13 +43,14 @@ template <SoftmaxStep step>
 [[gnu::flatten]] void softmax_rows(const EdgeSet& edges, SlabSoftmaxWalk walk, Count first,
                                    Count end) {
   walk.step = step;
+  walk.dropped = dropped_bits(walk.result.precision);
   const auto order = order_of(edges, walk.by_source());
   const Count* offsets = edges.in_order(walk.by_source()).offsets.data();
   for (Count row = first; row < end; ++row) {
     for (Count head = 0; head < walk.heads; ++head) {
       const float total = walk.walk(order, row, head, offsets[row], offsets[row + 1]);
-      float& result = walk.result(row, head);
-      result = walk.accumulate ? combine(walk.fold(), result, total) : total;
+      walk.result.set(
+          row, head, walk.accumulate ? combine(walk.fold(), walk.result(row, head), total) : total);
     }
   }
 }

@@ -1,4 +1,4 @@
-// Walks over an edge set, on float32 rows.
+// Walks over an edge set, on rows of either precision.
 #pragma once
 
 #include "aggregate/aggregation.h"

@@ -14,22 +14,49 @@ namespace {
 
 using Line = std::array<float, slab_columns>;
 
-// One slab of a matrix. An absent matrix reads as zeros.
-struct Lines {
-  Lines(const SlabMatrix& matrix, Count slab, Line& zeros)
-      : data(matrix.columns == 0 ? zeros.data() : matrix.slab(slab).row(0)),
-        stride(matrix.columns == 0 ? 0 : matrix.slab(slab).width) {}
+// One slab of a matrix, a row at a time in float32. An absent matrix reads as zeros.
+class Lines {
+ public:
+  Lines(const SlabMatrix& matrix, Count slab)
+      : data_(matrix.columns == 0 ? nullptr : static_cast<std::byte*>(matrix.slab(slab).data)),
+        row_bytes_(matrix.columns == 0 ? 0 : matrix.width_of(slab) * entry_bytes(matrix.precision)),
+        in_place_(matrix.columns > 0 && matrix.precision == Precision::fp32) {}
 
-  float* operator[](Count row) const { return data + row * stride; }
+  // Where a row is worked on. Its values are there once it is read, and stored once it is written.
+  HWY_INLINE float* place(Count row) { return in_place_ ? stored<float>(row) : room_.data(); }
+  HWY_INLINE float* read(Count row) {
+    if (!in_place_ && row_bytes_ > 0) widen(row);
+    return place(row);
+  }
+  HWY_INLINE void write(Count row) {
+    if (!in_place_) shorten(row);
+  }
   HWY_INLINE void prefetch(Count row) const {
+    constexpr Count line_bytes = line_columns * sizeof(float);
 #pragma GCC unroll 4
-    for (Count at = 0; at < slab_columns; at += line_columns) {
-      if (at < stride) __builtin_prefetch((*this)[row] + at);
+    for (Count at = 0; at < Count{sizeof(Line)}; at += line_bytes) {
+      if (at < row_bytes_) __builtin_prefetch(stored<std::byte>(row) + at);
     }
   }
 
-  float* data;
-  Count stride;
+ private:
+  template <class Entry>
+  [[nodiscard]] Entry* stored(Count row) const {
+    return reinterpret_cast<Entry*>(data_ + row * row_bytes_);
+  }
+  HWY_NOINLINE void widen(Count row) {
+    for (Count at = 0; 2 * at < row_bytes_; at += lanes)
+      store(load(stored<Bf16>(row) + at), &room_[at]);
+  }
+  HWY_NOINLINE void shorten(Count row) const {
+    for (Count at = 0; 2 * at < row_bytes_; at += lanes)
+      store(load(&room_[at]), stored<Bf16>(row) + at);
+  }
+
+  alignas(64) Line room_{};
+  std::byte* data_;
+  Count row_bytes_;
+  bool in_place_;
 };
 
 // Between an edge's factors and the slab's columns.
@@ -91,13 +118,14 @@ struct SlabWalk {
 // The rule's formulas are scalar, so the compiler vectorises them, padding and all.
 template <MessageRule rule>
 HWY_INLINE void take_terms(const float* source, const float* edge, const float* extreme,
-                           const float* gradient, float* totals, Count width) {
+                           const float* gradient, float* totals, Count width,
+                           std::uint32_t dropped) {
 #pragma GCC unroll 1
   for (Count first = 0; first < width; first += line_columns) {
 #pragma omp simd
     for (Count lane = 0; lane < line_columns; ++lane) {
       const Count at = first + lane;
-      const float term = rule.term(source[at], edge[at], extreme[at], gradient[at]);
+      const float term = rule.term(source[at], edge[at], extreme[at], gradient[at], dropped);
       totals[at] =
           rule.step == MessageStep::edge_gradient ? term : combine(rule.fold(), totals[at], term);
     }
@@ -105,14 +133,14 @@ HWY_INLINE void take_terms(const float* source, const float* edge, const float* 
 }
 
 template <MessageRule rule>
-[[gnu::flatten]] void walk_rows(const SlabWalk& slab, Count first, Count end) {
+[[gnu::flatten]] void walk_rows(SlabWalk& slab, Count first, Count end) {
   constexpr Count edges_ahead = 16;
   constexpr bool by_source = rule.step == MessageStep::source_gradient;
   constexpr bool by_edge = rule.step == MessageStep::edge_gradient;
-  const auto& [rows, order, walk, columns, sources, edge_vectors, extremes, gradient, result] =
-      slab;
+  auto& [rows, order, walk, columns, sources, edge_vectors, extremes, gradient, result] = slab;
   const Count heads = walk.heads;
   const Count width = columns.width();
+  const std::uint32_t dropped = dropped_bits(walk.extremes.precision);
   const Count last_edge = rows.size() - 1;
   const auto clear_padding = [width](float* line) {
     for (Count at = width; at % line_columns != 0; ++at) line[at] = 0;
@@ -120,7 +148,8 @@ template <MessageRule rule>
   alignas(64) Line factors{};
   alignas(64) Line terms{};
   for (Count row = first; row < end; ++row) {
-    if (!by_edge && !walk.accumulate) std::fill_n(result[row], width, identity_of(rule.fold()));
+    float* totals = by_edge ? terms.data() : walk.accumulate ? result.read(row) : result.place(row);
+    if (!by_edge && !walk.accumulate) std::fill_n(totals, width, identity_of(rule.fold()));
     for (Count at = rows.offsets[row]; at < rows.offsets[row + 1]; ++at) {
       const Count later = std::min(at + edges_ahead, last_edge);
       (by_source ? gradient : sources).prefetch(order.other_ends[later]);
@@ -137,13 +166,17 @@ template <MessageRule rule>
           !by_edge || rule.reads_extremes() || rule.combines == Operator::div;
       if (reads_factors && heads > 0)
         columns.spread(&walk.edge_factors[edge * heads], factors.data());
-      float* totals = !by_edge ? result[row] : heads > 0 ? terms.data() : result[edge];
-      take_terms<rule>(sources[source], heads > 0 ? factors.data() : edge_vectors[edge],
-                       extremes[destination], gradient[destination], totals, width);
-      if (by_edge) clear_padding(totals);
-      if (by_edge && heads > 0) columns.add_up(totals, &walk.factor_gradient[edge * heads]);
+      if (by_edge && heads == 0) totals = result.place(edge);
+      take_terms<rule>(sources.read(source), heads > 0 ? factors.data() : edge_vectors.read(edge),
+                       extremes.read(destination), gradient.read(destination), totals, width,
+                       dropped);
+      if (!by_edge) continue;
+      clear_padding(totals);
+      heads > 0 ? columns.add_up(totals, &walk.factor_gradient[edge * heads]) : result.write(edge);
     }
-    if (!by_edge) clear_padding(result[row]);
+    if (by_edge) continue;
+    clear_padding(totals);
+    result.write(row);
   }
 }
 
@@ -173,18 +206,17 @@ void walk_slab(const EdgeSet& edges, const SlabMessageWalk& walk, Count slab, Co
   const auto number = [](auto value) { return static_cast<std::size_t>(value); };
   const MessageRule& rule = walk.rule;
   const Count columns = std::max(walk.result.columns, walk.output_gradient.columns);
-  Line zeros{};
+  SlabWalk one{edges.in_order(walk.by_source()),
+               order_of(edges, walk.by_source()),
+               walk,
+               {walk.heads, columns, slab * slab_columns},
+               {walk.sources, slab},
+               {walk.edge_vectors, slab},
+               {walk.extremes, slab},
+               {walk.output_gradient, slab},
+               {walk.result, slab}};
   by_rule.at((number(rule.step) * operators + number(rule.combines)) * reducers +
-             number(rule.reducer))({edges.in_order(walk.by_source()),
-                                    order_of(edges, walk.by_source()),
-                                    walk,
-                                    {walk.heads, columns, slab * slab_columns},
-                                    {walk.sources, slab, zeros},
-                                    {walk.edge_vectors, slab, zeros},
-                                    {walk.extremes, slab, zeros},
-                                    {walk.output_gradient, slab, zeros},
-                                    {walk.result, slab, zeros}},
-                                   first, end);
+             number(rule.reducer))(one, first, end);
 }
 
 }  // namespace

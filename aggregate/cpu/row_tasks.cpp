@@ -8,6 +8,7 @@
 
 #include "aggregate/cpu/source_blocks.h"
 #include "base/memory/workspace.h"
+#include "base/owned_matrix.h"
 #include "base/shared_tasks.h"
 
 namespace halognn {
@@ -76,9 +77,15 @@ void add_up_hubs(const Aggregation& job, const CostLine& line, const SlabMatrix&
   });
 }
 
-}  // namespace
+// Looking up a scale for each edge slows a narrow row's sum by half.
+bool is_worth_scaling_first(const Aggregation& job) {
+  constexpr Count fewest_edges_a_source = 64;
+  return !job.source_scale.empty() && job.input.precision == Precision::fp32 &&
+         job.input.columns <= line_columns &&
+         job.adjacency->size() >= fewest_edges_a_source * job.input.rows;
+}
 
-void run_row_tasks(const Aggregation& job, RowKernel run) {
+void run_on_line(const Aggregation& job, RowKernel run) {
   const CostLine line(*job.adjacency);
   const WorkMatrix pieces(2 * line.tasks(), job.output.columns);
   std::atomic<bool> has_hubs = false;
@@ -116,6 +123,25 @@ void run_row_tasks(const Aggregation& job, RowKernel run) {
     }
   }
   if (has_hubs) add_up_hubs(job, line, pieces.view());
+}
+
+}  // namespace
+
+void run_row_tasks(const Aggregation& job, RowKernel run) {
+  if (!is_worth_scaling_first(job)) return run_on_line(job, run);
+  const OwnedMatrix scaled(job.input.rows, job.input.columns);
+  const Slab from = job.input.slab(0);
+  const Slab to = scaled.view().slab(0);
+  share_rows(job.input.rows, 1024, [&](Count first, Count end) {
+    for (Count row = first; row < end; ++row) {
+      std::transform(from.row(row), from.row(row + 1), to.row(row),
+                     [scale = job.source_scale[row]](float value) { return scale * value; });
+    }
+  });
+  Aggregation plain = job;
+  plain.input = scaled.view();
+  plain.source_scale = {};
+  run_on_line(plain, run);
 }
 
 }  // namespace halognn

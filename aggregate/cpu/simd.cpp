@@ -113,7 +113,7 @@ class RowSummer {
   using Sums = std::array<hn::Vec<Tag>, vectors>;
   // Edges ahead, across the ends of rows: most rows are too short to hide a miss on their own. More
   // than 8 KiB of rows on their way would crowd the L1 cache.
-  static constexpr Count prefetch_distance = std::min<Count>(64, 8192 / (width * sizeof(Entry)));
+  static constexpr Count prefetch_distance = std::min<Count>(128, 8192 / (width * sizeof(Entry)));
 
   HWY_INLINE void add(Count edge, Sums& sums) const {
     const Count later = sources_[std::min(edge + prefetch_distance, last_edge_)];
@@ -124,7 +124,7 @@ class RowSummer {
       __builtin_prefetch(ahead + at);
 
     const Count source = sources_[edge];
-    const Entry* row = input_ + source * width;
+    const Entry* row = opaque(input_ + source * width);
     const auto weight =
         hn::Set(Tag(), (weighted ? weights_[edge] : 1.0F) * (scaled ? scales_[source] : 1.0F));
 #pragma GCC unroll 16

@@ -1,5 +1,6 @@
 // DistGNN's cache blocking: a pass sums only the edges from one range of sources, whose rows then
-// stay in cache. The graph is not copied; a task picks its edges for the pass as it goes.
+// stay in cache. The graph is not copied; a task picks its edges for the pass as it goes. It also
+// leaves out the edges that are not kept.
 #pragma once
 
 #include <vector>
@@ -7,6 +8,9 @@
 #include "aggregate/cpu/row_tasks.h"
 
 namespace halognn {
+
+// For Aggregation::kept_edges. It is empty unless the edges to leave out are worth the picking.
+std::vector<std::uint8_t> kept_edges_of(const Csr& edges, std::span<const float> source_scale);
 
 class SourceBlocks {
  public:

@@ -77,4 +77,12 @@ Mapping Mapping::of_file(const std::filesystem::path& path) {
   return {start, size};
 }
 
+void discard(std::span<std::byte> bytes) {
+  const auto page_bytes = narrow<std::size_t>(sysconf(_SC_PAGESIZE));
+  void* start = bytes.data();
+  std::size_t size = bytes.size();
+  if (std::align(page_bytes, page_bytes, start, size) != nullptr)
+    madvise(start, size / page_bytes * page_bytes, MADV_DONTNEED);
+}
+
 }  // namespace halognn

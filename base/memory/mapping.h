@@ -38,4 +38,7 @@ class Mapping {
   std::unique_ptr<void, Unmap> start_;
 };
 
+// Returns the whole pages among some bytes to the system. Their values are lost.
+void discard(std::span<std::byte> bytes);
+
 }  // namespace halognn

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "comm/halo/delayed_sum.h"
+#include "comm/halo/demand.h"
 
 namespace halognn {
 
@@ -11,6 +12,8 @@ struct Pass {
   bool training = false;
   Count epoch = 0;               // Training passes count from 1.
   bool fits_statistics = false;  // Batch norm measures the whole graph, and keeps what it finds.
+
+  [[nodiscard]] bool measures_batches() const { return training || fits_statistics; }
 };
 
 // The rows of an aggregator's matrices. Only the aggregator of a type of edge may leave vertices
@@ -20,10 +23,10 @@ struct SummedRows {
   IntegersId vertices;  // It is null if no vertex is left out.
 };
 
-// It trains in the chosen mode and wire. Every other pass is exact, in float32.
+// One sum of one plan. A training plan's has the chosen mode and wire, and any other is exact.
 struct Aggregator {
-  // One direction of a training pass. With `local` edges it sums only those and sends nothing,
-  // except in a first epoch for which it has an exchange.
+  // One direction of a pass. With `local` edges it sums only those and sends nothing, except in a
+  // first epoch for which it has an exchange.
   struct Path {
     std::shared_ptr<Exchange> exchange;
     Adjacency local;
@@ -31,31 +34,37 @@ struct Aggregator {
 
   Device& device;
   Encoding encoding;
-  std::shared_ptr<Exchange> exact;
   Path forward;
   Path backward;
   std::unique_ptr<DelayedSum> delayed;  // If it is set, it takes the place of the forward path.
+  Exchange* travelling = nullptr;
 
-  // Collective. With `accumulate` it adds to the output.
-  void run(const Pass& pass, Way way, MatrixId input, MatrixId output, bool accumulate) {
-    if (!pass.training) return exact->run({}, input, output, accumulate);
+  // Collective. With `accumulate` it adds to the output. It needs the input no longer when it
+  // returns, but the output is whole only after finish(), which must precede any other exchange.
+  void start(const Pass& pass, Way way, MatrixId input, MatrixId output, bool accumulate) {
     const Encoding own{encoding.wire, derive_key(encoding.key, pass.epoch, way)};
     if (delayed && way == Way::forward)
       return delayed->run(pass.epoch, own, input, output, accumulate);
     auto& [exchange, local] = way == Way::forward ? forward : backward;
-    if (!local.id() || (exchange && pass.epoch == 1))
-      return exchange->run(own, input, output, accumulate);
+    if (!local.id() || (exchange && pass.epoch == 1)) {
+      travelling = exchange.get();
+      return exchange->start(own, input, output, accumulate);
+    }
     exchange.reset();
     device.submit(op::Aggregate{local, input, output, accumulate});
+  }
+  void finish() {
+    if (travelling == nullptr) return;
+    travelling->relay();
+    std::exchange(travelling, nullptr)->finish();
   }
 };
 
 struct AggregatorUse {
   Count width = 0;
-  bool trains = false;  // Otherwise it never sees a training pass.
+  Reach reach;
   bool needs_backward = false;
   bool last_layer = false;
-  bool training_rows_only = false;  // A training pass reads the output at no others.
 };
 
 }  // namespace halognn

@@ -14,11 +14,31 @@ std::vector<bool> used_vertices(const RoutePlan& plan) {
   return used;
 }
 
-// Dropped rows have no edges, so only the offsets change.
-WeightedCsr with_only(const std::vector<LocalId>& rows, const WeightedCsr& block) {
-  std::vector<Count> offsets = picked(std::span(block.offsets), rows);
-  offsets.push_back(block.size());
-  return {{std::move(offsets), block.entries}, block.weights};
+WeightedCsr with_only(const std::vector<LocalId>* rows, const WeightedCsr& block) {
+  if (rows == nullptr) return block;
+  Count size = 0;
+  for (const LocalId row : *rows) size += block.degree(row);
+  WeightedCsr kept;
+  kept.offsets.reserve(rows->size() + 1);
+  kept.entries.reserve(size);
+  for (const LocalId row : *rows) {
+    kept.append(block, block.offsets[row], block.offsets[row + 1]);
+    kept.end_row();
+  }
+  return kept;
+}
+
+void renumber(const std::vector<LocalId>* vertices, Count all, const std::vector<Csr*>& blocks,
+              Scales& scales) {
+  if (vertices == nullptr) return;
+  std::vector<LocalId> places(all);
+  for (LocalId place = 0; place < std::ssize(*vertices); ++place)
+    places[(*vertices)[place]] = place;
+  for (Csr* block : blocks) {
+#pragma omp parallel for schedule(static) if (block->size() > 1 << 16)
+    for (LocalId& vertex : block->entries) vertex = places[vertex];
+  }
+  if (!scales.span().empty()) scales = Scales(picked(scales.span(), *vertices));
 }
 
 }  // namespace
@@ -38,25 +58,20 @@ std::vector<LocalId> vertices_to_keep(const RoutePlan& plan) {
   return kept;
 }
 
-RoutePlan compacted(const RoutePlan& plan, const std::vector<LocalId>& vertices) {
-  std::vector<LocalId> places(plan.owned());
-  for (LocalId place = 0; place < std::ssize(vertices); ++place) places[vertices[place]] = place;
-  const auto renumber = [&](Csr& block) {
-    for (LocalId& vertex : block.entries) vertex = places[vertex];
-  };
-  const auto renumbered = [&](WeightedCsr block) {
-    renumber(block);
-    return std::make_shared<WeightedCsr>(std::move(block));
-  };
+RoutePlan compacted(const RoutePlan& plan, const std::vector<LocalId>* sources,
+                    const std::vector<LocalId>* destinations) {
+  const auto interior =
+      std::make_shared<WeightedCsr>(with_only(destinations, *plan.owned_to_owned));
+  const auto to_partials = std::make_shared<WeightedCsr>(*plan.owned_to_partial);
   RoutePlan compact = plan;
-  compact.owned_to_owned = renumbered(with_only(vertices, *plan.owned_to_owned));
-  compact.owned_to_partial = renumbered(*plan.owned_to_partial);
-  compact.copy_to_owned = std::make_shared<WeightedCsr>(with_only(vertices, *plan.copy_to_owned));
-  renumber(compact.copies.lent);
-  renumber(compact.partials.lent);
-  for (Scales* scales : {&compact.source_scale, &compact.destination_scale}) {
-    if (!scales->span().empty()) *scales = Scales(picked(scales->span(), vertices));
-  }
+  compact.owned_to_owned = interior;
+  compact.owned_to_partial = to_partials;
+  compact.copy_to_owned =
+      std::make_shared<WeightedCsr>(with_only(destinations, *plan.copy_to_owned));
+  if (sources != nullptr) compact.sources = std::ssize(*sources);
+  renumber(sources, plan.sources, {interior.get(), to_partials.get(), &compact.copies.lent},
+           compact.source_scale);
+  renumber(destinations, plan.owned(), {&compact.partials.lent}, compact.destination_scale);
   return compact;
 }
 

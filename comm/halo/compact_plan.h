@@ -1,5 +1,5 @@
-// The edges of one type touch few of a shard's vertices. Their plan leaves the others out, so that
-// time and memory follow the edges, and not types times vertices.
+// Plans that leave vertices out, so that time and memory follow the work. The edges of one type
+// touch few of a shard's vertices, and a loss may need few.
 #pragma once
 
 #include "comm/halo/route_plan.h"
@@ -17,7 +17,9 @@ std::vector<Value> picked(std::span<const Value> values, const std::vector<Local
   return some;
 }
 
-// The same plan, in which owned vertex i is the former vertices[i].
-RoutePlan compacted(const RoutePlan& plan, const std::vector<LocalId>& vertices);
+// The same plan, which reads and writes only the listed vertices, numbered from 0. Null keeps them
+// all. It must send nothing from or to the others, and the destinations must need no other source.
+RoutePlan compacted(const RoutePlan& plan, const std::vector<LocalId>* sources,
+                    const std::vector<LocalId>* destinations);
 
 }  // namespace halognn

@@ -18,6 +18,8 @@ struct ExchangeOptions {
   bool delay_output = false;
   Wire wire = Wire::fp32;
 
+  // Any other exchange depends on the shape of its messages, as do the checkpoints that it leaves.
+  [[nodiscard]] bool is_exact() const { return mode == ExchangeMode::exact && wire == Wire::fp32; }
   [[nodiscard]] bool delays(bool last_layer) const {
     return mode == ExchangeMode::delayed && (!last_layer || delay_output);
   }

@@ -2,25 +2,12 @@
 
 #include <array>
 
-#include "comm/halo/compact_plan.h"
+#include "comm/halo/restricted_plan.h"
 
 namespace halognn {
 namespace {
 
-using Values = std::vector<double>;  // There is one for each vertex. As a flag, zero means no.
-
-// Gives each replica held here its owner's value.
-template <class Value>
-std::vector<Value> from_owners(Communicator& ranks, const Replicas& replicas,
-                               const std::vector<Value>& owned) {
-  return ranks.swap_rows(picked(std::span(owned), replicas.lent.entries), replicas.lent.offsets,
-                         replicas.held_offsets);
-}
-
-// Returns a value for each entry of `replicas.lent`.
-Values to_owners(Communicator& ranks, const Replicas& replicas, Values held) {
-  return ranks.swap_rows(std::move(held), replicas.held_offsets, replicas.lent.offsets);
-}
+using Values = VertexValues;
 
 Values row_sums(const WeightedCsr& block, const Values& sources) {
   Values sums(block.rows());
@@ -51,7 +38,12 @@ Values remote_sums(Communicator& ranks, const RoutePlan& plan, const Values& own
 
 Values in_degrees(Communicator& ranks, const RoutePlan& plan) {
   const Values ones(plan.owned(), 1);
-  return plus(row_sums(*plan.owned_to_owned, ones), remote_sums(ranks, plan, ones));
+  const WeightedCsr& interior = *plan.owned_to_owned;
+  Values degrees = remote_sums(ranks, plan, ones);
+  if (!interior.weights.empty()) return plus(row_sums(interior, ones), degrees);
+  for (Count row = 0; row < plan.owned(); ++row)
+    degrees[row] += static_cast<double>(interior.degree(row));
+  return degrees;
 }
 
 std::vector<float> interior_gains(Communicator& ranks, const RoutePlan& plan) {
@@ -64,70 +56,6 @@ std::vector<float> interior_gains(Communicator& ranks, const RoutePlan& plan) {
     if (interior[row] > 0) gains[row] = static_cast<float>(1 + remote[row] / interior[row]);
   }
   return gains;
-}
-
-// Counts the wanted places before each place, which gives the new number of one that stays.
-std::vector<Count> ranks_among(const Values& wanted) {
-  std::vector<Count> before{0};
-  for (const double flag : wanted) before.push_back(before.back() + (flag != 0 ? 1 : 0));
-  return before;
-}
-
-Replicas kept_replicas(const Replicas& all, const Values& held_wanted, const Values& lent_wanted) {
-  Replicas kept{all.held_offsets, {all.lent.offsets, {}}};
-  const std::vector<Count> held_before = ranks_among(held_wanted);
-  const std::vector<Count> lent_before = ranks_among(lent_wanted);
-  for (Count& offset : kept.held_offsets) offset = held_before[offset];
-  for (Count& offset : kept.lent.offsets) offset = lent_before[offset];
-  for (Count at = 0; at < all.lent.size(); ++at) {
-    if (lent_wanted[at] != 0) kept.lent.entries.push_back(all.lent.entries[at]);
-  }
-  return kept;
-}
-
-enum class Unwanted { removed, emptied };
-
-std::shared_ptr<WeightedCsr> kept_rows(const WeightedCsr& block, const Values& wanted,
-                                       Unwanted unwanted) {
-  auto kept = std::make_shared<WeightedCsr>();
-  for (Count row = 0; row < block.rows(); ++row) {
-    if (wanted[row] != 0) kept->append(block, block.offsets[row], block.offsets[row + 1]);
-    if (wanted[row] != 0 || unwanted == Unwanted::emptied) kept->end_row();
-  }
-  return kept;
-}
-
-RoutePlan restricted(Communicator& ranks, const RoutePlan& all, const Values& wanted) {
-  Values partial_wanted = from_owners(ranks, all.partials, wanted);
-  for (Count row = 0; row < all.partials.held(); ++row) {
-    if (all.owned_to_partial->degree(row) + all.copy_to_partial->degree(row) == 0)
-      partial_wanted[row] = 0;
-  }
-  const auto copy_to_owned = kept_rows(*all.copy_to_owned, wanted, Unwanted::emptied);
-  const auto copy_to_partial = kept_rows(*all.copy_to_partial, partial_wanted, Unwanted::removed);
-  Values copy_wanted(all.copies.held());
-  for (const auto& block : {copy_to_owned, copy_to_partial}) {
-    for (const LocalId copy : block->entries) copy_wanted[copy] = 1;
-  }
-  const std::vector<Count> copy_numbers = ranks_among(copy_wanted);
-  for (const auto& block : {copy_to_owned, copy_to_partial}) {
-    for (LocalId& copy : block->entries) copy = narrow<LocalId>(copy_numbers[copy]);
-  }
-
-  RoutePlan plan = all;
-  plan.owned_to_partial = kept_rows(*all.owned_to_partial, partial_wanted, Unwanted::removed);
-  plan.copy_to_owned = copy_to_owned;
-  plan.copy_to_partial = copy_to_partial;
-  plan.copies = kept_replicas(all.copies, copy_wanted, to_owners(ranks, all.copies, copy_wanted));
-  plan.partials =
-      kept_replicas(all.partials, partial_wanted, to_owners(ranks, all.partials, partial_wanted));
-  // The interior block is large, so it is shared, and its unwanted rows are skipped by their scale.
-  std::vector<float> scales(all.owned());
-  for (Count row = 0; row < all.owned(); ++row) {
-    if (wanted[row] != 0) scales[row] = all.destination_scale[row];
-  }
-  plan.destination_scale = Scales(std::move(scales));
-  return plan;
 }
 
 EdgeBlocks edges_of_type(const EdgeBlocks& all, std::span<const std::int32_t> types,
@@ -154,18 +82,15 @@ class Planner {
         two_rounds_(two_rounds),
         routes_left_(routes) {}
 
-  SumPlan sums(const SumRule& rule, const Values& training, const RouteUse& use) {
+  SumPlan sums(const SumRule& rule, const RouteUse& use) {
     SumPlan plan{route(rule)};
     // One type's edges need few of the replicas and vertices.
     if (rule.edge_type != SumRule::every_type) {
-      plan.everywhere = restricted(ranks_, plan.everywhere, Values(training.size(), 1));
+      plan.everywhere = restricted(ranks_, plan.everywhere, Values(topology_.owned(), 1));
       plan.vertices = vertices_to_keep(plan.everywhere);
     }
-    const bool compact = !plan.vertices.empty();
-    if (compact) plan.everywhere = compacted(plan.everywhere, plan.vertices);
-    if (!use.trains) return plan;
-    plan.to_training = restricted(ranks_, plan.everywhere,
-                                  compact ? picked(std::span(training), plan.vertices) : training);
+    if (!plan.vertices.empty())
+      plan.everywhere = compacted(plan.everywhere, &plan.vertices, &plan.vertices);
     if (use.approximates) plan.interior_gain = interior_gains(ranks_, plan.everywhere);
     return plan;
   }
@@ -201,7 +126,8 @@ class Planner {
                    .copy_to_partial = shared(edges.copy_to_partial),
                    .copies = topology_.copies,
                    .partials = topology_.partials,
-                   .two_rounds = two_rounds_};
+                   .two_rounds = two_rounds_,
+                   .sources = topology_.owned()};
     if (rule.scaling == SumRule::Scaling::none) return plan;
     plan.destination_scale = Scales(degree_scales(rule.scaling, in_degrees(ranks_, plan)));
     if (rule.scaling == SumRule::Scaling::symmetric) plan.source_scale = plan.destination_scale;
@@ -217,7 +143,7 @@ class Planner {
 }  // namespace
 
 GraphPlan plan_graph(Communicator& ranks, ShardTopology topology, const GraphNeeds& needs,
-                     const std::vector<bool>& is_training_vertex, const RouteUse& use) {
+                     const RouteUse& use) {
   EdgeBlocks& edges = topology.edges;
   std::array<Count, 4> counts{topology.owned(), edges.size(), edges.owned_to_owned.size(),
                               edges.copy_to_partial.size()};
@@ -233,8 +159,7 @@ GraphPlan plan_graph(Communicator& ranks, ShardTopology topology, const GraphNee
 
   Planner planner(ranks, std::move(topology), relayed_edges > 0,
                   std::ssize(needs.sums) + std::ssize(needs.walks));
-  const Values training(is_training_vertex.begin(), is_training_vertex.end());
-  for (const SumRule& rule : needs.sums) plan.sums[rule] = planner.sums(rule, training, use);
+  for (const SumRule& rule : needs.sums) plan.sums[rule] = planner.sums(rule, use);
   for (const SumRule::Loops loops : needs.walks) plan.walks[loops] = planner.walks(loops);
   return plan;
 }

@@ -12,9 +12,6 @@ namespace halognn {
 
 struct SumPlan {
   RoutePlan everywhere;
-  // Reaches the training vertices alone, and sends only the rows that they need. Empty unless a
-  // model trains.
-  RoutePlan to_training;
   // By how much each row of the interior block must grow to have the sum of its whole row.
   // Empty for exact exchange, which has no use for it.
   std::vector<float> interior_gain;
@@ -47,6 +44,6 @@ struct RouteUse {
 
 // Collective.
 GraphPlan plan_graph(Communicator& ranks, ShardTopology topology, const GraphNeeds& needs,
-                     const std::vector<bool>& is_training_vertex, const RouteUse& use);
+                     const RouteUse& use);
 
 }  // namespace halognn

@@ -20,15 +20,19 @@ struct RoutePlan {
   Scales source_scale;
   Scales destination_scale;
   bool two_rounds = false;  // On some rank, partials wait for copies.
+  Count sources = 0;  // The owned rows that it reads, which may be others than those it writes.
 
   [[nodiscard]] Count owned() const { return owned_to_owned->rows(); }
+  // One rank uses no block but the interior. The others' offsets alone would be as long as its
+  // vertices.
+  [[nodiscard]] bool has_peers() const { return copies.lent.rows() > 1; }
   [[nodiscard]] ScaledEdges interior() const {
-    return {owned_to_owned, owned(), source_scale, destination_scale, owned_to_owned->weights};
+    return {owned_to_owned, sources, source_scale, destination_scale, owned_to_owned->weights};
   }
 };
 
-// Leaves out the interior edges of destinations whose scale is zero. An undirected graph shares its
-// interior block with its transpose.
-RoutePlan transposed(const RoutePlan& plan);
+// May leave out the interior edges of destinations whose scale is zero. An undirected graph may
+// instead share its interior block with its transpose. The flag is Device::shares_edges().
+RoutePlan transposed(const RoutePlan& plan, bool shares_edges);
 
 }  // namespace halognn

@@ -1,5 +1,7 @@
 #include "comm/halo/sum_graph.h"
 
+#include "comm/halo/restricted_plan.h"
+
 namespace halognn {
 
 SumGraph::SumGraph(HaloLink& link, SumPlan plan) : link_(link), plan_(std::move(plan)) {
@@ -7,13 +9,23 @@ SumGraph::SumGraph(HaloLink& link, SumPlan plan) : link_(link), plan_(std::move(
     vertices_ = link.device.integers({plan_.vertices.begin(), plan_.vertices.end()});
 }
 
+void SumGraph::plan_reach(const Reach& reach, const VertexDemand& demand) {
+  if (plans_.contains({reach, Way::forward})) return;
+  RoutePlan plan = plan_.everywhere;
+  if (reach.wanted != Vertices{}) {
+    const VertexValues wanted = demand.flags(reach.wanted);
+    plan = restricted(link_.ranks, plan,
+                      plan_.vertices.empty() ? wanted : picked(std::span(wanted), plan_.vertices));
+  }
+  if (reach.destinations != Vertices{})
+    plan = compacted(plan, demand.list(reach.sources), demand.list(reach.destinations));
+  plans_[{reach, Way::forward}] = std::move(plan);
+}
+
 Aggregator SumGraph::aggregator(const AggregatorUse& use, const ExchangeOptions& options,
                                 std::uint64_t rounding_key) {
-  Aggregator made{link_.device,
-                  {options.wire, rounding_key},
-                  exchange(Reach::everywhere, Way::forward, use.width)};
-  if (!use.trains) return made;
-  const Reach reach = use.training_rows_only ? Reach::training : Reach::everywhere;
+  Aggregator made{link_.device, {options.wire, rounding_key}};
+  const Reach& reach = use.reach;
   const bool delayed = options.delays(use.last_layer);
   const bool sends = options.mode != ExchangeMode::none;
   const auto path = [&](Way way) -> Aggregator::Path {
@@ -34,21 +46,21 @@ Aggregator SumGraph::aggregator(const AggregatorUse& use, const ExchangeOptions&
   return made;
 }
 
-const RoutePlan& SumGraph::plan_for(Reach reach, Way way) {
-  const RoutePlan& forward = reach == Reach::training ? plan_.to_training : plan_.everywhere;
-  if (way == Way::forward) return forward;
-  if (!backward_plans_.contains(reach)) backward_plans_[reach] = transposed(forward);
-  return backward_plans_[reach];
+const RoutePlan& SumGraph::plan_for(const Reach& reach, Way way) {
+  if (!plans_.contains({reach, way}))
+    plans_[{reach, way}] =
+        transposed(plans_.at({reach, Way::forward}), link_.device.shares_edges());
+  return plans_[{reach, way}];
 }
 
-const Route& SumGraph::route(Reach reach, Way way) {
+const Route& SumGraph::route(const Reach& reach, Way way) {
   if (!routes_.contains({reach, way})) {
     routes_[{reach, way}] = make_route(link_.device, plan_for(reach, way));
   }
   return routes_[{reach, way}];
 }
 
-const Adjacency& SumGraph::approximate_interior(Reach reach, Way way, Interior interior) {
+const Adjacency& SumGraph::approximate_interior(const Reach& reach, Way way, Interior interior) {
   Adjacency& known = interiors_[{reach, way, interior}];
   if (known.id()) return known;
   ScaledEdges edges = plan_for(reach, way).interior();
@@ -61,7 +73,7 @@ const Adjacency& SumGraph::approximate_interior(Reach reach, Way way, Interior i
   return known = link_.device.adjacency(std::move(edges));
 }
 
-std::shared_ptr<Exchange> SumGraph::exchange(Reach reach, Way way, Count width) {
+std::shared_ptr<Exchange> SumGraph::exchange(const Reach& reach, Way way, Count width) {
   std::weak_ptr<Exchange>& known = exchanges_[{reach, way, width}];
   std::shared_ptr<Exchange> shared = known.lock();
   if (!shared)

@@ -18,25 +18,27 @@ class SumGraph {
 
   [[nodiscard]] SummedRows rows() const { return {plan_.everywhere.owned(), vertices_}; }
 
+  [[nodiscard]] const RoutePlan& everywhere() const { return plan_.everywhere; }
+
+  // Collective. It must precede any aggregator with that reach.
+  void plan_reach(const Reach& reach, const VertexDemand& demand);
   // `rounding_key` seeds the wire's rounding.
   Aggregator aggregator(const AggregatorUse& use, const ExchangeOptions& options,
                         std::uint64_t rounding_key);
 
  private:
-  enum class Reach { everywhere, training };
-
   // The interior block of L, or of A - L.
   enum class Interior { local, correction };
 
-  const RoutePlan& plan_for(Reach reach, Way way);
-  const Route& route(Reach reach, Way way);
-  const Adjacency& approximate_interior(Reach reach, Way way, Interior interior);
-  std::shared_ptr<Exchange> exchange(Reach reach, Way way, Count width);
+  const RoutePlan& plan_for(const Reach& reach, Way way);
+  const Route& route(const Reach& reach, Way way);
+  const Adjacency& approximate_interior(const Reach& reach, Way way, Interior interior);
+  std::shared_ptr<Exchange> exchange(const Reach& reach, Way way, Count width);
 
   HaloLink& link_;
   SumPlan plan_;
   Integers vertices_;
-  std::map<Reach, RoutePlan> backward_plans_;
+  std::map<std::pair<Reach, Way>, RoutePlan> plans_;
   std::map<std::pair<Reach, Way>, Route> routes_;
   std::map<std::tuple<Reach, Way, Interior>, Adjacency> interiors_;
   std::map<std::tuple<Reach, Way, Count>, std::weak_ptr<Exchange>> exchanges_;

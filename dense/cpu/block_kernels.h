@@ -1,5 +1,5 @@
 // Products of a small block with a panel of at most 64 x 64, which stays in the L1 cache. Bit masks
-// may list the block's non-zeros, so zeros are skipped and nothing is packed.
+// may list the block's non-zeros, so that zeros are skipped.
 #pragma once
 
 #include <cstdint>
@@ -20,6 +20,9 @@ struct Block {
   Count item_step;
   Count depth_step;
   const NonZeros* masks;  // One for each item, or null to use every entry.
+  // If it is set, the values are just those that these masks list, row after row. They are the
+  // items' own if the items are rows.
+  const NonZeros* packed_masks = nullptr;
 };
 
 // Rows of `width` floats, one after the other.
@@ -31,17 +34,16 @@ struct Panel {
 // Memory that a kernel fetches while it computes, because a later one will read it.
 using Upcoming = std::span<const std::byte>;
 
-bool has_eight_lanes();
-
-// NaN counts as a non-zero.
-void find_non_zeros(Panel rows, std::span<NonZeros> masks);
+// The floats in a vector of the instruction set that runs the kernels.
+Count vector_lanes();
 
 // sums[i] (+)= the sum over item i's entries b of entry * panel[b]. Sums are as wide as the panel.
 void add_weighted_rows(const Block& block, Panel panel, float* sums, bool accumulate,
                        Upcoming upcoming);
 
-// dots[i * dots_step + b] += left[i] . right[b], for the bits b of masks[i].
-void add_sampled_dots(std::span<const NonZeros> masks, const float* left, Panel right, float* dots,
-                      Count dots_step, Upcoming upcoming);
+// For each bit b of each mask i, adds rows[i] . weights[b] to the next of the dots. It may add
+// zeros to the three that follow the last. The weights are as wide as the rows.
+void add_sampled_dots(std::span<const NonZeros> masks, Panel rows, const float* weights,
+                      float* dots, Upcoming upcoming);
 
 }  // namespace halognn

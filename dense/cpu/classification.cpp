@@ -6,6 +6,7 @@
 
 #include "base/memory/workspace.h"
 #include "base/shared_tasks.h"
+#include "dense/best_class.h"
 #include "dense/binary_loss.h"
 
 // Highway compiles the rest of this file once for each instruction set.
@@ -114,16 +115,23 @@ double binary_cross_entropy(const SlabMatrix& logits, const SlabMatrix& answers,
          });
 }
 
-void classify(const SlabMatrix& logits, std::span<std::int64_t> classes,
-              std::span<float> probabilities) {
+void classify(const SlabMatrix& logits, Count first_column, std::span<std::int64_t> classes,
+              std::span<float> probabilities, std::span<float> largest) {
   const ThreadMatrices room(1, logits.columns);
   share_rows(logits.rows, softmax_rows, [&](Count first, Count end) {
     float* values = room.my_floats();
     for (Count row = first; row < end; ++row) {
       read_logits(logits, row, values);
-      classes[row] = std::max_element(values, values + logits.columns) - values;
-      probabilities[row] =
-          1 / HWY_DYNAMIC_DISPATCH(exponentiate)(values, logits.padded_columns()).first;
+      const Count best = std::max_element(values, values + logits.columns) - values;
+      const auto [total, most] =
+          HWY_DYNAMIC_DISPATCH(exponentiate)(values, logits.padded_columns());
+      const BestClass found{first_column + best, most, 1 / total};
+      const BestClass all =
+          first_column == 0 ? found
+                            : BestClass{classes[row], largest[row], probabilities[row]}.with(found);
+      classes[row] = all.column;
+      largest[row] = all.logit;
+      probabilities[row] = all.probability;
     }
   });
 }

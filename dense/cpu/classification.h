@@ -17,8 +17,9 @@ double cross_entropy(const SlabMatrix& logits, std::span<const std::int64_t> lab
 double binary_cross_entropy(const SlabMatrix& logits, const SlabMatrix& answers,
                             std::span<const float> yes_weights, float scale);
 
-// Each row's most likely class, the first of equals, and its probability.
-void classify(const SlabMatrix& logits, std::span<std::int64_t> classes,
-              std::span<float> probabilities);
+// Each row's most likely class, the first of equals, with its probability and its logit. The logits
+// may come in parts, in order: they are those from `first_column` on, and join what has been found.
+void classify(const SlabMatrix& logits, Count first_column, std::span<std::int64_t> classes,
+              std::span<float> probabilities, std::span<float> largest);
 
 }  // namespace halognn

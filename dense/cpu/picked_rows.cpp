@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "base/shared_tasks.h"
+#include "dense/cpu/packed_matrix.h"
 
 namespace halognn {
 namespace {
@@ -32,7 +33,10 @@ void for_each_line(const SlabMatrix& part, std::span<const std::int64_t> rows,
 }  // namespace
 
 void take_rows(const SlabMatrix& whole, std::span<const std::int64_t> rows,
-               const SlabMatrix& part) {
+               const SlabMatrix& wide_part, Count first_column) {
+  if (whole.packed) return PackedMatrix(wide_part).take_rows(PackedMatrix(whole), rows);
+  const SlabMatrix part{wide_part.slab(first_column / slab_columns).data, wide_part.rows,
+                        whole.columns, wide_part.precision};
   const auto take = [](auto* to, const auto* from) {
     std::memcpy(to, from, line_columns * sizeof(*to));
   };
@@ -41,6 +45,7 @@ void take_rows(const SlabMatrix& whole, std::span<const std::int64_t> rows,
 }
 
 void add_rows(const SlabMatrix& part, std::span<const std::int64_t> rows, const SlabMatrix& whole) {
+  if (part.packed) return PackedMatrix(part).add_to_rows(PackedMatrix(whole), rows);
   if (part.precision == Precision::fp32) {
     return for_each_line<float>(part, rows, whole, [](const float* from, float* to) {
 #pragma omp simd

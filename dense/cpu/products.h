@@ -2,10 +2,13 @@
 #pragma once
 
 #include "dense/linear.h"
+#include "dense/weight_ops.h"
 
 namespace halognn {
 
 void linear_cpu(const LinearJob& job);
 void linear_gradient_cpu(const LinearGradientJob& job);
+
+void multiply_weights(const WeightProduct<std::span<float>>& product);
 
 }  // namespace halognn

@@ -1,9 +1,7 @@
 #include "dense/cpu/row_passes.h"
 
 #include "base/memory/workspace.h"
-#include "base/owned_matrix.h"
 #include "base/shared_tasks.h"
-#include "dense/cpu/elementwise.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "dense/cpu/row_passes.cpp"
@@ -39,82 +37,10 @@ void write_row(const SlabMatrix& matrix, Count row, float* values) {
                                       : move_row<Bf16>(matrix, row, values, true);
 }
 
-template <class Term>
-float mean_of(Count width, Term term) {
-  float sum = 0;
-#pragma omp simd reduction(+ : sum)
-  for (Count at = 0; at < width; ++at) sum += term(at);
-  return sum / static_cast<float>(width);
-}
-
 template <class Visit>
 void for_columns(Count width, Visit visit) {
 #pragma omp simd
   for (Count at = 0; at < width; ++at) visit(at);
-}
-
-// Returns the inverse deviation.
-float standardise_row(float* x, Count width) {
-  const float mean = mean_of(width, [=](Count at) { return x[at]; });
-  const float inverse =
-      inverse_deviation(mean_of(width, [=](Count at) { return (x[at] - mean) * (x[at] - mean); }));
-  for_columns(width, [=](Count at) { x[at] = (x[at] - mean) * inverse; });
-  return inverse;
-}
-
-void layer_norm_gradient(const float* weight, const float* g, float inverse, Count width,
-                         float* x) {
-  const float mean = mean_of(width, [=](Count at) { return weight[at] * g[at]; });
-  const float product = mean_of(width, [=](Count at) { return weight[at] * g[at] * x[at]; });
-  for_columns(width,
-              [=](Count at) { x[at] = inverse * (weight[at] * g[at] - mean - x[at] * product); });
-}
-
-// `room` holds three padded rows, of which the first gets the sums.
-void norm_rows(const SlabNormPass& pass, const float* inverses, Count first, Count end,
-               float* room) {
-  const Count width = pass.input.columns;
-  // Sums in float32 would change in their last digits with the ranks' shares of the rows.
-  std::vector<double> totals(pass.sums_columns() ? width : 0);
-  double* sums = totals.data();
-  float* x = room + pass.input.padded_columns();
-  float* g = x + pass.input.padded_columns();
-  const float* weight = pass.weight.data();
-  const float* means = pass.means.data();
-  for (Count row = first; row < end; ++row) {
-    read_row(pass.input, row, x);
-    if (pass.step == NormStep::sum_squares) {
-      for_columns(width, [=](Count at) { sums[at] += (x[at] - means[at]) * (x[at] - means[at]); });
-      continue;
-    }
-    const float inverse = pass.by_row ? standardise_row(x, width) : 0;
-    if (!pass.by_row)
-      for_columns(width, [=](Count at) { x[at] = (x[at] - means[at]) * inverses[at]; });
-    if (pass.step == NormStep::normalise) {
-      const Activation activation = pass.activation;
-      const std::uint64_t key = activation.dropout.key_in(pass.dataset_rows, row);
-      for_columns(width, [=, bias = pass.bias.data()](Count at) {
-        x[at] = activation.apply(weight[at] * x[at] + bias[at], key, at);
-      });
-      write_row(pass.output, row, x);
-      continue;
-    }
-    read_row(pass.output, row, g);
-    if (pass.step == NormStep::weight_gradient) {
-      for_columns(width, [=](Count at) { sums[at] += g[at] * x[at]; });
-      continue;
-    }
-    if (pass.by_row) {
-      layer_norm_gradient(weight, g, inverse, width, x);
-    } else {
-      for_columns(width, [=, mean = pass.mean_gradients.data(),
-                          product = pass.mean_products.data()](Count at) {
-        x[at] = inverses[at] * weight[at] * (g[at] - mean[at] - x[at] * product[at]);
-      });
-    }
-    write_row(pass.input, row, x);
-  }
-  std::ranges::transform(totals, room, [](double total) { return static_cast<float>(total); });
 }
 
 template <Nonlinearity kind>
@@ -179,28 +105,11 @@ namespace {
 
 constexpr Count rows_per_pass = 256;
 
-HWY_EXPORT(norm_rows);
 HWY_EXPORT(nonlinear_rows);
 HWY_EXPORT(scale_row);
 HWY_EXPORT(multiply_row);
 
 }  // namespace
-
-void run_norm(const SlabNormPass& pass) {
-  const SlabMatrix& input = pass.input;
-  std::vector<float> inverses(pass.step == NormStep::sum_squares ? 0 : pass.variances.size());
-  for (std::size_t at = 0; at < inverses.size(); ++at)
-    inverses[at] = inverse_deviation(pass.variances[at]);
-  const ThreadMatrices room(3, input.columns);
-  // One subtotal a pass: the same bits for any number of threads.
-  const OwnedMatrix subtotals(pass.sums_columns() ? divide_up(input.rows, rows_per_pass) : 0,
-                              input.columns);
-  share_rows(input.rows, rows_per_pass, [&](Count first, Count end) {
-    HWY_DYNAMIC_DISPATCH(norm_rows)(pass, inverses.data(), first, end, room.my_floats());
-    if (pass.sums_columns()) subtotals.view().write_row(first / rows_per_pass, room.my_floats());
-  });
-  if (pass.sums_columns()) sum_columns(subtotals.view(), pass.sums);
-}
 
 void run_nonlinear(const SlabNonlinearPass& pass) {
   const ThreadMatrices room(2, pass.input.columns);

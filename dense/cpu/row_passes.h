@@ -6,10 +6,8 @@
 
 namespace halognn {
 
-using SlabNormPass = NormPass<SlabMatrix, std::span<float>, std::span<GlobalId>>;
 using SlabNonlinearPass = NonlinearPass<SlabMatrix, std::span<GlobalId>>;
 
-void run_norm(const SlabNormPass& pass);
 void run_nonlinear(const SlabNonlinearPass& pass);
 // See op::ScaleRows.
 void scale_rows(const SlabMatrix& input, std::span<const float> factors, const SlabMatrix& divisors,

@@ -10,59 +10,68 @@
 
 namespace halognn {
 
-struct TileRange {
-  Count first;
-  Count end;
+// One slab of a tile in float32: the matrix's own rows if they have that form, or a copy in `room`.
+Panel read_tile(const SlabMatrix& matrix, Count slab, TileRange range, float* room);
 
-  [[nodiscard]] Count rows() const { return end - first; }
+// A tile's rows within float32 slabs of some height.
+struct TileRows {
+  float* data;
+  Count height;
+  Count first;
+
+  [[nodiscard]] float* at(Count row, Count first_column, Count slab_width) const {
+    return data + first_column * height + (first + row) * slab_width;
+  }
 };
 
-// Gives each thread a matrix's tiles in float32.
+// Gives each thread a matrix's tiles in that form.
 class TileReader {
  public:
   explicit TileReader(const SlabMatrix& source)
-      : matrix_(source),
-        room_(source.precision == Precision::fp32 ? 0 : tile_rows, source.columns) {}
+      : matrix_(source), room_(is_in_place() ? 0 : tile_rows, source.columns) {}
 
   [[nodiscard]] const SlabMatrix& matrix() const { return matrix_; }
   // Comes before slab(), on the same thread.
-  void load(TileRange range) const;
+  void load(TileRange range) const {
+    for (Count index = 0; index < matrix_.slab_count(); ++index)
+      read_tile(matrix_, index, range, room_.mine().slab(index).row(0));
+  }
   [[nodiscard]] Panel slab(Count index, TileRange range) const;
+  [[nodiscard]] TileRows loaded(TileRange range) const {
+    load(range);
+    if (!is_in_place()) return {room_.my_floats(), tile_rows, 0};
+    return {static_cast<float*>(matrix_.data), matrix_.rows, range.first};
+  }
 
  private:
+  [[nodiscard]] bool is_in_place() const {
+    return matrix_.precision == Precision::fp32 && !matrix_.packed;
+  }
+
   SlabMatrix matrix_;
   ThreadMatrices room_;
 };
 
-// One slab of a tile as the left factor of products.
+// One slab of a tile as the left factor of products. The reader must have loaded it, unless it is
+// packed and skips its zeros.
 class TileFactor {
  public:
   TileFactor(const TileReader& reader, Count index, TileRange range, bool skip_zeros);
 
+  // Unless it skips its zeros, only a packed matrix has them.
   [[nodiscard]] std::span<const NonZeros> masks() const { return std::span(masks_).first(rows_); }
-  [[nodiscard]] Block by_row() const {
-    return {values_.data, rows_, columns_, values_.width, 1, skip_zeros_ ? masks_.data() : nullptr};
-  }
-
-  // Calls visit(first row within the tile, block of columns) for each run of 64 rows.
-  template <class Visit>
-  void by_column(Visit visit) const {
-    for (Count first = 0; first < rows_; first += slab_columns) {
-      std::array<NonZeros, slab_columns> bits;
-      if (skip_zeros_) bits = transposed_masks(first);
-      visit(first, Block{values_.data + first * values_.width, columns_,
-                         std::min(slab_columns, rows_ - first), 1, values_.width,
-                         skip_zeros_ ? bits.data() : nullptr});
-    }
-  }
+  [[nodiscard]] Block by_row() const;
+  // For a run of 64 rows. To skip zeros, the masks must first be transposed.
+  [[nodiscard]] Block by_column(Count first_row, bool skip_zeros) const;
+  void transpose_masks();
 
  private:
-  [[nodiscard]] std::array<NonZeros, slab_columns> transposed_masks(Count first) const;
-
   Panel values_;
+  const float* packed_values_ = nullptr;
   Count rows_;
   Count columns_;
   bool skip_zeros_;
+  std::array<NonZeros, tile_rows> column_masks_{};
   std::array<NonZeros, tile_rows> masks_{};
 };
 
@@ -70,15 +79,19 @@ class TileFactor {
 // arithmetic.
 class Lookahead {
  public:
-  Lookahead(const std::vector<TileReader>& readers, TileRange current, Count calls);
+  Lookahead(const std::vector<SlabMatrix>& matrices, TileRange current, Count calls);
 
   Upcoming take();
 
  private:
-  const std::vector<TileReader>& readers_;
+  [[nodiscard]] Upcoming bytes_of(const SlabMatrix& matrix, Count slab) const;
+
+  const std::vector<SlabMatrix>& matrices_;
   TileRange next_;
+  Count calls_;
+  Count all_bytes_ = 0;
   Count share_bytes_ = 0;
-  std::size_t reader_ = 0;
+  std::size_t matrix_ = 0;
   Count slab_ = 0;
   Upcoming left_;
 };

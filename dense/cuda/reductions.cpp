@@ -34,17 +34,26 @@ void sum_columns(Context& context, const MatrixView& matrix, Span<float> sums) {
 }
 
 void run_norm(Context& context, const Norm& pass) {
-  const Count rows = pass.input.rows;
-  const Count columns = pass.input.columns;
-  const Count moments = pass.by_row ? rows * NormEntries::moments_per_row : 0;
+  const MatrixView& input = pass.input;
+  const Grid grid{input.rows, input.columns};
+  if (pass.residual.columns > 0) context.launch(grid, CopyEntries{pass.residual, input, true, 1});
+  if (pass.input_bias.size > 0) context.launch(grid, ApplyEpilogue{input, input, pass.input_bias});
+  if (pass.step == NormStep::sum) return sum_columns(context, input, pass.sums);
+
+  const Count moments = pass.by_row ? input.rows * NormEntries::moments_per_row : 0;
   const Span<float> room = context.subtotals(
-      moments + (pass.sums_columns() ? divide_up(rows, fold_factor) * columns : 0));
+      moments + (pass.sums.size > 0 ? divide_up(input.rows, fold_factor) * input.columns : 0));
   const NormEntries entries{pass, unpadded(room.part(0, moments), NormEntries::moments_per_row)};
   context.launch({entries.moments.rows}, RowMoments{entries});
-  if (!pass.sums_columns()) return context.launch({rows, columns}, entries);
-  const MatrixView folded = unpadded(room.from(moments), columns);
-  context.launch({folded.rows, columns}, FoldNormTerms{entries, folded});
-  sum_columns(context, folded, pass.sums);
+  if (pass.sums.size > 0) {
+    const MatrixView folded = unpadded(room.from(moments), input.columns);
+    context.launch({folded.rows, input.columns}, FoldNormTerms{entries, folded});
+    sum_columns(context, folded, pass.sums);
+  }
+  if (pass.bias_sums.size > 0) sum_columns(context, pass.output, pass.bias_sums);
+  if (pass.step == NormStep::normalise || pass.step == NormStep::input_gradient)
+    context.launch(grid, entries);
+  if (pass.input_sums.size > 0) sum_columns(context, input, pass.input_sums);
 }
 
 void cross_entropy(Context& context, const MatrixView& logits, Span<std::int64_t> labels,

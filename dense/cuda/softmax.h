@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "base/cuda/views.h"
+#include "dense/best_class.h"
 #include "dense/binary_loss.h"
 
 namespace halognn::gpu {
@@ -78,13 +79,19 @@ struct BinaryLosses {
 
 struct PickClasses {
   MatrixView logits;
+  Count first_column;
   Span<std::int64_t> classes;
   Span<float> probabilities;
+  Span<float> largest;
 
   HALOGNN_HOST_DEVICE void operator()(Count row, Count /*column*/) const {
     const RowSoftmax softmax(logits, row);
-    classes[row] = softmax.best;
-    probabilities[row] = 1 / softmax.total;
+    BestClass best{first_column + softmax.best, logits(row, softmax.best), 1 / softmax.total};
+    if (first_column > 0)
+      best = BestClass{classes[row], largest[row], probabilities[row]}.with(best);
+    classes[row] = best.column;
+    largest[row] = best.logit;
+    probabilities[row] = best.probability;
   }
 };
 

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <cfenv>
 #include <unordered_map>
 
 #include "aggregate/cpu/edge_walks.h"
+#include "aggregate/cpu/source_blocks.h"
 #include "aggregate/kernels.h"
 #include "base/error.h"
 #include "base/machine.h"
@@ -12,7 +14,8 @@
 #include "base/stopwatch.h"
 #include "dense/cpu/classification.h"
 #include "dense/cpu/elementwise.h"
-#include "dense/cpu/onednn.h"
+#include "dense/cpu/norm_passes.h"
+#include "dense/cpu/packed_matrix.h"
 #include "dense/cpu/picked_rows.h"
 #include "dense/cpu/products.h"
 #include "dense/cpu/row_passes.h"
@@ -24,6 +27,27 @@
 namespace halognn {
 namespace {
 
+// In a long run many moments, weights and gradients decay below 1e-38, where a processor may take a
+// hundred times longer. From here on they count as zero, on every thread, present or future.
+void flush_subnormals() {
+#pragma omp parallel
+  {
+    std::fenv_t modes;
+    std::fegetenv(&modes);
+#if defined(__x86_64__)
+    modes.__mxcsr |= 0x8040U;
+#elif defined(__aarch64__)
+    modes.__fpcr |= 1U << 24U;
+#endif
+    std::fesetenv(&modes);
+  }
+}
+
+struct SummedEdges {
+  ScaledEdges scaled;
+  std::vector<std::uint8_t> kept;
+};
+
 class CpuDevice final : public Device {
  public:
   CpuDevice(const std::string& kernel, Precision precision)
@@ -31,7 +55,9 @@ class CpuDevice final : public Device {
         kernel_name_(resolve_kernel_name(kernel)),
         aggregate_(find_kernel(kernel)),
         linear_(kernel == "reference" ? linear_reference : linear_cpu),
-        linear_gradient_(kernel == "reference" ? linear_gradient_reference : linear_gradient_cpu) {}
+        linear_gradient_(kernel == "reference" ? linear_gradient_reference : linear_gradient_cpu) {
+    flush_subnormals();
+  }
 
   [[nodiscard]] std::string description() const override {
     return fmt::format("cpu, {} kernel{}", kernel_name_,
@@ -43,9 +69,22 @@ class CpuDevice final : public Device {
   [[nodiscard]] Precision precision() const override { return precision_; }
   [[nodiscard]] bool is_host() const override { return true; }
   [[nodiscard]] bool shares_edges() const override { return true; }
+  [[nodiscard]] bool packs() const override { return kernel_name_ != "reference"; }
 
   Matrix zero_matrix(Count rows, Count columns) override {
     return {*this, buffers_.keep(OwnedMatrix(rows, columns, precision_))};
+  }
+  Matrix dense_matrix(Count rows, Count columns, std::vector<float> values) override {
+    constexpr Count values_at_once = 1 << 22;
+    Matrix matrix = zero_matrix(rows, columns);
+    const Count step = divide_up(values_at_once, std::max<Count>(columns, 1));
+    for (Count first = 0; first < rows; first += step) {
+      const auto part =
+          std::span(values).subspan(first * columns, std::min(step, rows - first) * columns);
+      view(matrix).write_rows(first, part);
+      discard(std::as_writable_bytes(part));
+    }
+    return matrix;
   }
   Matrix sparse_matrix(SparseMatrix matrix) override {
     return {*this, buffers_.keep(SparseInput(std::move(matrix)))};
@@ -57,7 +96,8 @@ class CpuDevice final : public Device {
     return {*this, buffers_.keep(std::move(values))};
   }
   Adjacency adjacency(ScaledEdges edges) override {
-    return {*this, buffers_.keep(std::move(edges))};
+    std::vector<std::uint8_t> kept = kept_edges_of(*edges.edges, edges.source_scale.span());
+    return {*this, buffers_.keep(SummedEdges{std::move(edges), std::move(kept)})};
   }
   Edges edge_set(EdgeSet edges) override { return {*this, buffers_.keep(std::move(edges))}; }
   Mailbox mailbox(Count bytes) override { return {*this, buffers_.keep(Mapping::zeroed(bytes))}; }
@@ -69,7 +109,10 @@ class CpuDevice final : public Device {
     copy(values, view(buffer));
   }
   void download(MatrixId matrix, std::span<float> values) override {
-    view(matrix).read_rows(0, values);
+    const SlabMatrix held = any_view(matrix);
+    const OwnedMatrix unpacked(held.packed ? held.rows : 0, held.columns);
+    if (held.packed) apply_epilogue(held, unpacked.view(), {});
+    (held.packed ? unpacked.view() : held).read_rows(0, values);
   }
   void download(const FloatRange& range, std::span<float> values) override {
     copy<float>(view(range), values);
@@ -100,8 +143,12 @@ class CpuDevice final : public Device {
     std::ranges::copy(from, to.begin());
   }
 
-  SlabMatrix view(MatrixId matrix) {
+  SlabMatrix any_view(MatrixId matrix) {
     return matrix ? buffers_.get<OwnedMatrix>(matrix).view() : SlabMatrix{};
+  }
+  SlabMatrix view(MatrixId matrix) {
+    if (any_view(matrix).packed) throw std::logic_error("an operation takes no packed matrix");
+    return any_view(matrix);
   }
   std::span<float> view(FloatsId buffer) {
     return buffer ? buffers_.get<std::vector<float>>(buffer) : std::span<float>{};
@@ -121,15 +168,24 @@ class CpuDevice final : public Device {
   }
   SparseInput* if_sparse(MatrixId matrix) { return buffers_.get_if<SparseInput>(matrix); }
 
+  // A packed matrix has addresses for every entry, but touches only the pages that it fills.
+  void run(const op::Reshape& op) {
+    const SlabMatrix shape{nullptr, op.rows, op.columns, precision_, op.packed};
+    auto& matrix = buffers_.get<OwnedMatrix>(op.matrix);
+    const Count bytes = op.packed ? PackedMatrix::most_bytes(shape) : shape.bytes();
+    if (matrix.reshape(shape, bytes) && !op.packed) clear_padding(matrix.view());
+  }
+
   void run(const op::Aggregate& op) {
-    const ScaledEdges& scaled = buffers_.get<ScaledEdges>(op.adjacency);
+    const auto& [scaled, kept] = buffers_.get<SummedEdges>(op.adjacency);
     aggregate_({.adjacency = scaled.edges.get(),
                 .input = view(op.input),
                 .output = view(op.output),
                 .edge_weights = scaled.weights,
                 .source_scale = scaled.source_scale.span(),
                 .destination_scale = scaled.destination_scale.span(),
-                .accumulate = op.accumulate});
+                .accumulate = op.accumulate,
+                .kept_edges = kept});
   }
 
   void run(const op::WalkMessages& op) {
@@ -146,13 +202,17 @@ class CpuDevice final : public Device {
     multiply_entries(view(op.left), view(op.right), view(op.output), op.accumulate);
   }
   void run(const op::CopyColumns& op) {
-    copy_columns(view(op.input), op.input_column, view(op.output), op.output_column, op.width,
+    copy_columns(any_view(op.input), op.input_column, view(op.output), op.output_column, op.width,
                  op.accumulate,
                  op.factor + (op.added_factor.size > 0 ? view(op.added_factor)[0] : 0));
   }
 
-  void run(const op::TakeRows& op) { take_rows(view(op.whole), view(op.rows), view(op.part)); }
-  void run(const op::AddRows& op) { add_rows(view(op.part), view(op.rows), view(op.whole)); }
+  void run(const op::TakeRows& op) {
+    take_rows(any_view(op.whole), view(op.rows), any_view(op.part), op.first_column);
+  }
+  void run(const op::AddRows& op) {
+    add_rows(any_view(op.part), view(op.rows), any_view(op.whole));
+  }
 
   void run(const op::EncodeRows& op) {
     encode_rows(op.encoding, view(op.input), contents(op.mailbox));
@@ -162,13 +222,17 @@ class CpuDevice final : public Device {
   }
 
   void run(const op::Linear& op) {
-    LinearJob job{.output = view(op.output), .epilogue = view(op.epilogue)};
+    LinearJob job{.output = any_view(op.output),
+                  .epilogue = view(op.epilogue),
+                  .addend = view(op.addend),
+                  .first_column = op.first_column};
     if (const SparseInput* sparse = if_sparse(op.terms.at(0).input)) {
       job.terms.push_back({{}, view(op.terms[0].weight)});
       sparse->multiply(aggregate_, job);
       return;
     }
-    for (const auto& term : op.terms) job.terms.push_back({view(term.input), view(term.weight)});
+    for (const auto& term : op.terms)
+      job.terms.push_back({any_view(term.input), view(term.weight)});
     linear_(job);
   }
 
@@ -176,14 +240,15 @@ class CpuDevice final : public Device {
     std::vector<GradientTerm> terms;
     terms.reserve(op.terms.size());
     for (const auto& term : op.terms) {
-      terms.push_back({view(term.output_gradient), view(term.weight), view(term.weight_gradient)});
+      terms.push_back(
+          {any_view(term.output_gradient), view(term.weight), view(term.weight_gradient)});
     }
     if (SparseInput* sparse = if_sparse(op.input)) {
       for (const GradientTerm& term : terms) sparse->set_weight_gradient(aggregate_, term);
       return;
     }
-    linear_gradient_({view(op.input), std::move(terms), view(op.input_gradient), op.relu_scale,
-                      view(op.addend)});
+    linear_gradient_({any_view(op.input), std::move(terms), any_view(op.input_gradient),
+                      op.relu_scale, view(op.addend), op.accumulate});
   }
 
   void run(const op::Activate& op) {
@@ -193,20 +258,35 @@ class CpuDevice final : public Device {
                                                      epilogue.dataset_rows);
       return;
     }
-    apply_epilogue(view(op.input), view(op.output), epilogue);
+    apply_epilogue(any_view(op.input), any_view(op.output), epilogue, op.first_column);
   }
 
   void run(const op::ActivateGradient& op) {
-    mask_gradient(view(op.gradient), view(op.activations), op.relu_scale);
+    if (!op.packed_result)
+      return mask_gradient(view(op.gradient), view(op.activations), op.relu_scale);
+    pack_gradient({any_view(op.activations),
+                   {},
+                   any_view(op.packed_result),
+                   op.relu_scale,
+                   view(op.gradient),
+                   op.accumulate},
+                  op.first_column);
   }
-  void run(const op::Norm& op) { run_norm(op.viewed(viewer())); }
+  void run(op::Norm op) {
+    const SlabMatrix output = any_view(std::exchange(op.output, {}));
+    const SlabMatrix residual = any_view(std::exchange(op.residual, {}));
+    SlabNormPass pass = op.viewed(viewer());
+    pass.output = output;
+    pass.residual = residual;
+    run_norm(pass);
+  }
   void run(const op::Nonlinear& op) { run_nonlinear(op.viewed(viewer())); }
   void run(const op::Blend& op) {
     const auto blend = op.viewed(viewer());
     for (Count at = 0; at < op.runs * op.run; ++at) blend(at / op.run, at % op.run);
   }
   void run(const op::MultiplyWeights& op) { multiply_weights(op.viewed(viewer())); }
-  void run(const op::SumColumns& op) { sum_columns(view(op.input), view(op.sums)); }
+  void run(const op::SumColumns& op) { sum_columns(any_view(op.input), view(op.sums)); }
   void run(const op::CrossEntropy& op) {
     view(op.loss)[0] = static_cast<float>(
         cross_entropy(view(op.logits), view(op.labels), view(op.class_weights), op.scale));
@@ -216,7 +296,8 @@ class CpuDevice final : public Device {
         binary_cross_entropy(view(op.logits), view(op.answers), view(op.yes_weights), op.scale));
   }
   void run(const op::Classify& op) {
-    classify(view(op.logits), view(op.classes), view(op.probabilities));
+    classify(view(op.logits), op.first_column, view(op.classes), view(op.probabilities),
+             view(op.largest));
   }
   void run(const op::AdamStep& op) {
     adam_step(op.coefficients, view(op.gradients), view(op.first_moments), view(op.second_moments),
@@ -228,7 +309,7 @@ class CpuDevice final : public Device {
   AggregationKernel aggregate_;
   void (*linear_)(const LinearJob&);
   void (*linear_gradient_)(const LinearGradientJob&);
-  BufferTable<OwnedMatrix, SparseInput, std::vector<float>, std::vector<std::int64_t>, ScaledEdges,
+  BufferTable<OwnedMatrix, SparseInput, std::vector<float>, std::vector<std::int64_t>, SummedEdges,
               EdgeSet, Mapping>
       buffers_;
   std::unordered_map<Phase, double> seconds_;

@@ -10,10 +10,10 @@ SparseInput::SparseInput(SparseMatrix matrix)
       by_row_{std::move(matrix.offsets), std::move(matrix.indices)},
       values_(std::move(matrix.values)) {}
 
-// The weights and their gradient stay float32, so narrower rows pass through a float32 copy.
+// The weights and their gradient stay float32, so other rows pass through a float32 copy.
 void SparseInput::multiply(AggregationKernel aggregate, const LinearJob& job) const {
   const SlabMatrix& output = job.output;
-  const bool direct = output.precision == Precision::fp32;
+  const bool direct = output.precision == Precision::fp32 && !output.packed;
   const WorkMatrix copy(direct ? 0 : output.rows, output.columns);
   const SlabMatrix& sums = direct ? output : copy.view();
   const WorkMatrix weight = slabs_of_weight(job.terms.at(0).weight, columns_, RowPer::input);
@@ -25,7 +25,7 @@ void SparseInput::multiply(AggregationKernel aggregate, const LinearJob& job) co
 void SparseInput::set_weight_gradient(AggregationKernel aggregate, const GradientTerm& term) {
   update_transpose();
   const SlabMatrix& gradient = term.output_gradient;
-  const bool direct = gradient.precision == Precision::fp32;
+  const bool direct = gradient.precision == Precision::fp32 && !gradient.packed;
   const WorkMatrix copy(direct ? 0 : gradient.rows, gradient.columns);
   if (!direct) apply_epilogue(gradient, copy.view(), {});
   const WorkMatrix sums(columns_, gradient.columns);

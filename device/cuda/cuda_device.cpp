@@ -114,6 +114,18 @@ class CudaDevice final : public Device {
     return [this](const auto& handle) { return this->view(handle); };
   }
 
+  void run(const op::Reshape& op) {
+    auto& [values, matrix] = buffers_.get<Dense>(op.matrix);
+    if (op.packed) throw std::logic_error("a GPU holds no packed matrix");
+    if (matrix.rows == op.rows && matrix.columns == op.columns) return;
+    const Count stride = stride_for(op.columns);
+    if (op.rows * stride > values.size)
+      values = context_.allocator().array<float>(op.rows * stride);
+    context_.allocator().require_enough();
+    matrix = {values.span().data, op.rows, op.columns, stride};
+    if (stride > op.columns) context_.set_to_zero(matrix);
+  }
+
   void run(const op::Aggregate& op) {
     auto& edges = buffers_.get<Sparse>(op.adjacency);
     if (op.phase == Phase::packing)
@@ -146,7 +158,7 @@ class CudaDevice final : public Device {
   }
 
   void run(const op::TakeRows& op) {
-    const MatrixView part = view(op.part);
+    const MatrixView part = view(op.part).column_range(op.first_column, view(op.whole).columns);
     context_.launch({part.rows, part.columns}, TakeEntries{view(op.whole), view(op.rows), part});
   }
   void run(const op::AddRows& op) {
@@ -231,7 +243,8 @@ class CudaDevice final : public Device {
   }
   void run(const op::Classify& op) {
     context_.launch({view(op.logits).rows},
-                    PickClasses{view(op.logits), view(op.classes), view(op.probabilities)});
+                    PickClasses{view(op.logits), op.first_column, view(op.classes),
+                                view(op.probabilities), view(op.largest)});
   }
   void run(const op::AdamStep& op) {
     context_.launch({view(op.weights).size},

@@ -3,11 +3,31 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/shared_tasks.h"
 #include "model/inputs/edge_use.h"
 #include "model/layer.h"
 
 namespace halognn {
 namespace {
+
+// The parts depend on the shape alone, so the sums have the same bits for any number of threads.
+template <class Term>
+void add_dense_terms(const DenseMatrix& matrix, Term term, std::vector<double>& sums) {
+  constexpr Count most_parts = 256;
+  const Count columns = matrix.columns;
+  const Count rows = columns == 0 ? 0 : std::ssize(matrix.values) / columns;
+  const Count parts = std::min(divide_up(rows, 1024), most_parts);
+  std::vector<double> shares(parts * columns);
+  for_each_task(parts, [&](Count part) {
+    std::vector<double> own(columns);
+    for (Count row = rows * part / parts; row < rows * (part + 1) / parts; ++row) {
+      for (Count column = 0; column < columns; ++column)
+        own[column] += term(matrix.values[row * columns + column], column);
+    }
+    std::ranges::copy(own, shares.begin() + part * columns);
+  });
+  for (Count at = 0; at < parts * columns; ++at) sums[at % columns] += shares[at];
+}
 
 // One rank's rows of a matrix that has `rows` in all.
 struct SpreadColumns {
@@ -29,11 +49,7 @@ struct SpreadColumns {
       for (Count column = 0; column < columns; ++column)
         sums[column] += static_cast<double>(zeros[column]) * term(0, column);
     } else {
-      const std::vector<float>& values = std::get<DenseMatrix>(features).values;
-      for (Count first = 0; first < std::ssize(values); first += columns) {
-        for (Count column = 0; column < columns; ++column)
-          sums[column] += term(values[first + column], column);
-      }
+      add_dense_terms(std::get<DenseMatrix>(features), term, sums);
     }
     // The root adds them up, so that every rank has the same bits.
     std::vector<double> means(columns);

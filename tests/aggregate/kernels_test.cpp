@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "aggregate/cpu/simd.h"
+#include "aggregate/cpu/source_blocks.h"
 #include "aggregate/cpu/xsmm.h"
 #include "aggregate/reference.h"
 #include "tests/support/expect.h"
@@ -28,13 +29,15 @@ OwnedMatrix result_of(AggregationKernel kernel, const Csr& adjacency, Count widt
     return random_floats((options >> bit & 1U) * size, random);
   };
   const std::vector<float> weights = factors(0, adjacency.size());
-  const std::vector<float> source_scale = factors(1, rows);
+  std::vector<float> source_scale = factors(1, rows);
+  for (std::size_t row = 1; row < source_scale.size(); row += options % 8 < 4 ? 3 : 9)
+    source_scale[row] = 0;
   std::vector<float> destination_scale = factors(2, rows);
   for (std::size_t row = 2; row < destination_scale.size(); row += 3) destination_scale[row] = 0;
   const OwnedMatrix input = random_matrix(rows, width, Random(1), precision);
   OwnedMatrix output = random_matrix(rows, width, Random(2), precision);
   kernel({&adjacency, input.view(), output.view(), weights, source_scale, destination_scale,
-          options >= 8, source_blocks});
+          options >= 8, source_blocks, kept_edges_of(adjacency, source_scale)});
   return output;
 }
 
@@ -97,7 +100,8 @@ TEST(Aggregation, SimdMatchesTheReference) {
 }
 
 TEST(Aggregation, SourceBlocksMatchTheReference) {
-  on_each_case(Precision::fp32, [](auto check) { check(aggregate_simd, 5); });
+  on_each_case(Precision::fp32,
+               [](auto check) { on_each_instruction_set([&] { check(aggregate_simd, 5); }); });
 }
 
 TEST(Aggregation, AMillionNeighboursKeepTheirPrecision) {

@@ -43,7 +43,9 @@ def test_bench_charges_a_copy_for_its_own_columns():
     copies = [row for row in epoch if row["name"].startswith("copy")]
     assert copies
     for row in copies:
-        assert row["bytes"] / (500 * 4 * int(row["name"].split()[1])) in [2, 3]
+        # The last layer's copies have only the 250 training rows.
+        rows = 250 if row["name"] == "copy 3" else 500
+        assert row["bytes"] / (rows * 4 * int(row["name"].split()[1])) in [2, 3]
 
 
 def test_the_benchmark_times_each_number_of_tenants_and_plots():

@@ -86,7 +86,7 @@ def test_a_full_gpu_says_what_is_needed_and_free(monkeypatch):
     small_dataset(nodes=3000)
     command = "train data.h5 -o run --layers 3 --hidden 128 --epochs 1 --device cuda --force"
     monkeypatch.setenv("FAKE_CUDA_MEMORY", str(3 * 2**20))
-    refused(command, "need over 3.3 MiB", "3.0 MiB is available", ranks=2)
+    refused(command, "need over 3.2 MiB", "3.0 MiB is available", ranks=2)
     # The plan now fits, but not the rows that the ranks exchange.
     monkeypatch.setenv("FAKE_CUDA_MEMORY", str(4 * 2**20))
     result = refused(command, "out of memory", "4.0 MiB is free", ranks=2)

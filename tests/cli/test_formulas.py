@@ -1,6 +1,7 @@
 """Layers that users write as formulas."""
 
 import json
+import re
 import tomllib
 from pathlib import Path
 
@@ -139,5 +140,5 @@ def test_a_plan_shows_what_is_hoisted_fused_and_shared():
     assert "into training nodes" in training
     assert "dropout" not in evaluation
     assert "gradient" not in evaluation
-    assert (plan.count("40 rows of 8 columns"), plan.count("40 rows of 3 columns")) == (3, 2)
+    assert len(re.findall(r"iB  s\d", plan)) == 5
     refused("train data.h5 -o run --plan", "--dry-run")

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 from commands import HALOGNN, contents, flip_a_byte, losses, refused, run, small_dataset, summary
 
@@ -139,10 +140,10 @@ def test_ranks_with_different_commands_are_refused(other):
 
 
 def test_a_refused_job_leaves_shards_that_its_retry_uses():
-    small_dataset()
-    command = "train data.h5 -o run --model gat --epochs 1"
-    refused(f"{command} --precision mixed", "float32", ranks=2)
-    assert "partitioning" not in run(command, ranks=2).stderr
+    small_dataset(edge_index=np.array([np.arange(20), np.arange(20, 40)]))
+    command = "train data.h5 -o run --epochs 1"
+    refused(command, "--model linear", ranks=2)
+    assert "partitioning" not in run(f"{command} --model linear", ranks=2).stderr
 
 
 STEP = {"SLURM_JOB_ID": "7", "SLURM_STEP_ID": "0", "SLURM_NODELIST": "here", "SLURM_PROCID": "0"}

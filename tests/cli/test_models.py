@@ -129,7 +129,6 @@ def test_a_layer_that_cannot_be_delayed_says_so_and_is_exact():
         ("--layers 1 --norm batch", {}, ["--norm", "hidden layer"]),
         ("--model rgcn", {}, ["types", "--add-inverses"]),
         ("--model edge", {}, ["--edge-feature-columns"]),
-        ("--model gat --precision mixed", {}, ["float32"]),
         ("--aggregator max", {"x": None}, ["--random-features"]),
         ("--input-dropout 0.5", {"x": None}, ["--input-dropout 0"]),
     ],

@@ -1,12 +1,19 @@
 """--precision mixed."""
 
+import numpy as np
 import pytest
 from commands import losses, refused, run, small_dataset, summary
 
 
 @pytest.mark.parametrize(
     "flags",
-    ["--model gcn --input-dropout 0.3", "--exchange delayed --delay 3 --wire int8", "--model rgcn"],
+    [
+        "--model gcn --input-dropout 0.3",
+        "--exchange delayed --delay 3 --wire int8",
+        "--model rgcn",
+        "--model gat --heads 4 --norm layer --residual",
+        "--aggregator max --norm batch",
+    ],
 )
 def test_mixed_precision_follows_float32_and_repeats(flags):
     run("generate --nodes 2000 --features 41 --edges 8000 --edge-types 12 -o data.h5")
@@ -17,6 +24,15 @@ def test_mixed_precision_follows_float32_and_repeats(flags):
     assert losses() == losses("again") != losses("wide")
     assert losses() == pytest.approx(losses("wide"), rel=0.02)
     assert "mixed" in summary()["device"]
+
+
+@pytest.mark.parametrize("message", ["add", "mul", "div", "copy-edge"])
+def test_a_rounded_maximum_still_finds_its_message(message):
+    small_dataset(edge_attr=np.random.default_rng(0).uniform(1, 2, (160, 3)).astype("f4"))
+    command = f"train data.h5 --model edge --aggregator max --message {message} --epochs 20"
+    run(f"{command} -o wide")
+    run(f"{command} -o run --precision mixed", ranks=2)
+    assert losses() == pytest.approx(losses("wide"), rel=0.05)
 
 
 def test_mixed_precision_takes_sparse_features(shared):

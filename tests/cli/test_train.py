@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from commands import (
     HALOGNN,
+    launch,
     load_tensors,
     losses,
     metrics,
@@ -77,6 +78,15 @@ def test_an_earlier_run_and_other_files_are_kept():
     run("train data.h5 -o run --epochs 4 --force")
     assert len(losses()) == 4
     assert Path("run/notes.txt").exists()
+
+
+@pytest.mark.parametrize("flags", ["", "--eval-every 0"])
+def test_divergence_is_noticed_without_held_out_nodes(flags):
+    small_dataset(valid_idx=None, test_idx=None)
+    launch(f"train data.h5 -o run --lr 1e30 --epochs 1 {flags}")
+    assert not Path("run/checkpoint.h5").exists()
+    if not flags:
+        assert not Path("run/model.safetensors").exists()
 
 
 def test_divergence_saves_the_best_sound_model_and_no_other():

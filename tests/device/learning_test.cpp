@@ -75,19 +75,26 @@ TEST_F(Learning, BinaryCrossEntropySkipsUnknownAnswers) {
   }
 }
 
-TEST_F(Learning, ClassifyTakesTheFirstOfEqualsAndShowsNan) {
+TEST_F(Learning, ClassifyTakesTheFirstOfEqualsAndShowsNanInAnyPieces) {
   const HostMatrix logits{3, 3, {1, 5, 5, -7, -9, -6, 0, NAN, 1}};
-  const Integers classes = device->integers({9, 9, 9});
-  const Floats probabilities = device->floats({9, 9, 9});
-  device->submit(op::Classify{place(logits), classes, probabilities});
-  std::vector<std::int64_t> chosen(3);
-  device->download(classes, chosen);
-  EXPECT_THAT(chosen, testing::ElementsAre(1, 2, testing::Lt(3)));
-  const auto near = [&](Count row, Count column) {
-    return testing::FloatNear(static_cast<float>(softmax_of(logits, row, column)), 1e-6F);
-  };
-  EXPECT_THAT(fetch({probabilities, 0, 3}),
-              testing::ElementsAre(near(0, 1), near(1, 2), testing::IsNan()));
+  for (const Count width : {3, 1}) {
+    const Integers classes = device->integers({9, 9, 9});
+    const Floats probabilities = device->floats({9, 9, 9});
+    const Floats largest = device->floats({9, 9, 9});
+    for (Count first = 0; first < 3; first += width) {
+      const HostMatrix piece =
+          tabulate(3, width, [&](Count row, Count column) { return logits(row, first + column); });
+      device->submit(op::Classify{place(piece), first, classes, probabilities, largest});
+    }
+    std::vector<std::int64_t> chosen(3);
+    device->download(classes, chosen);
+    EXPECT_THAT(chosen, testing::ElementsAre(1, 2, testing::Lt(3)));
+    const auto near = [&](Count row, Count column) {
+      return testing::FloatNear(static_cast<float>(softmax_of(logits, row, column)), 1e-6F);
+    };
+    EXPECT_THAT(fetch({probabilities, 0, 3}),
+                testing::ElementsAre(near(0, 1), near(1, 2), testing::IsNan()));
+  }
 }
 
 // Ranks on different devices each step their own copy of the weights.

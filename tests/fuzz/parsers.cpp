@@ -8,8 +8,10 @@
 #include "datasets/import.h"
 #include "model/files/safetensors.h"
 #include "program/formula.h"
+#include "program/layouts.h"
 #include "program/plan.h"
 #include "program/rewrites.h"
+#include "program/row_demand.h"
 
 namespace halognn {
 namespace {
@@ -53,10 +55,14 @@ void plan_formula(std::string_view text, bool sparse, bool trains) {
   builder.end_layer(builder.add({output, builder.input_of(1)}));
   Program program = std::move(builder).finish();
   sparse &= program.takes_sparse_features();
+  program = rewritten(std::move(program), sparse, trains);
+  program = demanded(program, Goal::loss, demanded_sets(program));
+  choose_layouts(program, {trains, true});
+  Programs programs;
+  (trains ? programs.training : programs.exact) = std::move(program);
   const Plans plans =
-      plans_of(rewritten(std::move(program), sparse, trains),
-               {.trains = trains, .rows = [](const RowSet& /*rows*/) { return 9; }});
-  if (to_text(plans, {}, Precision::fp32).empty()) throw std::logic_error("the plan has no text");
+      plans_of(programs, {.trains = trains, .rows = [](const RowSet& /*rows*/) { return 9; }});
+  if (to_text(plans, {}).empty()) throw std::logic_error("the plan has no text");
 }
 
 void parse(const std::string& target, std::string_view input) {

@@ -2,9 +2,11 @@
 
 #include <omp.h>
 #include "datasets/generator.h"
+#include "graph/shard_file.h"
 #include "partition/coarsening.h"
 #include "partition/cover.h"
 #include "partition/owners.h"
+#include "partition/whole_shard.h"
 #include "tests/support/expect.h"
 #include "tests/support/graphs.h"
 
@@ -178,6 +180,22 @@ TEST(Capacities, SizeAGraphWithoutEdges) {
     const auto report = report_for(graph, assign(graph, {3, method, 0, {8, 1, 1}}));
     EXPECT_THAT(report.parts[0].owned, testing::AnyOf(80, 81)) << method;
     EXPECT_THAT(report.parts[2].owned, testing::AnyOf(10, 11)) << method;
+  }
+}
+
+TEST(WholeShard, IsThatOfAPartitionIntoOne) {
+  for (const auto& [name, graph] : awkward_graphs()) {
+    const bool is_rich = graph.rows() % 2 == 0;
+    WholeDataset dataset = dataset_on(graph, 5, 3, is_rich, 1);
+    Random random(2);
+    if (is_rich) dataset.edges.features = {2, random_floats(2 * graph.size(), random)};
+    for (Count left = is_rich ? graph.size() : 0; left > 0; --left)
+      dataset.edges.weights.push_back(static_cast<float>(2 + random.below(5)));
+    const TestFolder folder;
+    write_dataset(folder / "data.h5", spooled(dataset));
+    const DatasetFile file(folder / "data.h5");
+    write_partition(file, {}, folder / "parts", false, ignore_note);
+    EXPECT_TRUE(whole_shard(file) == read_shard(shard_path(folder / "parts", 0))) << name;
   }
 }
 

@@ -96,6 +96,17 @@ WholeDataset dataset_on(Graph graph, Count features, Count classes, bool sparse,
   return {std::move(graph), std::move(nodes), numbered_names(classes)};
 }
 
+WholeDataset with_few_labels(WholeDataset dataset, Count every) {
+  std::ranges::fill(dataset.nodes.splits, 0);
+  for (Count row = 0; row < dataset.nodes.size(); ++row) {
+    const Count place = (row + 7) % every;
+    if (place >= 3) continue;
+    dataset.nodes.add_to(std::array{Split::train, Split::valid, Split::test}[place], row);
+    dataset.nodes.labels[row] = narrow<std::int32_t>(row % 3);
+  }
+  return dataset;
+}
+
 Assignment random_assignment(const Graph& graph, Count parts, std::uint64_t seed) {
   Random random(seed);
   const auto any_part = [&] { return narrow<PartId>(random.below(parts)); };

@@ -45,6 +45,9 @@ SpooledGraph spooled(const Graph& graph);
 WholeDataset dataset_on(Graph graph, Count features, Count classes, bool sparse,
                         std::uint64_t seed);
 
+// One vertex in `every` is in each split.
+WholeDataset with_few_labels(WholeDataset dataset, Count every);
+
 // Scatters owners and edges at random, which fills all four edge blocks.
 Assignment random_assignment(const Graph& graph, Count parts, std::uint64_t seed);
 // `method` may also be "random".

@@ -73,7 +73,7 @@ void expect_like_serial_model(const WholeDataset& dataset, const std::vector<Lay
   EXPECT_TRUE(run.evaluate());
   run.spoil_slots();
   const double loss = run.find_gradients(2);
-  std::vector<float> gradients(run.gradients().begin(), run.gradients().end());
+  std::vector<float> gradients = run.gradients();
   gradients.resize(run.weights().size());
   gradients = gather_weights(world(), architecture, rows, gradients);
   if (!world().is_root()) return;

@@ -9,20 +9,24 @@
 namespace halognn {
 namespace {
 
-// The features are dense, sparse and densified, sparse throughout, or learned rows, in turn.
+// The features are dense, sparse and densified, sparse throughout, or learned rows, in turn. Some
+// runs have so few labels that rows are left out, and some are so wide that values are packed.
 void expect_random_formulas_to_match(Count first_seed, Count seeds) {
   constexpr Count nodes = 24;
   for (Count seed = first_seed; seed < first_seed + seeds; ++seed) {
     Random random(seed);
     const Count features = std::array<Count, 4>{4, 5, 9, 0}[seed % 4];
-    const WholeDataset dataset =
-        rich_dataset(tangled_graph(nodes, 80, seed), features, 0, features > 4);
+    const bool has_few_labels = seed % 5 < 2;
+    WholeDataset dataset = rich_dataset(tangled_graph(nodes, has_few_labels ? 30 : 80, seed),
+                                        features, 0, features > 4);
+    if (has_few_labels) dataset = with_few_labels(dataset, 12);
+    const Count narrowest = seed % 7 == 6 ? 64 : 4;
     std::vector<Count> stages{features == 0 ? nodes : features};
     std::vector<LayerSpec> layers;
     std::vector<DrawnFormula> formulas;
     std::string trace = fmt::format("seed {}", seed);
     for (Count left = 1 + random.below(3); left > 0; --left) {
-      const Count width = left == 1 ? 3 : 4 + random.below(2);
+      const Count width = left == 1 ? 3 : narrowest + random.below(2);
       formulas.push_back(draw_formula(random, stages, width, seed % 4 >= 2));
       layers.push_back({.type = "formula",
                         .width = width,

@@ -84,6 +84,18 @@ TEST(Gradients, MatchForEveryOrderOfOperations) {
   }
 }
 
+TEST(Gradients, MatchWhereFewNodesTrain) {
+  const WholeDataset dataset =
+      with_few_labels(dataset_on(tangled_graph(90, 140, 4), 5, 3, false, 1), 30);
+  for (const std::string method : {"cover", "libra", "random"}) {
+    for (const std::string model : {"gcn", "sage", "sage-gcn"}) {
+      SCOPED_TRACE(fmt::format("{}, {}", method, model));
+      expect_like_dense_model(dataset, assignment_by(method, dataset.graph, world().size()),
+                              stack_of(model, 4, 8, 5, 3), {0.25F, 2});
+    }
+  }
+}
+
 TEST(Gradients, MatchWithAllTrainingNodesOnTheRoot) {
   WholeDataset dataset = dataset_on(tangled_graph(60, 300, 4), 5, 3, false, 1);
   std::vector<PartId> owners = random_assignment(dataset.graph, world().size(), 1).owners;
@@ -126,9 +138,7 @@ TEST(Layers, MatchAHandCalculationWithLoopsRepeatsAndUnreachedNodes) {
     std::vector<float> weights(weight_count(architecture), 1);
     weights[1] = 0;  // The bias.
     model.runner().set_weights(weights);
-    model.classify();
-    std::vector<float> logits(graph.nodes().size());
-    device->download(model.runner().logits(), logits);
+    const std::vector<float> logits = model.classify({.gives_logits = true}).logits;
     for (std::size_t vertex = 0; vertex < logits.size(); ++vertex) {
       EXPECT_NEAR(logits[vertex], expected[graph.dataset_rows()[vertex]], 1e-5) << name;
     }

@@ -81,20 +81,16 @@ class Parity : public testing::TestWithParam<std::tuple<std::string, std::string
     Shard shard = shard_;
     std::ranges::fill(shard.nodes.splits, static_cast<std::uint8_t>(Split::train));
     PlacedGraph graph(*device, world(), shard, {});
-    PlacedModel model(graph, architecture_, Regularisation{});
+    PlacedModel model(graph, architecture_, {Regularisation{}});
     model.runner().set_weights(weights_);
-    std::vector<float> found;
+    std::vector<float> found(5 * graph.nodes().size());
     model.runner().train(
-        1, [&](MatrixId logits) { found = model.download(logits, 5); },
+        1, [&](MatrixId logits) { device->download(logits, found); },
         [](const FloatRange& /*later_layers*/) {});
     std::vector<float> expected;
     for (const GlobalId row : graph.dataset_rows())
       expected.insert(expected.end(), &logits_[5 * row], &logits_[5 * row] + 5);
     return relative_error(found, expected);
-  }
-
-  [[nodiscard]] bool allows_mixed_precision() const {
-    return needs_of(architecture_).walks.empty();
   }
 
   [[nodiscard]] Trajectory train_on(const std::unique_ptr<Device>& device) const {
@@ -103,7 +99,7 @@ class Parity : public testing::TestWithParam<std::tuple<std::string, std::string
     Trajectory found;
     for (Count epoch = 1; epoch <= 10; ++epoch) {
       found.losses.push_back(run.find_gradients(epoch));
-      if (epoch == 1) found.first_gradients.assign(run.gradients().begin(), run.gradients().end());
+      if (epoch == 1) found.first_gradients = run.gradients();
       run.step(epoch);
     }
     return found;
@@ -142,11 +138,6 @@ TEST_P(Parity, EveryCpuKernelMatches) {
 // One rounding can switch a ReLU, and move a gradient by a whole term. So here the gradients show
 // only in the later losses, and the kernels' own tests hold them to a rounding.
 TEST_P(Parity, EveryCpuKernelFollowsTheLossesInMixedPrecision) {
-  if (!allows_mixed_precision()) {
-    EXPECT_THROW(std::ignore = train_on(open_device({.precision = Precision::mixed}, 0)),
-                 SharedError);
-    return;
-  }
   const auto check = [&](const char* kernel) {
     const auto found = train_on(open_device({.kernel = kernel, .precision = Precision::mixed}, 0));
     EXPECT_LT(relative_error(found.losses, pyg.losses), tolerance_for(Precision::mixed));

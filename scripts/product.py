@@ -38,6 +38,12 @@ def capture(command: Sequence[Argument], **environment: str) -> str:
     return result.stdout
 
 
+def processor() -> str:
+    facts = json.loads(capture(["lscpu", "--json"], LC_ALL="C"))["lscpu"]
+    by_name = {fact["field"]: fact["data"] for fact in facts}
+    return f"{by_name['Model name:']}, model {by_name['Model:']}"
+
+
 def mpirun(ranks: int, placement: str = "--oversubscribe --bind-to none") -> list[Argument]:
     as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
     return ["mpirun", "-np", ranks, *placement.split(), *as_root]
@@ -82,9 +88,11 @@ def shards(dataset: Path, parts: int, method: str = "cover") -> Path:
     return made_once(name, "partition", dataset, "--parts", parts, "--method", method)
 
 
-def train(source: Path, *flags: Argument, launcher: Sequence[Argument] = ()) -> dict[str, Any]:
+def train(
+    source: Path, *flags: Argument, launcher: Sequence[Argument] = (), program: Path = PROGRAM
+) -> dict[str, Any]:
     """Returns the run's summary."""
-    halognn("train", source, "-o", WORK / "run", "--force", *flags, launcher=launcher)
+    capture([*launcher, program, "train", source, "-o", WORK / "run", "--force", *flags])
     summary: dict[str, Any] = json.loads((WORK / "run/summary.json").read_text())
     return summary
 

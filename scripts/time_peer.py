@@ -6,12 +6,14 @@ import resource
 import statistics
 import time
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import h5py
 import torch
 
-DROPOUT = 0.5
+ATTENTION_DROPOUT = 0.5
+NORMS = {"none": torch.nn.Identity, "batch": torch.nn.BatchNorm1d, "layer": torch.nn.LayerNorm}
 
 
 def read_list(file: h5py.File, name: str) -> tuple[torch.Tensor, torch.Tensor]:
@@ -56,7 +58,7 @@ class Dgl:
         if self.model == "gcn":
             return nn.GraphConv(inputs, outputs)
         if self.model == "gat":
-            return nn.GATConv(inputs, outputs, num_heads=1, attn_drop=DROPOUT)
+            return nn.GATConv(inputs, outputs, num_heads=1, attn_drop=ATTENTION_DROPOUT)
         return nn.SAGEConv(inputs, outputs, "mean" if self.model == "sage" else "gcn")
 
     def apply(self, layer: Any, values: torch.Tensor) -> torch.Tensor:
@@ -117,7 +119,7 @@ class Pyg:
         if self.model == "gcn":
             return nn.GCNConv(inputs, outputs, cached=True)
         if self.model == "gat":
-            return nn.GATConv(inputs, outputs, dropout=DROPOUT)
+            return nn.GATConv(inputs, outputs, dropout=ATTENTION_DROPOUT)
         return nn.SAGEConv(inputs, outputs, root_weight=self.model == "sage")
 
     def apply(self, layer: Any, values: torch.Tensor) -> torch.Tensor:
@@ -136,7 +138,9 @@ def parse_options() -> argparse.Namespace:
     models = ["gat", "gcn", "rgcn", "sage", "sage-gcn"]
     parser.add_argument("--model", choices=models, required=True)
     parser.add_argument("--bases", type=int)
-    parser.add_argument("--norm", choices=["none", "batch"], default="none")
+    parser.add_argument("--norm", choices=NORMS, default="none")
+    parser.add_argument("--residual", action="store_true")
+    parser.add_argument("--dropout", type=float, default=0.5)
     for name in ["--layers", "--hidden", "--epochs"]:
         parser.add_argument(name, type=int, required=True)
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
@@ -173,16 +177,23 @@ def main() -> None:
 
     widths = [features.shape[1], *[options.hidden] * (options.layers - 1), int(labels.max()) + 1]
     layers = torch.nn.ModuleList(map(peer.layer, widths, widths[1:])).to(options.device)
-    norm = torch.nn.BatchNorm1d if options.norm == "batch" else torch.nn.Identity
-    norms = torch.nn.ModuleList(map(norm, widths[1:-1])).to(options.device)
-    optimiser = torch.optim.Adam([*layers.parameters(), *norms.parameters()], lr=0.01)
+    norms = torch.nn.ModuleList(map(NORMS[options.norm], widths[1:-1])).to(options.device)
+    skips = torch.nn.ModuleList(
+        torch.nn.Linear(*pair, bias=False) if at == 0 or pair[0] != pair[1] else torch.nn.Identity()
+        for at, pair in enumerate(pairwise(widths))
+    ).to(options.device)
+    optimiser = torch.optim.Adam(torch.nn.ModuleList([layers, norms, skips]).parameters(), lr=0.01)
+
+    def run_layer(index: int, values: torch.Tensor) -> torch.Tensor:
+        output = peer.apply(layers[index], values)
+        return output + skips[index](values) if options.residual else output
 
     def run_epoch() -> float:
         values = features
-        for layer, normalise in zip(layers, norms, strict=False):
-            values = normalise(peer.apply(layer, values))
-            values = torch.nn.functional.dropout(values.relu(), DROPOUT)
-        logits = peer.apply(layers[-1], values)
+        for index, normalise in enumerate(norms):
+            values = normalise(run_layer(index, values))
+            values = torch.nn.functional.dropout(values.relu(), options.dropout)
+        logits = run_layer(-1, values)
         loss = torch.nn.functional.cross_entropy(logits[training], labels[training])
         optimiser.zero_grad()
         loss.backward()
@@ -192,7 +203,7 @@ def main() -> None:
     epochs = times_of(run_epoch, options.epochs)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
     hidden = torch.rand(len(labels), options.hidden, device=options.device)
-    sums = times_of(lambda: float(peer.sum_neighbours(hidden)[0, 0]), 6)
+    sums = times_of(lambda: float(peer.sum_neighbours(hidden)[0, 0]), 4)
     result = {
         "epoch_seconds": statistics.median(epochs[1:]),
         "training_seconds": sum(epochs),

@@ -3,7 +3,7 @@
 import argparse
 import json
 from pathlib import Path
-from statistics import median
+from statistics import geometric_mean, median
 from typing import Any
 
 from install_peers import PACKAGES, TUNED_MALLOC, install
@@ -18,6 +18,7 @@ from product import (
     latest_epochs,
     print_header,
     print_row,
+    processor,
     shards,
     stand_in,
     train,
@@ -25,62 +26,89 @@ from product import (
 
 PYG_FORMS = ["torch-sparse", "csr"]
 PEER_EPOCHS = 4
+DEEP = "--model gcn --layers 5 --hidden 256 --norm layer --residual --dropout 0.2"
+# Each has a stand-in, its scale and a model.
+CASES: dict[str, tuple[str, float, list[Argument]]] = {
+    **{name: (name, *workload) for name, workload in WORKLOADS.items()},
+    "papers": ("papers", 0.005, WORKLOADS["arxiv"][1]),
+    "batch-norm": ("arxiv", 1, [*WORKLOADS["arxiv"][1], "--norm", "batch"]),
+    "deep": ("arxiv", 1, [*DEEP.split()]),
+}
 # Other layers, each with its stand-in.
 LAYERS = [
     ("arxiv", "--model gat --layers 3 --hidden 128"),
-    ("arxiv", "--model sage --norm batch --layers 3 --hidden 256"),
     ("am", "--model rgcn --bases 40 --layers 2 --hidden 16"),
 ]
+OWN_SCHEDULE: list[Argument] = ["--epochs", 10, "--eval-every", 0]
 
 
 class Peers:
     def __init__(self, options: argparse.Namespace) -> None:
-        self.pythons = {
-            name: vars(options)[f"{name}_python"] or install(name, WORK / name) for name in PACKAGES
-        }
+        self.options = vars(options)
 
     def run(self, name: str, dataset: Path, *flags: Argument, tuned: bool = True) -> Any:
-        command = [self.pythons[name], ROOT / "scripts/time_peer.py", name, dataset, *flags]
+        python = self.options[f"{name}_python"] or install(name, WORK / name)
+        command = [python, ROOT / "scripts/time_peer.py", name, dataset, *flags]
         tunables = TUNED_MALLOC if tuned else ""
         return json.loads(capture(command, DGLBACKEND="pytorch", GLIBC_TUNABLES=tunables))
 
 
 def beside(theirs: float, ours: float) -> str:
-    return f"{theirs:.3g} s ({theirs / ours:.1f}x)"
+    return f"{theirs:.3g} s ({theirs / ours:.3g}x)"
 
 
-def compare(name: str, peers: Peers, rounds: int) -> dict[str, str]:
-    scale, model = WORKLOADS[name]
-    dataset = stand_in(name, scale)
-    ours, tuned = [], []
-    for _ in range(rounds):
-        ours.append(train(dataset, *model, "--epochs", 10, "--eval-every", 0))
+def middle(runs: list[Any], key: str) -> float:
+    return float(median(run[key] for run in runs))
+
+
+def gibibytes(runs: list[Any]) -> str:
+    return f"{middle(runs, 'peak_rss_bytes') / 2**30:.2f} GiB"
+
+
+def baseline_stand_in(program: Path, shape: str, scale: float) -> Path:
+    """An earlier release cannot read a later one's datasets."""
+    path = WORK / f"baseline-{shape}-{scale}.h5"
+    if not path.exists():
+        capture([program, "generate", "--like", shape, "--scale", scale, "-o", path])
+    return path
+
+
+def compare(name: str, peers: Peers, options: argparse.Namespace) -> tuple[dict[str, str], float]:
+    """Returns its cells, and the speed-up over tuned DGL."""
+    shape, scale, model = CASES[name]
+    dataset = stand_in(shape, scale)
+    ours, earlier, tuned = [], [], []
+    for _ in range(options.rounds):
+        ours.append(train(dataset, *model, *OWN_SCHEDULE))
+        if options.baseline:
+            own = baseline_stand_in(options.baseline, shape, scale)
+            earlier.append(train(own, *model, *OWN_SCHEDULE, program=options.baseline))
         flags = [*model, "--epochs", PEER_EPOCHS, "--threads", ours[0]["threads"]]
         tuned.append(peers.run("dgl", dataset, *flags))
-    kernels = bench_kernels(dataset, *model, "--repeats", 3)["aggregations"]
-    our_sum = next(row["seconds"] for row in kernels if row["name"] == "simd")
-    default = peers.run("dgl", dataset, *flags, tuned=False)
     ordered = peers.run("dgl", shards(dataset, 1) / "part-0.h5", *flags)
-    pyg = [peers.run("pyg", dataset, *flags, "--adjacency", form) for form in PYG_FORMS]
+    steps = bench_kernels(dataset, *model, "--repeats", 1)["epoch"]
 
-    epoch, dgl_epoch = (median(run["epoch_seconds"] for run in runs) for runs in [ours, tuned])
-    setup = median(run["setup_seconds"] for run in ours)
-    memory, dgl_memory = (run["peak_rss_bytes"] / 2**30 for run in [ours[0], default])
-    dgl_sum = median(run["aggregation_seconds"] for run in tuned)
-    return {
-        "Epoch, halognn": f"{epoch:.3g} s",
-        "Tuned DGL": beside(dgl_epoch, epoch),
+    epoch = middle(ours, "epoch_seconds")
+    cells = {
+        "Epoch": f"{epoch:.3g} s",
+        "Its floor": f"{sum(step['floor_seconds'] for step in steps):.2g} s",
+        "Tuned DGL": beside(middle(tuned, "epoch_seconds"), epoch),
         "Tuned DGL in our vertex order": beside(ordered["epoch_seconds"], epoch),
-        "Default DGL": beside(default["epoch_seconds"], epoch),
-        "Tuned PyG": beside(min(run["epoch_seconds"] for run in pyg), epoch),
-        "One sum at the hidden width, halognn": f"{our_sum:.3g} s",
-        "DGL": beside(dgl_sum, our_sum),
-        "DGL in our vertex order": beside(ordered["aggregation_seconds"], our_sum),
-        "PyG": beside(min(run["aggregation_seconds"] for run in pyg), our_sum),
-        "Peak memory, halognn": f"{memory:.2f} GiB ({memory / dgl_memory:.0%})",
-        "Peak memory, default DGL": f"{dgl_memory:.2f} GiB",
-        "Setup, and in tuned DGL's epochs": f"{setup:.1f} s ({setup / dgl_epoch:.1f})",
+        "Peak memory": gibibytes(ours),
+        "Tuned DGL's peak memory": gibibytes(tuned),
+        "Setup": f"{middle(ours, 'setup_seconds'):.1f} s",
     }
+    if earlier:
+        cells["Baseline's epoch"] = beside(middle(earlier, "epoch_seconds"), epoch)
+        cells["Baseline's peak memory"] = gibibytes(earlier)
+        cells["Baseline's setup"] = f"{middle(earlier, 'setup_seconds'):.1f} s"
+    if options.all_peers:
+        default = peers.run("dgl", dataset, *flags, tuned=False)
+        pyg = [peers.run("pyg", dataset, *flags, "--adjacency", form) for form in PYG_FORMS]
+        cells["Default DGL"] = beside(default["epoch_seconds"], epoch)
+        cells["Default DGL's peak memory"] = gibibytes([default])
+        cells["Tuned PyG"] = beside(min(run["epoch_seconds"] for run in pyg), epoch)
+    return cells, middle(tuned, "epoch_seconds") / epoch
 
 
 def compare_layers(peers: Peers, rounds: int) -> None:
@@ -89,7 +117,7 @@ def compare_layers(peers: Peers, rounds: int) -> None:
         dataset, model = stand_in(name, 1), words.split()
         ours, theirs = [], []
         for _ in range(rounds):
-            summary = train(dataset, *model, "--epochs", 10, "--eval-every", 0)
+            summary = train(dataset, *model, *OWN_SCHEDULE)
             ours.append(summary["epoch_seconds"])
             flags = [*model, "--epochs", PEER_EPOCHS, "--threads", summary["threads"]]
             theirs.append(peers.run("dgl", dataset, *flags)["epoch_seconds"])
@@ -107,8 +135,10 @@ def compare_sparse(source: Path, peers: Peers) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--workloads", nargs="*", choices=WORKLOADS, default=WORKLOADS)
-    parser.add_argument("--layers", action="store_true", help="also time GAT, batch norm and R-GCN")
+    parser.add_argument("--workloads", nargs="*", choices=CASES, default=CASES)
+    parser.add_argument("--baseline", type=Path, help="also time this other build of halognn")
+    parser.add_argument("--all-peers", action="store_true", help="also time default DGL, and PyG")
+    parser.add_argument("--layers", action="store_true", help="also time GAT and R-GCN")
     parser.add_argument("--sparse", type=Path, help="also time this graph with sparse features")
     parser.add_argument("--rounds", type=int, default=3, help="turns of halognn and tuned DGL")
     for name in PACKAGES:
@@ -117,11 +147,15 @@ def main() -> None:
         )
     options = parser.parse_args()
     peers = Peers(options)
-    columns = [compare(name, peers, options.rounds) for name in options.workloads]
-    if columns:
-        print_header("", *(f"{name} x{WORKLOADS[name][0]}" for name in options.workloads))
+    print(f"{processor()}\n")
+    if results := [compare(name, peers, options) for name in options.workloads]:
+        columns, speed_ups = zip(*results, strict=True)
+        print_header("", *options.workloads)
         for row in columns[0]:
             print_row(row, *(column[row] for column in columns))
+        print(
+            f"\nThe geometric mean of the speed-ups over tuned DGL: {geometric_mean(speed_ups):.2g}"
+        )
     if options.layers:
         compare_layers(peers, options.rounds)
     if options.sparse:

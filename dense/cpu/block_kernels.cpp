@@ -166,17 +166,17 @@ void weigh_all_entries(const Block& block, const float* panel, float* sums, bool
 }
 
 // Adds the sum of each of four vectors' lanes to four dots. That shares the shuffles among them.
-HWY_INLINE void add_lane_sums(const Vector* parts, float* dots) {
+HWY_INLINE void add_lane_sums(const float* parts, float* dots) {
 #if HWY_TARGET == HWY_SCALAR
-  for (Count at = 0; at < 4; ++at) dots[at] += hn::GetLane(parts[at]);
+  for (Count at = 0; at < 4; ++at) dots[at] += parts[at];
 #else
   const hn::Repartition<std::uint64_t, Floats> pairs;
   const auto folded = [&](Vector left, Vector right) HWY_ATTR {
     return hn::BitCast(pairs, hn::Add(hn::InterleaveLower(Floats(), left, right),
                                       hn::InterleaveUpper(Floats(), left, right)));
   };
-  const auto first = folded(parts[0], parts[1]);
-  const auto last = folded(parts[2], parts[3]);
+  const auto first = folded(load(parts), load(parts + lanes));
+  const auto last = folded(load(parts + 2 * lanes), load(parts + 3 * lanes));
   alignas(64) std::array<float, lanes> blocks;
   store(hn::Add(hn::BitCast(Floats(), hn::InterleaveLower(pairs, first, last)),
                 hn::BitCast(Floats(), hn::InterleaveUpper(pairs, first, last))),
@@ -193,24 +193,25 @@ HWY_INLINE void add_lane_sums(const Vector* parts, float* dots) {
 class PendingDots {
  public:
   static constexpr Count batch = 32;
-  using Room = std::array<Vector, batch + slab_columns + 3>;
+  // On Arm, GCC cannot compile an array of vectors that is left uninitialised.
+  using Room = std::array<float, (batch + slab_columns + 3) * lanes>;
 
   PendingDots(Room& room, float* dots) : first_(room.data()), dots_(dots) {}
 
-  HWY_INLINE void add(Vector parts) { *next_++ = parts; }
+  HWY_INLINE void add(Vector parts) { store(parts, std::exchange(next_, next_ + lanes)); }
   HWY_INLINE void end_row() {
-    if (next_ - first_ >= batch) finish();
+    if (next_ - first_ >= batch * lanes) finish();
   }
   HWY_INLINE void finish() {
-    for (Count at = 0; at < 3; ++at) next_[at] = hn::Zero(Floats());
-    const Count size = std::exchange(next_, first_) - first_;
-    for (Count at = 0; at < size; at += 4) add_lane_sums(first_ + at, dots_ + at);
+    for (Count at = 0; at < 3; ++at) store(hn::Zero(Floats()), next_ + at * lanes);
+    const Count size = (std::exchange(next_, first_) - first_) / lanes;
+    for (Count at = 0; at < size; at += 4) add_lane_sums(first_ + at * lanes, dots_ + at);
     dots_ += size;
   }
 
  private:
-  Vector* first_;
-  Vector* next_ = first_;
+  float* first_;
+  float* next_ = first_;
   float* dots_;
 };
 
@@ -219,7 +220,7 @@ void dot_block(std::span<const NonZeros> masks, const float* row, const float* w
                Upcoming upcoming) {
   constexpr Count vectors = width / lanes;
   constexpr Count chains = vectors > 4 ? 2 : 1;
-  PendingDots::Room room;
+  alignas(64) PendingDots::Room room;
   PendingDots pending(room, dots);
   Prefetcher prefetcher(upcoming, std::ssize(masks));
   for (NonZeros mask : masks) {

@@ -1,4 +1,5 @@
-// How library code, which never prints, tells the user about a step or a doubt.
+// How library code, which never prints, tells the user about a step or a doubt. A message is one
+// line, since a line break in it would be the user's, and is shown as an escape.
 #pragma once
 
 #include <functional>

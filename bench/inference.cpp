@@ -79,7 +79,7 @@ InferenceReport bench_inference(Communicator& ranks, const InferenceOptions& opt
   Expected expected;
   on_ranks(ranks, 0, 1, [&] { expected = Tenant(open_device({}, 0), *alone, options).outputs(); });
   expected = {ranks.broadcast(std::move(expected.logits)),
-              ranks.broadcast(std::move(expected.probabilities))};
+              ranks.broadcast(std::move(expected.scores))};
 
   std::unique_ptr<Tenant> tenant;
   for (Count rank = 0; rank < ranks.size(); ++rank) {

@@ -56,7 +56,10 @@ KernelReport bench_kernels(Communicator& ranks, const KernelBenchOptions& option
     write_dataset(path, generate_dataset(known_shapes().at("arxiv"), 0));
   }
   const DatasetFile file(path);
-  const Architecture architecture = fitted_architecture(options.architecture, file.summary(), path);
+  Architecture architecture = options.architecture;
+  architecture.decoder.kind = usual_decoder(file.summary().task);
+  if (!architecture.decoder) architecture.layers.back().width = 0;
+  architecture = fitted_architecture(architecture, file.summary(), path);
   check_edge_use(architecture, file.summary(), path, notify);
   KernelReport report{compute.setups.at(0), file.summary(), architecture.outputs_of(0),
                       measure_peaks()};

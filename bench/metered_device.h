@@ -98,6 +98,14 @@ class MeteredDevice final : public ForwardingDevice {
   Measurement work_of(const op::SumColumns& op) { return pass("bias gradient", op.input, 1); }
   Measurement work_of(const op::CrossEntropy& op) { return pass("loss", op.logits, 1); }
   Measurement work_of(const op::BinaryCrossEntropy& op) { return pass("loss", op.logits, 2); }
+  Measurement work_of(const op::TargetLoss& op) { return pass("loss", op.logits, 2); }
+  Measurement work_of(const op::LinkLoss& op) {
+    return {"loss", 0, 0, 2 * sizeof(float) * shapes_.at(op.pairs.scores.id).entries};
+  }
+  Measurement work_of(const op::CopyColumn& op) { return pass("copy", op.matrix, 2); }
+  Measurement work_of(const op::HideLinks& op) {
+    return {"hide links", 0, 0, 2 * sizeof(float) * shapes_.at(op.room.id).entries};
+  }
   Measurement work_of(const op::Classify& op) { return pass("classify", op.logits, 1); }
 
   bool counting_ = false;

@@ -50,13 +50,13 @@ Tenant::Tenant(std::unique_ptr<Device> device, Communicator& alone, const Infere
       scatter_weights(alone, model.architecture, graph_->dataset_rows(), std::move(model.weights)));
   device_.wait();
   facts_.load_seconds = clock.seconds();
-  placed_->classify();  // The first run also pays for first touches and the libraries' set-up.
+  placed_->infer();  // The first run also pays for first touches and the libraries' set-up.
   facts_.peak_device_bytes = device_.peak_bytes();
 }
 
 Expected Tenant::outputs() {
-  Classification result = placed_->classify({.gives_logits = true});
-  return {std::move(result.logits), std::move(result.probabilities)};
+  const Inferred result = placed_->infer({.gives_logits = true});
+  return {result.logits, result.scores()};
 }
 
 TenantTimes Tenant::infer_for(double seconds, const Expected& expected) {
@@ -64,10 +64,9 @@ TenantTimes Tenant::infer_for(double seconds, const Expected& expected) {
   double difference = 0;
   for (const Stopwatch round; latencies.empty() || round.seconds() < seconds;) {
     const Stopwatch clock;
-    const Classification result = placed_->classify();
+    const Inferred result = placed_->infer();
     latencies.push_back(clock.seconds());
-    difference =
-        std::max(difference, largest_difference(result.probabilities, expected.probabilities));
+    difference = std::max(difference, largest_difference(result.scores(), expected.scores));
   }
   difference = std::max(difference, largest_difference(outputs().logits, expected.logits));
   double scale = 1;

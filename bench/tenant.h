@@ -10,7 +10,7 @@ namespace halognn {
 
 struct Expected {
   std::vector<float> logits;
-  std::vector<float> probabilities;
+  std::vector<float> scores;
 };
 
 class Tenant {
@@ -20,7 +20,7 @@ class Tenant {
 
   [[nodiscard]] const TenantFacts& facts() const { return facts_; }
   Expected outputs();
-  // Runs at least once. Every run's probabilities are checked, and the logits of one more.
+  // Runs at least once. Every run's scores are checked, and the logits of one more.
   TenantTimes infer_for(double seconds, const Expected& expected);
   void time_transfers(TenantTimes& times);
 

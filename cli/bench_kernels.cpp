@@ -85,7 +85,7 @@ Command bench_kernels_command(CLI::App& bench) {
   add_setting(parser, input_dropout_setting(options.regularisation.input_dropout));
   parser.callback([arguments] {
     arguments->model.read_first({});
-    arguments->options.architecture = arguments->model.architecture();
+    arguments->options.architecture = arguments->model.architecture({}, true);
   });
   add_settings(parser, options.compute.settings());
   // The empty group hides them, since only a CPU is measured.

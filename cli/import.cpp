@@ -32,7 +32,8 @@ FlagValues flags_to_keep(const CLI::App& parser) {
 }
 
 void repeat_import_of(const std::filesystem::path& run, CLI::App& parser, ImportOptions& options) {
-  std::optional<FlagValues> flags = read_model(model_path(run)).import_flags;
+  const Model model = read_model(model_path(run));
+  std::optional<FlagValues> flags = model.import_flags;
   if (!flags) {
     throw InputError(
         "{} does not keep its import's flags, as its data was fetched, generated or imported by an "
@@ -40,6 +41,8 @@ void repeat_import_of(const std::filesystem::path& run, CLI::App& parser, Import
         run.string());
   }
   flags->erase("--split");
+  // Later labels may not show their task as the first did.
+  (*flags)["--task"] = {name_of(model.task)};
   options.tables.earlier_habits = (*flags)[habits_key];
   flags->erase(habits_key);
   for (const auto& [flag, values] : *flags) {
@@ -56,6 +59,7 @@ void repeat_import_of(const std::filesystem::path& run, CLI::App& parser, Import
     }
   }
   options.repeats_earlier = true;
+  options.prefixes_ids = flags->contains(id_sets_key);
 }
 
 Inputs files_read(const ImportArguments& arguments) {
@@ -105,13 +109,15 @@ void add_tables(CLI::App& parser, CLI::Option* source, TableOptions& tables) {
   add("--type-column", tables.type_column, "Default: type, edge_type, relation")->needs(edges);
   add_list("--edge-feature-columns", tables.edge_feature_columns, "A,B or 'e*', for --model edge")
       ->needs(edges);
+  add("--edge-label-column", tables.edge_label_column, "Learn this class or number of each edge")
+      ->needs(edges);
   add("--id-column", tables.id_column, "Default: id, node_id, node")->needs(nodes);
   add_list("--label-column", tables.label_columns,
-           "Default: label, class. Several hold 0 or 1 each")
+           "Default: label, class. Several hold 0 or 1 each, or targets")
       ->needs(nodes);
   add("--label-separator", tables.label_separator, "Makes a cell such as a;b several labels")
       ->needs(nodes);
-  add("--split-column", tables.split_column, "Default: split")->needs(nodes);
+  add("--split-column", tables.split_column, "Default: split")->needs(edges);
   add_list("--feature-columns", tables.feature_columns, "A,B or 'f*'. Default: all that are data")
       ->needs(nodes);
   add_list("--categorical", tables.categorical_columns, "Columns with a feature for each value")
@@ -144,6 +150,13 @@ Command import_command(CLI::App& app) {
       "NumPy arrays, an edge list, or OGB, Reddit, GraphSAINT, LINQS, .nt, .mtx or .graph data");
   arguments->output.add_flags(parser, options);
   parser.add_option("--for-model", arguments->model, "Read the files as this run's data was read");
+  const auto set_task = [&options](const std::string& text) {
+    field::choice(options.labels.task.emplace(), task_names).read(text);
+  };
+  add_setting(parser, {"task",
+                       {field::choices_text({task_names.begin(), task_names.end()}), set_task},
+                       "What is to be learnt (default: as the labels show)"});
+  parser.add_option("--link-type", options.link_type, "The type of edge that --task links learns");
   parser
       .add_flag("--add-inverses", options.add_inverses,
                 "Add each edge's reverse under a type of its own, for --model rgcn")

@@ -25,15 +25,20 @@ nlohmann::ordered_json to_json(const Model& model) {
   for (Count layer = 0; layer < architecture.depth(); ++layer)
     layers.push_back(used_settings(architecture.layers[layer], layer + 1 == architecture.depth()));
   const auto positive = positive_class_of(model);
-  return {{"model", architecture.layers[0].type},
+  const bool of_classes = model.task == TaskKind::classes;
+  const std::vector<std::string> none;
+  return {{"task", name_of(model.task)},
+          {"model", architecture.layers[0].type},
           {"layers", layers},
+          {"decoder", architecture.decoder.name()},
           {"weights", model.weights.size()},
           {"features", architecture.learned_rows ? 0 : architecture.features},
           {"learned_rows", architecture.learned_rows ? architecture.features : 0},
           {"feature_names", model.feature_names},
           {"normalize", name_of(model.scaling.kind)},
-          {"classes", architecture.classes()},
-          {"class_names", model.class_names},
+          {"classes", of_classes ? architecture.outputs() : 0},
+          {"class_names", of_classes ? model.class_names : none},
+          {"target_names", of_classes ? none : model.class_names},
           {"multi_label", model.multi_label},
           {"positive_class",
            or_null(positive ? std::optional(model.class_names[*positive]) : std::nullopt)},
@@ -61,12 +66,17 @@ std::string to_text(const Model& model) {
           (value.is_string() && key != "formula" ? value.get<std::string>() : value.dump()));
     add(fmt::format("layer {}", layer + 1), fmt::to_string(fmt::join(settings, ", ")));
   }
+  if (architecture.decoder) add("decoder", architecture.decoder.name());
+  add("task", fmt::format("{}{}", name_of(model.task), model.has_edge_labels() ? " of edges" : ""));
   add("weights", std::to_string(model.weights.size()));
   add(architecture.learned_rows ? "learned rows" : "features",
       std::to_string(architecture.features));
   add("named", some_names(model.feature_names));
   add("normalize", name_of(model.scaling.kind));
-  add(model.multi_label ? "labels" : "classes", some_names(model.class_names));
+  add(model.task == TaskKind::regression ? "targets"
+      : model.multi_label                ? "labels"
+                                         : "classes",
+      some_names(model.class_names));
   if (const auto positive = positive_class_of(model))
     add("positive", shown_name(model.class_names[*positive]));
   add("chosen by", model.metric);

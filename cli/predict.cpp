@@ -10,7 +10,7 @@ namespace halognn {
 Command predict_command(CLI::App& app) {
   const auto options = std::make_shared<PredictOptions>();
   CLI::App& parser =
-      *app.add_subcommand("predict", "Write every node's class, alone or under mpirun");
+      *app.add_subcommand("predict", "Write predictions for nodes or pairs, alone or under mpirun");
   add_example(parser, "halognn predict run data.h5 -o classes.csv --logits logits.npy");
   add_output(parser, options->output, options->replace,
              "The CSV file to write, or - for standard output");
@@ -21,6 +21,17 @@ Command predict_command(CLI::App& app) {
                  "Add a column for the positive one of two classes, or for all"},
                 {"threshold", field::number(options->form.threshold, shares),
                  "Predict the positive class, or a label, from this probability on"}});
+  TableOptions& tables = options->pairs.tables;
+  CLI::Option* pairs =
+      parser.add_option("--pairs", tables.edges, "A table of the sources and targets to score")
+          ->allow_extra_args(false);
+  parser.add_option("--source-column", tables.source_column, "Of that table")->needs(pairs);
+  parser.add_option("--target-column", tables.target_column, "Of that table")->needs(pairs);
+  parser.add_flag("--no-header", options->pairs.no_header, "Its first row is data")->needs(pairs);
+  parser.add_option("--encoding", options->pairs.encoding, "Of its text")->needs(pairs);
+  add_setting(parser, {"top", field::whole(options->top, 1, max_nodes),
+                       "Write this many of each node's best new links"})
+      ->excludes(pairs);
   parser.add_option("--logits", options->logits, "Also write all logits to this .npy or .csv file");
   parser.add_option("--embeddings", options->embeddings,
                     "Also write the last hidden layer to this .npy or .csv file");
@@ -32,10 +43,10 @@ Command predict_command(CLI::App& app) {
               [options](Console& console, Communicator& ranks) {
                 if (options->output == "/dev/stdout") options->output = "-";
                 options->standard_output = [&](std::string_view text) { console.data(text); };
-                const Count nodes = predict(ranks, *options, console.notifier());
+                const Count rows = predict(ranks, *options, console.notifier());
                 if (options->output == "-") return;
                 console.result(
-                    fmt::format("wrote {} predictions to {}\n", nodes, options->output.string()));
+                    fmt::format("wrote {} predictions to {}\n", rows, options->output.string()));
               },
           .device = &options->compute.device};
 }

@@ -13,7 +13,7 @@ constexpr double longest_silence_seconds = 10;
 
 }  // namespace
 
-void Progress::show(const EpochRecord& record) {
+void Progress::show(const EpochRecord& record, const Metric& metric) {
   const Count epoch = record.epoch;
   if (first_epoch_ == 0) {
     first_epoch_ = epoch;
@@ -30,7 +30,7 @@ void Progress::show(const EpochRecord& record) {
                           ? record.seconds
                           : since_first_.seconds() * ratio(1, epoch - first_epoch_);
   std::string line = fmt::format("epoch {}/{}  loss {:.4g}", epoch, epochs_, record.loss);
-  if (latest_valid_) line += fmt::format("  valid {:.2f}%", 100 * *latest_valid_);
+  if (latest_valid_) line += "  valid " + metric.text_of(latest_valid_);
   if (epoch < epochs_)
     line += fmt::format("  {} left", format_seconds(pace * static_cast<double>(epochs_ - epoch)));
   if (!console_.is_terminal()) return console_.note(line);

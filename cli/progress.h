@@ -11,7 +11,7 @@ class Progress {
  public:
   Progress(Console& console, Count epochs) : console_(console), epochs_(epochs) {}
 
-  void show(const EpochRecord& record);
+  void show(const EpochRecord& record, const Metric& metric);
 
  private:
   Console& console_;

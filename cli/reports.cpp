@@ -11,10 +11,12 @@ namespace halognn {
 namespace {
 
 nlohmann::ordered_json counts_of(const DatasetSummary& dataset) {
-  nlohmann::ordered_json counts{{"nodes", dataset.nodes},       {"edges", dataset.edges},
-                                {"features", dataset.features}, {"classes", dataset.classes()},
-                                {"train", dataset.train},       {"valid", dataset.valid},
-                                {"test", dataset.test}};
+  nlohmann::ordered_json counts{
+      {"nodes", dataset.nodes}, {"edges", dataset.edges}, {"features", dataset.features}};
+  const TaskKind task = dataset.task.kind;
+  if (task != TaskKind::links)
+    counts[task == TaskKind::classes ? "classes" : "targets"] = dataset.classes();
+  counts.update({{"train", dataset.train}, {"valid", dataset.valid}, {"test", dataset.test}});
   if (const auto& profile = dataset.profile) {
     counts.update({{"unlabelled", profile->unlabelled},
                    {"isolated", profile->isolated},
@@ -53,12 +55,18 @@ std::string shown_name(std::string name) {
 
 nlohmann::ordered_json to_json(const DatasetSummary& dataset) {
   nlohmann::ordered_json json = counts_of(dataset);
-  json.update({{"multi_label", dataset.multi_label},
+  const bool of_classes = dataset.task.kind == TaskKind::classes;
+  const std::vector<std::string> none;
+  if (!of_classes) json["classes"] = 0;
+  json.update({{"task", name_of(dataset.task.kind)},
+               {"examples", dataset.task.examples()},
+               {"multi_label", dataset.multi_label},
                {"weighted", dataset.weighted},
                {"edge_types", dataset.edge_type_names},
                {"edge_features", dataset.edge_features},
                {"feature_names", dataset.feature_names.names},
-               {"class_names", dataset.class_names},
+               {"class_names", of_classes ? dataset.class_names : none},
+               {"target_names", of_classes ? none : dataset.class_names},
                {"fingerprint", fmt::format("{:016x}", dataset.fingerprint)}});
   if (const auto& profile = dataset.profile) {
     json["class_counts"] = {{"train", profile->classes.train},
@@ -78,7 +86,13 @@ std::string to_text(const DatasetSummary& dataset) {
     text += fmt::format("the edges have {} type(s)\n", dataset.edge_type_names.size());
   if (dataset.edge_features > 0)
     text += fmt::format("the edges have {} feature(s)\n", dataset.edge_features);
-  if (dataset.profile && dataset.classes() > 0)
+  const TaskFacts& task = dataset.task;
+  if (task.kind != TaskKind::classes || task.edge_labels)
+    text += fmt::format("the task is {}, and the splits count {}\n", name_of(task.kind),
+                        task.examples());
+  if (task.candidates > 0)
+    text += fmt::format("the graph is bipartite, and {} nodes may be targets\n", task.candidates);
+  if (dataset.profile && dataset.classes() > 0 && task.kind == TaskKind::classes)
     text += split_table(dataset, dataset.profile->classes);
   return text;
 }
@@ -91,6 +105,9 @@ std::vector<std::string> advice_on(const DatasetSummary& dataset) {
         "less memory on a large graph");
   if (dataset.classes() > 0 && dataset.train == 0)
     advice.emplace_back("training needs a split; import --split 0.6,0.2,0.2 draws one");
+  if (dataset.task.kind == TaskKind::links && dataset.valid + dataset.test == 0)
+    advice.emplace_back(
+        "no link is held out to be scored; import --split 0.8,0.1,0.1 holds out some");
   if (!dataset.profile) return advice;
   const Profile& profile = *dataset.profile;
   if (profile.repeats > 0)
@@ -102,9 +119,10 @@ std::vector<std::string> advice_on(const DatasetSummary& dataset) {
         dataset.edge_type_names.empty() ? "--undirected" : "--undirected or --add-inverses"));
   }
   const ClassCounts& counts = profile.classes;
-  for (Count at = 0; at < dataset.classes() && dataset.train > 0; ++at) {
+  for (Count at = 0; at < std::ssize(counts.train) && dataset.train > 0; ++at) {
     if (counts.train.at(at) > 0 || counts.valid.at(at) + counts.test.at(at) == 0) continue;
-    advice.push_back(fmt::format("warning: no training node has the class {}, which is scored",
+    advice.push_back(fmt::format("warning: no training {} has the class {}, which is scored",
+                                 dataset.task.edge_labels ? "edge" : "node",
                                  quote(dataset.class_names[at])));
     break;
   }

@@ -61,13 +61,17 @@ std::string to_text(const RunSummary& summary) {
                       format_seconds(summary.epoch_seconds), format_seconds(summary.setup_seconds),
                       format_bytes(summary.peak_rss_bytes));
   text += score_tables(summary);
-  if (summary.stopped_early) text += "stopped early, as the validation score no longer rose\n";
+  if (summary.stopped_early) text += "stopped early, as the validation score no longer improved\n";
   text += fmt::format("{} epoch {} of {}: ", summary.scores.valid ? "best" : "last",
                       summary.best_epoch, summary.epochs);
-  if (summary.scores.valid)
-    text += fmt::format("valid {} {:.2f}%, ", summary.metric.name, 100 * *summary.scores.valid);
-  if (summary.scores.test)
-    text += fmt::format("test {} {:.2f}%, ", summary.metric.name, 100 * *summary.scores.test);
+  const Metric& metric = summary.metric;
+  const std::array scores{summary.scores.valid, summary.scores.test};
+  for (std::size_t at = 0; at < scores.size() && summary.sheet; ++at) {
+    const ScoredSplit& split = summary.sheet->splits[at];
+    if (!scores.at(at)) continue;
+    text += fmt::format("{} {} {} (baseline {}), ", split.name, metric.name,
+                        metric.text_of(scores.at(at)), metric.text_of(metric.of(split.baseline)));
+  }
   return text + fmt::format("final loss {:.4g}\n", *summary.final_loss);
 }
 

@@ -25,50 +25,75 @@ std::string class_table(const std::string& split, const SplitScores& scores,
   return text;
 }
 
-using NamedSplits = std::vector<std::pair<std::string, SplitScores>>;
-
-// The classes are those of the last split that has nodes.
-std::string split_tables(const NamedSplits& splits, const std::vector<std::string>& names,
-                         const char* whole) {
-  const auto last = std::find_if(splits.rbegin(), splits.rend(),
-                                 [](const auto& split) { return split.second.nodes > 0; });
-  if (last == splits.rend()) return {};
-  const SplitScores& shown = last->second;
-  std::string text =
-      class_table(last->first == "valid" ? "validation" : last->first + " nodes", shown, names);
-  if (most_classes_listed < std::ssize(names))
-    text += fmt::format("{} has all {} classes\n", whole, names.size());
-  text += fmt::format("{:>10}", "metric");
-  for (const auto& [name, scores] : splits) text += fmt::format(" {:>10}", name);
-  for (const Metric& metric : metrics()) {
-    if (metric.needs_ranking && !shown.ranked) continue;
-    text += fmt::format("\n{:>10}", metric.name);
-    for (const auto& [name, scores] : splits)
-      text += fmt::format(" {:>10}", percent(metric.of(scores)));
+std::string target_table(const std::string& split, const ScoreSheet& sheet,
+                         const SplitScores& scores) {
+  std::string text = fmt::format("{:>10}", split);
+  for (const Metric& metric : sheet.metrics) text += fmt::format(" {:>10}", metric.name);
+  text += "  target\n";
+  for (Count at = 0; at < std::min(std::ssize(sheet.names), most_classes_listed); ++at) {
+    const TargetScores& own = scores.targets[at];
+    text += fmt::format("{:>10}", own.known);
+    for (const Metric& metric : sheet.metrics)
+      text +=
+          fmt::format(" {:>10}", metric.text_of(metric.of({.nodes = own.known, .targets = {own}})));
+    text += fmt::format("  {}\n", shown_name(sheet.names[at]));
   }
-  text += '\n';
+  return text;
+}
+
+std::string metric_table(const ScoreSheet& sheet, bool ranked) {
+  constexpr const char* cells = " {:>10} {:>10}";
+  std::string text = fmt::format("{:>10}", "metric");
+  for (const ScoredSplit& split : sheet.splits) text += fmt::format(cells, split.name, "baseline");
+  for (const Metric& metric : sheet.metrics) {
+    if (metric.needs_ranking && !ranked) continue;
+    text += fmt::format("\n{:>10}", metric.name);
+    for (const auto& [name, model, baseline] : sheet.splits)
+      text +=
+          fmt::format(cells, metric.text_of(metric.of(model)), metric.text_of(metric.of(baseline)));
+  }
+  return text + fmt::format("\nthe baseline is {}\n", sheet.baseline_name);
+}
+
+// The classes or targets are those of the last split that has examples.
+std::string split_tables(const ScoreSheet& sheet, const char* whole) {
+  const auto last = std::find_if(sheet.splits.rbegin(), sheet.splits.rend(),
+                                 [](const ScoredSplit& split) { return split.model.nodes > 0; });
+  if (last == sheet.splits.rend()) return {};
+  const SplitScores& shown = last->model;
+  const std::vector<std::string>& names = sheet.names;
+  const bool of_classes = sheet.task.kind == TaskKind::classes;
+  const char* examples = sheet.task.examples();
+  const std::string split = last->name == "valid" ? "validation" : last->name + ' ' + examples;
+  std::string text = of_classes         ? class_table(split, shown, names)
+                     : names.size() > 1 ? target_table(split, sheet, shown)
+                                        : "";
+  if (most_classes_listed < std::ssize(names))
+    text +=
+        fmt::format("{} has all {} {}\n", whole, names.size(), of_classes ? "classes" : "targets");
+  text += metric_table(sheet, shown.ranked);
   if (shown.ranked && shown.positive)
     text += fmt::format("the positive class is {}\n", quote(names[*shown.positive]));
   if (const Count skipped = shown.classes_without_areas(); shown.ranked && skipped > 0)
-    text +=
-        fmt::format("the areas skip {} class(es) that all or none of those nodes have\n", skipped);
+    text += fmt::format("the areas skip {} class(es) that all or none of those {} have\n", skipped,
+                        examples);
   return text;
 }
 
 }  // namespace
 
 std::string score_tables(const RunSummary& summary) {
-  if (!summary.evaluation) return {};
-  return split_tables({{"valid", summary.evaluation->valid}, {"test", summary.evaluation->test}},
-                      summary.class_names, "summary.json");
+  return summary.sheet ? split_tables(*summary.sheet, "summary.json") : "";
 }
 
 std::string to_text(const ModelScores& scores) {
-  std::string text = split_tables(scores.splits, scores.class_names, "--json");
+  std::string text = split_tables(scores.sheet, "--json");
   if (scores.thresholds.empty()) return text;
   constexpr const char* row = "{:>12} {:>10} {:>10} {:>10}  {}\n";
-  text += fmt::format(row, "--threshold", "precision", "recall", "F1",
-                      scores.splits.size() > 1 ? "on the validation nodes" : "on all nodes");
+  text +=
+      fmt::format(row, "--threshold", "precision", "recall", "F1",
+                  fmt::format("on {} {}", scores.sheet.splits.size() > 1 ? "the validation" : "all",
+                              scores.sheet.task.examples()));
   for (const auto& [aim, threshold, own] : scores.thresholds) {
     text += fmt::format(row, fmt::format("{:.7g}", threshold), percent(own.precision()),
                         percent(own.recall()), percent(own.f1()), aim);
@@ -77,9 +102,7 @@ std::string to_text(const ModelScores& scores) {
 }
 
 std::string to_json_text(const ModelScores& scores) {
-  nlohmann::ordered_json json;
-  for (const auto& [name, own] : scores.splits)
-    json["scores"][name] = to_json(own, scores.class_names);
+  nlohmann::ordered_json json = to_json(scores.sheet);
   for (const auto& [aim, threshold, own] : scores.thresholds) {
     json["thresholds"].push_back({{"aim", aim},
                                   {"threshold", threshold},
@@ -91,20 +114,22 @@ std::string to_json_text(const ModelScores& scores) {
 }
 
 std::string one_class_warning(const RunSummary& summary) {
-  if (!summary.evaluation || summary.class_names.size() < 2) return {};
-  const auto& [valid, test, loss] = *summary.evaluation;
+  if (!summary.sheet || summary.task != TaskKind::classes) return {};
+  const std::vector<std::string>& names = summary.sheet->names;
+  if (names.size() < 2) return {};
+  const SplitScores& valid = summary.sheet->splits[0].model;
+  const SplitScores& test = summary.sheet->splits[1].model;
   const Count nodes = valid.nodes + test.nodes;
   std::vector<Count> predicted;
-  for (Count at = 0; at < std::ssize(summary.class_names); ++at) {
+  for (Count at = 0; at < std::ssize(names); ++at) {
     if (valid.classes[at].predicted + test.classes[at].predicted > 0) predicted.push_back(at);
   }
   if (nodes < 2 || predicted.size() > 1) return {};
   return fmt::format(
-      "warning: the model predicts {} for the {} validation and test nodes; try --class-weights "
+      "warning: the model predicts {} for the {} validation and test {}; try --class-weights "
       "balanced, or predict with the --threshold that 'evaluate' gives",
-      predicted.empty() ? "no label"
-                        : "only one class, " + quote(summary.class_names[predicted[0]]) + ",",
-      nodes);
+      predicted.empty() ? "no label" : "only one class, " + quote(names[predicted[0]]) + ",", nodes,
+      summary.sheet->task.examples());
 }
 
 }  // namespace halognn

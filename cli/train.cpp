@@ -35,8 +35,9 @@ Settings dry_run_settings(TrainArguments& arguments) {
 
 void run_training(const TrainOptions& options, Console& console, Communicator& ranks) {
   Progress progress(console, options.schedule.epochs);
-  const TrainResult result = train(ranks, options, console.notifier(),
-                                   [&](const EpochRecord& record) { progress.show(record); });
+  const TrainResult result = train(
+      ranks, options, console.notifier(),
+      [&](const EpochRecord& record, const Metric& metric) { progress.show(record, metric); });
   if (!result.summary) {
     throw Stopped(fmt::format(
         "stopped after epoch {} of {}, with a checkpoint in {}; --resume goes on from there",
@@ -50,6 +51,7 @@ void run_training(const TrainOptions& options, Console& console, Communicator& r
 
 void run_train_command(TrainArguments& arguments, Console& console, Communicator& ranks) {
   TrainOptions& options = arguments.options;
+  arguments.given.task = peek_task(ranks, options);
   const FlagValues inherited = inherited_settings(ranks, options);
   ranks.together([&] { arguments.given.complete(options, arguments.settings, inherited); });
   if (!arguments.dry_run) return run_training(options, console, ranks);

@@ -42,6 +42,11 @@ Count DistributedGraph::compact_sets(Goal goal, Count most, Count width) {
   return most;
 }
 
+void DistributedGraph::hide(const HiddenLinks& hidden) {
+  hidden_ = hidden;
+  for (auto& [rule, sums] : sums_) sums.hide(hidden);
+}
+
 void DistributedGraph::average(FloatsId sums, Count size) {
   const FloatRange all{sums, 0, size};
   if (link_.ranks.size() > 1) {

@@ -38,9 +38,14 @@ class DistributedGraph {
   [[nodiscard]] const Matrix& edge_features() const { return edge_features_; }
   [[nodiscard]] FloatsId edge_weights() const { return edge_weights_; }
 
+  // The sums leave these links out from now on. They must have been planned for that.
+  void hide(const HiddenLinks& hidden);
+  [[nodiscard]] const HiddenLinks& hidden() const { return hidden_; }
+
   // Collective. Replaces a buffer of sums over this rank's vertices by means over all vertices.
   void average(FloatsId sums, Count size);
 
+  [[nodiscard]] HaloLink& link() { return link_; }
   [[nodiscard]] Device& device() const { return link_.device; }
   [[nodiscard]] Communicator& ranks() const { return link_.ranks; }
   [[nodiscard]] Count bytes_sent() const { return link_.bytes_sent; }
@@ -53,6 +58,7 @@ class DistributedGraph {
   double cut_share_ = 0;
   std::map<SumRule, SumGraph> sums_;
   std::map<SumRule::Loops, EdgeGraph> walks_;
+  HiddenLinks hidden_;
   Matrix edge_features_;
   Floats edge_weights_;
 };

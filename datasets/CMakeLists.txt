@@ -1,6 +1,6 @@
 halognn_library(datasets
-  SOURCES array_splits.cpp features.cpp generator.cpp given_owners.cpp graph_builder.cpp import.cpp
-          raw_dataset.cpp saved_matrix.cpp splits.cpp
+  SOURCES array_splits.cpp examples.cpp features.cpp generator.cpp given_owners.cpp
+          graph_builder.cpp import.cpp raw_dataset.cpp saved_matrix.cpp splits.cpp
           columns/categories.cpp columns/cell_store.cpp columns/encoded_columns.cpp
           columns/feature_columns.cpp columns/identifiers.cpp columns/shown_date.cpp
           columns/shown_number.cpp columns/survey.cpp columns/value_reader.cpp
@@ -13,8 +13,11 @@ halognn_library(datasets
           input/file_bytes.cpp input/foreign_formats.cpp input/line_reader.cpp input/not_data.cpp
           input/npy.cpp input/source.cpp input/text_stream.cpp
           labels/classes.cpp labels/label_arrays.cpp labels/label_marks.cpp labels/label_twin.cpp
+          labels/targets.cpp
+          links/distinct_pairs.cpp links/given_pairs.cpp links/link_split.cpp links/negatives.cpp
           tables/body_reader.cpp tables/column_roles.cpp tables/column_uses.cpp
-          tables/edge_table.cpp tables/endpoints.cpp tables/feature_requests.cpp
+          tables/edge_examples.cpp tables/edge_table.cpp tables/endpoints.cpp
+          tables/feature_requests.cpp
           tables/label_columns.cpp tables/layout.cpp tables/node_table.cpp tables/shards.cpp
           tables/split_columns.cpp tables/stray_rows.cpp tables/table.cpp tables/tables.cpp
   PUBLIC halognn_graph

@@ -4,21 +4,15 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "datasets/examples.h"
 #include "datasets/features.h"
 #include "datasets/formats/format.h"
 #include "datasets/graph_builder.h"
 #include "datasets/ids/id_index.h"
-#include "datasets/splits.h"
 #include "datasets/tables/tables.h"
 
 namespace halognn {
 namespace {
-
-std::string origin_of_nodes(const ImportOptions& options) {
-  const TableOptions& tables = options.tables;
-  return options.source.empty() ? (tables.nodes.empty() ? tables.edges : tables.nodes).at(0)
-                                : options.source;
-}
 
 void require_within_limits(const Dataset& dataset, const std::string& origin) {
   if (dataset.nodes.size() == 0)
@@ -63,33 +57,19 @@ void require_edges(const EdgeList& edges, const std::string& origin) {
     throw InputError("{}: every edge weighs 0, which is no edge; pass --drop-weights", origin);
 }
 
-void settle_split(Dataset& dataset, const ImportOptions& options, const Notify& notify) {
-  NodeData& nodes = dataset.nodes;
-  drop_unlabelled_from_splits(nodes, notify);
-  if (options.split.empty()) return;
-  if (dataset.class_names.empty()) {
-    throw InputError(
-        "--split has nothing to divide, since no node of {} has a label; leave it out, or {}",
-        origin_of_nodes(options),
-        options.source.empty() ? "name the classes' column of --nodes with --label-column"
-                               : "add labels, as docs/importing.md shows");
-  }
-  if (std::ranges::count(nodes.splits, 0) < nodes.size())
-    notify("--split replaces the data's own split, so scores will not compare with published ones");
-  draw_split(dataset, options.split, options.seed);
-}
-
 }  // namespace
 
 RawDataset read_raw_dataset(const ImportOptions& options, const Notify& notify) {
-  const bool from_tables = options.source.empty();
-  RawDataset raw = from_tables ? read_tables(options, notify) : read_source(options, notify);
+  require_one_task(options);
+  RawDataset raw =
+      options.source.empty() ? read_tables(options, notify) : read_source(options, notify);
   require_within_limits(raw.dataset, origin_of_nodes(options));
-  require_edges(raw.edges, from_tables ? options.tables.edges[0] : options.source);
+  require_edges(raw.edges, origin_of_edges(options));
   return raw;
 }
 
 Dataset finish_dataset(RawDataset raw, const ImportOptions& options, const Notify& notify) {
+  settle_examples(raw, options, notify);
   drop_weightless(raw.edges, notify);
   if (options.add_inverses) add_inverses(raw);
   Dataset dataset = std::move(raw.dataset);
@@ -99,7 +79,6 @@ Dataset finish_dataset(RawDataset raw, const ImportOptions& options, const Notif
       notify(fmt::format("--random-features replaces the data's own {} features", width));
     set_random_features(dataset, options.random_features, options.seed);
   }
-  settle_split(dataset, options, notify);
   set_edges(dataset, std::move(raw.edges), options.undirected || raw.undirected, notify);
   return dataset;
 }

@@ -4,11 +4,13 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/ids.h"
 #include "datasets/input/input_file.h"
+#include "graph/task_facts.h"
 
 namespace halognn {
 
@@ -23,6 +25,8 @@ constexpr const char* name_of(DecimalMark mark) {
 }
 // Beside the flags that a dataset keeps, the key of its tables' habits.
 inline constexpr const char* habits_key = "habits";
+// And that of the two words which were put before the ids of its sources and targets.
+inline constexpr const char* id_sets_key = "id sets";
 
 constexpr const char* name_of(DateOrder order) { return date_order_names[static_cast<int>(order)]; }
 
@@ -37,6 +41,7 @@ struct TableOptions {
   std::string weight_column;
   std::string type_column;
   std::string split_column;
+  std::string edge_label_column;
   std::vector<std::string> label_columns;
   std::vector<std::string> feature_columns;
   std::vector<std::string> edge_feature_columns;
@@ -54,6 +59,7 @@ struct TableOptions {
 struct LabelOptions {
   std::vector<std::string> unlabelled;  // Any mark in doubt that is not among these is a class.
   bool as_given = false;
+  std::optional<TaskKind> task;  // Without it, the labels decide.
 };
 
 struct ImportOptions {
@@ -64,17 +70,23 @@ struct ImportOptions {
   std::string encoding = "UTF-8";
   // The flags are those of an earlier import, whose labels, split and ignored inputs may be absent.
   bool repeats_earlier = false;
+  bool prefixes_ids = false;  // That import named the two sides of a bipartite graph apart.
   bool no_header = false;
   bool undirected = false;
   bool add_inverses = false;
   bool drop_dangling = false;
   bool drop_weights = false;
+  std::string link_type;
   Count split_index = 0;
   std::vector<double> split;  // The training, validation and test shares of a split to draw.
   Count random_features = 0;
   std::uint64_t seed = 0;
   std::filesystem::path scratch_parent = ".";  // Where archives are unpacked.
 
+  // The examples are then pairs, and the nodes' labels and splits have no use.
+  [[nodiscard]] bool wants_pairs() const {
+    return labels.task == TaskKind::links || !tables.edge_label_column.empty();
+  }
   [[nodiscard]] InputFile file(const std::filesystem::path& path) const { return {path, encoding}; }
   [[nodiscard]] std::vector<InputFile> files(
       const std::vector<std::filesystem::path>& paths) const {

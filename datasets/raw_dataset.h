@@ -18,6 +18,10 @@ struct RawDataset {
   Dataset dataset;  // Without its graph and edge data.
   EdgeList edges;
   bool undirected = false;  // The format leaves out the reverses of its edges.
+  // These two follow the edges, if a table gives them. They lack any reverses that were added.
+  NodeData edge_labels;
+  Spool<std::uint8_t> edge_splits;
+  bool has_given_pairs = false;  // The dataset already has the links to learn and to score.
 };
 
 // How many nodes there are, and what says so.

@@ -64,26 +64,29 @@ void add_to_split(Dataset& dataset, Split split, GlobalId row, const Place& plac
   nodes.add_to(split, row);
 }
 
-void drop_unlabelled_from_splits(NodeData& nodes, const Notify& notify) {
+void drop_unlabelled_from_splits(NodeData& nodes, const char* kind, const Notify& notify) {
   Count dropped = 0;
   for (Count row = 0; row < nodes.size(); ++row) {
     if (nodes.labels[row] == unlabelled && std::exchange(nodes.splits[row], 0) != 0) ++dropped;
   }
   if (dropped > 0)
-    notify(fmt::format("{} node(s) in a split have no label, so they are left out of it", dropped));
+    notify(fmt::format("{} {}(s) in a split have no label, so they are left out of it", dropped,
+                       kind));
 }
 
-void draw_split(Dataset& dataset, std::span<const double> shares, std::uint64_t seed) {
-  NodeData& nodes = dataset.nodes;
-  const auto key_of = [&](std::string_view name) {
-    return derive_key(seed, SplitStream::order, Fingerprint().add(name).value());
-  };
+std::uint64_t split_order(std::uint64_t seed, std::uint64_t key) {
+  return derive_key(seed, SplitStream::order, key);
+}
+
+void draw_split(NodeData& nodes, const std::function<std::uint64_t(Count row)>& key_of,
+                const std::vector<std::string>& class_names, std::span<const double> shares,
+                std::uint64_t seed) {
   const std::vector<std::int32_t> strata = strata_of(nodes);
   std::vector<std::tuple<std::int32_t, std::uint64_t, GlobalId>> order;
   for (Count row = 0; row < nodes.size(); ++row) {
     nodes.splits[row] = 0;
     if (strata[row] != unlabelled)
-      order.emplace_back(strata[row], key_of(nodes.id_of(row, row)), row);
+      order.emplace_back(strata[row], split_order(seed, key_of(row)), row);
   }
   std::ranges::sort(order);
   // The order is training, unused, validation and test. Growth moves only nodes at a boundary.
@@ -92,14 +95,16 @@ void draw_split(Dataset& dataset, std::span<const double> shares, std::uint64_t 
     const auto end = std::find_if(first, order.end(),
                                   [&](const auto& node) { return std::get<0>(node) != stratum; });
     // Each class rounds its own way, so that many small ones still keep the shares.
-    const bool is_class = stratum < std::ssize(dataset.class_names);
-    const double rounding = Random(key_of(is_class ? dataset.class_names[stratum] : "")).uniform();
+    const std::string name = stratum < std::ssize(class_names) ? class_names[stratum] : "";
+    const double rounding = Random(split_order(seed, Fingerprint().add(name).value())).uniform();
     const auto boundary = [&](double share) {
       const auto size = static_cast<double>(end - first);
-      return first + static_cast<Count>(std::clamp(share * size + rounding, 1.0, size));
+      auto place = first + static_cast<Count>(std::clamp(share * size + rounding, 1.0, size));
+      while (place != end && std::get<1>(*place) == std::get<1>(place[-1])) ++place;
+      return place;
     };
     const auto give = [&](Split split, double from, double to) {
-      for (auto node = from == 0 ? first : boundary(from); node < boundary(to); ++node)
+      for (auto node = from == 0 ? first : boundary(from), last = boundary(to); node < last; ++node)
         nodes.add_to(split, std::get<2>(*node));
     };
     const double held_out = std::max(shares[0], 1 - shares[1] - shares[2]);

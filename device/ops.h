@@ -7,8 +7,10 @@
 #include <vector>
 
 #include "aggregate/edge_walks.h"
+#include "aggregate/hidden_links.h"
 #include "base/activation.h"
 #include "dense/adam.h"
+#include "dense/link_losses.h"
 #include "dense/passes.h"
 #include "dense/weight_ops.h"
 #include "dense/wire.h"
@@ -64,6 +66,16 @@ struct Aggregate {
   Phase phase = Phase::aggregation;
 };
 
+// From now on the adjacency sums without these links. The rows are those of its ends in the
+// dataset. `room` has a value for each edge, and belongs to the adjacency.
+struct HideLinks {
+  AdjacencyId adjacency;
+  IntegersId source_rows;
+  IntegersId destination_rows;
+  HiddenLinks hidden;
+  FloatsId room;
+};
+
 struct WalkMessages {
   EdgeSetId edges;
   MessageWalk<MatrixId, FloatsId> walk;
@@ -84,6 +96,13 @@ struct CopyColumns {
   bool accumulate = false;
   float factor = 1;
   FloatRange added_factor;
+};
+
+// Copies a matrix of one column into an array, or the array `into_matrix`.
+struct CopyColumn {
+  MatrixId matrix;
+  FloatsId values;
+  bool into_matrix = false;
 };
 
 // part[i] = whole[rows[i]]. A wider part takes them from a multiple of 64 columns on. Here and in
@@ -196,7 +215,7 @@ struct SumColumns {
   FloatRange sums;
 };
 
-// See dense/cpu/classification.h for this and the next two.
+// See dense/cpu/classification.h for this and the next four.
 struct CrossEntropy {
   MatrixId logits;
   IntegersId labels;
@@ -210,6 +229,19 @@ struct BinaryCrossEntropy {
   MatrixId answers;
   FloatsId yes_weights;
   float scale = 1;
+  FloatRange loss;
+};
+
+struct TargetLoss {
+  MatrixId logits;
+  FloatsId targets;
+  bool absolute = false;
+  float scale = 1;
+  FloatRange loss;
+};
+
+struct LinkLoss {
+  LinkLosses<FloatsId, IntegersId> pairs;
   FloatRange loss;
 };
 
@@ -232,15 +264,17 @@ struct AdamStep {
 }  // namespace op
 
 using Op =
-    std::variant<op::Reshape, op::Aggregate, op::WalkMessages, op::WalkSoftmax, op::CopyColumns,
-                 op::TakeRows, op::AddRows, op::ScaleRows, op::MultiplyEntries, op::EncodeRows,
-                 op::DecodeRows, op::Linear, op::LinearGradient, op::Activate, op::ActivateGradient,
-                 op::Norm, op::Nonlinear, op::Blend, op::MultiplyWeights, op::SumColumns,
-                 op::CrossEntropy, op::BinaryCrossEntropy, op::Classify, op::AdamStep>;
+    std::variant<op::Reshape, op::Aggregate, op::HideLinks, op::WalkMessages, op::WalkSoftmax,
+                 op::CopyColumns, op::CopyColumn, op::TakeRows, op::AddRows, op::ScaleRows,
+                 op::MultiplyEntries, op::EncodeRows, op::DecodeRows, op::Linear,
+                 op::LinearGradient, op::Activate, op::ActivateGradient, op::Norm, op::Nonlinear,
+                 op::Blend, op::MultiplyWeights, op::SumColumns, op::CrossEntropy,
+                 op::BinaryCrossEntropy, op::TargetLoss, op::LinkLoss, op::Classify, op::AdamStep>;
 
 inline Phase phase_of(const Op& operation) {
   if (const auto* aggregate = std::get_if<op::Aggregate>(&operation)) return aggregate->phase;
-  if (std::holds_alternative<op::WalkMessages>(operation) ||
+  if (std::holds_alternative<op::HideLinks>(operation) ||
+      std::holds_alternative<op::WalkMessages>(operation) ||
       std::holds_alternative<op::WalkSoftmax>(operation) ||
       std::holds_alternative<op::TakeRows>(operation) ||
       std::holds_alternative<op::AddRows>(operation))

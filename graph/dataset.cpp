@@ -55,6 +55,11 @@ std::uint64_t fingerprint_of(const Dataset& dataset, RowComparison& rows) {
   if (nodes.label_columns > 0) hash.add(nodes.answers);
   if (graph.data.width() > 0) hash.add(graph.data.weights.blocks()).add(graph.data.types.blocks());
   if (graph.data.feature_columns > 0) hash.add(graph.data.features.blocks());
+  if (nodes.value_columns > 0) hash.add(nodes.values);
+  if (const SpooledPairs& pairs = dataset.pairs; dataset.task.has_pairs()) {
+    hash.add(pairs.ends.blocks()).add(pairs.labels.blocks()).add(pairs.splits.blocks());
+    hash.add(pairs.values.blocks()).add(pairs.features.blocks()).add(nodes.candidate_numbers);
+  }
   return hash.value();
 }
 
@@ -74,28 +79,56 @@ std::string first_negative_edge(const Dataset& dataset) {
   return first;
 }
 
+// The pairs take the nodes' place in the counts.
+void count_pairs(const SpooledPairs& pairs, Profile& profile, DatasetSummary& summary) {
+  const bool are_links = summary.task.kind == TaskKind::links;
+  profile.unlabelled = 0;
+  for (Count first = 0; first < pairs.size(); first += block_values) {
+    const Count size = std::min(block_values, pairs.size() - first);
+    const NodeData block{.labels = pairs.labels.read(first, size),
+                         .splits = pairs.splits.read(first, size)};
+    const auto add = [&](Split split, Count& total, std::vector<Count>& by_class) {
+      total += are_links ? count_classes(block, split, 2)[is_link] : block.count_in(split);
+      std::ranges::transform(by_class, count_classes(block, split, std::ssize(by_class)),
+                             by_class.begin(), std::plus());
+    };
+    add(Split::train, summary.train, profile.classes.train);
+    add(Split::valid, summary.valid, profile.classes.valid);
+    add(Split::test, summary.test, profile.classes.test);
+    if (are_links) summary.train_negatives += count_classes(block, Split::train, 2)[no_link];
+    profile.unlabelled += std::ranges::count(block.labels, unlabelled);
+  }
+}
+
 }  // namespace
 
 DatasetSummary summarise(const Dataset& dataset) {
   RowComparison rows;
-  return {.nodes = dataset.graph.rows(),
-          .edges = dataset.graph.size(),
-          .features = dataset.features.columns,
-          .train = dataset.nodes.count_in(Split::train),
-          .valid = dataset.nodes.count_in(Split::valid),
-          .test = dataset.nodes.count_in(Split::test),
-          .class_names = dataset.class_names,
-          .fingerprint = fingerprint_of(dataset, rows),
-          .multi_label = dataset.nodes.label_columns > 0,
-          .weighted = !dataset.graph.data.weights.empty(),
-          .negative_edge = first_negative_edge(dataset),
-          .feature_names = dataset.feature_names,
-          .edge_type_names = dataset.edge_type_names,
-          .edge_features = dataset.graph.data.feature_columns,
-          .edge_feature_names = dataset.edge_feature_names,
-          .profile = profile_of(dataset.graph, dataset.nodes, std::ssize(dataset.class_names)),
-          .constant_features = rows.are_all_alike(),
-          .import_flags = dataset.import_flags};
+  const Count classes =
+      dataset.task.kind == TaskKind::classes ? std::ssize(dataset.class_names) : 0;
+  Profile profile = profile_of(dataset.graph, dataset.nodes, classes);
+  DatasetSummary summary{.nodes = dataset.graph.rows(),
+                         .edges = dataset.graph.size(),
+                         .features = dataset.features.columns,
+                         .train = dataset.nodes.count_in(Split::train),
+                         .valid = dataset.nodes.count_in(Split::valid),
+                         .test = dataset.nodes.count_in(Split::test),
+                         .class_names = dataset.class_names,
+                         .fingerprint = fingerprint_of(dataset, rows),
+                         .multi_label = dataset.nodes.label_columns > 0,
+                         .weighted = !dataset.graph.data.weights.empty(),
+                         .negative_edge = first_negative_edge(dataset),
+                         .feature_names = dataset.feature_names,
+                         .edge_type_names = dataset.edge_type_names,
+                         .edge_features = dataset.graph.data.feature_columns,
+                         .edge_feature_names = dataset.edge_feature_names,
+                         .constant_features = rows.are_all_alike(),
+                         .import_flags = dataset.import_flags,
+                         .task = dataset.task,
+                         .pairs = dataset.pairs.size()};
+  if (dataset.task.has_pairs()) count_pairs(dataset.pairs, profile, summary);
+  summary.profile = std::move(profile);
+  return summary;
 }
 
 std::vector<std::string> numbered_names(Count count) {

@@ -9,8 +9,10 @@
 
 #include "graph/feature_stream.h"
 #include "graph/node_data.h"
+#include "graph/pairs.h"
 #include "graph/profile.h"
 #include "graph/spooled_graph.h"
+#include "graph/task_facts.h"
 
 namespace halognn {
 
@@ -41,19 +43,21 @@ struct Dataset {
   SpooledGraph graph;
   NodeData nodes;                        // Without features.
   FeatureStream features;                // An unknown one is NaN.
-  std::vector<std::string> class_names;  // One for each class.
+  std::vector<std::string> class_names;  // One for each class, label or target.
   FeatureNames feature_names;
   std::vector<std::string> edge_type_names;
   FeatureNames edge_feature_names;
   // Those that would read more files like its own. Only 'import' has any to give.
   std::optional<FlagValues> import_flags;
+  TaskFacts task;
+  SpooledPairs pairs;
 };
 
 struct DatasetSummary {
   Count nodes = 0;
   Count edges = 0;
   Count features = 0;
-  Count train = 0;
+  Count train = 0;  // These three count examples, and no negatives.
   Count valid = 0;
   Count test = 0;
   std::vector<std::string> class_names;
@@ -68,8 +72,12 @@ struct DatasetSummary {
   std::optional<Profile> profile;  // Files of version 1 have none.
   bool constant_features = false;  // There are some, and every node has the same.
   std::optional<FlagValues> import_flags;
+  TaskFacts task;
+  Count pairs = 0;
+  Count train_negatives = 0;  // Only those that the user gave are stored.
 
   [[nodiscard]] Count classes() const { return std::ssize(class_names); }
+  [[nodiscard]] Count pair_features() const { return task.edge_labels ? edge_features : 0; }
   bool operator==(const DatasetSummary&) const = default;
 };
 

@@ -5,7 +5,7 @@
 namespace halognn {
 namespace {
 
-constexpr StoredFormat dataset_format{"halognn dataset", 3};
+constexpr StoredFormat dataset_format{"halognn dataset", 4};
 
 template <class T>
 void write_spool(Hdf5Writer& file, const std::string& name, const Spool<T>& values) {
@@ -20,12 +20,19 @@ DatasetSummary write_dataset(const std::filesystem::path& path, const Dataset& d
   Hdf5Writer file(path);
   write_header(file, dataset_format, summary, {});
   file.write("sources_offsets", graph.offsets);
-  file.write("sources", graph.size(), graph.sources.blocks(),
-             std::in_range<std::int32_t>(summary.nodes) ? Element::int32 : Element::int64);
+  const Element ids = std::in_range<std::int32_t>(summary.nodes) ? Element::int32 : Element::int64;
+  file.write("sources", graph.size(), graph.sources.blocks(), ids);
   write_spool(file, "edge_weights", graph.data.weights);
   write_spool(file, "edge_types", graph.data.types);
   write_spool(file, "edge_features", graph.data.features);
   write_nodes(file, dataset.nodes, dataset.features);
+  if (const SpooledPairs& pairs = dataset.pairs; pairs.size() > 0) {
+    file.write("pair_ends", pairs.ends.size(), pairs.ends.blocks(), ids);
+    write_spool(file, "pair_labels", pairs.labels);
+    write_spool(file, "pair_splits", pairs.splits);
+    write_spool(file, "pair_values", pairs.values);
+    write_spool(file, "pair_features", pairs.features);
+  }
   file.close();
   return summary;
 }
@@ -44,8 +51,19 @@ Graph DatasetFile::read_graph() const {
 
 NodeData DatasetFile::read_node_data() const { return read_nodes(file_, summary_.nodes, summary_); }
 
+ListedPairs DatasetFile::read_pairs() const {
+  if (summary_.pairs == 0) return {};
+  std::vector<PackedId> ends = file_.read<PackedId>("pair_ends");
+  file_.require(std::ssize(ends) == 2 * summary_.pairs && all_below(ends, summary_.nodes),
+                "pair_ends");
+  return {std::move(ends), read_pair_data(file_, summary_.pairs, summary_)};
+}
+
 Count DatasetFile::node_data_bytes() const {
-  const Count row_bytes = 5 + (summary_.multi_label ? summary_.classes() : 0);
+  const Count class_bytes = summary_.task.kind == TaskKind::regression ? sizeof(double)
+                            : summary_.multi_label                     ? 1
+                                                                       : 0;
+  const Count row_bytes = 5 + class_bytes * summary_.classes();
   if (!file_.has("names")) return summary_.nodes * row_bytes;
   return summary_.nodes * (row_bytes + Count{sizeof(Count)}) + Hdf5Array(file_, "names").size();
 }

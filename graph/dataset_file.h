@@ -17,6 +17,7 @@ class DatasetFile {
   [[nodiscard]] const std::filesystem::path& path() const { return file_.path(); }
   [[nodiscard]] const DatasetSummary& summary() const { return summary_; }
   [[nodiscard]] Graph read_graph() const;
+  [[nodiscard]] ListedPairs read_pairs() const;
   // Without features.
   [[nodiscard]] NodeData read_node_data() const;
   // Of that data, in memory.

@@ -1,5 +1,7 @@
 #include "graph/node_data.h"
 
+#include "base/fingerprint.h"
+
 namespace halognn {
 namespace {
 
@@ -58,6 +60,10 @@ NodeData NodeData::blank(Count count) {
           .splits = std::vector<std::uint8_t>(count)};
 }
 
+std::uint64_t NodeData::key_of(Count row, GlobalId dataset_row) const {
+  return Fingerprint().add(id_of(row, dataset_row)).value();
+}
+
 Count NodeData::count_in(Split split) const {
   Count members = 0;
   for (Count row = 0; row < size(); ++row) members += is_in(split, row) ? 1 : 0;
@@ -65,13 +71,16 @@ Count NodeData::count_in(Split split) const {
 }
 
 NodeData NodeData::select(std::span<const GlobalId> rows) const {
-  NodeData chosen{.label_columns = label_columns};
+  NodeData chosen{.label_columns = label_columns, .value_columns = value_columns};
   chosen.features = select_rows(features, rows);
   for (const GlobalId row : rows) {
     chosen.labels.push_back(labels[row]);
     chosen.splits.push_back(splits[row]);
     std::copy_n(answers.begin() + row * label_columns, label_columns,
                 std::back_inserter(chosen.answers));
+    std::copy_n(values.begin() + row * value_columns, value_columns,
+                std::back_inserter(chosen.values));
+    if (!candidate_numbers.empty()) chosen.candidate_numbers.push_back(candidate_numbers[row]);
     if (names.rows() > 0) append_text(chosen.names, text_at(names, row));
   }
   return chosen;

@@ -1,4 +1,5 @@
 // What is known about each vertex of a dataset or of a shard: features, label, split and name.
+// Pairs of nodes keep theirs in the same form.
 #pragma once
 
 #include <cstdint>
@@ -28,7 +29,7 @@ Features select_rows(const Features& features, std::span<const GlobalId> rows);
 DenseMatrix densified(const SparseMatrix& sparse);
 
 // They are bits, since in a file of version 1 a vertex may be in several splits.
-enum class Split : std::uint8_t { train = 1, valid = 2, test = 4 };
+enum class Split : std::uint8_t { none = 0, train = 1, valid = 2, test = 4 };
 
 inline constexpr std::int32_t unlabelled = -1;
 
@@ -52,6 +53,13 @@ struct NodeData {
   Count label_columns = 0;
   std::vector<std::uint8_t> answers;
 
+  // A regression has a value for each vertex and target instead, with NaN for an unknown one.
+  Count value_columns = 0;
+  std::vector<double> values;
+
+  // With links in a bipartite graph: each vertex's number among the candidates, or -1 for a source.
+  std::vector<Count> candidate_numbers;
+
   // `count` vertices about which nothing is known.
   static NodeData blank(Count count);
 
@@ -68,10 +76,21 @@ struct NodeData {
         static_cast<std::uint8_t>(yes ? Answer::yes : Answer::no);
     labels[row] = 0;
   }
+  [[nodiscard]] double value(Count row, Count column) const {
+    return values[row * value_columns + column];
+  }
+  [[nodiscard]] bool may_be_source(Count row) const {
+    return candidate_numbers.empty() || candidate_numbers[row] < 0;
+  }
+  [[nodiscard]] bool may_be_target(Count row) const {
+    return candidate_numbers.empty() || candidate_numbers[row] >= 0;
+  }
   // What the user calls a vertex.
   [[nodiscard]] std::string id_of(Count row, GlobalId dataset_row) const {
     return names.rows() > 0 ? std::string(text_at(names, row)) : std::to_string(dataset_row);
   }
+  // A hash of that, by which other datasets know the vertex.
+  [[nodiscard]] std::uint64_t key_of(Count row, GlobalId dataset_row) const;
   [[nodiscard]] Count count_in(Split split) const;
   [[nodiscard]] NodeData select(std::span<const GlobalId> rows) const;
   bool operator==(const NodeData&) const = default;

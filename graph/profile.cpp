@@ -6,7 +6,7 @@ namespace halognn {
 
 std::vector<Count> count_classes(const NodeData& nodes, Split split, Count classes) {
   std::vector<Count> counts(classes);
-  for (Count row = 0; row < nodes.size(); ++row) {
+  for (Count row = 0; row < nodes.size() && classes > 0; ++row) {
     if (!nodes.is_in(split, row)) continue;
     if (nodes.label_columns == 0 && nodes.labels[row] != unlabelled) ++counts[nodes.labels[row]];
     for (Count column = 0; column < nodes.label_columns; ++column) {

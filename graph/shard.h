@@ -73,7 +73,13 @@ struct Shard {
   ShardHeader header;
   ShardTopology topology;
   NodeData nodes;  // Of the owned vertices.
+  Pairs pairs;
 
+  // Those that have the labels and the splits.
+  NodeData& examples() { return header.dataset.task.has_pairs() ? pairs.data : nodes; }
+  [[nodiscard]] const NodeData& examples() const {
+    return header.dataset.task.has_pairs() ? pairs.data : nodes;
+  }
   bool operator==(const Shard&) const = default;
 };
 

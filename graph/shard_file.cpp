@@ -9,7 +9,7 @@
 namespace halognn {
 namespace {
 
-constexpr StoredFormat shard_format{"halognn shard", 3};
+constexpr StoredFormat shard_format{"halognn shard", 4};
 constexpr const char* remedy = "restore it, or make the shards with 'halognn partition'";
 
 ShardHeader header_of(const Hdf5Reader& file) {
@@ -89,6 +89,36 @@ ShardTopology read_topology(const Hdf5Reader& file, const ShardHeader& header) {
   return topology;
 }
 
+void write_pairs(Hdf5Writer& file, const Pairs& pairs) {
+  std::vector<Count> targets;
+  for (const auto& [row, owner, vertex] : pairs.targets)
+    targets.insert(targets.end(), {row, owner, vertex});
+  file.write("pair_numbers", pairs.numbers);
+  file.write("pair_sources", pairs.sources);
+  file.write("pair_targets", targets);
+  write_pair_data(file, pairs.data);
+}
+
+// A target's vertex is checked by its owner, when the ranks plan their routes.
+Pairs read_pairs(const Hdf5Reader& file, const ShardHeader& header, Count owned) {
+  Pairs pairs{file.read<GlobalId>("pair_numbers"), file.read<LocalId>("pair_sources")};
+  file.require(all_below(pairs.numbers, header.dataset.pairs), "pair_numbers");
+  file.require(std::ssize(pairs.sources) == pairs.size() && all_below(pairs.sources, owned),
+               "pair_sources");
+  const std::vector<Count> targets = file.read<Count>("pair_targets");
+  file.require(std::ssize(targets) == 3 * pairs.size(), "pair_targets");
+  for (auto at = targets.begin(); at != targets.end(); at += 3) {
+    const Count vertices = at[1] == header.part ? owned : INT32_MAX;
+    file.require(std::min({at[0], at[1], at[2]}) >= 0 && at[0] < header.dataset.nodes &&
+                     at[1] < header.parts && at[2] < vertices,
+                 "pair_targets");
+    pairs.targets.push_back(
+        {narrow<PackedId>(at[0]), narrow<std::int32_t>(at[1]), narrow<LocalId>(at[2])});
+  }
+  pairs.data = read_pair_data(file, pairs.size(), header.dataset);
+  return pairs;
+}
+
 }  // namespace
 
 std::filesystem::path shard_path(const std::filesystem::path& folder, Count part) {
@@ -108,7 +138,7 @@ std::vector<std::filesystem::path> files_of(const std::filesystem::path& source)
 
 void write_shard(const std::filesystem::path& path, const Shard& shard,
                  const FeatureStream& features) {
-  const auto& [header, topology, nodes] = shard;
+  const auto& [header, topology, nodes, pairs] = shard;
   Hdf5Writer file(path);
   write_header(file, shard_format, header.dataset,
                {{"part", header.part},
@@ -125,6 +155,7 @@ void write_shard(const std::filesystem::path& path, const Shard& shard,
   write_block(file, "copy_to_partial", topology.edges.copy_to_partial);
   write_types_and_features(file, topology.edge_data);
   write_nodes(file, nodes, features);
+  if (header.dataset.pairs > 0) write_pairs(file, pairs);
   file.close();
 }
 
@@ -154,6 +185,8 @@ Shard read_shard(const std::filesystem::path& path, DenseFeatures dense) {
   shard.nodes.features = features.non_zeros || dense == DenseFeatures::read
                              ? collected(features, shard.nodes.size())
                              : DenseMatrix{features.columns};
+  if (shard.header.dataset.pairs > 0)
+    shard.pairs = read_pairs(file, shard.header, shard.topology.owned());
   return shard;
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/error.h"
+#include "base/optional_json.h"
 #include "base/shallow_json.h"
 
 namespace halognn {
@@ -43,6 +45,54 @@ FeatureNames names_in(const nlohmann::json& dataset, const std::string& kind, Co
   return names;
 }
 
+TaskKind task_named(const std::string& name) {
+  const auto* found = std::ranges::find(task_names, name);
+  if (found == task_names.end()) throw InputError("there is no task {}", quote(name));
+  return static_cast<TaskKind>(found - task_names.begin());
+}
+
+void read_task(const nlohmann::json& dataset, DatasetSummary& summary) {
+  TaskFacts& task = summary.task = {task_named(dataset.at("task")), dataset.at("edge_labels"),
+                                    dataset.at("two_way")};
+  if (!dataset.at("link_type").is_null()) task.link_type = dataset.at("link_type");
+  dataset.at("candidates").get_to(task.candidates);
+  dataset.at("pairs").get_to(summary.pairs);
+  dataset.at("train_negatives").get_to(summary.train_negatives);
+  const bool has_type =
+      !task.link_type ||
+      std::cmp_less(static_cast<std::uint32_t>(*task.link_type), summary.edge_type_names.size());
+  if (!has_type || task.candidates < 0 || task.candidates > summary.nodes ||
+      (task.has_pairs() && summary.pairs < std::max({summary.train, summary.valid, summary.test})))
+    throw InputError("its header has a task that does not fit its sizes");
+}
+
+void write_labels(Hdf5Writer& file, const std::string& prefix, const NodeData& data) {
+  file.write(prefix + "labels", data.labels);
+  if (data.label_columns > 0) file.write(prefix + "answers", data.answers);
+  if (data.value_columns > 0) file.write(prefix + "values", data.values);
+  file.write(prefix + "splits", data.splits);
+}
+
+// Only a dataset's examples have labels.
+NodeData read_labels(const Hdf5Reader& file, const std::string& prefix, Count rows,
+                     const DatasetSummary& summary, bool are_examples) {
+  const auto read = [&]<class T>(std::vector<T>& values, const char* name, Count width) {
+    if (width > 0) values = file.read<T>(prefix + name);
+    file.require(std::ssize(values) == rows * width, prefix + name);
+  };
+  const TaskKind task = summary.task.kind;
+  const Count classes = !are_examples ? 0 : task == TaskKind::links ? 2 : summary.classes();
+  NodeData data{.label_columns = summary.multi_label ? classes : 0,
+                .value_columns = task == TaskKind::regression ? classes : 0};
+  read(data.labels, "labels", 1);
+  const auto is_label = [&](auto label) { return label >= unlabelled && label < classes; };
+  file.require(std::ranges::all_of(data.labels, is_label), prefix + "labels");
+  read(data.splits, "splits", 1);
+  read(data.answers, "answers", data.label_columns);
+  read(data.values, "values", data.value_columns);
+  return data;
+}
+
 }  // namespace
 
 void write_header(Hdf5Writer& file, StoredFormat format, const DatasetSummary& summary,
@@ -62,7 +112,14 @@ void write_header(Hdf5Writer& file, StoredFormat format, const DatasetSummary& s
                        {"negative_edge", summary.negative_edge},
                        {"feature_names", summary.feature_names.names},
                        {"feature_widths", summary.feature_names.widths},
-                       {"edge_type_names", summary.edge_type_names}};
+                       {"edge_type_names", summary.edge_type_names},
+                       {"task", name_of(summary.task.kind)},
+                       {"edge_labels", summary.task.edge_labels},
+                       {"two_way", summary.task.two_way},
+                       {"link_type", or_null(summary.task.link_type)},
+                       {"candidates", summary.task.candidates},
+                       {"pairs", summary.pairs},
+                       {"train_negatives", summary.train_negatives}};
   if (summary.edge_features > 0) {
     header["dataset"]["edge_features"] = summary.edge_features;
     header["dataset"]["edge_feature_names"] = summary.edge_feature_names.names;
@@ -115,6 +172,7 @@ DatasetSummary summary_in(const nlohmann::json& header) {
   summary.constant_features = dataset.value("constant_features", false);
   if (dataset.contains("import_flags"))
     summary.import_flags = dataset.at("import_flags").get<FlagValues>();
+  if (dataset.contains("task")) read_task(dataset, summary);
   return summary;
 }
 
@@ -141,30 +199,44 @@ void write_nodes(Hdf5Writer& file, const NodeData& nodes, const FeatureStream& f
     file.write("feature_columns_offsets", nodes.size() + 1, features.offsets());
     file.write("feature_columns", *features.non_zeros, features.indices());
   }
-  file.write("labels", nodes.labels);
-  if (nodes.label_columns > 0) file.write("answers", nodes.answers);
-  file.write("splits", nodes.splits);
+  write_labels(file, "", nodes);
+  if (!nodes.candidate_numbers.empty()) file.write("candidate_numbers", nodes.candidate_numbers);
   if (nodes.names.rows() > 0) write_csr(file, "names", nodes.names);
 }
 
 NodeData read_nodes(const Hdf5Reader& file, Count rows, const DatasetSummary& summary) {
-  NodeData nodes{.labels = file.read<std::int32_t>("labels"),
-                 .splits = file.read<std::uint8_t>("splits")};
-  const auto is_label = [&](auto label) {
-    return label >= unlabelled && label < summary.classes();
-  };
-  file.require(nodes.size() == rows && std::ranges::all_of(nodes.labels, is_label), "labels");
-  file.require(std::ssize(nodes.splits) == rows, "splits");
-  if (summary.multi_label) {
-    nodes.label_columns = summary.classes();
-    nodes.answers = file.read<std::uint8_t>("answers");
-    file.require(std::ssize(nodes.answers) == rows * nodes.label_columns, "answers");
+  NodeData nodes = read_labels(file, "", rows, summary, !summary.task.has_pairs());
+  if (summary.task.candidates > 0 && rows > 0) {
+    nodes.candidate_numbers = file.read<Count>("candidate_numbers");
+    std::vector<Count> numbers = nodes.candidate_numbers;
+    std::erase(numbers, -1);
+    std::ranges::sort(numbers);
+    file.require(std::ssize(nodes.candidate_numbers) == rows &&
+                     all_below(numbers, summary.task.candidates) &&
+                     std::ranges::adjacent_find(numbers) == numbers.end() &&
+                     (rows < summary.nodes || std::ssize(numbers) == summary.task.candidates),
+                 "candidate_numbers");
   }
   if (file.has("names")) {
     nodes.names = {file.read<Count>("names_offsets"), file.read<char>("names")};
     file.require(are_offsets(nodes.names.offsets, rows, std::ssize(nodes.names.entries)), "names");
   }
   return nodes;
+}
+
+void write_pair_data(Hdf5Writer& file, const NodeData& data) {
+  write_labels(file, "pair_", data);
+  const auto& features = std::get<DenseMatrix>(data.features);
+  if (features.columns > 0) file.write("pair_features", features.values);
+}
+
+NodeData read_pair_data(const Hdf5Reader& file, Count rows, const DatasetSummary& summary) {
+  NodeData data = read_labels(file, "pair_", rows, summary, true);
+  DenseMatrix features{summary.pair_features()};
+  if (features.columns > 0) features.values = file.read<float>("pair_features");
+  file.require(std::ssize(features.values) == rows * features.columns, "pair_features");
+  data.features = std::move(features);
+  return data;
 }
 
 }  // namespace halognn

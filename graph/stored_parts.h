@@ -25,6 +25,9 @@ DatasetSummary summary_in(const nlohmann::json& header);
 void write_nodes(Hdf5Writer& file, const NodeData& nodes, const FeatureStream& features);
 // Without features.
 NodeData read_nodes(const Hdf5Reader& file, Count rows, const DatasetSummary& summary);
+// The labels, splits and features of pairs.
+void write_pair_data(Hdf5Writer& file, const NodeData& data);
+NodeData read_pair_data(const Hdf5Reader& file, Count rows, const DatasetSummary& summary);
 // It refers to the file.
 FeatureStream stream_features(const Hdf5Reader& file, Count rows, Count columns);
 

@@ -55,9 +55,10 @@ Value norm_and_activation(Builder& model, const LayerSpec& spec, const std::stri
   return model.activate(x, spec.activation);
 }
 
-Program program_of(const Architecture& architecture, bool trains, float input_dropout) {
+Program program_of(const Architecture& architecture, bool trains, float input_dropout,
+                   bool hides_links) {
   Builder model({architecture.features, architecture.learned_rows, architecture.weighted_sums,
-                 trains, input_dropout});
+                 trains, input_dropout, hides_links});
   for (Count layer = 0; layer < architecture.depth(); ++layer) {
     const LayerShape shape = architecture.shape_of(layer);
     const Value input = model.input_of(layer);
@@ -71,6 +72,8 @@ Program program_of(const Architecture& architecture, bool trains, float input_dr
     }
     model.end_layer(output);
   }
+  if (architecture.decoder)
+    model.end_layer(decode_pairs(model, architecture.decoder, model.input_of(model.layer())));
   Program program = std::move(model).finish();
   require_purpose(program);
   return program;
@@ -93,7 +96,8 @@ Count weight_count(const Architecture& architecture) {
 GraphNeeds needs_of(const Architecture& architecture) { return needs_of(program_of(architecture)); }
 
 bool reads_edge_features(const Architecture& architecture) {
-  return architecture.feature_weights || needs_of(architecture).edge_features;
+  return architecture.feature_weights || architecture.decoder.features > 0 ||
+         needs_of(architecture).edge_features;
 }
 
 bool has_batch_norm(const Architecture& architecture) {

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "model/decoder.h"
 #include "model/layer_spec.h"
 
 namespace halognn {
@@ -21,7 +22,8 @@ struct LayerShape {
 };
 
 struct Architecture {
-  std::vector<LayerSpec> layers;  // The last has the width of the classes, once they are known.
+  // Without a decoder, the last has the width of the classes or targets, once they are known.
+  std::vector<LayerSpec> layers;
   Count features = 0;
   Count edge_types = 0;
   Count edge_features = 0;
@@ -30,9 +32,10 @@ struct Architecture {
   // Every fixed sum or mean goes by the edges' weights, and not only gcn's.
   bool weighted_sums = false;
   bool feature_weights = false;  // The edges' one feature is their weight.
+  Decoder decoder;
 
   [[nodiscard]] Count depth() const { return std::ssize(layers); }
-  [[nodiscard]] Count classes() const { return layers.back().width; }
+  [[nodiscard]] Count outputs() const { return decoder ? decoder.outputs : layers.back().width; }
   [[nodiscard]] Count inputs_of(Count layer) const {
     return layer == 0 ? features : outputs_of(layer - 1);
   }
@@ -48,7 +51,8 @@ Architecture uniform_architecture(const LayerSpec& spec, Count depth, Count feat
                                   Count classes = 0);
 
 // Refuses settings that do not fit together. A program that does not train has no dropout.
-Program program_of(const Architecture& architecture, bool trains = true, float input_dropout = 0);
+Program program_of(const Architecture& architecture, bool trains = true, float input_dropout = 0,
+                   bool hides_links = false);
 
 // They have PyTorch Geometric's names, and are in the order in which a model's weights hold them.
 std::vector<Parameter> parameters_of(const Architecture& architecture);

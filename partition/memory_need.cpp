@@ -31,8 +31,12 @@ void require_partition_memory(const DatasetFile& dataset, const PartitionOptions
   const Count pages = (dataset.features().non_zeros ? 3 : 1) + std::min<Count>(data_width, 3);
   const Count dealing = std::min(options.parts * pages * ScratchFile::slot_bytes,
                                  8 * (nodes * summary.features + edges * data_width));
+  // All the pairs are held, and one part's twice more as they are written.
+  const Count pair_bytes = summary.pairs * (32 + 4 * summary.pair_features());
+  const Count written_pairs = 2 * pair_bytes / options.parts;
   const double writing =
-      static_cast<double>(2 * edges + dataset.node_data_bytes() + dealing) +
+      static_cast<double>(pair_bytes + written_pairs + 2 * edges + dataset.node_data_bytes() +
+                          dealing) +
       largest_part * static_cast<double>(data_width == 0 ? 4 : 12 + 8 * data_width);
   MemoryBudget::require(static_cast<double>(4 * edges + 64 * nodes) +
                             std::max(static_cast<double>(choosing), writing),

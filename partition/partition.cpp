@@ -7,6 +7,7 @@
 #include "graph/shard_file.h"
 #include "partition/cover.h"
 #include "partition/dealt_features.h"
+#include "partition/dealt_pairs.h"
 #include "partition/libra.h"
 #include "partition/memory_need.h"
 #include "partition/shard_builder.h"
@@ -104,12 +105,14 @@ PartitionReport write_partition(const DatasetFile& dataset, const PartitionOptio
 
   const NodeData nodes = dataset.read_node_data();
   const DealtFeatures features(dataset.features(), builder.owned());
+  const DealtPairs pairs(dataset.read_pairs(), builder.owned());
   std::vector<SpooledEdgeData> edge_data = deal_edge_data(dataset, assignment);
   ShardHeader header = header_for(dataset.summary(), assignment, options.method);
   for (header.part = 0; header.part < options.parts; ++header.part) {
     Shard shard{header,
                 builder.build(narrow<PartId>(header.part), take_edge_data(edge_data[header.part]))};
     shard.nodes = nodes.select(shard.topology.dataset_rows);
+    shard.pairs = pairs.of_part(header.part);
     write_shard(shard_path(output.path(), header.part), shard, features.of_part(header.part));
     report.parts.push_back(report_on(shard));
     report.parts.back().capacity = capacities.weight(header.part);

@@ -10,7 +10,7 @@ PartReport report_on(const Shard& shard) {
           .copies = topology.copies.held(),
           .partials = topology.partials.held(),
           .edges = topology.edges.size(),
-          .train = shard.nodes.count_in(Split::train),
+          .train = shard.examples().count_in(Split::train),
           .rows_sent = topology.copies.lent.size() + topology.partials.held()};
 }
 

@@ -3,6 +3,7 @@
 #include "base/fingerprint.h"
 #include "base/shared_tasks.h"
 #include "graph/locality_order.h"
+#include "partition/dealt_pairs.h"
 #include "partition/shard_builder.h"
 
 namespace halognn {
@@ -103,6 +104,10 @@ Shard whole_shard(const DatasetFile& dataset, VertexOrder order) {
   const std::vector<GlobalId>& rows = shard.topology.dataset_rows;
   shard.nodes = dataset.read_node_data().select(rows);
   shard.nodes.features = features_in(rows, dataset.features());
+  if (dataset.summary().pairs > 0) {
+    const Graph owned{{0, std::ssize(rows)}, {rows.begin(), rows.end()}};
+    shard.pairs = DealtPairs(dataset.read_pairs(), owned).of_part(0);
+  }
   return shard;
 }
 

@@ -23,6 +23,7 @@ AppliedModel::AppliedModel(Communicator& ranks, Model model, const ApplyOptions&
                            const std::function<void(const Model&, Shard&)>& adjust)
     : ranks_(ranks),
       model_(std::move(model)),
+      gives_embeddings_(gives_embeddings),
       compute_(start_compute(ranks, options.compute, notify)) {
   share_description(ranks, model_);
   std::optional<ScratchFolder> scratch;
@@ -41,17 +42,22 @@ AppliedModel::AppliedModel(Communicator& ranks, Model model, const ApplyOptions&
                                                 std::move(model_.weights)));
 }
 
-Classification AppliedModel::classify(bool gives_logits) {
-  Classification result = placed_->classify({gives_logits});
+Inferred AppliedModel::infer(bool gives_logits) {
+  Inferred result =
+      placed_->infer({.gives_logits = gives_logits, .gives_embeddings = gives_embeddings_});
   ranks_.together([&] {
-    const std::vector<float>& all = result.probabilities;
-    const Count vertex =
-        std::ranges::find_if(all, [](float value) { return std::isnan(value); }) - all.begin();
-    if (vertex == std::ssize(all)) return;
+    const LocalGraph& graph = graph_->local();
+    std::optional<Count> vertex = result.first_overflow();
+    if (vertex && model_.architecture.decoder) vertex = graph.pairs.sources[*vertex];
+    const std::vector<float>& rows = result.embeddings;
+    if (const auto found = std::ranges::find_if(rows, [](float at) { return !std::isfinite(at); });
+        found != rows.end())
+      vertex = (found - rows.begin()) / placed_->outputs_of(result).width;
+    if (!vertex) return;
     throw InputError(
         "the output for node {} is not finite; check that the features are on the scale of the "
         "training data, and that training did not diverge",
-        quote(graph_->id_of(vertex)));
+        quote(graph.id_of(*vertex)));
   });
   return result;
 }

@@ -28,12 +28,13 @@ class AppliedModel {
   [[nodiscard]] const Model& model() const { return model_; }
   [[nodiscard]] const PlacedGraph& graph() const { return *graph_; }
   [[nodiscard]] PlacedModel& placed() { return *placed_; }
-  // Collective. Refuses outputs that are not finite.
-  Classification classify(bool gives_logits);
+  // Collective. Refuses outputs that are not finite. They have embeddings if those were asked for.
+  Inferred infer(bool gives_logits);
 
  private:
   Communicator& ranks_;
   Model model_;
+  bool gives_embeddings_;
   Compute compute_;
   std::optional<PlacedGraph> graph_;
   std::optional<PlacedModel> placed_;

@@ -83,42 +83,51 @@ ModelScores evaluate_model(Communicator& ranks, const ApplyOptions& options, con
   ranks.on_root([&] {
     saved = read_fitting_model(options, ranks.size(), notify);
     const DatasetSummary dataset = peek_summary(options.source, ranks.size());
-    if (dataset.classes() == 0)
+    const bool of_links = dataset.task.kind == TaskKind::links;
+    if (dataset.classes() == 0 && !of_links && saved.task != TaskKind::links)
       throw InputError("{} has no labels to score; import it with them, or use 'predict'",
                        options.source.string());
     require_same_task(saved, dataset, options.source);
+    if (saved.task == TaskKind::links && (!of_links || dataset.valid + dataset.test == 0)) {
+      throw InputError(
+          "{} holds out no links to score; import it with --task links and a --split, or use "
+          "'predict'",
+          options.source.string());
+    }
   });
+  const bool recommends = ranks.root_decides(metric_of(saved).recommends);
   bool has_splits = true;
   const auto adjust = [&](const Model& model, Shard& shard) {
     const DatasetSummary& dataset = shard.header.dataset;
     has_splits = dataset.train + dataset.valid + dataset.test > 0;
-    if (!has_splits) std::ranges::fill(shard.nodes.splits, static_cast<std::uint8_t>(Split::valid));
+    if (!has_splits)
+      std::ranges::fill(shard.examples().splits, static_cast<std::uint8_t>(Split::valid));
     match_classes(model, shard);
     if (const Count moved = reclaim_trained_nodes(ranks, model, shard); moved > 0)
       notify(fmt::format(
           "{} held-out node(s) count as training nodes, since the model learnt from them", moved));
   };
-  AppliedModel applied(ranks, std::move(saved), options, ".", notify, false, adjust);
+  AppliedModel applied(ranks, std::move(saved), options, ".", notify, recommends, adjust);
   const Model& model = applied.model();
-  const NodeData& nodes = applied.graph().nodes();
-  const Classification predicted = applied.classify(true);
+  const PlacedGraph& graph = applied.graph();
+  const TaskData data{ranks, graph.dataset(), graph.local(), model.target_scaling};
+  const Inferred inferred = applied.infer(true);
 
-  ModelScores scores{applied.graph().dataset().class_names};
-  const Count classes = std::ssize(scores.class_names);
-  const std::vector<float> logits =
-      widened_logits(predicted.logits, model.architecture.classes(), classes);
-  const auto add = [&](const char* name, Split split) {
-    SplitScores own = task_of(model).score(
-        ranks, nodes, split, {classes, predicted.classes, predicted.probabilities, logits},
-        is_ranked(model));
-    own.positive = positive_class_of(model);
-    scores.splits.emplace_back(name, std::move(own));
-  };
-  if (has_splits) add("train", Split::train);
-  add(has_splits ? "valid" : "all", Split::valid);
-  if (has_splits) add("test", Split::test);
-  if (const auto positive = positive_class_of(model))
-    scores.thresholds = thresholds_on_validation(ranks, nodes, predicted.logits, *positive);
+  Outputs outputs = applied.placed().outputs_of(inferred);
+  const Count known = outputs.columns;
+  outputs.columns = std::max(known, graph.dataset().classes());
+  const std::vector<float> logits = widened_logits(inferred.logits, known, outputs.columns);
+  outputs.logits = logits;
+  std::vector<std::pair<std::string, Split>> splits{{has_splits ? "valid" : "all", Split::valid}};
+  if (has_splits) splits.emplace_back("test", Split::test);
+  if (has_splits && model.task != TaskKind::links)
+    splits.emplace(splits.begin(), "train", Split::train);
+  const std::optional<Count> positive = positive_class_of(model);
+  ModelScores scores{
+      score_sheet(data, outputs, {metric_of(model), is_ranked(model), positive}, splits)};
+  if (positive)
+    scores.thresholds =
+        thresholds_on_validation(ranks, data.examples(), inferred.logits, *positive);
   return scores;
 }
 

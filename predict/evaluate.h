@@ -2,7 +2,7 @@
 #pragma once
 
 #include "predict/applied_model.h"
-#include "tasks/scores.h"
+#include "tasks/score_sheet.h"
 
 namespace halognn {
 
@@ -14,9 +14,9 @@ struct ThresholdChoice {
 };
 
 struct ModelScores {
-  std::vector<std::string> class_names;
-  // "train", "valid" and "test", or "all" for a dataset without splits.
-  std::vector<std::pair<std::string, SplitScores>> splits;
+  // Its splits are "train", "valid" and "test", or "all" for a dataset without any. Training links
+  // have no negatives to be ranked against.
+  ScoreSheet sheet;
   // Only two classes have thresholds. They are chosen on the validation split, or else on "all".
   std::vector<ThresholdChoice> thresholds;
 };

@@ -1,21 +1,15 @@
 #include "predict/predict.h"
 
-#include <fmt/ranges.h>
-
 #include "base/error.h"
-#include "datasets/input/npy.h"
 #include "graph/shard_file.h"
+#include "predict/pair_table.h"
+#include "predict/prediction_tables.h"
+#include "train/load_shard.h"
 #include "train/run_folder.h"
 
 namespace halognn {
 namespace fs = std::filesystem;
 namespace {
-
-Count rows_per_round(Count columns) {
-  constexpr Count most_lines = 1 << 18;
-  constexpr Count most_numbers = 1 << 22;
-  return std::min(most_lines, divide_up(most_numbers, std::max<Count>(columns, 1)));
-}
 
 void require_distinct_files(const PredictOptions& options) {
   const auto resolved = [](const fs::path& path) {
@@ -35,21 +29,64 @@ void require_distinct_files(const PredictOptions& options) {
   }
 }
 
+void require_possible_pairs(const PredictOptions& options, const Model& model) {
+  const std::string run = options.run;
+  const Decoder& decoder = model.architecture.decoder;
+  const bool lists_pairs = !options.pairs.tables.edges.empty();
+  if (options.top && decoder.kind != Decoder::Kind::dot) {
+    throw InputError("--top needs a model of links with --decoder dot, and that in {} {}", run,
+                     decoder ? "has an mlp; score chosen pairs with --pairs"
+                             : "is of nodes; leave it out, or import with --task links");
+  }
+  if (lists_pairs && !decoder)
+    throw InputError(
+        "--pairs needs a model of links or of edge labels, and that in {} is of nodes; leave it "
+        "out",
+        run);
+  if (lists_pairs && decoder.features > 0) {
+    throw InputError(
+        "the model in {} reads each edge's features, which --pairs does not give; add the pairs to "
+        "the edge table without labels, and import it with --for-model",
+        run);
+  }
+  if (lists_pairs || options.top || !decoder) return;
+  if (decoder.of_links && options.logits.empty() && options.embeddings.empty()) {
+    throw InputError(
+        "the model in {} scores links; list the pairs with --pairs FILE, or ask for each node's "
+        "best new links with --top K",
+        run);
+  }
+  if (!decoder.of_links && !peek_summary(options.source).task.edge_labels) {
+    throw InputError(
+        "the model in {} labels edges, and {} does not list its edges as examples; import it with "
+        "--for-model, or give --pairs",
+        run, options.source.string());
+  }
+}
+
 void require_possible_outputs(const PredictOptions& options, const Model& model) {
-  if (!options.embeddings.empty() && model.architecture.depth() == 1)
+  if (!options.embeddings.empty() && !program_of(model.architecture).embeddings())
     throw InputError("the model in {} has one layer, and so no embeddings; use --logits",
                      options.run.string());
+  if (model.task != TaskKind::classes &&
+      (options.form.threshold || options.form.probabilities == Probabilities::all)) {
+    throw InputError("{} is for classes, and the task of the model in {} is {}; leave it out",
+                     options.form.threshold ? "--threshold" : "--probabilities",
+                     options.run.string(), name_of(model.task));
+  }
   if (options.form.threshold && !model.multi_label && !positive_class_of(model)) {
     throw InputError(
         "--threshold needs two classes, and the model in {} has {}; use --probabilities all",
         options.run.string(), model.class_names.size());
   }
+  require_possible_pairs(options, model);
   require_distinct_files(options);
 }
 
 Inputs files_read(const PredictOptions& options) {
   Inputs inputs = files_of(options.source);
   inputs.push_back(model_path(options.run));
+  inputs.insert(inputs.end(), options.pairs.tables.edges.begin(), options.pairs.tables.edges.end());
   return inputs;
 }
 
@@ -81,43 +118,20 @@ class RootOutput {
   bool is_table_ = false;
 };
 
-// Returns the logits if they are wanted.
-std::vector<float> write_table(Communicator& ranks, const RootOutput& output, AppliedModel& applied,
-                               const TableForm& form, bool gives_logits) {
-  const Model& model = applied.model();
-  PredictionColumns columns;
-  ranks.together([&] { columns = task_of(model).columns(model, form); });
-  Classification result = applied.classify(gives_logits || columns.numbers > 0);
-  ranks.on_root([&] { output.sink()("id," + columns.header + '\n'); });
-  const Outputs outputs{model.architecture.classes(), result.classes, result.probabilities,
-                        result.logits};
-  const PlacedGraph& graph = applied.graph();
-  const auto line = [&](LocalId vertex) {
-    return fmt::format("{},{}\n", form.cell(graph.id_of(vertex)), columns.cells(outputs, vertex));
-  };
-  write_in_dataset_order(ranks, output.sink(), graph.dataset_rows(), graph.dataset().nodes,
-                         rows_per_round(columns.numbers), line);
-  return std::move(result.logits);
+fs::path scratch_parent_of(const PredictOptions& options) {
+  return fs::absolute(options.output).parent_path();
 }
 
-// A table gets the ids, and a column of each name.
-void write_matrix(Communicator& ranks, const RootOutput& output, const PlacedGraph& graph,
-                  const std::vector<float>& values, const std::vector<std::string>& names,
-                  const TableForm& form) {
-  const bool is_table = ranks.root_decides(output.is_table());
-  const Count columns = std::ssize(names);
-  ranks.on_root([&] {
-    std::string header = "id";
-    for (const std::string& name : names) header += ',' + form.cell(name);
-    output.sink()(is_table ? header + '\n' : npy_float_header(graph.dataset().nodes, columns));
-  });
-  const auto record = [&](LocalId vertex) {
-    const auto row = std::span(values).subspan(vertex * columns, columns);
-    if (!is_table) return std::string(reinterpret_cast<const char*>(row.data()), row.size_bytes());
-    return fmt::format("{},{}\n", form.cell(graph.id_of(vertex)), fmt::join(row, ","));
-  };
-  write_in_dataset_order(ranks, output.sink(), graph.dataset_rows(), graph.dataset().nodes,
-                         rows_per_round(columns), record);
+// Collective. Gives the shard the pairs to score, and returns their number over all ranks.
+Count choose_pairs(Communicator& ranks, const PredictOptions& options, const Model& model,
+                   Shard& shard, const Notify& notify) {
+  if (ranks.root_decides(options.top.has_value())) shard.pairs = {};
+  if (!ranks.root_decides(!options.pairs.tables.edges.empty())) return shard.header.dataset.pairs;
+  ImportOptions file = options.pairs;
+  file.scratch_parent = scratch_parent_of(options);
+  AskedPairs asked = read_pair_table(ranks, file, model, shard, options.source, notify);
+  shard.pairs = std::move(asked.own);
+  return asked.total;
 }
 
 std::vector<std::string> prefixed(const char* prefix, std::vector<std::string> names) {
@@ -129,7 +143,7 @@ std::vector<std::string> prefixed(const char* prefix, std::vector<std::string> n
 
 Count predict(Communicator& ranks, const PredictOptions& options, const Notify& notify) {
   Model saved;
-  RootOutput classes;
+  RootOutput table;
   RootOutput logits;
   RootOutput embeddings;
   ranks.on_root([&] {
@@ -137,34 +151,53 @@ Count predict(Communicator& ranks, const PredictOptions& options, const Notify& 
       throw InputError("the output's name is empty; give -o a file, or -");
     saved = read_fitting_model(options, ranks.size(), notify);
     require_possible_outputs(options, saved);
-    classes.open(options.output, options);
+    table.open(options.output, options);
     logits.open(options.logits, options);
     embeddings.open(options.embeddings, options);
   });
   // Only the root's flags say what is written.
   const TableForm form = ranks.all_gather(options.form)[0];
+  const std::optional<Count> top = ranks.all_gather(options.top)[0];
   const bool gives_logits = ranks.root_decides(logits.sink() != nullptr);
   const bool gives_embeddings = ranks.root_decides(embeddings.sink() != nullptr);
-  AppliedModel applied(ranks, std::move(saved), options, fs::absolute(options.output).parent_path(),
-                       notify, gives_embeddings);
-  const Architecture& architecture = applied.model().architecture;
-  if (const std::vector<float> values = write_table(ranks, classes, applied, form, gives_logits);
-      gives_logits) {
-    write_matrix(ranks, logits, applied.graph(), values,
-                 prefixed("logit_", applied.model().class_names), form);
+  // The last layer of a model of links is its embeddings.
+  const bool of_links = ranks.root_decides(saved.task == TaskKind::links);
+  Count pairs = 0;
+  const auto adjust = [&](const Model& model, Shard& shard) {
+    pairs = choose_pairs(ranks, options, model, shard, notify);
+  };
+  AppliedModel applied(ranks, std::move(saved), options, scratch_parent_of(options), notify,
+                       gives_embeddings || top || (gives_logits && of_links), adjust);
+  const Model& model = applied.model();
+  PredictionColumns columns;
+  ranks.together([&] { columns = task_of(model).columns(model, form); });
+  const Inferred inferred = applied.infer(gives_logits || columns.numbers > 0);
+  const Outputs outputs = applied.placed().outputs_of(inferred);
+
+  const OutputRows nodes = node_rows(applied.graph(), form);
+  const OutputRows examples =
+      model.architecture.decoder ? pair_rows(applied.graph(), pairs, form) : nodes;
+  Count written = examples.total;
+  if (top) {
+    written = write_best_targets(table.sink(), applied.graph(), outputs, *top, form);
+  } else {
+    write_predictions(ranks, table.sink(), examples, columns, outputs);
   }
-  if (gives_embeddings) {
-    write_matrix(
-        ranks, embeddings, applied.graph(), applied.placed().embeddings(),
-        prefixed("embedding_", numbered_names(architecture.inputs_of(architecture.depth() - 1))),
-        form);
-  }
+  const auto write = [&](const RootOutput& output, bool of_nodes) {
+    write_matrix(ranks, output.sink(), ranks.root_decides(output.is_table()),
+                 of_nodes ? nodes : examples, of_nodes ? outputs.embeddings : outputs.logits,
+                 of_nodes ? prefixed("embedding_", numbered_names(outputs.width))
+                          : prefixed("logit_", model.class_names),
+                 form);
+  };
+  if (gives_logits) write(logits, of_links);
+  if (gives_embeddings) write(embeddings, true);
   ranks.on_root([&] {
-    std::vector files{embeddings.close(), logits.close(), classes.close()};
+    std::vector files{embeddings.close(), logits.close(), table.close()};
     std::erase(files, nullptr);
     if (!files.empty()) files.back()->commit({files.begin(), files.end() - 1});
   });
-  return applied.graph().dataset().nodes;
+  return written;
 }
 
 }  // namespace halognn

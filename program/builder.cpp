@@ -17,7 +17,8 @@ void Builder::end_layer(Value output) {
 
 Value Builder::append(Node node) {
   node.layer = layer();
-  node.constant = node.finish.dropout == 0 && !node.learns;
+  // Each pass has pairs of its own.
+  node.constant = node.finish.dropout == 0 && !node.learns && node.rows.kind != RowSet::Kind::pairs;
   for (const Value input : node.inputs()) {
     node.constant &= program_[input].constant;
     node.learns |= program_[input].learns;
@@ -106,7 +107,7 @@ Value Builder::affine(Value input, float factor, float constant) {
 }
 
 Value Builder::multiply(Value left, Value right) {
-  return append({node::Multiply{left, right}, width(left)});
+  return append({node::Multiply{left, right}, width(left), {}, program_[left].rows});
 }
 
 Value Builder::concat(const std::vector<Value>& values) {
@@ -131,7 +132,7 @@ Value Builder::mean_of_runs(Value input, Count runs) {
 
 Value Builder::activate(Value input, Nonlinearity kind) {
   if (kind == Nonlinearity::none) return input;
-  return append({node::Activate{input}, width(input), {kind}});
+  return append({node::Activate{input}, width(input), {kind}, program_[input].rows});
 }
 
 Value Builder::dropout(Value input, float rate, Count site) {
@@ -158,7 +159,7 @@ Value Builder::sum(Value input, SumRule::Loops loops, SumRule::Scaling scaling,
   Node& made = program_.nodes.back();
   made.is_features = program_[input].is_features;
   // Constants are made before there are weights.
-  if (own_share) made.constant = false;
+  if (own_share || facts_.hides_links) made.constant = false;
   return result;
 }
 
@@ -186,6 +187,18 @@ Value Builder::messages(const node::Messages& messages, Count width) {
 Value Builder::attend(node::Attention attention) {
   if (!facts_.trains) attention.dropout = 0;
   return append({attention, width(attention.values)});
+}
+
+Value Builder::pair_end(Value input, bool is_target) {
+  return append({node::PairEnd{input, is_target}, width(input), {}, {RowSet::Kind::pairs}});
+}
+
+Value Builder::pair_features(Count width) {
+  return append({node::PairFeatures{}, width, {}, {RowSet::Kind::pairs}});
+}
+
+Value Builder::link_scores(Value input) {
+  return append({node::LinkScores{input}, 1, {}, {RowSet::Kind::pairs}});
 }
 
 }  // namespace halognn

@@ -16,6 +16,7 @@ class Builder {
     bool weighted_sums = false;  // Every sum goes by the edges' weights, and not only gcn's.
     bool trains = true;          // Otherwise every dropout is left out.
     float input_dropout = 0;
+    bool hides_links = false;  // The edges then differ from pass to pass.
   };
 
   explicit Builder(const Facts& facts);
@@ -72,6 +73,11 @@ class Builder {
   Value typed_means(Value input, Weights matrices, Count types);
   Value messages(const node::Messages& messages, Count width);
   Value attend(node::Attention attention);
+
+  // These three have a row for each pair.
+  Value pair_end(Value input, bool is_target);
+  Value pair_features(Count width);
+  Value link_scores(Value input);
 
  private:
   Value append(Node node);

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "program/pair_rules.h"
 #include "program/rules.h"
 #include "program/total_rules.h"
 
@@ -131,6 +132,8 @@ class ForwardRule {
     return output;
   }
 
+  BufferId operator()(const auto& of_pairs) { return write_pair_node(out_, self_, of_pairs); }
+
  private:
   [[nodiscard]] bool trains() const { return out_.purpose == Purpose::training; }
   [[nodiscard]] bool has_gradient() const { return trains() && node_.learns; }
@@ -237,6 +240,7 @@ void write_forward_pass(PlanWriter& writer) {
   Count derived = is_setup ? std::ssize(program.derived) : 0;
   std::map<Value, Remainder> remainders;
   for (const Value value : only_normalised(program)) remainders[value] = {};
+  write_hiding(writer);
   for (Value value{0}; value.node < std::ssize(program.nodes); ++value.node) {
     writer.layer = program[value].layer;
     while (derived < std::ssize(program.derived) && program.derived[derived].layer == writer.layer)
@@ -245,7 +249,7 @@ void write_forward_pass(PlanWriter& writer) {
     writer.set(value, std::visit(ForwardRule(writer, value, remainders), program[value].operation));
   }
   const Node& logits = program[program.output()];
-  if (writer.purpose == Purpose::exact && !logits.in_slabs)
+  if (writer.purpose == Purpose::exact && !logits.in_slabs && !program.scores_links())
     writer.hand_over(writer[program.output()], {0, logits.width});
 }
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "program/gradient_totals.h"
+#include "program/pair_rules.h"
 #include "program/rules.h"
 
 namespace halognn {
@@ -18,10 +19,11 @@ class BackwardPass {
         totals_(writer) {}
 
   void write() {
-    const BufferId logits = out_.own(out_[program_.output()]);
+    const BufferId logits =
+        program_.scores_links() ? BufferId{} : out_.own(out_[program_.output()]);
     out_.add("loss, and its gradient", {}, {logits},
              [=](StepContext& on) { on.find_loss(on[logits]); });
-    out_.add_buffer(total(program_.output()), logits);
+    if (logits) out_.add_buffer(total(program_.output()), logits);
     totals_.complete(program_.output());
     self_ = program_.output();
     for (out_.layer = program_.depth() - 1; out_.layer >= 0; --out_.layer) {
@@ -39,6 +41,14 @@ class BackwardPass {
 
   void operator()(const node::Removed& /*none*/) {}
   void operator()(const node::Input& /*none*/) {}
+  void operator()(const node::PairFeatures& /*none*/) {}
+
+  void operator()(const node::PairEnd& end) {
+    write_end_gradient(out_, self_, end, gradient_, total(end.input));
+  }
+  void operator()(const node::LinkScores& scores) {
+    write_scores_gradient(out_, self_, scores, total(scores.input));
+  }
 
   void operator()(const node::Combine& combine) {
     write_bias_gradients(combine.biases);

@@ -40,6 +40,13 @@ inline double glorot_bound(Count rows, Count columns) {
 inline double fan_in_bound(Count inputs) { return std::sqrt(ratio(1, inputs)); }
 
 // Keeps the uses of a run's seed apart.
-enum class SeedUse { initial_weights, dropout, wire_rounding, attention_dropout };
+enum class SeedUse {
+  initial_weights,
+  dropout,
+  wire_rounding,
+  attention_dropout,
+  negatives,
+  hidden_links
+};
 
 }  // namespace halognn

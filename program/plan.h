@@ -64,6 +64,7 @@ struct PlanFacts {
   ExchangeOptions exchange;
   bool has_peers = false;
   bool gives_embeddings = false;
+  float hidden_share = 0;       // Of the links, in each training pass.
   bool keeps_features = false;  // Another model may need them.
   // The rest concern this rank alone, so they may change no step that is collective.
   std::function<Count(const RowSet&)> rows;

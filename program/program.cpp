@@ -15,6 +15,8 @@ auto plain_inputs(Operation& operation) {
     inputs = {&messages->sources, &messages->edge_vectors};
   if (auto* attention = std::get_if<node::Attention>(&operation))
     inputs = {&attention->values, &attention->source_terms, &attention->destination_terms};
+  if (auto* end = std::get_if<node::PairEnd>(&operation)) inputs = {&end->input};
+  if (auto* scores = std::get_if<node::LinkScores>(&operation)) inputs = {&scores->input};
   std::erase_if(inputs, [](const Value* input) { return !*input; });
   return inputs;
 }

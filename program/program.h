@@ -58,11 +58,11 @@ struct DerivedWeights {
 
 // What the rows of a matrix stand for.
 struct RowSet {
-  enum class Kind { nodes, edges, touched_nodes };
+  enum class Kind { nodes, edges, touched_nodes, pairs };
 
   Kind kind = Kind::nodes;
   SumRule rule;       // The touched nodes are those at the ends of this sum's edges.
-  Vertices vertices;  // Which of the nodes.
+  Vertices vertices;  // Which of the nodes. Of pairs, only the goal counts.
 };
 
 // The activation and then the dropout that end a node.
@@ -159,11 +159,26 @@ struct Attention {
   float dropout = 0;
 };
 
+// For each pair, the input's row at its source or at its target.
+struct PairEnd {
+  Value input;
+  bool is_target = false;
+};
+
+struct PairFeatures {};
+
+// A link's score for each pair: the input's one column, or if the input's rows are nodes, the dot
+// product of those at its ends. The scores are no matrix, so only a program's output can be them.
+struct LinkScores {
+  Value input;
+};
+
 }  // namespace node
 
 struct Node {
   std::variant<node::Removed, node::Input, node::Combine, node::Activate, node::Take,
-               node::Multiply, node::Normalise, node::Messages, node::Attention>
+               node::Multiply, node::Normalise, node::Messages, node::Attention, node::PairEnd,
+               node::PairFeatures, node::LinkScores>
       operation;
   Count width = 0;
   Finish finish;
@@ -189,12 +204,18 @@ struct Program {
   std::vector<Node> nodes;  // Each comes after its inputs, and the layers are in order.
   std::vector<Parameter> parameters;
   std::vector<DerivedWeights> derived;
-  // The first layer's input, and then each layer's output.
+  // The first layer's input, and then each layer's output. A decoder counts as a last layer.
   std::vector<Value> stages;
 
   [[nodiscard]] const Node& operator[](Value value) const { return nodes[value.node]; }
   [[nodiscard]] Count depth() const { return std::ssize(stages) - 1; }
   [[nodiscard]] Value output() const { return stages.back(); }
+  [[nodiscard]] bool has_decoder() const {
+    return (*this)[output()].rows.kind == RowSet::Kind::pairs;
+  }
+  [[nodiscard]] bool scores_links() const {
+    return std::holds_alternative<node::LinkScores>((*this)[output()].operation);
+  }
   // The input of the last layer, unless that is the first.
   [[nodiscard]] Value embeddings() const { return depth() > 1 ? stages[depth() - 1] : Value{}; }
   // For each node, those that read it, in order and once for each use.

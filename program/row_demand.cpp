@@ -71,7 +71,7 @@ class Narrowing {
   }
 
   void add(Node node, Count hops) {
-    node.rows.vertices = set_of(hops);
+    node.rows.vertices = node.rows.kind == RowSet::Kind::pairs ? Vertices{goal_, 0} : set_of(hops);
     node.for_each_input(
         [&](Value& input, Count sums) { input = rows_of(input, hops + sums, node.layer); });
     if (auto* total = std::get_if<node::Combine>(&node.operation)) {

@@ -18,6 +18,8 @@ class Runner {
 
   void keep(Value value, const Matrix& matrix) { context_.kept[value] = matrix; }
   [[nodiscard]] Matrix kept(Value value) const { return context_.kept.at(value); }
+  // A program with a decoder needs those of each of its goals.
+  [[nodiscard]] std::map<Goal, PairGraph>& pairs() { return context_.pairs; }
   void open_setup() { open_plans({&plans_.setup}, plans_.setup_slots); }
   // Collective.
   void run_setup();

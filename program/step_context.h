@@ -6,6 +6,7 @@
 
 #include "comm/distributed_graph.h"
 #include "comm/edges/edge_softmax.h"
+#include "comm/pairs/pair_graph.h"
 #include "program/layouts.h"
 #include "program/plan.h"
 
@@ -43,12 +44,13 @@ struct StepContext {
   std::vector<Matrix> slots;
   std::map<Value, NodeState> nodes;
   std::map<SumKey, Aggregator> sums;
+  std::map<Goal, PairGraph> pairs;
   std::map<Vertices, Integers> dataset_rows;
   std::map<std::pair<Vertices, Vertices>, Integers> places;  // Of one set's rows in another's.
   Floats zeros;  // One for each node, if a step needs them.
 
   Pass pass;
-  // Replaces the logits by the gradient of the loss.
+  // Replaces the logits by the gradient of the loss. It gets none if the pairs hold the scores.
   std::function<void(MatrixId)> find_loss;
   std::function<void()> later_layers_done;
   LogitsReader read_logits;

@@ -230,7 +230,8 @@ void TotalRule::add_term(Total& total, const node::Term& term, BufferId messages
 void TotalRule::open_sums(const node::Term& term, const RowSet& rows, Count width) {
   const bool trains = out_.purpose == Purpose::training;
   const ExchangeOptions exchange = trains ? out_.facts.exchange : ExchangeOptions{};
-  const bool last_layer = node_.layer == out_.program.depth() - 1;
+  const bool last_layer =
+      node_.layer == out_.program.depth() - (out_.program.has_decoder() ? 2 : 1);
   const bool goes_back = trains && (term.weights || out_.program[term.input].learns);
   for (const node::Sum& sum : term.sums) {
     const AggregatorUse use{width, sum.reach, goes_back, last_layer};

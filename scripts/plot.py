@@ -26,9 +26,9 @@ class Run:
     epochs: list[dict[str, Any]]
     summary: dict[str, Any]  # Empty while the run goes on.
 
-    def series(self, key: str, scale: float = 1) -> tuple[list[int], list[float]]:
+    def series(self, key: str) -> tuple[list[int], list[float]]:
         known = [epoch for epoch in self.epochs if key in epoch]
-        return [epoch["epoch"] for epoch in known], [scale * epoch[key] for epoch in known]
+        return [epoch["epoch"] for epoch in known], [epoch[key] for epoch in known]
 
 
 def load(folder: Path) -> Run:
@@ -60,15 +60,15 @@ def draw_scores(axes: Any, runs: list[Run]) -> None:
     for index, run in enumerate(runs):
         style = {"color": f"C{index}", "marker": ".", "markersize": 3}
         named = {"label": run.summary["metric"]} if len(metrics) > 1 and run.summary else {}
-        axes.plot(*run.series("valid", 100), **style, **named)
-        axes.plot(*run.series("test", 100), linestyle="--", linewidth=1, **style)
+        axes.plot(*run.series("valid"), **style, **named)
+        axes.plot(*run.series("test"), linestyle="--", linewidth=1, **style)
         if run.summary.get("valid") is not None:
-            axes.plot(run.summary["best_epoch"], 100 * run.summary["valid"], "o", color=f"C{index}")
+            axes.plot(run.summary["best_epoch"], run.summary["valid"], "o", color=f"C{index}")
     axes.plot([], [], "k-", label="validation")
     axes.plot([], [], "k--", linewidth=1, label="test")
     axes.plot([], [], "ko", label="saved epoch")
     axes.legend()
-    axes.set(title=f"{metrics[0] if len(metrics) == 1 else 'Score'} (%)", xlabel="epoch")
+    axes.set(title=metrics[0] if len(metrics) == 1 else "Score", xlabel="epoch")
 
 
 def draw_times(axes: Any, runs: list[Run]) -> None:

@@ -23,8 +23,12 @@ std::string separator_for(const std::vector<std::string>& labels) {
 
 class MultiLabel final : public Task {
  public:
-  [[nodiscard]] const Metric& default_metric(const DatasetSummary& /*dataset*/) const override {
+  [[nodiscard]] Metric default_metric(const DatasetSummary& /*dataset*/) const override {
     return find_metric("f1-micro");
+  }
+
+  [[nodiscard]] const char* baseline_name(const DatasetSummary& /*dataset*/) const override {
+    return "each label's commoner answer";
   }
 
   [[nodiscard]] bool scores_logits(bool /*ranked*/) const override { return true; }
@@ -50,18 +54,14 @@ class MultiLabel final : public Task {
     return {header, std::ssize(names), cells};
   }
 
-  [[nodiscard]] std::optional<Count> positive_class(Communicator& /*ranks*/,
-                                                    const DatasetSummary& /*dataset*/,
-                                                    const NodeData& /*nodes*/) const override {
-    return std::nullopt;
-  }
-
-  [[nodiscard]] Loss loss(Device& device, Communicator& ranks, const NodeData& nodes,
-                          const LossRows& rows, const ClassWeights& wanted) const override {
+  [[nodiscard]] Loss loss(Device& device, const TaskData& data, const LossRows& rows,
+                          const LossOptions& options) const override {
+    Communicator& ranks = data.ranks;
+    const NodeData& nodes = data.examples();
     const Count columns = rows.columns;
     // A balanced label's yeses together weigh as much as its noes.
     const std::vector<float> weights = resolve_weights(
-        ranks, nodes, columns, wanted,
+        ranks, nodes, columns, options.class_weights,
         [](Count with, Count without, Count /*labels*/) { return ratio(without, with); });
     const auto [with, without] = balance_of(ranks, nodes, rows.split, columns);
     const Count known =
@@ -69,12 +69,12 @@ class MultiLabel final : public Task {
     Matrix answers;
     Floats placed_weights;
     ranks.together([&] {
-      const Count size = std::ssize(rows.vertices);
+      const Count size = std::ssize(rows.examples);
       std::vector<float> own(size * columns, -1);
       for (Count row = 0; row < size; ++row) {
-        if (!nodes.is_in(rows.split, rows.vertices[row])) continue;
+        if (!nodes.is_in(rows.split, rows.examples[row])) continue;
         for (Count at = 0; at < columns; ++at) {
-          if (const Answer answer = nodes.answer(rows.vertices[row], at); answer != Answer::unknown)
+          if (const Answer answer = nodes.answer(rows.examples[row], at); answer != Answer::unknown)
             own[row * columns + at] = answer == Answer::yes ? 1 : 0;
         }
       }
@@ -88,8 +88,9 @@ class MultiLabel final : public Task {
     };
   }
 
-  [[nodiscard]] SplitScores score(Communicator& ranks, const NodeData& nodes, Split split,
-                                  const Outputs& outputs, bool ranked) const override {
+  [[nodiscard]] SplitScores score(const TaskData& data, Split split, const Outputs& outputs,
+                                  const ScoreDetail& detail) const override {
+    const NodeData& nodes = data.examples();
     const std::vector<LocalId> rows = scored_rows(nodes, split);
     std::vector<std::span<const float>> logits;
     logits.reserve(rows.size());
@@ -114,10 +115,20 @@ class MultiLabel final : public Task {
       }
       if (all_right) ++scores.correct;
     };
-    SplitScores scores = counted(ranks, std::ssize(rows), outputs.columns, count);
+    SplitScores scores = counted(data.ranks, std::ssize(rows), outputs.columns, count);
     scores.multi_label = true;
-    if (ranked) add_areas(ranks, std::ssize(rows), entry, scores);
+    if (detail.ranked) add_areas(data.ranks, std::ssize(rows), entry, scores);
     return scores;
+  }
+
+  [[nodiscard]] SplitScores baseline(const TaskData& data, Split split,
+                                     const ScoreDetail& detail) const override {
+    const Count classes = data.dataset.classes();
+    const auto [with, without] =
+        balance_of(data.ranks, data.examples(), baseline_split(data.dataset, split), classes);
+    std::vector<float> logits(classes);
+    for (Count at = 0; at < classes; ++at) logits[at] = with[at] > without[at] ? 1 : -1;
+    return score(data, split, {.columns = classes, .logits = logits, .is_constant = true}, detail);
   }
 };
 

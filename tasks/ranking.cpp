@@ -78,11 +78,10 @@ Threshold counted_earlier(Communicator& ranks, const std::vector<Threshold>& str
   return earlier;
 }
 
-}  // namespace
+double from_units(Count sum) { return std::min(static_cast<double>(sum) * area_unit, 1.0); }
 
-std::vector<std::optional<Areas>> areas_of(Communicator& ranks, std::vector<RankedEntry> entries,
-                                           Count columns) {
-  const std::vector<Threshold> stretch = my_stretch(ranks, std::move(entries));
+std::vector<std::optional<Areas>> areas_in(Communicator& ranks,
+                                           const std::vector<Threshold>& stretch, Count columns) {
   std::vector<Count> totals(2 * columns);  // Each column's yeses, then its noes.
   for (const Threshold& threshold : stretch) {
     totals[2 * threshold.column()] += threshold.yes;
@@ -106,14 +105,38 @@ std::vector<std::optional<Areas>> areas_of(Communicator& ranks, std::vector<Rank
   ranks.sum(sums);
 
   std::vector<std::optional<Areas>> areas(columns);
-  const auto area = [&](Count at) {
-    return std::min(static_cast<double>(sums[at]) * area_unit, 1.0);
-  };
   for (Count column = 0; column < columns; ++column) {
     if (totals[2 * column] > 0 && totals[2 * column + 1] > 0)
-      areas[column] = {area(2 * column), area(2 * column + 1)};
+      areas[column] = {from_units(sums[2 * column]), from_units(sums[2 * column + 1])};
   }
   return areas;
+}
+
+}  // namespace
+
+std::vector<std::optional<Areas>> areas_of(Communicator& ranks, std::vector<RankedEntry> entries,
+                                           Count columns) {
+  return areas_in(ranks, my_stretch(ranks, std::move(entries)), columns);
+}
+
+void rank_links(Communicator& ranks, std::vector<RankedEntry> entries, SplitScores& scores) {
+  const std::vector<Threshold> stretch = my_stretch(ranks, std::move(entries));
+  scores.classes = {{.areas = areas_in(ranks, stretch, 1)[0]}};
+  scores.ranked = true;
+  std::vector<Count> sums(1 + scores.links.hits.size());  // The reciprocal ranks, then the hits.
+  Count above = counted_earlier(ranks, stretch).no;
+  for (const Threshold& threshold : stretch) {
+    const double reciprocal = ratio(2, 2 + 2 * above + threshold.no);
+    sums[0] += std::llround(ratio(threshold.yes, scores.nodes) * reciprocal / area_unit);
+    above += threshold.no;
+    auto sum = sums.begin();
+    for (const auto& [cutoff, share] : scores.links.hits)
+      *++sum += above < cutoff ? threshold.yes : 0;
+  }
+  ranks.sum(sums);
+  scores.links.reciprocal_rank = from_units(sums[0]);
+  auto sum = sums.begin();
+  for (auto& [cutoff, share] : scores.links.hits) share = ratio(*++sum, scores.nodes);
 }
 
 }  // namespace halognn

@@ -1,4 +1,4 @@
-// ROC-AUC and PR-AUC of scores that are spread over ranks. No rank ever holds them all.
+// The areas and the ranks of scores that are spread over ranks. No rank ever holds them all.
 #pragma once
 
 #include <bit>
@@ -22,5 +22,9 @@ inline RankedEntry ranked_entry(Count column, float score, bool truth) {
 // Collective. Equal scores count as one threshold. A column of one truth has no areas.
 std::vector<std::optional<Areas>> areas_of(Communicator& ranks, std::vector<RankedEntry> entries,
                                            Count columns);
+
+// Collective. The entries are links and the negatives that they share, in one column. Sets the
+// areas, the reciprocal rank, and the hits at each cutoff that `scores` has.
+void rank_links(Communicator& ranks, std::vector<RankedEntry> entries, SplitScores& scores);
 
 }  // namespace halognn

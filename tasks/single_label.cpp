@@ -1,4 +1,5 @@
-// Each node has one class. The loss is PyTorch's CrossEntropyLoss, with its `weight`.
+// Each node, or each edge, has one class. The loss is PyTorch's CrossEntropyLoss, with its
+// `weight`.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -41,12 +42,16 @@ class LogOdds {
 class SingleLabel final : public Task {
  public:
   // Where one class has most nodes, always answering it is nearly as accurate as any model.
-  [[nodiscard]] const Metric& default_metric(const DatasetSummary& dataset) const override {
+  [[nodiscard]] Metric default_metric(const DatasetSummary& dataset) const override {
     if (!dataset.profile || dataset.train == 0) return find_metric("accuracy");
     const ClassCounts& counts = dataset.profile->classes;
     const bool is_lopsided = 5 * std::ranges::max(counts.train) >= 4 * dataset.train;
     const bool can_rank = std::ranges::max(counts.valid) < dataset.valid;
     return find_metric(is_lopsided && can_rank ? "roc-auc" : "accuracy");
+  }
+
+  [[nodiscard]] const char* baseline_name(const DatasetSummary& /*dataset*/) const override {
+    return "the commonest class";
   }
 
   [[nodiscard]] bool scores_logits(bool ranked) const override { return ranked; }
@@ -82,20 +87,22 @@ class SingleLabel final : public Task {
   }
 
   // Of two classes it is 1 beside 0 or -1, true beside false, or else the rarer in training.
-  [[nodiscard]] std::optional<Count> positive_class(Communicator& ranks,
-                                                    const DatasetSummary& dataset,
-                                                    const NodeData& nodes) const override {
+  [[nodiscard]] std::optional<Count> positive_class(const TaskData& data) const override {
+    const DatasetSummary& dataset = data.dataset;
     if (dataset.classes() != 2) return std::nullopt;
-    const std::vector<Count> training = balance_of(ranks, nodes, Split::train, 2).with;
+    const std::vector<Count> training =
+        balance_of(data.ranks, data.examples(), Split::train, 2).with;
     return is_one_of(dataset.class_names[1], {"1", "true"}) || training[1] <= training[0] ? 1 : 0;
   }
 
-  [[nodiscard]] Loss loss(Device& device, Communicator& ranks, const NodeData& nodes,
-                          const LossRows& rows, const ClassWeights& wanted) const override {
+  [[nodiscard]] Loss loss(Device& device, const TaskData& data, const LossRows& rows,
+                          const LossOptions& options) const override {
+    Communicator& ranks = data.ranks;
+    const NodeData& nodes = data.examples();
     const Count columns = rows.columns;
     // As in scikit-learn, balanced classes each get an equal share of the loss.
     const std::vector<float> weights = resolve_weights(
-        ranks, nodes, columns, wanted, [](Count with, Count without, Count classes) {
+        ranks, nodes, columns, options.class_weights, [](Count with, Count without, Count classes) {
           return ratio(with + without, classes * with);
         });
     const std::vector<Count> counts = balance_of(ranks, nodes, rows.split, columns).with;
@@ -106,8 +113,8 @@ class SingleLabel final : public Task {
     Floats placed_weights;
     ranks.together([&] {
       std::vector<std::int64_t> own;
-      own.reserve(rows.vertices.size());
-      for (const LocalId vertex : rows.vertices)
+      own.reserve(rows.examples.size());
+      for (const LocalId vertex : rows.examples)
         own.push_back(nodes.is_in(rows.split, vertex) ? nodes.labels[vertex] : unlabelled);
       labels = device.integers(std::move(own));
       placed_weights = device.floats(weights);
@@ -117,12 +124,13 @@ class SingleLabel final : public Task {
     };
   }
 
-  [[nodiscard]] SplitScores score(Communicator& ranks, const NodeData& nodes, Split split,
-                                  const Outputs& outputs, bool ranked) const override {
+  [[nodiscard]] SplitScores score(const TaskData& data, Split split, const Outputs& outputs,
+                                  const ScoreDetail& detail) const override {
+    const NodeData& nodes = data.examples();
     const std::vector<LocalId> rows = scored_rows(nodes, split);
-    std::vector<LogOdds> odds(ranked ? rows.size() : 0);
+    std::vector<LogOdds> odds(detail.ranked ? rows.size() : 0);
     SplitScores scores =
-        counted(ranks, std::ssize(rows), outputs.columns, [&](Count place, SplitScores& own) {
+        counted(data.ranks, std::ssize(rows), outputs.columns, [&](Count place, SplitScores& own) {
           const Count row = outputs.row_of(rows[place]);
           const Count label = nodes.labels[rows[place]];
           const Count right = outputs.best[row] == label ? 1 : 0;
@@ -130,13 +138,26 @@ class SingleLabel final : public Task {
           ++own.classes[outputs.best[row]].predicted;
           own.classes[label].correct += right;
           own.correct += right;
-          if (ranked) odds[place] = LogOdds(outputs.logits_of(row));
+          if (detail.ranked) odds[place] = LogOdds(outputs.logits_of(row));
         });
     const auto entry = [&](Count place, Count column) {
       return ScoreAndTruth({odds[place](column), nodes.labels[rows[place]] == column});
     };
-    if (ranked) add_areas(ranks, std::ssize(rows), entry, scores);
+    if (detail.ranked) add_areas(data.ranks, std::ssize(rows), entry, scores);
+    scores.positive = detail.positive_class;
     return scores;
+  }
+
+  [[nodiscard]] SplitScores baseline(const TaskData& data, Split split,
+                                     const ScoreDetail& detail) const override {
+    const Count classes = data.dataset.classes();
+    const auto [with, without] =
+        balance_of(data.ranks, data.examples(), baseline_split(data.dataset, split), classes);
+    std::vector<float> logits(classes);
+    const std::array best{std::ranges::max_element(with) - with.begin()};
+    logits[best[0]] = 1;
+    return score(data, split,
+                 {.columns = classes, .best = best, .logits = logits, .is_constant = true}, detail);
   }
 };
 

@@ -50,6 +50,7 @@ add_executable(mpi_tests
   train/formula_test.cpp
   train/gradient_test.cpp
   train/layers_test.cpp
+  train/pairs_test.cpp
   train/parity_test.cpp
   train/planning_test.cpp)
 set_target_properties(mpi_tests PROPERTIES UNITY_BUILD ON)

@@ -11,7 +11,7 @@
 namespace halognn {
 namespace {
 
-constexpr StoredFormat checkpoint_format{"halognn checkpoint", 4};
+constexpr StoredFormat checkpoint_format{"halognn checkpoint", 5};
 
 constexpr const char* checkpoint_remedy = "restore it, or delete it to start afresh";
 
@@ -19,6 +19,8 @@ FlagValues settings_in(const nlohmann::json& header) {
   FlagValues settings = header.at("settings");
   // Earlier versions wrote these words for a metric that the user left open.
   if (settings["--metric"] == std::vector<std::string>{"not given"}) settings.erase("--metric");
+  // And a zero for a last width that the data decides.
+  std::ranges::replace(settings["--hidden"], "0", "");
   return settings;
 }
 

@@ -4,7 +4,7 @@ namespace halognn {
 
 Ending run_epochs(Communicator& ranks, EpochLoop& loop, Checkpoints& checkpoints,
                   const CheckpointOptions& checkpointing, const Stopwatch& since_start,
-                  const EpochObserver& observe) {
+                  const std::function<void(const EpochRecord&)>& observe) {
   constexpr double checkpoint_seconds = 300;
   constexpr double work_per_save = 20;  // This keeps a slow disk to a small share of the time.
   struct Wish {

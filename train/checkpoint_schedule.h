@@ -10,7 +10,7 @@ enum class Ending { over, diverged, stopped };
 // Collective. Runs the epochs that are left, and checkpoints between them.
 Ending run_epochs(Communicator& ranks, EpochLoop& loop, Checkpoints& checkpoints,
                   const CheckpointOptions& checkpointing, const Stopwatch& since_start,
-                  const EpochObserver& observe);
+                  const std::function<void(const EpochRecord&)>& observe);
 
 // Collective. Returns why it could not, if so, since the model can still be saved.
 std::string save_last_checkpoint(Communicator& ranks, Checkpoints& checkpoints,

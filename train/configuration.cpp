@@ -95,9 +95,17 @@ GivenValues inherited_for_layer(const FlagValues& inherited, std::size_t layer) 
   const LayerSpec spec{.type = types[layer],
                        .formula = own.contains("formula") ? own["formula"].text : ""};
   std::erase_if(own, [&](const auto& given) {
-    return !uses_setting(spec, layer + 1 == types.size(), given.first);
+    return given.first != "width" && !uses_setting(spec, layer + 1 == types.size(), given.first);
   });
   return own;
+}
+
+GivenValues with_defaults_of(const TaskFacts& task, GivenValues inherited) {
+  if (const Decoder decoder{usual_decoder(task)}) inherited.insert({"decoder", {decoder.name()}});
+  // The noise of dropout costs a predicted number more than it costs a choice of class.
+  if (task.kind == TaskKind::regression && !task.edge_labels)
+    inherited.insert({"dropout", {"0.2"}});
+  return inherited;
 }
 
 LayerSpec layer_from(const std::vector<GivenValues>& sources) {
@@ -133,7 +141,7 @@ void require_used_lines(const LayerSpec& spec, bool last, const GivenValues& own
       continue;
     if (uses_setting(spec, false, key))
       throw InputError(
-          "{}the last layer gives the classes' scores, so no {} follows it; remove the line",
+          "{}the last layer gives the model's output, so no {} follows it; remove the line",
           given.place(), key);
     throw InputError("{}{} has no effect on a layer of type {}; it is for {}", given.place(), key,
                      spec.type, types_that_use(key));
@@ -187,7 +195,7 @@ void Configuration::read_first(const Settings& settings) const {
   read_sources(independent, {flags, file.run, {}});
 }
 
-Architecture Configuration::architecture(const FlagValues& inherited) const {
+Architecture Configuration::architecture(const FlagValues& inherited, bool has_decoder) const {
   const Count listed = std::ssize(file.layers);
   StackOptions stack;
   read_sources({stack.settings().back()}, {flags, file.run, inherited_for_run(inherited)});
@@ -205,10 +213,12 @@ Architecture Configuration::architecture(const FlagValues& inherited) const {
     const GivenValues own = listed > 0 ? with_implied_type(file.layers[layer]) : GivenValues{};
     LayerSpec spec =
         layer_from({by_flags, own, for_one_layer(file.run),
-                    listed > 0 ? GivenValues{} : inherited_for_layer(inherited, layer)});
+                    with_defaults_of(
+                        task, listed > 0 ? GivenValues{} : inherited_for_layer(inherited, layer))});
     require_used_lines(spec, last, own, by_flags);
     // The classes decide the last width, and one that the layer lists must agree with them.
-    if (last && (!own.contains("width") || by_flags.contains("width"))) spec.width = 0;
+    if (last && !has_decoder && (!own.contains("width") || by_flags.contains("width")))
+      spec.width = 0;
     architecture.layers.push_back(spec);
   }
   require_used_settings(architecture, *this);
@@ -217,8 +227,8 @@ Architecture Configuration::architecture(const FlagValues& inherited) const {
 
 void Configuration::complete(TrainOptions& options, const Settings& settings,
                              const FlagValues& inherited) const {
-  read_sources(settings, {flags, file.run, inherited_for_run(inherited)});
-  Architecture& model = options.architecture = architecture(inherited);
+  read_sources(settings, {flags, file.run, with_defaults_of(task, inherited_for_run(inherited))});
+  Architecture& model = options.architecture = architecture(inherited, !options.decoder.empty());
   options.configuration_file = file.path;
 
   Settings saved = settings;
@@ -227,11 +237,12 @@ void Configuration::complete(TrainOptions& options, const Settings& settings,
   });
   // Layers that the user did not list, and that are alike, are saved as the flags that make them.
   StackOptions stack{layer_from({for_one_layer(flags), for_one_layer(file.run),
-                                 inherited_for_layer(inherited, 0)}),
+                                 with_defaults_of(task, inherited_for_layer(inherited, 0))}),
                      model.depth()};
   std::vector<Settings> layers;
-  if (file.layers.empty() &&
-      without_unused_settings(uniform_architecture(stack.layer, stack.depth)) == model) {
+  const Count last_width = options.decoder.empty() ? 0 : stack.layer.width;
+  if (file.layers.empty() && without_unused_settings(uniform_architecture(
+                                 stack.layer, stack.depth, 0, last_width)) == model) {
     const std::vector<std::string> keys = layer_keys();
     const Settings common = stack.settings();
     for (std::size_t at = 0; at < common.size(); ++at) {

@@ -18,6 +18,7 @@ struct StackOptions {
 struct Configuration {
   GivenValues flags;
   ConfigFile file;
+  TaskFacts task;  // It decides some defaults.
 
   [[nodiscard]] bool gives(const std::string& key) const {
     return flags.contains(key) || file.run.contains(key);
@@ -28,7 +29,8 @@ struct Configuration {
   void read_first(const Settings& settings) const;
 
   // `inherited` is as in stored_settings.h.
-  [[nodiscard]] Architecture architecture(const FlagValues& inherited = {}) const;
+  [[nodiscard]] Architecture architecture(const FlagValues& inherited = {},
+                                          bool has_decoder = false) const;
 
   // Reads every one of the `settings`, which include those of the options. Then it gives the
   // options their architecture, and the text of their config.toml.

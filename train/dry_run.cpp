@@ -24,7 +24,7 @@ RankEstimate estimate_rank(const TrainOptions& options, const StartingModel& sta
   if (architecture.learned_rows) architecture.features = shard.header.dataset.nodes;
   const Count loading_bytes = peak_resident_bytes();
   RankEstimate estimate{shard.topology.owned(), shard.topology.edges.size()};
-  const bool ranked = metric_of(model).needs_ranking;
+  const Metric metric = metric_of(model);
   const DeviceOptions& real = options.compute.device;
   const bool on_cpu = real.kind == DeviceKind::cpu;
   DryDevice device(!on_cpu, real.precision, on_cpu && real.kernel != "reference");
@@ -39,13 +39,15 @@ RankEstimate estimate_rank(const TrainOptions& options, const StartingModel& sta
     device.pretend_host_holds(estimate.nodes * dense->columns * Count{sizeof(float)});
 
   Communicator ranks(Communicator::Pretend{shard.header.part, shard.header.parts});
-  PlacedGraph graph(device, ranks, std::move(shard), use_by(architecture, options.exchange));
+  PlacedGraph graph(device, ranks, std::move(shard),
+                    use_by(architecture, options.exchange, options.regularisation));
   Run run(graph, architecture,
           {options.regularisation,
            options.optimiser,
            options.exchange,
-           {},
-           options.schedule.eval_every > 0});
+           {options.loss.name},
+           options.schedule.eval_every > 0,
+           model.metric});
   estimate.plan = run.model().plan_text();
   run.find_gradients(1);
   const Count first_epoch_bytes = run.costs().halo_bytes;
@@ -54,7 +56,10 @@ RankEstimate estimate_rank(const TrainOptions& options, const StartingModel& sta
   estimate.halo_bytes_per_epoch = (run.costs().halo_bytes - first_epoch_bytes) / cycle;
   // The host also holds the best weights, and a checkpoint's copies.
   const Count saving_bytes = 3 * run.model().runner().weight_count() * Count{sizeof(float)};
-  options.schedule.eval_every > 0 ? run.evaluate(ranked).has_value() : run.can_go_on(1 + cycle);
+  // A search of all candidates would take as long as a real one.
+  options.schedule.eval_every > 0 && !metric.recommends
+      ? run.evaluate(metric.needs_ranking).has_value()
+      : run.can_go_on(1 + cycle);
 
   estimate.expected_bytes = library_bytes + std::max({loading_bytes, peak_resident_bytes(),
                                                       device.peak().host + saving_bytes});

@@ -48,10 +48,10 @@ Shard read_own_shard(Communicator& ranks, const fs::path& folder) {
 
 }  // namespace
 
-DatasetSummary peek_summary(const fs::path& source, Count rank_count) {
+DatasetSummary peek_summary(const fs::path& source, std::optional<Count> rank_count) {
   if (!fs::is_directory(source)) return DatasetFile(source).summary();
   const ShardHeader header = read_shard_header(shard_path(source, 0));
-  require_rank_count(source, header.parts, rank_count);
+  require_rank_count(source, header.parts, rank_count.value_or(header.parts));
   return header.dataset;
 }
 

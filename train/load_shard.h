@@ -10,7 +10,8 @@
 namespace halognn {
 
 // Reads only a header, so that the root can check a job before any long step.
-DatasetSummary peek_summary(const std::filesystem::path& source, Count rank_count);
+DatasetSummary peek_summary(const std::filesystem::path& source,
+                            std::optional<Count> rank_count = {});
 
 // What becomes of shards that are already in the folder. Those that fit are used, unless they are
 // to be replaced. `keep` refuses the others, and `reuse` replaces them.

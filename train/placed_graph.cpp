@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "comm/mpi/host_share.h"
+#include "comm/pairs/pair_plan.h"
 #include "device/buffer_bytes.h"
 #include "model/inputs/edge_use.h"
 
@@ -12,27 +13,30 @@ PlacedGraph::PlacedGraph(Device& device, Communicator& ranks, Shard shard, const
       header_(std::move(shard.header)),
       topology_(std::move(shard.topology)),
       features_(std::exchange(shard.nodes.features, {})),
-      nodes_(std::move(shard.nodes)),
-      dataset_rows_(topology_->dataset_rows),
+      local_{topology_->dataset_rows, std::move(shard.nodes)},
       routes_(device, ranks) {
+  if (use.knows_links) local_.links = known_links_of(ranks, dataset(), *topology_);
   ranks.together([&] {
+    local_.pairs = in_block_order(std::exchange(shard.pairs, {}), ranks.rank(), nodes().size());
     if (use.feature_weights) weigh_by_feature(*topology_);
     std::vector<LocalId> trained;
     std::vector<LocalId> scored;
-    for (LocalId row = 0; row < nodes_.size(); ++row) {
-      if (nodes_.is_in(Split::train, row)) trained.push_back(row);
-      if (nodes_.is_in(Split::valid, row) || nodes_.is_in(Split::test, row)) scored.push_back(row);
+    for (LocalId row = 0; row < nodes().size(); ++row) {
+      if (nodes().is_in(Split::train, row)) trained.push_back(row);
+      if (nodes().is_in(Split::valid, row) || nodes().is_in(Split::test, row))
+        scored.push_back(row);
     }
     // An evaluation also shows whether the outputs are finite, so it needs some rows.
     if (dataset().valid + dataset().test == 0) scored = trained;
-    routes_.demand().set_goal(Goal::loss, std::move(trained), nodes_.size());
-    routes_.demand().set_goal(Goal::scores, std::move(scored), nodes_.size());
+    routes_.demand().set_goal(Goal::loss, std::move(trained), nodes().size());
+    routes_.demand().set_goal(Goal::scores, std::move(scored), nodes().size());
   });
 }
 
 DistributedGraph& PlacedGraph::routes_for(const Architecture& architecture, const RouteUse& use) {
   if (!topology_ || architecture.feature_weights != use_.feature_weights ||
-      (use.trains && !use_.trains) || (use.approximates && !use_.approximates))
+      (use.trains && !use_.trains) || (use.approximates && !use_.approximates) ||
+      (use.hides_links && !use_.hides_links))
     throw std::logic_error("the graph was placed for another use");
   const GraphNeeds needs = needs_of(architecture);
   ranks().together([&] { require_usable_edges(architecture, *topology_); });
@@ -40,7 +44,7 @@ DistributedGraph& PlacedGraph::routes_for(const Architecture& architecture, cons
   // A type of edge has rows only for the vertices that it touches.
   constexpr double route_bytes_a_row = 48;
   const Count rows =
-      std::min(nodes_.size() * std::ssize(lacking.sums), nodes_.size() + topology_->edges.size());
+      std::min(nodes().size() * std::ssize(lacking.sums), nodes().size() + topology_->edges.size());
   require_host_memory(ranks(), route_bytes_a_row * static_cast<double>(rows), "the graph's routes",
                       "use more machines");
   GraphPlan plan = plan_graph(
@@ -55,7 +59,7 @@ double PlacedGraph::bytes_of_features() const {
   const Count on_host = dense != nullptr && device().is_host() ? buffer_bytes(dense->values) : 0;
   const Count placed = std::ssize(first_sums_) + (dense_features_.id() ? 1 : 0);
   return static_cast<double>(
-      on_host + placed * matrix_bytes(nodes_.size(), width_of(features_), device().precision()));
+      on_host + placed * matrix_bytes(nodes().size(), width_of(features_), device().precision()));
 }
 
 Matrix PlacedGraph::features(bool sparse, bool asks_again) {
@@ -68,7 +72,7 @@ Matrix PlacedGraph::features(bool sparse, bool asks_again) {
   const Count width = width_of(features_);
   const auto* own = std::get_if<SparseMatrix>(&features_);
   Matrix matrix = device().dense_matrix(
-      nodes_.size(), width,
+      nodes().size(), width,
       own != nullptr ? densified(*own).values : std::move(std::get<DenseMatrix>(features_).values));
   if (own == nullptr || !use_.more_runs) features_ = DenseMatrix{width};
   if (use_.more_runs) dense_features_ = matrix;

@@ -4,6 +4,7 @@
 
 #include "comm/distributed_graph.h"
 #include "model/architecture.h"
+#include "tasks/local_graph.h"
 
 namespace halognn {
 
@@ -13,6 +14,7 @@ class PlacedGraph {
     bool feature_weights = false;  // The edges' one feature is their weight.
     // It then keeps its raw edges and features. Otherwise the first model takes them.
     bool more_runs = false;
+    bool knows_links = false;
   };
 
   // Collective. The shard's features must already be the models' input. It must outlive its models.
@@ -25,13 +27,10 @@ class PlacedGraph {
   [[nodiscard]] std::uint64_t partition_fingerprint() const {
     return header_.partition_fingerprint;
   }
-  // It has no features.
-  [[nodiscard]] const NodeData& nodes() const { return nodes_; }
-  [[nodiscard]] const std::vector<GlobalId>& dataset_rows() const { return dataset_rows_; }
-  // What the user calls one of this rank's vertices.
-  [[nodiscard]] std::string id_of(Count vertex) const {
-    return nodes_.id_of(vertex, dataset_rows_[vertex]);
-  }
+  // Its nodes have no features.
+  [[nodiscard]] const LocalGraph& local() const { return local_; }
+  [[nodiscard]] const NodeData& nodes() const { return local_.nodes; }
+  [[nodiscard]] const std::vector<GlobalId>& dataset_rows() const { return local_.dataset_rows; }
 
  private:
   friend class PlacedModel;
@@ -50,8 +49,7 @@ class PlacedGraph {
   ShardHeader header_;
   std::optional<ShardTopology> topology_;
   Features features_;
-  NodeData nodes_;
-  std::vector<GlobalId> dataset_rows_;
+  LocalGraph local_;
   DistributedGraph routes_;
   Matrix dense_features_;  // These two are kept only for more runs.
   std::map<SumRule, Matrix> first_sums_;

@@ -1,11 +1,14 @@
 #include "train/placed_model.h"
 
+#include <cmath>
+
 #include "base/byte_size.h"
 #include "base/error.h"
 #include "comm/mpi/host_share.h"
 #include "model/local_weights.h"
 #include "program/rewrites.h"
 #include "program/row_demand.h"
+#include "train/pair_passes.h"
 
 namespace halognn {
 namespace {
@@ -43,8 +46,10 @@ Count widest_layer(const Architecture& architecture) {
   return std::ranges::max(architecture.layers, {}, &LayerSpec::width).width;
 }
 
-PlanFacts facts_for(DistributedGraph& routes, const ModelUse& use) {
-  const auto rows_of = [&routes](const RowSet& rows) {
+PlanFacts facts_for(DistributedGraph& routes, const ModelUse& use,
+                    const std::map<Goal, PairPlan>& pairs) {
+  const auto rows_of = [&routes, &pairs](const RowSet& rows) {
+    if (rows.kind == RowSet::Kind::pairs) return pairs.at(rows.vertices.goal).size();
     return rows.kind == RowSet::Kind::nodes   ? routes.demand().size(rows.vertices)
            : rows.kind == RowSet::Kind::edges ? routes.edges(rows.rule.loops).size()
                                               : routes.rows_of(rows.rule).size;
@@ -54,6 +59,7 @@ PlanFacts facts_for(DistributedGraph& routes, const ModelUse& use) {
           .exchange = routes.cut_share() == 0 ? ExchangeOptions{} : use.exchange,
           .has_peers = routes.ranks().size() > 1,
           .gives_embeddings = use.gives_embeddings,
+          .hidden_share = use.training ? use.training->hidden_share : 0,
           .rows = rows_of,
           .precision = routes.device().precision()};
 }
@@ -75,7 +81,7 @@ Programs programs_for(const Program& whole, const ModelUse& use, const PlanFacts
   };
   Programs programs;
   if (facts.trains) programs.training = form_for(Goal::loss);
-  if (use.classifies) programs.exact = form_for(facts.trains ? Goal::scores : Goal::everything);
+  if (use.infers) programs.exact = form_for(facts.trains ? Goal::scores : Goal::everything);
   return programs;
 }
 
@@ -90,8 +96,11 @@ PlacedModel::PlacedModel(PlacedGraph& graph, const Architecture& architecture, c
   Device& device = graph.device();
   Communicator& ranks = graph.ranks();
   DistributedGraph& routes = graph.routes_for(
-      architecture, {use.training.has_value(), use.exchange.mode != ExchangeMode::exact});
-  Plans plans = plan(architecture, use, routes);
+      architecture, {use.training.has_value(), use.exchange.mode != ExchangeMode::exact,
+                     use.training && use.training->hidden_share > 0});
+  const Decoder& decoder = architecture.decoder;
+  std::map<Goal, PairPlan> pairs = plan_pair_passes(graph, decoder, use);
+  Plans plans = plan(architecture, use, routes, pairs);
   const std::map<Value, SumRule> first_sums = first_sums_of(plans.program);
   require_room(architecture, std::max(bytes_.peak() - graph.bytes_of_features(), 0.0));
 
@@ -109,8 +118,14 @@ PlacedModel::PlacedModel(PlacedGraph& graph, const Architecture& architecture, c
       graph.first_sums_[rule] = runner_->kept(value);
   }
   ranks.together([&] {
+    for (auto& [goal, own] : pairs) {
+      const PairUse by_pass{architecture.layers.back().width, decoder.kind == Decoder::Kind::dot,
+                            decoder.of_links, goal == Goal::loss};
+      runner_->pairs().try_emplace(goal, routes.link(), std::move(own), by_pass, graph.nodes(),
+                                   graph.dataset_rows());
+    }
     runner_->open(local_parameters(architecture, graph.nodes().size()));
-    const Count rows = use.classifies ? routes.demand().size(classified_) : 0;
+    const Count rows = decoder.of_links ? 0 : inferred_size_;
     classes_ = device.integers(std::vector<std::int64_t>(rows));
     probabilities_ = device.floats(std::vector<float>(rows));
     largest_logits_ = device.floats(std::vector<float>(rows));
@@ -121,17 +136,20 @@ PlacedModel::PlacedModel(PlacedGraph& graph, const Architecture& architecture, c
 
 // Collective. It also plans the routes that the steps take.
 Plans PlacedModel::plan(const Architecture& architecture, const ModelUse& use,
-                        DistributedGraph& routes) {
-  PlanFacts facts = facts_for(routes, use);
+                        DistributedGraph& routes, const std::map<Goal, PairPlan>& pairs) {
+  PlanFacts facts = facts_for(routes, use, pairs);
   facts.keeps_features = graph_.use_.more_runs;
   Program whole =
-      program_of(architecture, facts.trains, use.training ? use.training->input_dropout : 0);
+      program_of(architecture, facts.trains, use.training ? use.training->input_dropout : 0,
+                 facts.hidden_share > 0);
   const bool sparse =
       architecture.learned_rows || (graph_.has_sparse_features() && whole.takes_sparse_features());
   whole = rewritten(std::move(whole), sparse, facts.trains);
   const Programs programs = programs_for(whole, use, facts, routes, widest_layer(architecture));
   trained_ = vertices_of_logits(programs.training);
-  classified_ = vertices_of_logits(programs.exact);
+  inferred_ = vertices_of_logits(programs.exact);
+  if (const auto& exact = programs.exact)
+    inferred_size_ = facts.rows((*exact)[exact->output()].rows);
   for (const auto& [value, rule] : first_sums_of(programs.main())) {
     if (graph_.first_sums_.contains(rule)) facts.known.insert(value);
   }
@@ -179,19 +197,46 @@ void PlacedModel::require_room(const Architecture& architecture, double bytes) c
   });
 }
 
-std::vector<float> PlacedModel::embeddings() const {
-  const Program& program = runner_->plans().program;
-  std::vector<float> values(graph_.nodes().size() * program[program.embeddings()].width);
-  graph_.device().download(runner_->embeddings(), values);
-  return values;
+const std::vector<LocalId>* PlacedModel::list_of(const Vertices& set) {
+  return program().has_decoder() ? &runner_->pairs().at(set.goal).listed()
+                                 : graph_.routes().demand().list(set);
 }
 
-Classification PlacedModel::classify(const ClassifyOptions& options) {
+std::vector<LocalId> PlacedModel::members_of(const Vertices& set) {
+  return program().has_decoder() ? *list_of(set) : graph_.routes().demand().members(set);
+}
+
+LossRows PlacedModel::trained_rows() {
+  return {Split::train, members_of(trained_), program()[program().output()].width,
+          program().has_decoder() ? &runner_->pairs().at(Goal::loss) : nullptr,
+          &graph_.routes().hidden()};
+}
+
+std::vector<LocalId> PlacedModel::inferred_rows() { return members_of(inferred_); }
+
+Outputs PlacedModel::outputs_of(const Inferred& inferred) {
+  const Value embeddings = program().embeddings();
+  return {program()[program().output()].width,
+          inferred.classes,
+          inferred.probabilities,
+          inferred.logits,
+          list_of(inferred_),
+          inferred.embeddings,
+          embeddings ? program()[embeddings].width : 0};
+}
+
+std::optional<Count> Inferred::first_overflow() const {
+  const std::vector<float>& all = scores();
+  const auto found = std::ranges::find_if(all, [](float value) { return !std::isfinite(value); });
+  return found == all.end() ? std::nullopt : std::optional(found - all.begin());
+}
+
+Inferred PlacedModel::infer(const InferOptions& options) {
   Device& device = graph_.device();
-  const Program& program = runner_->plans().program;
-  const Count classes = program[program.output()].width;
-  const Count rows = graph_.routes().demand().size(classified_);
-  std::vector<float> logits(options.gives_logits ? rows * classes : 0);
+  const bool of_links = program().scores_links();
+  const Count classes = program()[program().output()].width;
+  const Count rows = inferred_size_;
+  std::vector<float> logits(options.gives_logits || of_links ? rows * classes : 0);
   const auto read = [&](MatrixId slab, const Columns& columns) {
     device.submit(op::Classify{slab, columns.first, classes_, probabilities_, largest_logits_});
     if (options.reader) options.reader(slab, columns);
@@ -204,10 +249,20 @@ Classification PlacedModel::classify(const ClassifyOptions& options) {
                   &logits[row * classes + columns.first]);
   };
   runner_->run_exact(read, options.fits_statistics);
-  Classification result{std::vector<std::int64_t>(rows), std::vector<float>(rows),
-                        std::move(logits)};
-  device.download(classes_, result.classes);
-  device.download(FloatRange{probabilities_, 0, rows}, result.probabilities);
+  Inferred result{.logits = std::move(logits)};
+  if (of_links) {
+    device.download(FloatRange{runner_->pairs().at(inferred_.goal).scores(), 0, rows},
+                    result.logits);
+  } else {
+    result.classes.resize(rows);
+    result.probabilities.resize(rows);
+    device.download(classes_, result.classes);
+    device.download(FloatRange{probabilities_, 0, rows}, result.probabilities);
+  }
+  if (options.gives_embeddings) {
+    result.embeddings.resize(graph_.nodes().size() * program()[program().embeddings()].width);
+    device.download(runner_->embeddings(), result.embeddings);
+  }
   return result;
 }
 

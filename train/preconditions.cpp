@@ -6,6 +6,65 @@
 #include "model/inputs/edge_use.h"
 
 namespace halognn {
+namespace {
+
+void check_objective(const TrainOptions& options, const DatasetSummary& dataset) {
+  const std::string source = options.source;
+  const TaskKind task = dataset.task.kind;
+  const auto refuse = [&](const char* flag, const std::string& value,
+                          const std::vector<std::string>& others) {
+    throw InputError(
+        "{} {} does not suit {}, whose task is {}; {}", flag, value, source, name_of(task),
+        others.empty() ? "leave it out" : fmt::format("use one of {}", fmt::join(others, ", ")));
+  };
+  if (!options.metric.empty() && !find_metric(options.metric).suits(task))
+    refuse("--metric", options.metric, metric_names(task));
+  const std::vector<std::string> losses = task_of(dataset).loss_names();
+  if (const std::string& loss = options.loss.name;
+      !loss.empty() && std::ranges::count(losses, loss) == 0)
+    refuse("--loss", loss, losses);
+  const ClassWeights& weights = options.loss.class_weights;
+  if (task != TaskKind::classes && (weights.balanced || !weights.listed.empty()))
+    refuse("--class-weights",
+           weights.balanced ? "balanced" : fmt::to_string(fmt::join(weights.listed, ",")), {});
+  if (const Count listed = std::ssize(weights.listed); listed > 0 && listed != dataset.classes()) {
+    throw InputError(
+        "--class-weights lists {} weights, and {} has {} classes; give one each, in the order of "
+        "'halognn info'",
+        listed, source, dataset.classes());
+  }
+  if (task == TaskKind::links) return;
+  if (const auto negatives = options.regularisation.negatives)
+    refuse("--negatives", fmt::to_string(*negatives), {});
+  if (const float share = options.regularisation.hidden_share; share > 0)
+    refuse("--hide-links", fmt::to_string(share), {});
+}
+
+void check_links(const TrainOptions& options, const Architecture& architecture,
+                 const DatasetSummary& dataset) {
+  const Regularisation& given = options.regularisation;
+  if (dataset.train_negatives > 0 && (given.negatives || options.loss.name == "bpr")) {
+    throw InputError(
+        "{} needs negatives that are drawn for each link, and {} has its own; leave it out, or "
+        "import without train_negatives",
+        given.negatives ? "--negatives" : "--loss bpr", options.source.string());
+  }
+  if (find_metric(options.metric).recommends && architecture.decoder.kind != Decoder::Kind::dot)
+    throw InputError("--metric {} searches all candidates, which needs --decoder dot",
+                     options.metric);
+  if (given.hidden_share == 0) return;
+  if (options.exchange.mode != ExchangeMode::exact)
+    throw InputError(
+        "--hide-links changes the graph in each epoch, which --exchange {} cannot follow; use "
+        "--exchange exact",
+        exchange_mode_names.at(static_cast<std::size_t>(options.exchange.mode)));
+  if (!needs_of(architecture).walks.empty())
+    throw InputError(
+        "--hide-links works with sums and means, and not with attention, maxima or edge messages; "
+        "leave it out, or use another --model or --aggregator");
+}
+
+}  // namespace
 
 void check_run(const TrainOptions& options, const Architecture& architecture,
                const DatasetSummary& dataset, const Notify& notify) {
@@ -15,19 +74,16 @@ void check_run(const TrainOptions& options, const Architecture& architecture,
         "--epochs 0 would save a model that has learnt nothing; give it weights with "
         "--init-weights");
   if (options.schedule.epochs > 0 && dataset.train == 0)
-    throw InputError("{} has no training nodes; import it with --split 0.6,0.2,0.2", source);
+    throw InputError("{} has no training {}; import it with --split 0.6,0.2,0.2{}", source,
+                     dataset.task.examples(),
+                     dataset.task.kind == TaskKind::links ? ", or give it train_pairs" : "");
   if (options.schedule.patience > 0 && (dataset.valid == 0 || options.schedule.eval_every == 0)) {
-    throw InputError(
-        "--patience needs validation scores, but {}; leave it out",
-        dataset.valid == 0 ? source + " has no validation nodes" : "--eval-every is 0");
+    throw InputError("--patience needs validation scores, but {}; leave it out",
+                     dataset.valid == 0 ? source + " has no validation " + dataset.task.examples()
+                                        : "--eval-every is 0");
   }
-  if (const Count listed = std::ssize(options.class_weights.listed);
-      listed > 0 && listed != dataset.classes()) {
-    throw InputError(
-        "--class-weights lists {} weights, and {} has {} classes; give one each, in the order of "
-        "'halognn info'",
-        listed, source, dataset.classes());
-  }
+  check_objective(options, dataset);
+  check_links(options, architecture, dataset);
   check_edge_use(architecture, dataset, options.source, notify);
   if (!architecture.learned_rows) return;
   if (options.normalise == Normalise::row || options.normalise == Normalise::standard ||
@@ -40,7 +96,7 @@ void check_run(const TrainOptions& options, const Architecture& architecture,
 
 void require_messages(Communicator& ranks, const Shard& shard, const Architecture& architecture) {
   const GraphNeeds needs = needs_of(architecture);
-  if (needs.sums.empty() && needs.walks.empty()) return;
+  if ((needs.sums.empty() && needs.walks.empty()) || architecture.decoder) return;
   const ShardTopology& topology = shard.topology;
   bool hears = false;
   for (LocalId vertex = 0; vertex < topology.owned() && !hears; ++vertex) {
@@ -84,16 +140,16 @@ void note_exchange_limits(const Architecture& architecture, const ExchangeOption
 
 void require_scorable(Communicator& ranks, const Shard& shard, const Metric& metric) {
   const DatasetSummary& dataset = shard.header.dataset;
-  if (!metric.needs_ranking || dataset.valid == 0) return;
-  const ClassBalance balance = balance_of(ranks, shard.nodes, Split::valid, dataset.classes());
+  if (!metric.needs_ranking || dataset.valid == 0 || dataset.task.kind == TaskKind::links) return;
+  const ClassBalance balance = balance_of(ranks, shard.examples(), Split::valid, dataset.classes());
   for (Count at = 0; at < dataset.classes(); ++at) {
     if (balance.with[at] > 0 && balance.without[at] > 0) return;
   }
   ranks.on_root([&] {
     throw InputError(
-        "{} needs validation nodes with and without a class, but all {} are alike; use another "
+        "{} needs validation {} with and without a class, but all {} are alike; use another "
         "--metric or another split",
-        metric.name, dataset.valid);
+        metric.name, dataset.task.examples(), dataset.valid);
   });
 }
 

@@ -21,24 +21,7 @@ nlohmann::ordered_json to_json(const Costs& costs) {
 }  // namespace
 
 bool is_ranked(const Model& model) {
-  return metric_of(model).needs_ranking || model.multi_label || model.architecture.classes() == 2;
-}
-
-nlohmann::ordered_json to_json(const SplitScores& scores, const std::vector<std::string>& names) {
-  if (scores.nodes == 0) return nullptr;
-  nlohmann::ordered_json json{{"nodes", scores.nodes}};
-  for (const Metric& metric : metrics()) json[metric.name] = or_null(metric.of(scores));
-  if (scores.ranked) json["classes_without_auc"] = scores.classes_without_areas();
-  if (scores.positive) json["positive_class"] = names[*scores.positive];
-  for (std::size_t at = 0; at < names.size(); ++at) {
-    const ClassScores& own = scores.classes[at];
-    nlohmann::ordered_json entry{{"class", names[at]},         {"nodes", own.nodes},
-                                 {"predicted", own.predicted}, {"precision", own.precision()},
-                                 {"recall", own.recall()},     {"f1", own.f1()}};
-    if (own.areas) entry.update({{"roc-auc", own.areas->roc}, {"pr-auc", own.areas->pr}});
-    json["per_class"].push_back(entry);
-  }
-  return json;
+  return metric_of(model).needs_ranking || model.multi_label || model.architecture.outputs() == 2;
 }
 
 std::string to_json_line(const EpochRecord& record) {
@@ -55,6 +38,7 @@ std::string to_json_line(const EpochRecord& record) {
 
 std::string to_json_text(const RunSummary& summary) {
   nlohmann::ordered_json json{
+      {"task", name_of(summary.task)},
       {"metric", summary.metric.name},
       {"best_epoch", summary.best_epoch},
       {"valid", or_null(summary.scores.valid)},
@@ -85,9 +69,10 @@ std::string to_json_text(const RunSummary& summary) {
     entry["threads"] = summary.setups[rank].threads;
     json["per_rank"].push_back(entry);
   }
-  if (summary.evaluation) {
-    json["scores"] = {{"valid", to_json(summary.evaluation->valid, summary.class_names)},
-                      {"test", to_json(summary.evaluation->test, summary.class_names)}};
+  if (summary.sheet) {
+    json.update(to_json(*summary.sheet));
+    for (const ScoredSplit& split : summary.sheet->splits)
+      json["baseline"][split.name] = or_null(summary.metric.of(split.baseline));
   }
   return json.dump(2) + '\n';
 }

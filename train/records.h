@@ -1,7 +1,6 @@
 // What a run reports: a line of metrics.jsonl for each epoch, and summary.json.
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 
@@ -24,7 +23,7 @@ struct Scores {
   }
 };
 
-inline const Metric& metric_of(const Model& model) { return find_metric(model.metric); }
+inline Metric metric_of(const Model& model) { return find_metric(model.metric); }
 // Whether its reports have the areas. Ranking many classes is slow, so it is done only on request.
 bool is_ranked(const Model& model);
 
@@ -46,10 +45,11 @@ struct RunSummary {
   Metric metric;
   bool stopped_early = false;
   Count epochs = 0;
-  Count best_epoch = 0;                  // The epoch whose weights were saved.
-  Scores scores;                         // The scores of that epoch.
-  std::optional<Evaluation> evaluation;  // A run that never evaluates has none.
-  std::vector<std::string> class_names;
+  Count best_epoch = 0;  // The epoch whose weights were saved.
+  Scores scores;         // The scores of that epoch.
+  TaskKind task = TaskKind::classes;
+  std::optional<ScoreSheet>
+      sheet;  // Of validation and testing. A run that never evaluates has none.
   std::optional<double> final_loss;
   double epoch_seconds = 0;  // The median.
   double setup_seconds = 0;
@@ -66,7 +66,6 @@ struct RunSummary {
   std::string settings;  // A JSON object.
 };
 
-nlohmann::ordered_json to_json(const SplitScores& scores, const std::vector<std::string>& names);
 std::string to_json_line(const EpochRecord& record);
 std::string to_json_text(const RunSummary& summary);
 

@@ -19,18 +19,21 @@ Run::Run(PlacedGraph& graph, const Architecture& architecture, const RunSettings
       ranks_(graph.ranks()),
       task_(task_of(graph.dataset())),
       optimiser_(settings.optimiser),
-      model_(
-          graph, architecture,
-          {settings.regularisation, settings.exchange, needs_exact_pass(architecture, settings)}),
+      detail_{settings.metric.empty() ? task_.default_metric(graph.dataset())
+                                      : find_metric(settings.metric)},
+      target_scaling_(settings.target_scaling),
+      model_(graph, architecture,
+             {settings.regularisation, settings.exchange, needs_exact_pass(architecture, settings),
+              detail_.metric.recommends && settings.evaluates}),
       gradients_and_loss_(ranks_.size() > 1 ? model_.runner().learnt().size + 1 : 0),
+      evaluates_(settings.evaluates),
       has_batch_norm_(halognn::has_batch_norm(architecture)) {
-  positive_class_ = task_.positive_class(ranks_, graph.dataset(), graph.nodes());
-  training_loss_ = task_.loss(
-      device_, ranks_, graph.nodes(),
-      {Split::train, graph.routes().demand().members(model_.trained()), architecture.classes()},
-      settings.class_weights);
-  if (settings.evaluates && graph.dataset().valid > 0)
-    open_validation(settings.class_weights, architecture.classes());
+  detail_.positive_class = task_.positive_class(data());
+  if (target_scaling_.means.empty())
+    target_scaling_ = moments_of(ranks_, data().examples(), Split::train).scaling();
+  training_loss_ = task_.loss(device_, data(), model_.trained_rows(), settings.loss);
+  if (settings.evaluates && graph.dataset().valid > 0 && !architecture.decoder.of_links)
+    open_validation(settings.loss, architecture.outputs());
   ranks_.together([&] {
     first_moments_ = device_.floats(std::vector<float>(model_.runner().learnt().size));
     second_moments_ = device_.floats(std::vector<float>(model_.runner().learnt().size));
@@ -38,18 +41,20 @@ Run::Run(PlacedGraph& graph, const Architecture& architecture, const RunSettings
   });
 }
 
-void Run::open_validation(const ClassWeights& weights, Count classes) {
-  const NodeData& nodes = graph().nodes();
-  LossRows rows{.split = Split::valid, .columns = classes};
+void Run::open_validation(const LossOptions& options, Count columns) {
+  LossRows rows{.split = Split::valid, .columns = columns};
   ranks_.together([&] {
-    for (LocalId vertex = 0; vertex < nodes.size(); ++vertex) {
-      if (nodes.is_in(Split::valid, vertex)) rows.vertices.push_back(vertex);
+    const std::vector<LocalId> all = model_.inferred_rows();
+    std::vector<std::int64_t> places;
+    for (Count place = 0; place < std::ssize(all); ++place) {
+      if (!data().examples().is_in(Split::valid, all[place])) continue;
+      rows.examples.push_back(all[place]);
+      places.push_back(place);
     }
-    validation_rows_ =
-        device_.integers(graph().routes().demand().places(rows.vertices, model_.classified()));
-    validation_logits_ = device_.zero_matrix(std::ssize(rows.vertices), classes);
+    validation_rows_ = device_.integers(std::move(places));
+    validation_logits_ = device_.zero_matrix(std::ssize(rows.examples), columns);
   });
-  validation_loss_ = task_.loss(device_, ranks_, nodes, rows, weights);
+  validation_loss_ = task_.loss(device_, data(), rows, options);
 }
 
 double Run::find_gradients(Count epoch) {
@@ -98,32 +103,40 @@ void Run::step(Count epoch) {
       runner.gradients(), first_moments_, second_moments_, runner.learnt().buffer});
 }
 
-std::optional<Evaluation> Run::evaluate(bool ranked, bool fits_statistics) {
+std::optional<Inferred> Run::infer(bool ranked, bool fits_statistics) {
   const auto take_validation_rows = [&](MatrixId logits, const Columns& columns) {
     if (validation_loss_)
       device_.submit(op::TakeRows{logits, validation_rows_, validation_logits_, columns.first});
   };
-  const Classification predicted =
-      model_.classify({task_.scores_logits(ranked), fits_statistics, take_validation_rows});
-  if (ranks_.any(std::ranges::any_of(predicted.probabilities,
-                                     [](float value) { return std::isnan(value); })))
-    return std::nullopt;
+  Inferred inferred = model_.infer({task_.scores_logits(ranked), fits_statistics,
+                                    take_validation_rows, detail_.metric.recommends && evaluates_});
+  if (ranks_.any(inferred.first_overflow().has_value())) return std::nullopt;
+  return inferred;
+}
 
-  const Outputs outputs{graph().dataset().classes(), predicted.classes, predicted.probabilities,
-                        predicted.logits, graph().routes().demand().list(model_.classified())};
-  const auto score = [&](Split split) {
-    SplitScores scores = task_.score(ranks_, graph().nodes(), split, outputs, ranked);
-    scores.positive = positive_class_;
-    return scores;
-  };
-  Evaluation evaluation{score(Split::valid), score(Split::test)};
+std::optional<Evaluation> Run::evaluate(bool ranked, bool fits_statistics) {
+  const std::optional<Inferred> inferred = infer(ranked, fits_statistics);
+  if (!inferred) return std::nullopt;
+  const ScoreDetail detail{evaluates_ ? detail_.metric : Metric{}, ranked, detail_.positive_class};
+  const Outputs outputs = model_.outputs_of(*inferred);
+  Evaluation evaluation{task_.score(data(), Split::valid, outputs, detail),
+                        task_.score(data(), Split::test, outputs, detail)};
+  evaluation.valid_loss = evaluation.valid.loss;
   if (evaluation.valid.nodes > 0 && validation_loss_) evaluation.valid_loss = validation_loss();
   return evaluation;
 }
 
+std::optional<ScoreSheet> Run::report(bool ranked) {
+  const std::optional<Inferred> inferred = infer(ranked, false);
+  if (!inferred) return std::nullopt;
+  return score_sheet(data(), model_.outputs_of(*inferred),
+                     {detail_.metric, ranked, detail_.positive_class},
+                     {{"valid", Split::valid}, {"test", Split::test}});
+}
+
 bool Run::can_go_on(Count epoch) {
   return model_.runner().plans().exact.steps.empty() ? std::isfinite(find_gradients(epoch + 1))
-                                                     : evaluate().has_value();
+                                                     : infer(false, false).has_value();
 }
 
 double Run::validation_loss() {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "base/stopwatch.h"
-#include "tasks/task.h"
+#include "tasks/score_sheet.h"
 #include "train/costs.h"
 #include "train/placed_model.h"
 
@@ -19,26 +19,30 @@ struct RunSettings {
   Regularisation regularisation;
   OptimiserOptions optimiser;
   ExchangeOptions exchange;
-  ClassWeights class_weights;
+  LossOptions loss;
   bool evaluates = true;  // An exact pass has no dropout, so its packed values take more memory.
+  std::string metric;     // If it is empty, the task chooses.
+  TargetScaling target_scaling;  // If it is empty, the training examples give it.
 };
 
 class Run {
  public:
-  // Collective, as are find_gradients(), evaluate() and can_go_on().
+  // Collective, as are find_gradients(), evaluate(), report() and can_go_on().
   Run(PlacedGraph& graph, const Architecture& architecture, const RunSettings& settings);
 
   // Weights and gradients are this rank's, as in model/local_weights.h.
   void set_weights(const std::vector<float>& weights) { model_.runner().set_weights(weights); }
-  // Returns the mean loss of the training vertices. Epochs count from 1.
+  // Returns the mean loss of the training examples. Epochs count from 1.
   double find_gradients(Count epoch);
   // Returns nothing if a node's output is not finite. With `fits_statistics`, batch norm first
   // measures the statistics that these weights give.
   std::optional<Evaluation> evaluate(bool ranked = false, bool fits_statistics = false);
+  std::optional<ScoreSheet> report(bool ranked);
   // Whether a pass with the weights that this epoch has left stays finite.
   bool can_go_on(Count epoch);
   [[nodiscard]] bool has_batch_norm() const { return has_batch_norm_; }
-  [[nodiscard]] std::optional<Count> positive_class() const { return positive_class_; }
+  [[nodiscard]] std::optional<Count> positive_class() const { return detail_.positive_class; }
+  [[nodiscard]] const TargetScaling& target_scaling() const { return target_scaling_; }
 
   void step(Count epoch);
 
@@ -54,7 +58,12 @@ class Run {
   [[nodiscard]] PlacedModel& model() { return model_; }
 
  private:
-  void open_validation(const ClassWeights& weights, Count classes);
+  [[nodiscard]] TaskData data() const {
+    return {ranks_, graph().dataset(), graph().local(), target_scaling_};
+  }
+  void open_validation(const LossOptions& options, Count columns);
+  // Collective. Returns nothing unless every rank's outputs are finite.
+  std::optional<Inferred> infer(bool ranked, bool fits_statistics);
   // It overwrites the validation logits.
   double validation_loss();
 
@@ -63,14 +72,16 @@ class Run {
   Communicator& ranks_;
   const Task& task_;
   OptimiserOptions optimiser_;
+  ScoreDetail detail_;
+  TargetScaling target_scaling_;
   PlacedModel model_;
   std::vector<float> gradients_and_loss_;  // The ranks add them up here.
   Loss training_loss_;
   Loss validation_loss_;
   Integers validation_rows_;
   Matrix validation_logits_;
+  bool evaluates_;
   bool has_batch_norm_;
-  std::optional<Count> positive_class_;
   Floats first_moments_;
   Floats second_moments_;
 };

@@ -20,10 +20,10 @@ Field class_weights_field(ClassWeights& weights) {
   return {"TEXT", read, value};
 }
 
-std::vector<std::string> metric_names() {
-  std::vector<std::string> names;
-  for (const Metric& metric : metrics()) names.emplace_back(metric.name);
-  return names;
+Field metric_field(std::string& name) {
+  Field listed = field::one_of(name, metric_names());
+  listed.read = [&name](const std::string& text) { name = find_metric(text).name; };
+  return listed;
 }
 
 }  // namespace halognn

@@ -22,7 +22,7 @@ struct CheckpointOptions {
 };
 
 Field class_weights_field(ClassWeights& weights);
-std::vector<std::string> metric_names();
+Field metric_field(std::string& name);
 
 inline Setting other_edges_setting(bool& allowed) {
   return {"other-edges", field::on_off(allowed),
@@ -42,7 +42,7 @@ struct TrainOptions : RunSettings {
   bool other_edges = false;
   std::string layer_norm_mode;
   Normalise normalise = Normalise::automatic;
-  std::string metric;  // If it is empty, the task chooses.
+  std::string decoder;  // It is empty if the examples are nodes.
   Schedule schedule;
   CheckpointOptions checkpointing;
   ComputeOptions compute;
@@ -54,8 +54,8 @@ struct TrainOptions : RunSettings {
   std::string version;                       // The program's.
 
   Settings settings() {
-    return joined({file_settings(), learning_settings(), schedule_settings(), exchange_settings(),
-                   compute.settings()});
+    return joined({file_settings(), learning_settings(), pair_settings(), schedule_settings(),
+                   exchange_settings(), compute.settings()});
   }
 
  private:
@@ -79,10 +79,11 @@ struct TrainOptions : RunSettings {
             {"normalize", choice(normalise, normalise_names),
              "Scale rows to sum to 1, or to mean 0 and deviation 1 every column, or those that "
              "need it"},
-            {"metric", one_of(metric, metric_names()),
-             "Picks the best epoch (default: accuracy; roc-auc if one class has most nodes; "
-             "f1-micro if multi-label)"},
-            {"class-weights", class_weights_field(class_weights),
+            {"metric", metric_field(metric),
+             "Picks the best epoch (default: accuracy, f1-micro, roc-auc or rmse, by the task)"},
+            {"loss", one_of(loss.name, {"mse", "mae", "bce", "bpr"}),
+             "For a regression (default: mse), or for links (default: bce)"},
+            {"class-weights", class_weights_field(loss.class_weights),
              "balanced, or a positive weight for each class: 1,20"},
             {"lr", number(optimiser.learning_rate, not_negative), "Adam's learning rate",
              Scope::schedule},
@@ -90,6 +91,17 @@ struct TrainOptions : RunSettings {
              "L2 penalty, as in torch.optim.Adam", Scope::schedule},
             {"seed", whole(regularisation.seed, 0, std::numeric_limits<Count>::max()),
              "Fixes initial weights and dropout"}};
+  }
+
+  Settings pair_settings() {
+    using namespace field;
+    constexpr Count most_negatives = 1024;
+    return {{"decoder", one_of(decoder, {"dot", "mlp"}),
+             "What scores a pair (default: dot for links, mlp for edge labels)"},
+            {"negatives", whole(regularisation.negatives, 1, most_negatives),
+             "Drawn for each training link in each epoch (default: 1)"},
+            {"hide-links", number(regularisation.hidden_share, dropout_rates),
+             "Hide this share of the links in each epoch, and train on those"}};
   }
 
   Settings schedule_settings() {

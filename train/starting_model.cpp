@@ -21,12 +21,14 @@ void describe_data(const TrainOptions& options, const DatasetSummary& dataset, M
 }
 
 Model unfitted_model(const TrainOptions& options, const DatasetSummary& dataset, bool fresh) {
-  Model model{
-      .architecture = fitted_architecture(options.architecture, dataset, options.source, fresh),
-      .class_names = dataset.class_names,
-      .multi_label = dataset.multi_label,
-      .edge_type_names = dataset.edge_type_names,
-      .edge_feature_names = dataset.edge_feature_names.names};
+  Architecture architecture = options.architecture;
+  if (!options.decoder.empty()) architecture.decoder.kind = decoder_named(options.decoder);
+  Model model{.architecture = fitted_architecture(architecture, dataset, options.source, fresh),
+              .class_names = dataset.class_names,
+              .multi_label = dataset.multi_label,
+              .edge_type_names = dataset.edge_type_names,
+              .edge_feature_names = dataset.edge_feature_names.names,
+              .task = dataset.task.kind};
   describe_data(options, dataset, model);
   const bool is_automatic = options.normalise == Normalise::automatic;
   if (model.architecture.learned_rows) {
@@ -35,7 +37,8 @@ Model unfitted_model(const TrainOptions& options, const DatasetSummary& dataset,
     model.feature_names = dataset.feature_names.names;
     model.scaling.kind = is_automatic && !fresh ? Normalise::none : options.normalise;
   }
-  if (fresh && options.normalise != Normalise::none && needs_of(model.architecture).edge_features)
+  if (fresh && options.normalise != Normalise::none && reads_edge_features(model.architecture) &&
+      !model.architecture.feature_weights)
     model.edge_scaling.kind = Normalise::automatic;
   return model;
 }
@@ -65,6 +68,9 @@ void take_dropout(const TrainOptions& options, Model& model) {
   std::vector<LayerSpec>& layers = model.architecture.layers;
   if (model.architecture.depth() != options.architecture.depth())
     refuse("--layers", fmt::to_string(layers.size()), fmt::to_string(options.architecture.depth()));
+  const Decoder& decoder = model.architecture.decoder;
+  if (decoder && options.decoder != decoder.name())
+    refuse("--decoder", decoder.name(), options.decoder);
   for (std::size_t at = 0; at < layers.size(); ++at) {
     const LayerSpec& wanted = options.architecture.layers[at];
     layers[at].dropout = wanted.dropout;
@@ -73,7 +79,8 @@ void take_dropout(const TrainOptions& options, Model& model) {
     const nlohmann::ordered_json now = settings_of(wanted);
     for (const auto& [key, value] : then.items()) {
       if (const auto other = now.value(key, nlohmann::ordered_json());
-          value != other && uses_setting(wanted, at + 1 == layers.size(), key))
+          value != other &&
+          (uses_setting(wanted, at + 1 == layers.size(), key) || (key == "width" && decoder)))
         refuse("--" + key_for_all_layers(key), value.dump(), other.dump());
     }
   }
@@ -84,6 +91,12 @@ void take_dropout(const TrainOptions& options, Model& model) {
 
 void require_known_classes(const Model& model, const DatasetSummary& dataset,
                            const TrainOptions& options) {
+  require_same_task(model, dataset, options.source);
+  if (model.task != dataset.task.kind || model.has_edge_labels() != dataset.task.edge_labels)
+    throw InputError(
+        "{} has no examples of what the model in {} predicts; import it with --for-model",
+        options.source.string(), options.initial_weights.string());
+  if (model.task != TaskKind::classes) return;
   const std::set<std::string> known(model.class_names.begin(), model.class_names.end());
   for (const std::string& name : dataset.class_names) {
     if (known.contains(name)) continue;
@@ -92,7 +105,38 @@ void require_known_classes(const Model& model, const DatasetSummary& dataset,
         "class, or train afresh",
         options.source.string(), quote(name), options.initial_weights.string());
   }
-  require_same_task(model, dataset, options.source);
+}
+
+void fit_outputs(Architecture& architecture, const DatasetSummary& dataset,
+                 const std::string& source) {
+  const TaskFacts& task = dataset.task;
+  const bool of_links = task.kind == TaskKind::links;
+  if (dataset.classes() == 0 && !of_links) {
+    throw InputError(
+        "{} has no classes or targets; import it with labels, and a split of its own or --split "
+        "0.6,0.2,0.2, or with --task links",
+        source);
+  }
+  Decoder& decoder = architecture.decoder;
+  if (decoder && !task.has_pairs())
+    throw InputError("--decoder scores pairs, and the examples of {} are nodes; leave it out",
+                     source);
+  if (task.edge_labels && decoder.kind != Decoder::Kind::mlp)
+    throw InputError("{} has edge labels, which need --decoder mlp; leave the flag out", source);
+  if (task.has_pairs()) {
+    decoder = {decoder.kind, of_links, !task.two_way, of_links ? 1 : dataset.classes(),
+               dataset.pair_features()};
+    return;
+  }
+  Count& last_width = architecture.layers.back().width;
+  if (last_width != 0 && last_width != dataset.classes()) {
+    throw InputError(
+        "the last layer's width is {}, but {} has {} {}; leave that width out, or list one more "
+        "layer",
+        last_width, source, dataset.classes(),
+        task.kind == TaskKind::classes ? "classes" : "target(s)");
+  }
+  last_width = dataset.classes();
 }
 
 }  // namespace
@@ -100,19 +144,7 @@ void require_known_classes(const Model& model, const DatasetSummary& dataset,
 Architecture fitted_architecture(Architecture architecture, const DatasetSummary& dataset,
                                  const std::filesystem::path& source, bool fresh) {
   architecture.learned_rows = dataset.features == 0 || (fresh && dataset.constant_features);
-  if (dataset.classes() == 0) {
-    throw InputError(
-        "{} has no classes; import it with labels, and a split of its own or --split 0.6,0.2,0.2",
-        source.string());
-  }
-  Count& last_width = architecture.layers.back().width;
-  if (last_width != 0 && last_width != dataset.classes()) {
-    throw InputError(
-        "the last layer's width is {}, but {} has {} classes; leave that width out, or list one "
-        "more layer",
-        last_width, source.string(), dataset.classes());
-  }
-  last_width = dataset.classes();
+  fit_outputs(architecture, dataset, source);
   architecture.features = architecture.learned_rows ? dataset.nodes : dataset.features;
   architecture.edge_types = std::ssize(dataset.edge_type_names);
   architecture.edge_features = dataset.edge_features;
@@ -130,7 +162,7 @@ Architecture fitted_architecture(Architecture architecture, const DatasetSummary
   }
   const GraphNeeds needs = needs_of(program);
   architecture.feature_weights = fresh && !dataset.weighted && dataset.edge_features == 1 &&
-                                 !needs.edge_features &&
+                                 !needs.edge_features && !dataset.task.edge_labels &&
                                  std::ranges::any_of(needs.sums, &SumRule::weighted);
   architecture.weighted_sums = fresh && (dataset.weighted || architecture.feature_weights);
   return architecture;

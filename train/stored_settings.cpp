@@ -28,8 +28,8 @@ std::vector<ShownSetting> shown_settings(TrainOptions options, Scope narrowest) 
     shown.push_back(
         {"--" + setting.key, setting.field.value(), setting.scope, has_effect(setting, table)});
   }
-  // The data decides the last width, whether or not the user has repeated it.
-  options.architecture.layers.back().width = 0;
+  // The classes or targets of nodes decide the last width, whether or not the user has repeated it.
+  if (options.decoder.empty()) options.architecture.layers.back().width = 0;
   for (LayerSpec& spec : options.architecture.layers) {
     for (const Setting& setting : spec.settings())
       shown.push_back({"--" + key_for_all_layers(setting.key), setting.field.value()});
@@ -51,7 +51,7 @@ TrainOptions options_in(const FlagValues& stored) {
     const bool last = layer + 1 == depth;
     LayerSpec spec;
     for (const Setting& setting : spec.settings()) {
-      if (uses_setting(spec, last, setting.key))
+      if (setting.key == "width" || uses_setting(spec, last, setting.key))
         read(setting, key_for_all_layers(setting.key), layer);
     }
     options.architecture.layers.push_back(without_unused_settings(spec, last));
@@ -71,8 +71,11 @@ FlagValues settings_by_flag(TrainOptions options, Scope narrowest) {
 FlagValues layers_by_flag(const Architecture& architecture) {
   TrainOptions options;
   options.architecture = architecture;
+  if (architecture.decoder) options.decoder = architecture.decoder.name();
   FlagValues texts = settings_by_flag(options, Scope::result);
-  for (const Setting& setting : options.settings()) texts.erase("--" + setting.key);
+  for (const Setting& setting : options.settings()) {
+    if (setting.key != "decoder") texts.erase("--" + setting.key);
+  }
   return texts;
 }
 
@@ -85,7 +88,7 @@ nlohmann::ordered_json settings_json(const TrainOptions& options) {
     // A width, norm, activation or dropout follows only the hidden layers, as a rule.
     const bool follows =
         key == "hidden" || key == "norm" || key == "activation" || key == "dropout";
-    if (follows && values.size() > 1 &&
+    if (follows && values.size() > 1 && (key != "hidden" || options.decoder.empty()) &&
         !uses_setting(options.architecture.layers.back(), true, key))
       values.erase(values.size() - 1);
     // A layer's setting is one value where all layers have it.

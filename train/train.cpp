@@ -91,7 +91,9 @@ RunSettings run_settings(const TrainOptions& options, const Model& model,
                          const std::vector<std::string>& data_classes) {
   RunSettings settings = options;
   settings.evaluates = options.schedule.eval_every > 0;
-  settings.class_weights = class_weights_for(model, options.class_weights, data_classes);
+  settings.loss.class_weights = class_weights_for(model, options.loss.class_weights, data_classes);
+  settings.metric = model.metric;
+  settings.target_scaling = model.target_scaling;
   return settings;
 }
 
@@ -99,11 +101,13 @@ RunSettings run_settings(const TrainOptions& options, const Model& model,
 RunSummary scored_summary(const EpochLoop& loop, Run& run, const Model& model,
                           const Schedule& schedule) {
   RunSummary summary = loop.summary();
-  summary.class_names = model.class_names;
+  summary.task = model.task;
   if (schedule.eval_every == 0) return summary;
-  summary.evaluation = run.evaluate(is_ranked(model));
-  if (schedule.epochs == 0 && summary.evaluation)
-    summary.scores = scores_by(summary.metric, *summary.evaluation);
+  summary.sheet = run.report(is_ranked(model));
+  if (schedule.epochs == 0 && summary.sheet) {
+    const std::vector<ScoredSplit>& splits = summary.sheet->splits;
+    summary.scores = scores_by(summary.metric, {splits[0].model, splits[1].model});
+  }
   return summary;
 }
 
@@ -187,6 +191,18 @@ FlagValues earlier_settings(const TrainOptions& options) {
 
 }  // namespace
 
+TaskFacts peek_task(Communicator& ranks, const TrainOptions& options) {
+  TaskFacts task;
+  ranks.on_root([&] {
+    try {
+      task = peek_summary(options.source).task;
+    } catch (const InputError&) {
+      task = {};  // Data that cannot be read is refused after the flags are checked.
+    }
+  });
+  return ranks.all_gather(task)[0];
+}
+
 FlagValues inherited_settings(Communicator& ranks, const TrainOptions& options) {
   std::string inherited;
   ranks.on_root([&] { inherited = nlohmann::json(earlier_settings(options)).dump(); });
@@ -208,16 +224,18 @@ TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify
   const bool resumes = ranks.root_decides(folder && folder->resumes());
   settle_model(ranks, start, shard, options.schedule.epochs > 0, notify);
   Model& model = start.model;
-  require_scorable(ranks, shard, metric_of(model));
+  const Metric metric = metric_of(model);
+  require_scorable(ranks, shard, metric);
   if (options.schedule.epochs > 0 && !resumes) require_messages(ranks, shard, model.architecture);
   PlacedGraph graph(*compute.device, ranks, std::move(shard),
-                    use_by(model.architecture, options.exchange));
+                    use_by(model.architecture, options.exchange, options.regularisation));
   Run run(graph, model.architecture, run_settings(options, model, data_classes));
   model.positive_class = run.positive_class();
+  model.target_scaling = run.target_scaling();
   const bool has_weights = start_weights(ranks, run, model, options.regularisation.seed);
   note_exchange_limits(model.architecture, options.exchange, graph.routes().cut_share(), notify);
   Checkpoints checkpoints(ranks, folder ? &*folder : nullptr, options, model, run);
-  EpochLoop loop(ranks, run, options.schedule, metric_of(model),
+  EpochLoop loop(ranks, run, options.schedule, metric,
                  resumes ? checkpoints.restore() : LoopState{});
   if (has_weights) loop.enter_starting_weights();
   ranks.on_root([&] { folder->log(loop.state().history); });
@@ -227,7 +245,7 @@ TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify
   const Ending ending = run_epochs(ranks, loop, checkpoints, options.checkpointing, clock,
                                    [&](const EpochRecord& record) {
                                      ranks.on_root([&] { folder->log({record}); });
-                                     observe(record);
+                                     observe(record, metric);
                                    });
   if (ending == Ending::stopped) return {loop.state().epochs()};
   const std::string unsaved =

@@ -5,7 +5,7 @@
 
 namespace halognn {
 
-using EpochObserver = std::function<void(const EpochRecord&)>;
+using EpochObserver = std::function<void(const EpochRecord&, const Metric&)>;
 
 // A run that is asked to stop has only its epochs, and a checkpoint of them.
 struct TrainResult {
@@ -13,8 +13,9 @@ struct TrainResult {
   std::optional<RunSummary> summary;
 };
 
-// Collective. What the run takes from its checkpoint or from its initial model, unless the user
-// gives it. Only the root need see that file.
+// Both are collective, and only the root need see the files.
+TaskFacts peek_task(Communicator& ranks, const TrainOptions& options);
+// What the run takes from its checkpoint or from its initial model, unless the user gives it.
 FlagValues inherited_settings(Communicator& ranks, const TrainOptions& options);
 
 // Collective. Both callbacks run on every rank.

@@ -1,5 +1,6 @@
 #include "aggregate/cpu/edge_walks.h"
 
+#include "aggregate/cpu/edge_dots.h"
 #include "aggregate/cpu/message_slabs.h"
 #include "base/memory/workspace.h"
 #include "base/shared_tasks.h"
@@ -14,6 +15,12 @@ bool is_weighted_sum(const SlabMessageWalk& walk) {
   return !picks_one(rule.reducer) && (rule.step == MessageStep::reduce || walk.by_source()) &&
          (rule.combines == Operator::copy_source ||
           (rule.combines == Operator::mul && walk.heads == 1));
+}
+
+bool is_dot_product(const SlabMessageWalk& walk) {
+  const MessageRule& rule = walk.rule;
+  return rule.step == MessageStep::edge_gradient && rule.combines == Operator::mul &&
+         !picks_one(rule.reducer) && walk.heads == 1;
 }
 
 void take_weighted_sum(const EdgeSet& edges, const SlabMessageWalk& walk,
@@ -60,6 +67,10 @@ template <SoftmaxStep step>
 void walk_messages(const EdgeSet& edges, const SlabMessageWalk& walk,
                    AggregationKernel sum_kernel) {
   if (is_weighted_sum(walk)) return take_weighted_sum(edges, walk, sum_kernel);
+  if (is_dot_product(walk)) {
+    return find_edge_dots(*edges.incoming, walk.sources, walk.output_gradient,
+                          walk.factor_gradient.subspan(edges.first_edge));
+  }
   const Count slabs = std::max(walk.result.slab_count(), walk.output_gradient.slab_count());
   for (Count slab = 0; slab < slabs; ++slab) {
     share_rows(edges.in_order(walk.by_source()).rows(), rows_per_walk,

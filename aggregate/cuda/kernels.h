@@ -2,6 +2,7 @@
 #pragma once
 
 #include "aggregate/cuda/long_rows.h"
+#include "aggregate/hidden_links.h"
 #include "base/activation.h"
 #include "base/cuda/views.h"
 
@@ -57,6 +58,26 @@ struct DropEntries {
       const Count feature = by_feature ? source.first_row + row : source.indices[at];
       const bool kept = dropout.keeps(dropout.row_key(dataset_rows[vertex]), feature);
       dropped[at] = kept ? source.values[at] * dropout.kept_scale() : 0;
+    }
+  }
+};
+
+// Sets the values of a graph's matrix from the `whole` ones, which it first saves if it must.
+struct HideEntries {
+  static constexpr Count lanes = 32;
+
+  CsrView matrix;
+  Span<float> whole;
+  bool saves;
+  HiddenLinks hidden;
+  Span<GlobalId> source_rows;
+  Span<GlobalId> destination_rows;
+
+  HALOGNN_HOST_DEVICE void operator()(Count row, Count lane) const {
+    for (Count at = matrix.offsets[row] + lane; at < matrix.offsets[row + 1]; at += lanes) {
+      if (saves) whole[at] = matrix.values[at];
+      matrix.values[at] = whole[at] * hidden.factor(source_rows[matrix.indices[at]],
+                                                    destination_rows[matrix.first_row + row]);
     }
   }
 };

@@ -109,4 +109,15 @@ void Sparse::drop_from(const Sparse& source, bool by_feature, const Dropout& dro
   }
 }
 
+void Sparse::hide(const HiddenLinks& hidden, Span<GlobalId> source_rows,
+                  Span<GlobalId> destination_rows, Span<float> room) {
+  for (const Band& band : bands_) {
+    library_->context.launch(
+        {band.offsets.rows(), HideEntries::lanes},
+        HideEntries{band.view(), room, !has_hidden_, hidden, source_rows, destination_rows});
+    room = room.from(band.values.size);
+  }
+  has_hidden_ = true;
+}
+
 }  // namespace halognn::gpu

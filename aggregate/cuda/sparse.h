@@ -35,6 +35,9 @@ class Sparse {
   // Takes the values of a matrix with the same pattern, after dropout.
   void drop_from(const Sparse& source, bool by_feature, const Dropout& dropout,
                  Span<GlobalId> dataset_rows);
+  // See op::HideLinks.
+  void hide(const HiddenLinks& hidden, Span<GlobalId> source_rows, Span<GlobalId> destination_rows,
+            Span<float> room);
 
  private:
   // For one width.
@@ -61,6 +64,7 @@ class Sparse {
   Cusparse* library_;
   Count columns_;
   std::vector<Band> bands_;
+  bool has_hidden_ = false;
 };
 
 }  // namespace halognn::gpu

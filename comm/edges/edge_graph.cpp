@@ -46,8 +46,8 @@ IntegersId EdgeGraph::edge_keys() {
   std::vector<std::int64_t> keys;
   keys.reserve(size_);
   for (const EdgeBlock& block : blocks_) {
-    const auto& sources = block.from_copies ? plan_.copy_rows : plan_.owned_rows;
-    const auto& destinations = block.to_partials ? plan_.partial_rows : plan_.owned_rows;
+    const auto& sources = block.from_copies ? plan_.rows.copies : plan_.rows.owned;
+    const auto& destinations = block.to_partials ? plan_.rows.partials : plan_.rows.owned;
     edges_of(block.from_copies, block.to_partials).for_each([&](Count row, LocalId source) {
       keys.push_back(std::bit_cast<std::int64_t>(derive_key(destinations[row], sources[source])));
     });

@@ -92,17 +92,23 @@ class Planner {
     if (!plan.vertices.empty())
       plan.everywhere = compacted(plan.everywhere, &plan.vertices, &plan.vertices);
     if (use.approximates) plan.interior_gain = interior_gains(ranks_, plan.everywhere);
+    if (use.hides_links) plan.rows = rows_held_by(plan.everywhere, plan.vertices);
     return plan;
   }
 
   WalkPlan walks(SumRule::Loops loops) {
-    const std::vector<GlobalId>& rows = topology_.dataset_rows;
-    return {route({loops, SumRule::Scaling::mean}), rows,
-            from_owners(ranks_, topology_.copies, rows),
-            from_owners(ranks_, topology_.partials, rows)};
+    RoutePlan plan = route({loops, SumRule::Scaling::mean});
+    HeldRows rows = rows_held_by(plan, {});
+    return {std::move(plan), std::move(rows)};
   }
 
  private:
+  HeldRows rows_held_by(const RoutePlan& plan, const std::vector<LocalId>& vertices) {
+    const std::vector<GlobalId>& all = topology_.dataset_rows;
+    const std::vector<GlobalId> rows = vertices.empty() ? all : picked(std::span(all), vertices);
+    return {rows, from_owners(ranks_, plan.copies, rows), from_owners(ranks_, plan.partials, rows)};
+  }
+
   EdgeBlocks edges_for(std::int32_t type) {
     const bool last = --routes_left_ == 0;
     if (type != SumRule::every_type)

@@ -10,6 +10,13 @@
 
 namespace halognn {
 
+// The dataset's row of each vertex that a route holds here.
+struct HeldRows {
+  std::vector<GlobalId> owned;
+  std::vector<GlobalId> copies;
+  std::vector<GlobalId> partials;
+};
+
 struct SumPlan {
   RoutePlan everywhere;
   // By how much each row of the interior block must grow to have the sum of its whole row.
@@ -17,14 +24,12 @@ struct SumPlan {
   std::vector<float> interior_gain;
   // These routes number the listed vertices from 0. An empty list means all owned vertices.
   std::vector<LocalId> vertices;
+  std::optional<HeldRows> rows;  // Only a graph that hides links needs them.
 };
 
 struct WalkPlan {
   RoutePlan route;  // Its destinations' scales are those of a mean.
-  // The dataset's row of each vertex that is held here.
-  std::vector<GlobalId> owned_rows;
-  std::vector<GlobalId> copy_rows;
-  std::vector<GlobalId> partial_rows;
+  HeldRows rows;
 };
 
 struct GraphPlan {
@@ -40,6 +45,7 @@ struct GraphPlan {
 struct RouteUse {
   bool trains = true;
   bool approximates = false;  // Some run's exchange is not exact.
+  bool hides_links = false;
 };
 
 // Collective.

@@ -7,6 +7,32 @@ namespace halognn {
 SumGraph::SumGraph(HaloLink& link, SumPlan plan) : link_(link), plan_(std::move(plan)) {
   if (!plan_.vertices.empty())
     vertices_ = link.device.integers({plan_.vertices.begin(), plan_.vertices.end()});
+  if (auto rows = std::exchange(plan_.rows, {})) {
+    owned_rows_ = link.device.integers(std::move(rows->owned));
+    copy_rows_ = link.device.integers(std::move(rows->copies));
+    partial_rows_ = link.device.integers(std::move(rows->partials));
+  }
+}
+
+void SumGraph::hide(const HiddenLinks& hidden) {
+  for (auto& [hiding, room] : hidings_) {
+    hiding.hidden = hidden;
+    link_.device.submit(hiding);
+  }
+}
+
+void SumGraph::allow_hiding(const Route& route, const RoutePlan& plan, Way way) {
+  const IntegersId copies = way == Way::forward ? copy_rows_ : partial_rows_;
+  const IntegersId partials = way == Way::forward ? partial_rows_ : copy_rows_;
+  const auto add = [&](AdjacencyId block, const Csr& edges, IntegersId from, IntegersId to) {
+    if (!block || edges.size() == 0) return;
+    const Floats room = link_.device.floats(std::vector<float>(edges.size()));
+    hidings_.push_back({{block, from, to, {}, room}, room});
+  };
+  add(route.owned_to_owned, *plan.owned_to_owned, owned_rows_, owned_rows_);
+  add(route.owned_to_partial, *plan.owned_to_partial, owned_rows_, partials);
+  add(route.copy_to_owned, *plan.copy_to_owned, copies, owned_rows_);
+  add(route.copy_to_partial, *plan.copy_to_partial, copies, partials);
 }
 
 void SumGraph::plan_reach(const Reach& reach, const VertexDemand& demand) {
@@ -56,6 +82,7 @@ const RoutePlan& SumGraph::plan_for(const Reach& reach, Way way) {
 const Route& SumGraph::route(const Reach& reach, Way way) {
   if (!routes_.contains({reach, way})) {
     routes_[{reach, way}] = make_route(link_.device, plan_for(reach, way));
+    if (owned_rows_.id()) allow_hiding(routes_[{reach, way}], plan_for(reach, way), way);
   }
   return routes_[{reach, way}];
 }

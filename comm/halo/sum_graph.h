@@ -25,6 +25,8 @@ class SumGraph {
   // `rounding_key` seeds the wire's rounding.
   Aggregator aggregator(const AggregatorUse& use, const ExchangeOptions& options,
                         std::uint64_t rounding_key);
+  // Every aggregator sums without these links from now on.
+  void hide(const HiddenLinks& hidden);
 
  private:
   // The interior block of L, or of A - L.
@@ -32,12 +34,17 @@ class SumGraph {
 
   const RoutePlan& plan_for(const Reach& reach, Way way);
   const Route& route(const Reach& reach, Way way);
+  void allow_hiding(const Route& route, const RoutePlan& plan, Way way);
   const Adjacency& approximate_interior(const Reach& reach, Way way, Interior interior);
   std::shared_ptr<Exchange> exchange(const Reach& reach, Way way, Count width);
 
   HaloLink& link_;
   SumPlan plan_;
   Integers vertices_;
+  Integers owned_rows_;  // These four are for a graph that hides links.
+  Integers copy_rows_;
+  Integers partial_rows_;
+  std::vector<std::pair<op::HideLinks, Floats>> hidings_;
   std::map<std::pair<Reach, Way>, RoutePlan> plans_;
   std::map<std::pair<Reach, Way>, Route> routes_;
   std::map<std::tuple<Reach, Way, Interior>, Adjacency> interiors_;

@@ -166,6 +166,13 @@ Transfer Communicator::start_sum(std::span<float> values) {
   });
 }
 
+std::vector<double> Communicator::summed(std::vector<double> values) {
+  std::vector<double> sums(values.size());
+  for (const std::vector<double>& share : gather(std::move(values)))
+    std::ranges::transform(sums, share, sums.begin(), std::plus());
+  return broadcast(std::move(sums));
+}
+
 void Communicator::sum(std::span<Count> values) {
   start("a sum over all ranks", [&](Requests& requests) {
     in_pieces(values, message_limit_, [&](Count* first, int count) {

@@ -101,6 +101,8 @@ class Communicator {
 
   [[nodiscard]] Transfer start_sum(std::span<float> values);
   void sum(std::span<Count> values);
+  // The root adds them up in rank order, so that every rank has the same bits.
+  std::vector<double> summed(std::vector<double> values);
 
   template <class T>
   std::vector<T> all_gather(const T& mine) {

@@ -13,6 +13,7 @@
 #include "datasets/ids/id_index.h"
 #include "datasets/labels/label_arrays.h"
 #include "datasets/labels/label_twin.h"
+#include "datasets/links/given_pairs.h"
 
 namespace halognn {
 namespace {
@@ -94,7 +95,11 @@ class ArrayReader {
     if (const auto stated = arrays_.take({"num_nodes"}); stated && stated->size() == 1)
       stated_nodes_ = stated->integers()[0];
     take_edges();
-    if (labels) set_labels(raw_.dataset, *labels, label_options(), notify_);
+    if (has_given_pairs(arrays_) &&
+        options_.labels.task.value_or(TaskKind::links) == TaskKind::links)
+      take_given_pairs(arrays_, raw_);
+    if (labels && !raw_.has_given_pairs)
+      set_labels(raw_.dataset, *labels, label_options(), notify_);
     if (const auto matrix = take_csr(arrays_, "labels")) set_label_matrix(*matrix);
     if (names) {
       names->require_one_each(nodes().size(), "name", "nodes");
@@ -209,7 +214,9 @@ class ArrayReader {
 
   // Classes that have names are meant.
   [[nodiscard]] LabelOptions label_options() const {
-    return {options_.labels.unlabelled, options_.labels.as_given || arrays_.has({"class_names"})};
+    LabelOptions own = options_.labels;
+    own.as_given |= arrays_.has({"class_names"});
+    return own;
   }
 
   void set_label_matrix(const SavedMatrix& matrix) {
@@ -241,7 +248,8 @@ class ArrayReader {
     const auto names = arrays_.take({"class_names"});
     if (!names) return;
     std::vector<std::string>& classes = raw_.dataset.class_names;
-    if (nodes().label_columns > 0) names->require_one_each(nodes().label_columns, "name", "labels");
+    if (const Count columns = nodes().label_columns + nodes().value_columns; columns > 0)
+      names->require_one_each(columns, "name", "labels");
     IdIndex places;
     for (const std::string& name : names->texts()) places.insert(composed(name));
     if (places.size() < names->size())

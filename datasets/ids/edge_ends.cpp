@@ -169,14 +169,19 @@ std::optional<GlobalId> node_at_both_ends(const RawDataset& raw) {
   return std::nullopt;
 }
 
-void keep_sets_apart(RawDataset& raw, const IdSets& sets, const Notify& notify) {
+void keep_sets_apart(RawDataset& raw, const IdSets& sets, const ImportOptions& options,
+                     const Notify& notify) {
   const auto shared = node_at_both_ends(raw);
-  if (!shared) return;
+  if (!shared && !options.prefixes_ids) return;
   const TextColumn& old_names = raw.dataset.nodes.names;
-  const std::string id(text_at(old_names, *shared));
-  notify(
-      fmt::format("the graph is bipartite and its sides share ids, so they are named as {} and {}",
-                  quote(sets[0] + ':' + id), quote(sets[1] + ':' + id)));
+  if (shared) {
+    const std::string id(text_at(old_names, *shared));
+    notify(fmt::format(
+        "the graph is bipartite and its sides share ids, so they are named as {} and {}",
+        quote(sets[0] + ':' + id), quote(sets[1] + ':' + id)));
+  }
+  std::optional<FlagValues>& flags = raw.dataset.import_flags;
+  (flags ? *flags : flags.emplace())[id_sets_key] = {sets[0], sets[1]};
   const EndUses uses = uses_of_nodes(raw, 0);
   TextColumn names;
   const std::vector<PackedId> sources = append_used(uses[0], old_names, sets[0] + ':', names);

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "datasets/ids/id_index.h"
+#include "datasets/import_options.h"
 #include "datasets/raw_dataset.h"
 
 namespace halognn {
@@ -26,6 +27,7 @@ std::optional<IdSets> id_sets_of_comment(std::string_view comment);
 // A node that is both a source and a target.
 std::optional<GlobalId> node_at_both_ends(const RawDataset& raw);
 // If there is one, each id gets the name of its set, as in user:7 and movie:7.
-void keep_sets_apart(RawDataset& raw, const IdSets& sets, const Notify& notify);
+void keep_sets_apart(RawDataset& raw, const IdSets& sets, const ImportOptions& options,
+                     const Notify& notify);
 
 }  // namespace halognn

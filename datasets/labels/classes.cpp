@@ -63,32 +63,40 @@ void refuse_lists(const Classes& classes, const std::string& origin) {
   }
 }
 
-// Counts and amounts take many values, and many of those on few nodes.
+// Counts and amounts take many values, and many of those on few rows. Ages, years and ratings
+// fill a range that does not start where the numbers of classes do.
 void refuse_amounts(const Classes& classes, const std::string& origin) {
   constexpr Count few_classes = 20;
-  constexpr Count few_nodes = 5;
-  Count nodes = 0;
+  constexpr Count few_rows = 5;
+  constexpr const char* choices =
+      "pass --task regression to predict the number, or --task classes if each is a class";
+  Count rows = 0;
   Count rare = 0;
-  double largest = 0;
+  double lowest = HUGE_VAL;
+  double highest = -HUGE_VAL;
   for (const LabelValue& value : classes) {
-    const double number = label_number(value.name).value_or(0);
+    const double number = label_amount(value.name).value_or(0);
     if (number != std::trunc(number)) {
-      throw InputError(
-          "{}: the label {} in {} is not a whole number; give classes and no measurements, or pass "
-          "--labels-as-given",
-          value.place, quote(value.name), origin);
+      throw InputError("{}: the label {} in {} is not a whole number, as most others are; {}",
+                       value.place, quote(value.name), origin, choices);
     }
-    nodes += value.nodes;
+    rows += value.nodes;
     rare += value.nodes <= 2 ? 1 : 0;
-    largest = std::max(largest, std::abs(number));
+    lowest = std::min(lowest, number);
+    highest = std::max(highest, number);
   }
   const Count count = std::ssize(classes);
-  const bool has_thin_tail = 5 * rare >= count && largest > 1.2 * static_cast<double>(count);
-  if (count <= few_classes || (nodes >= few_nodes * count && !has_thin_tail)) return;
+  const double span = 1.2 * static_cast<double>(count);
+  const bool is_beyond_codes = std::max(highest, -lowest) > span;
+  const bool has_thin_tail = 5 * rare >= count && is_beyond_codes;
+  const bool is_range = highest - lowest < span && is_beyond_codes;
+  const bool is_scale = lowest < -1 && 2 * count > few_classes;
+  if (!is_scale &&
+      (count <= few_classes || (rows >= few_rows * count && !has_thin_tail && !is_range)))
+    return;
   throw InputError(
-      "{}: {} has {} different numbers on {} nodes, such as {}, so they seem to be amounts; give "
-      "classes, or pass --labels-as-given if each number is one",
-      classes[0].place, origin, count, nodes, classes[0].name);
+      "{}: {} has {} different numbers on {} rows, such as {}, which may be amounts or classes; {}",
+      classes[0].place, origin, count, rows, classes[0].name, choices);
 }
 
 bool is_marked_by(std::string_view label, const std::string& mark) {
@@ -197,7 +205,12 @@ std::vector<std::string> ClassReader::set_classes(std::span<std::int32_t> number
   }
   if (!options_.as_given) {
     refuse_case_twins(classes, origin_);
-    if (source_ != LabelSource::lists) (numeric ? refuse_amounts : refuse_lists)(classes, origin_);
+    const bool are_amounts = numeric || std::ranges::all_of(classes, [](const LabelValue& value) {
+                               return label_amount(value.name).has_value();
+                             });
+    if (source_ != LabelSource::lists && !are_amounts) refuse_lists(classes, origin_);
+    if (source_ != LabelSource::lists && are_amounts && !options_.task)
+      refuse_amounts(classes, origin_);
   }
   SortedTexts sorted = sorted_texts(names);
   for (std::int32_t& number : numbers) {

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/memory/budget.h"
 #include "datasets/labels/classes.h"
+#include "datasets/labels/targets.h"
 
 namespace halognn {
 namespace {
@@ -48,11 +49,37 @@ void set_answers(NodeData& nodes, const LabelMatrix& labels) {
       if (value == no || value == 1) {
         nodes.set_answer(row, column, value == 1);
       } else if (!std::isnan(value) && value != -1 && value != -100) {
-        throw InputError("{}, label {}: {} is not 0 or 1; several labels a node must each be one",
-                         labels.place_of(row), column, value);
+        throw InputError(
+            "{}, label {}: {} is not 0 or 1, as each of several labels a node must be; correct it, "
+            "or pass --task regression for numbers to predict",
+            labels.place_of(row), column, value);
       }
     }
   });
+}
+
+bool are_targets(const LabelMatrix& labels, const LabelOptions& options) {
+  FractionCount count;
+  labels.values([&](const std::vector<double>& values) {
+    for (const double value : values) count.see(value);
+  });
+  return count.says_targets(options);
+}
+
+void set_numbered_targets(Dataset& dataset, const LabelMatrix& labels,
+                          const LabelOptions& options) {
+  if (labels.columns < 1 || labels.columns > max_classes)
+    throw InputError("{} has {} targets; give from 1 to {}", labels.place_of(0), labels.columns,
+                     max_classes);
+  require_memory(dataset.nodes.size(), labels.columns * Count{sizeof(double)},
+                 fmt::format("{} targets a node", labels.columns), "keep fewer");
+  std::vector<double> targets;
+  targets.reserve(dataset.nodes.size() * labels.columns);
+  const Place place = [&] { return labels.place_of(std::ssize(targets) / labels.columns); };
+  labels.values([&](const std::vector<double>& values) {
+    for (const double value : values) targets.push_back(checked_target(value, options, place));
+  });
+  set_targets(dataset, std::move(targets), numbered_names(labels.columns));
 }
 
 }  // namespace
@@ -69,6 +96,8 @@ void start_label_columns(NodeData& nodes, Count columns, const std::string& orig
 
 void set_labels(Dataset& dataset, const LabelMatrix& labels, const LabelOptions& options,
                 const Notify& notify) {
+  if (options.task == TaskKind::links) return;
+  if (are_targets(labels, options)) return set_numbered_targets(dataset, labels, options);
   if (labels.columns == 1) return set_numbered_classes(dataset, labels, options, notify);
   start_label_columns(dataset.nodes, labels.columns, labels.place_of(0));
   set_answers(dataset.nodes, labels);
@@ -89,6 +118,8 @@ void set_labels(Dataset& dataset, const NpyArray& array, const LabelOptions& opt
     return set_labels(dataset, {array.double_blocks(), shape.size() == 2 ? shape[1] : 1, place_of},
                       options, notify);
   }
+  if (options.task == TaskKind::regression)
+    throw InputError("{} holds text, and targets are numbers; save them as floats", array.origin());
   array.require_one_each(nodes.size(), "class", "nodes");
   ClassReader classes(labels_origin, LabelSource::array, options);
   Count row = 0;

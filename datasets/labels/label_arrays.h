@@ -1,4 +1,4 @@
-// Labels that come as numbers: one class a node, or a 0 or 1 for each of several labels.
+// Labels that come as numbers: one class a node, a 0 or 1 for each of several labels, or targets.
 #pragma once
 
 #include "datasets/import_options.h"

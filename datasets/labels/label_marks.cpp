@@ -1,9 +1,11 @@
 #include "datasets/labels/label_marks.h"
 
+#include <array>
 #include <cmath>
 #include <set>
 
 #include "base/numbers.h"
+#include "datasets/columns/shown_number.h"
 #include "datasets/input/marks.h"
 
 namespace halognn {
@@ -44,6 +46,15 @@ std::optional<double> label_number(std::string_view text) {
   if (padded || grouped) return std::nullopt;
   const auto number = parse_number(text) ? parse_number(text) : parse_number(text, ',');
   return number && std::abs(*number) < 0x1p53 ? number : std::nullopt;
+}
+
+std::optional<double> label_amount(std::string_view text, bool decimal_comma) {
+  if (const auto number = decimal_comma ? std::nullopt : label_number(text)) return number;
+  const bool padded = text.size() > 1 && text[0] == '0' && std::isdigit(text[1]) != 0;
+  const auto shown = padded ? std::nullopt : parse_shown_number(text);
+  if (!shown) return std::nullopt;
+  return !shown->with_point || (decimal_comma && shown->with_comma) ? shown->with_comma
+                                                                    : shown->with_point;
 }
 
 bool are_numbers(const std::vector<LabelValue>& values) {

@@ -21,6 +21,9 @@ struct LabelValue {
 // 7 and 7.0 are one class, but 007 is a name, and 1,000 may not be 1.
 std::optional<double> label_number(std::string_view text);
 
+// The same, but it may be as a spreadsheet shows it: 12% or $1,200.
+std::optional<double> label_amount(std::string_view text, bool decimal_comma = false);
+
 // Whether the classes are numbers, apart from words that may mean no label.
 bool are_numbers(const std::vector<LabelValue>& values);
 

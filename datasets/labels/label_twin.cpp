@@ -6,24 +6,58 @@
 #include <set>
 
 namespace halognn {
+namespace {
+
+// Fewer nodes than this, beyond the first of each class, may agree by chance.
+constexpr Count telling_nodes = 10;
+
+std::optional<LabelTwin> find_target_twin(const Blocks<std::vector<float>>& values, Count columns,
+                                          const std::vector<Count>& candidates,
+                                          const NodeData& nodes) {
+  struct Match {
+    Count column;
+    Count target;
+    Count agreeing = 0;
+  };
+  std::vector<Match> left;
+  for (const Count column : candidates) {
+    for (Count target = 0; target < nodes.value_columns; ++target) left.push_back({column, target});
+  }
+  Count row = 0;
+  values([&](const std::vector<float>& block) {
+    for (Count first = 0; first < std::ssize(block) && row < nodes.size() && !left.empty();
+         first += columns, ++row) {
+      for (Match& match : left) {
+        const float value = block[first + match.column];
+        const auto target = static_cast<float>(nodes.value(row, match.target));
+        if (!std::isnan(value - target)) match.agreeing = value == target ? match.agreeing + 1 : -1;
+      }
+      std::erase_if(left, [](const Match& match) { return match.agreeing < 0; });
+    }
+  });
+  std::erase_if(left, [](const Match& match) { return match.agreeing < telling_nodes; });
+  return left.empty() ? std::nullopt : std::optional(LabelTwin{left[0].column, false});
+}
+
+}  // namespace
 
 std::optional<LabelTwin> find_label_twin(const Blocks<std::vector<float>>& values, Count columns,
                                          const std::vector<Count>& candidates,
                                          const NodeData& nodes) {
-  // Fewer nodes than this, beyond the first of each class, may agree by chance.
-  constexpr Count telling_nodes = 10;
   struct Candidate {
     Count column;
     Count agreeing = 0;
     std::map<std::int32_t, float> value_of_class;
   };
   if (nodes.label_columns > 0 || candidates.empty()) return std::nullopt;
+  if (nodes.value_columns > 0) return find_target_twin(values, columns, candidates, nodes);
   std::vector<Candidate> left;
   left.reserve(candidates.size());
   for (const Count column : candidates) left.push_back({column});
   Count row = 0;
   values([&](const std::vector<float>& block) {
-    for (Count first = 0; first < std::ssize(block) && !left.empty(); first += columns) {
+    for (Count first = 0; first < std::ssize(block) && row < nodes.size() && !left.empty();
+         first += columns) {
       const std::int32_t label = nodes.labels[row++];
       if (label == unlabelled) continue;
       for (Candidate& candidate : left) {
@@ -53,7 +87,8 @@ void refuse_label_twin(const NpyArray& features, const Dataset& dataset,
                        const ImportOptions& options) {
   // With two classes, a column that tells them apart may be any attribute of yes and no, and an
   // array has no names to show otherwise.
-  if (options.labels.as_given || options.random_features > 0 || dataset.class_names.size() < 3)
+  if (options.labels.as_given || options.random_features > 0 ||
+      (dataset.class_names.size() < 3 && dataset.task.kind != TaskKind::regression))
     return;
   std::vector<Count> all(features.size() / dataset.nodes.size());
   std::iota(all.begin(), all.end(), 0);

@@ -18,7 +18,7 @@ struct LabelTwin {
 };
 
 // One of the `candidates` among the `columns` of each node that has one value for each class, and
-// another for every other. NaN is no value.
+// another for every other, or that equals a target. NaN is no value, and further rows do not count.
 std::optional<LabelTwin> find_label_twin(const Blocks<std::vector<float>>& values, Count columns,
                                          const std::vector<Count>& candidates,
                                          const NodeData& nodes);

@@ -24,15 +24,16 @@ void ColumnUses::add(const ColumnUses& others) {
     std::ranges::copy(columns, std::back_inserter(columns_with(use)));
 }
 
-std::string ColumnUses::describe(const std::string& file) const {
+void ColumnUses::report(const std::string& file, const Notify& notify) const {
   constexpr std::size_t most_listed = 40;
-  std::string text = file + ':';
+  notify(file + ':');
   for (const auto& [use, columns] : uses_) {
     const std::size_t listed = std::min(columns.size(), most_listed);
-    text += fmt::format("\n  {}: {}", use, fmt::join(std::span(columns).first(listed), ", "));
-    if (listed < columns.size()) text += fmt::format(" and {} more", columns.size() - listed);
+    std::string line =
+        fmt::format("  {}: {}", use, fmt::join(std::span(columns).first(listed), ", "));
+    if (listed < columns.size()) line += fmt::format(" and {} more", columns.size() - listed);
+    notify(line);
   }
-  return text;
 }
 
 }  // namespace halognn

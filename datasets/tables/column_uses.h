@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/notify.h"
+
 namespace halognn {
 
 class ColumnUses {
@@ -11,7 +13,7 @@ class ColumnUses {
   void add(const std::string& use, const std::string& column, const std::string& detail = "");
   void add(const ColumnUses& others);
   // A line for each use, under the file's name.
-  [[nodiscard]] std::string describe(const std::string& file) const;
+  void report(const std::string& file, const Notify& notify) const;
 
  private:
   std::vector<std::string>& columns_with(const std::string& use);

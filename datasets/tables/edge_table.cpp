@@ -4,6 +4,7 @@
 #include "datasets/ids/edge_ends.h"
 #include "datasets/input/marks.h"
 #include "datasets/labels/classes.h"
+#include "datasets/tables/edge_examples.h"
 #include "datasets/tables/endpoints.h"
 #include "datasets/tables/feature_requests.h"
 
@@ -28,14 +29,15 @@ EdgeColumns take_edge_columns(const Table& table, ColumnPicker& picker,
   const bool by_position =
       !table.has_header() && flags.source_column.empty() && flags.target_column.empty();
   if (by_position && table.columns_in_files() > 2 && flags.weight_column.empty() &&
-      flags.type_column.empty() && flags.edge_feature_columns.empty()) {
+      flags.type_column.empty() && flags.edge_feature_columns.empty() &&
+      flags.edge_label_column.empty()) {
     throw InputError(
         "{} has {} columns and no header, so their meaning is unknown; number them from 1 with "
         "--source-column, --target-column and --weight-column",
         table.name(), table.columns_in_files());
   }
-  picker.reserve(
-      {flags.source_column, flags.target_column, flags.weight_column, flags.type_column});
+  picker.reserve({flags.source_column, flags.target_column, flags.weight_column, flags.type_column,
+                  flags.edge_label_column});
   picker.reserve(flags.edge_feature_columns);
   picker.ignore(flags.ignored_columns);
   EdgeColumns columns{{picker.require(source_role(by_position ? "1" : flags.source_column)),
@@ -133,7 +135,7 @@ class EdgeDetails {
 };
 
 ColumnUses uses_of(const EdgeColumns& columns, const ColumnPicker& picker,
-                   const ColumnUses& features) {
+                   const ColumnUses& others) {
   ColumnUses uses;
   uses.add("source", picker.name(columns.ends[0]));
   uses.add("target", picker.name(columns.ends[1]));
@@ -141,7 +143,7 @@ ColumnUses uses_of(const EdgeColumns& columns, const ColumnPicker& picker,
   if (columns.type) uses.add("type", picker.name(*columns.type));
   if (columns.direction && columns.direction != columns.type)
     uses.add("direction", picker.name(*columns.direction));
-  uses.add(features);
+  uses.add(others);
   for (const Count column : picker.untaken())
     uses.add("not used, unless --edge-feature-columns names it", picker.name(column));
   uses.add(picker.ignored());
@@ -184,12 +186,15 @@ void read_edge_table(Table& table, const ImportOptions& options, const KnownNode
                      RawDataset& raw, const Notify& notify) {
   ColumnPicker picker(table.columns(), table.name(), is_numbered(options.tables));
   const EdgeColumns columns = take_edge_columns(table, picker, options);
+  EdgeExamples examples(picker, options);
   Endpoints endpoints(nodes, options.drop_dangling);
   EdgeDetails details(columns, picker, options.tables);
   std::string first_place;
   const auto read_batch = [&](const Batch& batch) {
     if (first_place.empty()) first_place = batch.place(0);
-    details.read(batch, endpoints.read(batch, columns.ends, raw.edges), raw.edges.data);
+    const std::vector<Count>& rows = endpoints.read(batch, columns.ends, raw.edges);
+    details.read(batch, rows, raw.edges.data);
+    examples.read(batch, rows, raw);
   };
   table.read(read_batch,
              [&](std::string_view text) { return nodes.ids.find(text) != IdIndex::absent; });
@@ -197,8 +202,9 @@ void read_edge_table(Table& table, const ImportOptions& options, const KnownNode
     throw InputError("{} has no rows below its header, and so no edges; export it again",
                      table.name());
   endpoints.finish(raw.edges, notify);
-  notify(
-      uses_of(columns, picker, details.finish(raw, table.name(), notify)).describe(table.name()));
+  ColumnUses others = details.finish(raw, table.name(), notify);
+  examples.finish(raw, others, notify);
+  uses_of(columns, picker, others).report(table.name(), notify);
 
   std::optional<IdSets> sets = id_sets_of_comment(table.title());
   if (!sets && !is_numbered(options.tables))
@@ -208,8 +214,9 @@ void read_edge_table(Table& table, const ImportOptions& options, const KnownNode
     return;
   }
   raw.dataset.nodes = nodes_named_by(raw.edges, nodes.ids);
-  if (!table.has_header() && !options.no_header) drop_line_of_sizes(raw, first_place, notify);
-  if (sets) keep_sets_apart(raw, *sets, notify);
+  if (!table.has_header() && !options.no_header && !examples.has_columns())
+    drop_line_of_sizes(raw, first_place, notify);
+  if (sets) keep_sets_apart(raw, *sets, options, notify);
 }
 
 }  // namespace halognn

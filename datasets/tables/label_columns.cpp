@@ -3,28 +3,20 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "datasets/columns/value_reader.h"
 #include "datasets/input/marks.h"
 #include "datasets/labels/label_arrays.h"
 #include "datasets/labels/label_marks.h"
 
 namespace halognn {
-namespace {
 
-std::vector<Count> take_label_columns(ColumnPicker& picker, const TableOptions& flags) {
-  if (!flags.has_labels) return {};
-  std::vector<Count> columns = picker.take_listed(flags.label_columns, "--label-column");
-  if (const auto usual = columns.empty() ? picker.take(label_role("")) : std::nullopt)
-    columns = {*usual};
-  if (!flags.label_separator.empty() && columns.size() != 1)
-    throw InputError("--label-separator needs one label column; name it with --label-column");
-  return columns;
-}
-
-}  // namespace
-
-LabelColumns::LabelColumns(ColumnPicker& picker, const ImportOptions& options)
+LabelColumns::LabelColumns(std::vector<Count> columns, bool are_named, const ColumnPicker& picker,
+                           const ImportOptions& options)
     : options_(options),
-      columns_(take_label_columns(picker, options.tables)),
+      columns_(std::move(columns)),
+      are_named_(are_named),
+      texts_(columns_),
+      surveys_(columns_.size(), ColumnSurvey(false)),
       classes_(columns_.empty() ? "" : "column " + quote(picker.name(columns_[0])),
                options.tables.label_separator.empty() ? LabelSource::text : LabelSource::lists,
                options.labels) {
@@ -49,24 +41,82 @@ void LabelColumns::read_list(std::string_view cell, const Place& place) {
   }
 }
 
-void LabelColumns::read(const Batch& batch, Count row) {
+bool LabelColumns::is_unknown(std::string_view cell) const {
+  return is_missing(cell) || classes_.is_none(cell);
+}
+
+void LabelColumns::read(const Batch& batch, std::span<const Count> rows) {
   if (columns_.empty()) return;
-  const Place place = [&batch, row] { return batch.place(row); };
-  for (const Count column : columns_) {
-    const std::string_view cell = trimmed(batch.cell(row, column));
-    options_.tables.label_separator.empty()
-        ? cells_.entries.push_back(classes_.number_of(cell, place))
-        : read_list(cell, place);
+  for (const Count row : rows) {
+    for (std::size_t at = 0; at < columns_.size(); ++at) {
+      const std::string_view cell = trimmed(batch.cell(row, columns_[at]));
+      if (is_unknown(cell)) continue;
+      surveys_[at].see(cell, batch.separator());
+      fractions_by_point_.see(label_amount(cell).value_or(0));
+      fractions_by_comma_.see(label_amount(cell, true).value_or(0));
+    }
   }
-  cells_.end_row();
+  texts_.append(batch, rows);
+}
+
+bool LabelColumns::are_targets() const {
+  DecimalMark mark = options_.tables.decimal_mark;
+  if (mark == DecimalMark::automatic) mark = surveys_[0].decimal_mark(mark);
+  return options_.tables.label_separator.empty() &&
+         (mark == DecimalMark::comma ? fractions_by_comma_ : fractions_by_point_)
+             .says_targets(options_.labels);
+}
+
+void LabelColumns::finish_targets(Dataset& dataset) {
+  std::vector<ValueReader> readers;
+  readers.reserve(surveys_.size());
+  for (const ColumnSurvey& survey : surveys_) {
+    // Unless the user has named the task, "3,7" may list two classes.
+    const bool has_commas = options_.labels.task && survey.may_be_pairs();
+    readers.emplace_back(ColumnKind::numbers, survey, options_.tables,
+                         Habits{has_commas ? DecimalMark::comma : DecimalMark::automatic},
+                         "pass --task classes if the labels are classes");
+  }
+  std::vector<double> values;
+  texts_.drain([&](const StoredRow& row) {
+    for (std::size_t at = 0; at < columns_.size(); ++at) {
+      const std::string_view cell = row.cells[at];
+      const Place place = [&] {
+        return fmt::format("{}, column {}", row.place(), quote(names_[at]));
+      };
+      if (is_unknown(cell)) {
+        values.push_back(NAN);
+      } else if (parse_shown_number(cell)) {
+        values.push_back(
+            checked_target(readers[at].read_number(cell, place), options_.labels, place));
+      } else {
+        throw InputError(
+            "{0}: {1} is not a number, as a target must be; correct it, or pass --unlabelled={1} "
+            "if it means none, or --task classes if the labels are classes",
+            place(), quote(cell));
+      }
+    }
+  });
+  set_targets(dataset, std::move(values), names_);
+}
+
+void LabelColumns::number_classes() {
+  texts_.drain([&](const StoredRow& row) {
+    const Place place = [&] { return row.place(); };
+    for (const std::string_view cell : row.cells) {
+      options_.tables.label_separator.empty()
+          ? cells_.entries.push_back(classes_.number_of(cell, place))
+          : read_list(cell, place);
+    }
+    cells_.end_row();
+  });
 }
 
 // Gephi's Label column is what it shows beside a node: a name, or the id again.
 bool LabelColumns::look_like_names(const NodeData& nodes) const {
   constexpr Count fewest_rows = 12;
-  const TableOptions& flags = options_.tables;
-  if (!flags.label_columns.empty() || !flags.label_separator.empty() ||
-      cells_.rows() < fewest_rows || !nearly_all_differ(classes_.labels().size(), cells_.rows()))
+  if (are_named_ || !options_.tables.label_separator.empty() || cells_.rows() < fewest_rows ||
+      !nearly_all_differ(classes_.labels().size(), cells_.rows()))
     return false;
   Count names = 0;
   for (Count row = 0; row < cells_.rows(); ++row) {
@@ -97,14 +147,13 @@ void LabelColumns::finish_tasks(Dataset& dataset, const Notify& notify) {
   for (Count number = 0; number < classes_.labels().size(); ++number) {
     const std::string_view text = text_at(classes_.labels().texts(), number);
     const auto truth = parse_truth(text);
-    const bool is_unknown = is_missing(text) || classes_.is_none(text);
-    meanings.push_back(is_unknown ? NAN
-                       : truth    ? (*truth ? 1 : 0)
-                                  : label_number(text).value_or(2));
-    if (!is_unknown && meanings.back() != 0 && meanings.back() != 1) {
+    meanings.push_back(is_unknown(text) ? NAN
+                       : truth          ? (*truth ? 1 : 0)
+                                        : label_number(text).value_or(2));
+    if (!is_unknown(text) && meanings.back() != 0 && meanings.back() != 1) {
       throw InputError(
-          "{}: {} is not 0, 1 or empty, as each of several label columns must be; correct it, or "
-          "name it in --unlabelled",
+          "{}: {} is not 0, 1 or empty, as each of several label columns must be; correct it, "
+          "name it in --unlabelled, or pass --task regression for numbers to predict",
           classes_.first_place(number), quote(text));
     }
   }
@@ -123,6 +172,11 @@ void LabelColumns::finish_tasks(Dataset& dataset, const Notify& notify) {
 
 void LabelColumns::finish(Dataset& dataset, ColumnUses& uses, const Notify& notify) {
   if (columns_.empty()) return;
+  if (are_targets()) {
+    for (const std::string& name : names_) uses.add("target of a regression", name);
+    return finish_targets(dataset);
+  }
+  number_classes();
   if (look_like_names(dataset.nodes))
     return uses.add("left out as names, unless --label-column names it", names_[0]);
   for (const std::string& name : names_) uses.add("label", name);

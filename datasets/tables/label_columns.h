@@ -1,21 +1,29 @@
-// The labels of a node table: a class in one column, a list of them, or a column for each.
+// The labels of a table: a class in one column, a list of them, a column for each, or targets.
 #pragma once
 
+#include "datasets/columns/cell_store.h"
+#include "datasets/columns/survey.h"
 #include "datasets/input/line_reader.h"
 #include "datasets/labels/classes.h"
-#include "datasets/tables/table.h"
+#include "datasets/labels/targets.h"
 
 namespace halognn {
 
 class LabelColumns {
  public:
-  // Takes its columns from the picker. There may be none.
-  LabelColumns(ColumnPicker& picker, const ImportOptions& options);
+  // There may be no columns. Those that no flag has named may turn out to be names.
+  LabelColumns(std::vector<Count> columns, bool are_named, const ColumnPicker& picker,
+               const ImportOptions& options);
 
-  void read(const Batch& batch, Count row);
+  void read(const Batch& batch, std::span<const Count> rows);
+  // The dataset has a node for each row that was read.
   void finish(Dataset& dataset, ColumnUses& uses, const Notify& notify);
 
  private:
+  [[nodiscard]] bool is_unknown(std::string_view cell) const;
+  [[nodiscard]] bool are_targets() const;
+  void finish_targets(Dataset& dataset);
+  void number_classes();
   void read_list(std::string_view cell, const Place& place);
   [[nodiscard]] bool look_like_names(const NodeData& nodes) const;
   void finish_lists(Dataset& dataset, const Notify& notify);
@@ -23,9 +31,15 @@ class LabelColumns {
 
   const ImportOptions& options_;
   std::vector<Count> columns_;
+  bool are_named_;
   ColumnNames names_;
+  // The cells wait as text, since only all of them together tell classes from targets.
+  CellStore texts_;
+  std::vector<ColumnSurvey> surveys_;
+  FractionCount fractions_by_point_;
+  FractionCount fractions_by_comma_;
   ClassReader classes_;
-  // For each node, the numbers of its labels. A list that is unknown holds only `unlabelled`.
+  // For each row, the numbers of its labels. A list that is unknown holds only `unlabelled`.
   BasicCsr<std::int32_t> cells_;
   std::vector<Count> last_row_with_;  // Of each label in a list.
   Fields words_;

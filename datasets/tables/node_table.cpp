@@ -31,6 +31,16 @@ Count take_id_column(const Table& table, ColumnPicker& picker, const std::string
   return first ? picker.take_first("--id-column") : picker.require(id_role(chosen));
 }
 
+std::vector<Count> take_label_columns(ColumnPicker& picker, const TableOptions& flags) {
+  if (!flags.has_labels) return {};
+  std::vector<Count> columns = picker.take_listed(flags.label_columns, "--label-column");
+  if (const auto usual = columns.empty() ? picker.take(label_role("")) : std::nullopt)
+    columns = {*usual};
+  if (!flags.label_separator.empty() && columns.size() != 1)
+    throw InputError("--label-separator needs one label column; name it with --label-column");
+  return columns;
+}
+
 // Why a column that no flag names is no feature whatever it holds, or else null.
 const char* barred_by(const std::string& name, const ImportOptions& options) {
   static const ColumnRole id = id_role("");
@@ -104,9 +114,17 @@ ListedNodes read_node_table(Table& table, const ImportOptions& options, const Fo
   const TableOptions& flags = options.tables;
   ColumnPicker picker = picker_for(table, flags);
   const Count id_column = take_id_column(table, picker, flags.id_column);
-  LabelColumns labels(picker, options);
-  SplitColumns splits(picker, flags.split_column);
+  std::vector<Count> label_columns = take_label_columns(picker, flags);
+  SplitColumns splits(picker, options.wants_pairs() ? "" : flags.split_column);
   ColumnUses others;
+  if (options.wants_pairs()) {
+    for (const auto& unused :
+         {std::exchange(label_columns, {}), std::exchange(splits, {}).columns()}) {
+      for (const Count column : unused)
+        others.add("left out, since the examples are pairs", picker.name(column));
+    }
+  }
+  LabelColumns labels(label_columns, !flags.label_columns.empty(), picker, options);
   // Where the row index gives the ids, a column of real ids would silently join the wrong nodes.
   const bool ids_in_doubt = flags.id_column.empty() && is_row_index(picker.name(id_column));
   FeatureColumns columns(take_feature_columns(picker, options, others), flags, ids_in_doubt);
@@ -120,9 +138,9 @@ ListedNodes read_node_table(Table& table, const ImportOptions& options, const Fo
       if (names_a_total(id))
         listed.possible_totals.emplace_back(listed.ids.size(), batch.place(row));
       add_new_node(listed.ids, id, [&] { return batch.place(row); });
-      labels.read(batch, row);
       splits.read(batch, row);
     }
+    labels.read(batch, rows);
     columns.read(batch, rows);
   };
   table.read(read_batch, is_data);
@@ -150,7 +168,7 @@ ListedNodes read_node_table(Table& table, const ImportOptions& options, const Fo
   dataset.features = stored_features(std::move(features.columns));
   dataset.feature_names = std::move(features.names);
   for (const ColumnUses& more : {features.uses, others, picker.ignored()}) uses.add(more);
-  notify(uses.describe(table.name()));
+  uses.report(table.name(), notify);
   return listed;
 }
 

@@ -8,6 +8,22 @@
 #include "datasets/labels/classes.h"
 
 namespace halognn {
+namespace {
+
+Split split_in(const Batch& batch, Count row, Count column) {
+  static const std::map<std::string, Split> splits{
+      {"train", Split::train}, {"training", Split::train},   {"val", Split::valid},
+      {"valid", Split::valid}, {"validation", Split::valid}, {"dev", Split::valid},
+      {"test", Split::test},   {"testing", Split::test}};
+  const std::string_view cell = trimmed(batch.cell(row, column));
+  if (is_missing(cell)) return Split::none;
+  if (const auto found = splits.find(spelling_key(cell)); found != splits.end())
+    return found->second;
+  throw InputError("{}: {} is not a split; write train, valid or test, or leave the cell empty",
+                   batch.place(row), quote(cell));
+}
+
+}  // namespace
 
 SplitColumns::SplitColumns(ColumnPicker& picker, const std::string& chosen)
     : named_(picker.take(split_role(chosen))) {
@@ -25,27 +41,8 @@ std::vector<Count> SplitColumns::columns() const {
   return all;
 }
 
-void SplitColumns::add(Split split, const Batch& batch, Count row) {
-  // A table may give its split both by name and by masks.
-  if (!members_.empty() && members_.back().node == node_ && members_.back().split == split) return;
-  if (files_.empty() || files_.back() != batch.file()) files_.push_back(batch.file());
-  members_.push_back({node_, split, files_.size() - 1, batch.line(row)});
-}
-
-void SplitColumns::read(const Batch& batch, Count row) {
-  static const std::map<std::string, Split> splits{
-      {"train", Split::train}, {"training", Split::train},   {"val", Split::valid},
-      {"valid", Split::valid}, {"validation", Split::valid}, {"dev", Split::valid},
-      {"test", Split::test},   {"testing", Split::test}};
-  if (const std::string_view cell = named_ ? trimmed(batch.cell(row, *named_)) : "";
-      !is_missing(cell)) {
-    const auto found = splits.find(spelling_key(cell));
-    if (found == splits.end()) {
-      throw InputError("{}: {} is not a split; write train, valid or test, or leave the cell empty",
-                       batch.place(row), quote(cell));
-    }
-    add(found->second, batch, row);
-  }
+std::uint8_t SplitColumns::splits_in(const Batch& batch, Count row) const {
+  auto splits = static_cast<std::uint8_t>(named_ ? split_in(batch, row, *named_) : Split::none);
   for (const auto& [column, split] : masks_) {
     const std::string_view cell = trimmed(batch.cell(row, column));
     const auto truth = parse_truth(cell);
@@ -55,7 +52,17 @@ void SplitColumns::read(const Batch& batch, Count row) {
     if (value != 0 && value != 1)
       throw InputError("{}: {} is not a mask's value; write true, false, 1 or 0", batch.place(row),
                        quote(cell));
-    if (value == 1) add(split, batch, row);
+    if (value == 1) splits |= static_cast<std::uint8_t>(split);
+  }
+  return splits;
+}
+
+void SplitColumns::read(const Batch& batch, Count row) {
+  const std::uint8_t splits = splits_in(batch, row);
+  for (const Split split : all_splits) {
+    if ((splits & static_cast<std::uint8_t>(split)) == 0) continue;
+    if (files_.empty() || files_.back() != batch.file()) files_.push_back(batch.file());
+    members_.push_back({node_, split, files_.size() - 1, batch.line(row)});
   }
   ++node_;
 }

@@ -1,4 +1,4 @@
-// The split of a node table: named in one column, or marked in a mask column for each.
+// The split of a table: named in one column, or marked in a mask column for each.
 #pragma once
 
 #include "datasets/splits.h"
@@ -8,13 +8,16 @@ namespace halognn {
 
 class SplitColumns {
  public:
+  SplitColumns() = default;
   // Takes its columns from the picker. There may be none.
   SplitColumns(ColumnPicker& picker, const std::string& chosen);
 
   [[nodiscard]] std::vector<Count> columns() const;
+  // The bits of the splits that a row is in. It may give its split both by name and by masks.
+  [[nodiscard]] std::uint8_t splits_in(const Batch& batch, Count row) const;
+  // These two are for a table of nodes.
   void read(const Batch& batch, Count row);
-  // Comes after the labels.
-  void finish(Dataset& dataset) const;
+  void finish(Dataset& dataset) const;  // Comes after the labels.
 
  private:
   struct Member {
@@ -23,8 +26,6 @@ class SplitColumns {
     std::size_t file;
     Count line;
   };
-
-  void add(Split split, const Batch& batch, Count row);
 
   std::optional<Count> named_;
   std::vector<std::pair<Count, Split>> masks_;

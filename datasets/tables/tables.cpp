@@ -45,14 +45,16 @@ void require_named_columns(const TableOptions& flags, const Table* nodes, const 
 }
 
 // New data need not have what an earlier import read its labels and split from, or left out.
-void forget_absent_columns(TableOptions& flags, const Table* nodes, const Table& edges) {
+void forget_absent_columns(ImportOptions& options, const Table* nodes, const Table& edges) {
+  TableOptions& flags = options.tables;
   const ColumnPicker node_columns(nodes != nullptr ? nodes->columns() : ColumnNames{}, "",
                                   is_column_number(flags.id_column));
   const ColumnPicker edge_columns(edges.columns(), "", is_column_number(flags.source_column));
   flags.has_labels = flags.label_columns.empty()
                          ? node_columns.has(label_role(""))
                          : !node_columns.matching(flags.label_columns).empty();
-  if (node_columns.matching({flags.split_column}).empty()) flags.split_column.clear();
+  if ((options.wants_pairs() ? edge_columns : node_columns).matching({flags.split_column}).empty())
+    flags.split_column.clear();
   std::erase_if(flags.ignored_columns, [&](const std::string& name) {
     return node_columns.matching({name}).empty() && edge_columns.matching({name}).empty();
   });
@@ -107,7 +109,7 @@ RawDataset read_once(ImportOptions options, const std::set<std::string, std::les
   if (!flags.nodes.empty()) node_table.emplace(node_table_request(options), notify);
   Table edge_table(edge_table_request(options), notify);
   if (options.repeats_earlier)
-    forget_absent_columns(options.tables, node_table ? &*node_table : nullptr, edge_table);
+    forget_absent_columns(options, node_table ? &*node_table : nullptr, edge_table);
   require_named_columns(flags, node_table ? &*node_table : nullptr, edge_table);
 
   RawDataset raw;

@@ -7,7 +7,7 @@
 #include "base/memory/workspace.h"
 #include "base/shared_tasks.h"
 #include "dense/best_class.h"
-#include "dense/binary_loss.h"
+#include "dense/regression_loss.h"
 
 // Highway compiles the rest of this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE
@@ -39,6 +39,22 @@ std::pair<float, float> exponentiate(float* logits, Count padded) {
   return {hn::GetLane(hn::SumOfLanes(Floats(), total)), hn::GetLane(largest)};
 }
 
+// Replaces each value by its softplus, and sets its slope. Both arrays are padded to whole vectors.
+void take_softplus(float* values, float* slopes, Count size) {
+  const Vector zero = hn::Zero(Floats());
+  const Vector one = hn::Set(Floats(), 1);
+  for (Count at = 0; at < size; at += lanes) {
+    const Vector value = hn::LoadU(Floats(), values + at);
+    const Vector small =
+        hn::Exp(Floats(), hn::Max(hn::Neg(hn::Abs(value)), hn::Set(Floats(), -200)));
+    const auto is_negative = hn::Lt(value, zero);
+    hn::StoreU(hn::Add(hn::IfThenZeroElse(is_negative, value), hn::Log1p(Floats(), small)),
+               Floats(), values + at);
+    hn::StoreU(hn::Div(hn::IfThenElse(is_negative, small, one), hn::Add(one, small)), Floats(),
+               slopes + at);
+  }
+}
+
 }  // namespace
 }  // namespace halognn::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -47,6 +63,7 @@ HWY_AFTER_NAMESPACE();
 namespace halognn {
 
 HWY_EXPORT(exponentiate);
+HWY_EXPORT(take_softplus);
 
 namespace {
 
@@ -69,18 +86,26 @@ double row_cross_entropy(const SlabMatrix& logits, Count row, Count label, float
   return double{std::log(total)} + (largest - logit);
 }
 
-// Sums row_loss(row, room for a row) in an order that does not depend on the threads.
+// Sums loss_of(first row, end) in an order that does not depend on the threads.
+template <class BlockLoss>
+double sum_of_blocks(Count rows, BlockLoss loss_of) {
+  std::vector<double> subtotals(divide_up(rows, softmax_rows));
+  share_rows(rows, softmax_rows, [&](Count first, Count end) {
+    subtotals[first / softmax_rows] = loss_of(first, end);
+  });
+  return std::accumulate(subtotals.begin(), subtotals.end(), 0.0);
+}
+
+// Sums row_loss(row, room for a row).
 template <class RowLoss>
 double sum_of_losses(const SlabMatrix& logits, RowLoss row_loss) {
-  std::vector<double> subtotals(divide_up(logits.rows, softmax_rows));
   const ThreadMatrices room(1, logits.columns);
-  share_rows(logits.rows, softmax_rows, [&](Count first, Count end) {
+  return sum_of_blocks(logits.rows, [&](Count first, Count end) {
     float* values = room.my_floats();
     double loss = 0;
     for (Count row = first; row < end; ++row) loss += row_loss(row, values);
-    subtotals[first / softmax_rows] = loss;
+    return loss;
   });
-  return std::accumulate(subtotals.begin(), subtotals.end(), 0.0);
 }
 
 }  // namespace
@@ -113,6 +138,46 @@ double binary_cross_entropy(const SlabMatrix& logits, const SlabMatrix& answers,
            logits.write_row(row, values);
            return loss;
          });
+}
+
+double target_loss(const SlabMatrix& logits, std::span<const float> targets, bool absolute,
+                   float scale) {
+  return scale * sum_of_losses(logits, [&](Count row, float* values) {
+           logits.read_row(row, values);
+           double loss = 0;
+           for (Count at = 0; at < logits.columns; ++at) {
+             const RegressionLoss entry(values[at], targets[row * logits.columns + at], absolute);
+             loss += entry.loss;
+             values[at] = scale * entry.gradient;
+           }
+           logits.write_row(row, values);
+           return loss;
+         });
+}
+
+double link_loss(const LinkLosses<std::span<float>, std::span<std::int64_t>>& pairs) {
+  struct Softplus {
+    float loss;
+    float gradient;
+  };
+  const Count terms = 1 + pairs.negatives;
+  return sum_of_blocks(std::ssize(pairs.weights), [&](Count first, Count end) {
+    const Count size = (end - first) * terms;
+    std::vector<float> values(size + line_columns);
+    std::vector<float> slopes(values.size());
+    for (Count pair = first; pair < end; ++pair) {
+      for (Count term = 0; term < terms; ++term)
+        values[(pair - first) * terms + term] = pairs.excess(pair, term);
+    }
+    HWY_DYNAMIC_DISPATCH(take_softplus)(values.data(), slopes.data(), size);
+    double loss = 0;
+    for (Count pair = first, at = 0; pair < end; ++pair, at += terms) {
+      loss += pairs.take(pair, [&](Count term) {
+        return Softplus{values[at + term], slopes[at + term]};
+      });
+    }
+    return loss;
+  });
 }
 
 void classify(const SlabMatrix& logits, Count first_column, std::span<std::int64_t> classes,

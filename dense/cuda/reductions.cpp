@@ -82,4 +82,22 @@ void binary_cross_entropy(Context& context, const MatrixView& logits, const Matr
   fold_to_one_row(context, unpadded(losses, 1), room.from(size), scale, loss);
 }
 
+void target_loss(Context& context, const MatrixView& logits, Span<float> targets, bool absolute,
+                 float scale, Span<float> loss) {
+  const Span<float> room = context.scratch(targets.size + room_to_fold(targets.size, 1));
+  const Span<float> losses = room.part(0, targets.size);
+  context.launch({logits.rows, logits.columns},
+                 TargetLosses{logits, unpadded(targets, logits.columns),
+                              unpadded(losses, logits.columns), absolute, scale});
+  fold_to_one_row(context, unpadded(losses, 1), room.from(targets.size), scale, loss);
+}
+
+void link_loss(Context& context, const LinkLosses<Span<float>, Span<std::int64_t>>& pairs,
+               Span<float> loss) {
+  const Count size = pairs.weights.size;
+  const Span<float> room = context.scratch(size + room_to_fold(size, 1));
+  context.launch({size}, PairLosses{pairs, room.part(0, size)});
+  fold_to_one_row(context, unpadded(room.part(0, size), 1), room.from(size), 1, loss);
+}
+
 }  // namespace halognn::gpu

@@ -5,6 +5,7 @@
 
 #include "base/cuda/context.h"
 #include "dense/cuda/pass_kernels.h"
+#include "dense/link_losses.h"
 
 namespace halognn::gpu {
 
@@ -17,5 +18,9 @@ void cross_entropy(Context& context, const MatrixView& logits, Span<std::int64_t
                    Span<float> class_weights, float scale, Span<float> loss);
 void binary_cross_entropy(Context& context, const MatrixView& logits, const MatrixView& answers,
                           Span<float> yes_weights, float scale, Span<float> loss);
+void target_loss(Context& context, const MatrixView& logits, Span<float> targets, bool absolute,
+                 float scale, Span<float> loss);
+void link_loss(Context& context, const LinkLosses<Span<float>, Span<std::int64_t>>& pairs,
+               Span<float> loss);
 
 }  // namespace halognn::gpu

@@ -6,7 +6,8 @@
 
 #include "base/cuda/views.h"
 #include "dense/best_class.h"
-#include "dense/binary_loss.h"
+#include "dense/link_losses.h"
+#include "dense/regression_loss.h"
 
 namespace halognn::gpu {
 
@@ -74,6 +75,29 @@ struct BinaryLosses {
     const BinaryLoss entry(logits(row, column), answers(row, column), yes_weights[column]);
     losses(row, column) = entry.loss;
     logits(row, column) = scale * entry.gradient;
+  }
+};
+
+struct TargetLosses {
+  MatrixView logits;
+  MatrixView targets;
+  MatrixView losses;
+  bool absolute;
+  float scale;
+
+  HALOGNN_HOST_DEVICE void operator()(Count row, Count column) const {
+    const RegressionLoss entry(logits(row, column), targets(row, column), absolute);
+    losses(row, column) = entry.loss;
+    logits(row, column) = scale * entry.gradient;
+  }
+};
+
+struct PairLosses {
+  LinkLosses<Span<float>, Span<std::int64_t>> pairs;
+  Span<float> losses;
+
+  HALOGNN_HOST_DEVICE void operator()(Count pair, Count /*column*/) const {
+    losses[pair] = pairs.take(pair);
   }
 };
 

@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/machine.h"
 #include "base/owned_matrix.h"
+#include "base/shared_tasks.h"
 #include "base/stopwatch.h"
 #include "dense/cpu/classification.h"
 #include "dense/cpu/elementwise.h"
@@ -46,6 +47,7 @@ void flush_subnormals() {
 struct SummedEdges {
   ScaledEdges scaled;
   std::vector<std::uint8_t> kept;
+  FloatsId weights_when_hiding;
 };
 
 class CpuDevice final : public Device {
@@ -177,15 +179,32 @@ class CpuDevice final : public Device {
   }
 
   void run(const op::Aggregate& op) {
-    const auto& [scaled, kept] = buffers_.get<SummedEdges>(op.adjacency);
+    const auto& [scaled, kept, hiding] = buffers_.get<SummedEdges>(op.adjacency);
     aggregate_({.adjacency = scaled.edges.get(),
                 .input = view(op.input),
                 .output = view(op.output),
-                .edge_weights = scaled.weights,
+                .edge_weights = hiding ? view(hiding) : scaled.weights,
                 .source_scale = scaled.source_scale.span(),
                 .destination_scale = scaled.destination_scale.span(),
                 .accumulate = op.accumulate,
                 .kept_edges = kept});
+  }
+
+  void run(const op::HideLinks& op) {
+    auto& summed = buffers_.get<SummedEdges>(op.adjacency);
+    summed.weights_when_hiding = op.hidden.share > 0 ? op.room : FloatsId{};
+    if (op.hidden.share == 0) return;
+    const Csr& edges = *summed.scaled.edges;
+    const std::span<float> weights = view(op.room);
+    const std::span<const GlobalId> sources = view(op.source_rows);
+    const std::span<const GlobalId> destinations = view(op.destination_rows);
+    share_rows(edges.rows(), 1024, [&, hidden = op.hidden](Count first, Count end) {
+      for (Count row = first; row < end; ++row) {
+        for (Count edge = edges.offsets[row]; edge < edges.offsets[row + 1]; ++edge)
+          weights[edge] = scale_at(summed.scaled.weights, edge) *
+                          hidden.factor(sources[edges.entries[edge]], destinations[row]);
+      }
+    });
   }
 
   void run(const op::WalkMessages& op) {
@@ -205,6 +224,11 @@ class CpuDevice final : public Device {
     copy_columns(any_view(op.input), op.input_column, view(op.output), op.output_column, op.width,
                  op.accumulate,
                  op.factor + (op.added_factor.size > 0 ? view(op.added_factor)[0] : 0));
+  }
+
+  void run(const op::CopyColumn& op) {
+    const SlabMatrix matrix = view(op.matrix);
+    op.into_matrix ? matrix.write_rows(0, view(op.values)) : matrix.read_rows(0, view(op.values));
   }
 
   void run(const op::TakeRows& op) {
@@ -294,6 +318,13 @@ class CpuDevice final : public Device {
   void run(const op::BinaryCrossEntropy& op) {
     view(op.loss)[0] = static_cast<float>(
         binary_cross_entropy(view(op.logits), view(op.answers), view(op.yes_weights), op.scale));
+  }
+  void run(const op::TargetLoss& op) {
+    view(op.loss)[0] =
+        static_cast<float>(target_loss(view(op.logits), view(op.targets), op.absolute, op.scale));
+  }
+  void run(const op::LinkLoss& op) {
+    view(op.loss)[0] = static_cast<float>(link_loss(op.pairs.viewed(viewer())));
   }
   void run(const op::Classify& op) {
     classify(view(op.logits), op.first_column, view(op.classes), view(op.probabilities),

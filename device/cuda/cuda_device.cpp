@@ -133,6 +133,11 @@ class CudaDevice final : public Device {
     edges.multiply(view(op.input), view(op.output), op.accumulate);
   }
 
+  void run(const op::HideLinks& op) {
+    buffers_.get<Sparse>(op.adjacency)
+        .hide(op.hidden, view(op.source_rows), view(op.destination_rows), view(op.room));
+  }
+
   void run(const op::WalkMessages& op) {
     buffers_.get<WalkableEdges>(op.edges).walk(op.walk.viewed(viewer()));
   }
@@ -155,6 +160,13 @@ class CudaDevice final : public Device {
     context_.launch({output.rows, op.width},
                     CopyEntries{view(op.input).column_range(op.input_column, op.width), output,
                                 op.accumulate, op.factor, view(op.added_factor)});
+  }
+
+  void run(const op::CopyColumn& op) {
+    const MatrixView matrix = view(op.matrix);
+    const MatrixView values = unpadded(view(op.values), 1);
+    context_.launch({matrix.rows, 1}, op.into_matrix ? CopyEntries{values, matrix, false, 1}
+                                                     : CopyEntries{matrix, values, false, 1});
   }
 
   void run(const op::TakeRows& op) {
@@ -240,6 +252,12 @@ class CudaDevice final : public Device {
   void run(const op::BinaryCrossEntropy& op) {
     binary_cross_entropy(context_, view(op.logits), view(op.answers), view(op.yes_weights),
                          op.scale, view(op.loss));
+  }
+  void run(const op::TargetLoss& op) {
+    target_loss(context_, view(op.logits), view(op.targets), op.absolute, op.scale, view(op.loss));
+  }
+  void run(const op::LinkLoss& op) {
+    link_loss(context_, op.pairs.viewed(viewer()), view(op.loss));
   }
   void run(const op::Classify& op) {
     context_.launch({view(op.logits).rows},

@@ -27,10 +27,12 @@ template void launch_blocks(const Stream&, const LaunchShape&, const FoldMessage
 template void launch_blocks(const Stream&, const LaunchShape&, const FoldNormTerms&);
 template void launch_blocks(const Stream&, const LaunchShape&, const FoldRows&);
 template void launch_blocks(const Stream&, const LaunchShape&, const FoldSoftmax&);
+template void launch_blocks(const Stream&, const LaunchShape&, const HideEntries&);
 template void launch_blocks(const Stream&, const LaunchShape&, const LossGradient&);
 template void launch_blocks(const Stream&, const LaunchShape&, const MaskGradient&);
 template void launch_blocks(const Stream&, const LaunchShape&, const MultiplyEntries&);
 template void launch_blocks(const Stream&, const LaunchShape&, const NormEntries&);
+template void launch_blocks(const Stream&, const LaunchShape&, const PairLosses&);
 template void launch_blocks(const Stream&, const LaunchShape&, const PickClasses&);
 template void launch_blocks(const Stream&, const LaunchShape&, const RowLosses&);
 template void launch_blocks(const Stream&, const LaunchShape&, const RowMoments&);
@@ -38,6 +40,7 @@ template void launch_blocks(const Stream&, const LaunchShape&, const ScaleEntrie
 template void launch_blocks(const Stream&, const LaunchShape&, const StepWeights&);
 template void launch_blocks(const Stream&, const LaunchShape&, const SumRows&);
 template void launch_blocks(const Stream&, const LaunchShape&, const TakeEntries&);
+template void launch_blocks(const Stream&, const LaunchShape&, const TargetLosses&);
 template void launch_blocks(const Stream&, const LaunchShape&, const Transpose&);
 
 }  // namespace halognn::gpu

@@ -15,7 +15,7 @@
 namespace halognn {
 namespace {
 
-constexpr int model_version = 6;
+constexpr int model_version = 7;
 // One key holds all of ours, as JSON, because metadata values can only be strings.
 constexpr const char* description_key = "halognn";
 constexpr const char* rows_key = "halognn_rows";
@@ -97,6 +97,30 @@ void read_layers(const nlohmann::json& json, Model& model) {
   architecture.edge_features = count_in(json, "edge_features");
 }
 
+void read_task(const nlohmann::json& json, Model& model) {
+  model.task = static_cast<TaskKind>(
+      choice_in(json.at("task").get<std::string>(), {task_names.begin(), task_names.end()}));
+  model.target_scaling = {json.at("target_means"), json.at("target_deviations")};
+  const Decoder::Kind kind = decoder_named(json.at("decoder"));
+  if (kind == Decoder::Kind::none) return;
+  const bool of_links = model.task == TaskKind::links;
+  model.architecture.decoder = {kind, of_links, json.at("ordered_pairs"),
+                                of_links ? 1 : std::ssize(model.class_names),
+                                of_links ? 0 : model.architecture.edge_features};
+}
+
+bool fits_its_task(const Model& model) {
+  const Count names = std::ssize(model.class_names);
+  const Count targets = model.task == TaskKind::regression ? names : 0;
+  const Decoder& decoder = model.architecture.decoder;
+  const bool fits = model.task == TaskKind::links
+                        ? decoder && names == 0
+                        : decoder.kind != Decoder::Kind::dot && names > 0 &&
+                              model.architecture.outputs() == names;
+  return fits && std::ssize(model.target_scaling.means) == targets &&
+         std::ssize(model.target_scaling.deviations) == targets;
+}
+
 bool is_consistent(const Model& model) {
   const Architecture& architecture = model.architecture;
   const auto within = [](Count size, Count lowest, Count highest) {
@@ -104,8 +128,7 @@ bool is_consistent(const Model& model) {
   };
   const auto is_sound = [&](const LayerSpec& spec) { return within(spec.width, 1, max_hidden); };
   return within(architecture.depth(), 1, max_layers) &&
-         std::ranges::all_of(architecture.layers, is_sound) &&
-         architecture.classes() == std::ssize(model.class_names) &&
+         std::ranges::all_of(architecture.layers, is_sound) && fits_its_task(model) &&
          architecture.edge_types <= max_edge_types &&
          within(architecture.features, 1,
                 architecture.learned_rows ? max_learned_rows : max_features) &&
@@ -151,7 +174,12 @@ std::string describe_model(const Model& model) {
                              {"positive_class", or_null(model.positive_class)},
                              {"metric", model.metric},
                              {"import_flags", or_null(model.import_flags)},
-                             {"undirected", or_null(model.undirected)}};
+                             {"undirected", or_null(model.undirected)},
+                             {"task", name_of(model.task)},
+                             {"target_means", model.target_scaling.means},
+                             {"target_deviations", model.target_scaling.deviations},
+                             {"decoder", architecture.decoder.name()},
+                             {"ordered_pairs", architecture.decoder.ordered}};
   description["checksum"] = checksum_of(model, description);
   return description.dump();
 }
@@ -181,11 +209,13 @@ Model described_model(const std::string& description) {
   json.at("weight_unit").get_to(model.weight_unit);
   json.at("metric").get_to(model.metric);
   read_optional(json, "import_flags", model.import_flags);
+  if (json.at("version") >= 7) read_task(json, model);
   return model;
 }
 
 std::optional<Count> positive_class_of(const Model& model) {
-  if (model.multi_label || model.class_names.size() != 2) return std::nullopt;
+  if (model.task != TaskKind::classes || model.multi_label || model.class_names.size() != 2)
+    return std::nullopt;
   return model.positive_class.value_or(1);
 }
 

@@ -7,6 +7,7 @@
 #include "model/architecture.h"
 #include "model/files/safetensors.h"
 #include "model/inputs/feature_scaling.h"
+#include "model/inputs/target_scaling.h"
 
 namespace halognn {
 
@@ -14,7 +15,7 @@ using NodeKey = std::int64_t;  // A hash of a node's id.
 
 struct Model {
   Architecture architecture;
-  std::vector<std::string> class_names;
+  std::vector<std::string> class_names;  // Or those of the labels, or of the targets.
   std::vector<float> weights;
   bool multi_label = false;
   FeatureScaling scaling;
@@ -35,8 +36,14 @@ struct Model {
   std::string metric;  // The name of the metric that chose the weights.
   std::optional<FlagValues> import_flags;
   std::vector<NodeKey> row_keys;      // The nodes that the learned rows belong to.
-  std::vector<NodeKey> trained_keys;  // The training nodes of drawn splits, sorted.
+  std::vector<NodeKey> trained_keys;  // The training nodes of drawn splits, or some pairs, sorted.
+  // Files before version 7 have only classes of nodes.
+  TaskKind task = TaskKind::classes;
+  TargetScaling target_scaling;
 
+  [[nodiscard]] bool has_edge_labels() const {
+    return architecture.decoder && task != TaskKind::links;
+  }
   bool operator==(const Model&) const = default;
 };
 

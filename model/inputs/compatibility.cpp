@@ -1,5 +1,7 @@
 #include "model/inputs/compatibility.h"
 
+#include <cmath>
+
 #include "base/error.h"
 #include "model/inputs/edge_use.h"
 #include "model/inputs/feature_match.h"
@@ -88,6 +90,35 @@ void require_like_edges(const Model& model, const DatasetSummary& dataset,
     refuse("that is directed", "is undirected", "without --undirected");
 }
 
+std::string task_in_words(TaskKind task, bool multi_label, bool edge_labels) {
+  if (task == TaskKind::links) return "links";
+  return fmt::format("{} for each {}",
+                     task == TaskKind::regression ? "numbers"
+                     : multi_label                ? "several labels"
+                                                  : "one class",
+                     edge_labels ? "edge" : "node");
+}
+
+// The number of the model's target of that name, in any letter case, or one past the last.
+Count target_named(const Model& model, const std::string& name) {
+  const Names& known = model.class_names;
+  const auto exact = std::ranges::find(known, name);
+  return (exact != known.end() ? exact : std::ranges::find(known, folded(name), folded)) -
+         known.begin();
+}
+
+void match_targets(const Model& model, const Names& names, NodeData& examples) {
+  const Count targets = std::ssize(model.class_names);
+  std::vector<double> values(examples.size() * targets, NAN);
+  for (Count column = 0; column < examples.value_columns; ++column) {
+    const Count target = target_named(model, names[column]);
+    for (Count row = 0; row < examples.size(); ++row)
+      values[row * targets + target] = examples.value(row, column);
+  }
+  examples.values = std::move(values);
+  examples.value_columns = targets;
+}
+
 }  // namespace
 
 void require_fitting_data(const Model& model, const DatasetSummary& dataset,
@@ -114,11 +145,23 @@ void require_fitting_data(const Model& model, const DatasetSummary& dataset,
 
 void require_same_task(const Model& model, const DatasetSummary& dataset,
                        const std::filesystem::path& source) {
-  if (model.multi_label == dataset.multi_label || dataset.classes() == 0) return;
-  const auto task = [](bool multi_label) { return multi_label ? "several labels" : "one class"; };
-  throw InputError(
-      "the model gives a node {}, and {} has {}; import its labels as the training data's were",
-      task(model.multi_label), source.string(), task(dataset.multi_label));
+  if (dataset.classes() == 0 && dataset.task.kind != TaskKind::links) return;
+  const std::string own = task_in_words(model.task, model.multi_label, model.has_edge_labels());
+  const std::string given =
+      task_in_words(dataset.task.kind, dataset.multi_label, dataset.task.edge_labels);
+  if (own != given) {
+    throw InputError(
+        "the model predicts {}, and {} has {}; import its labels as the training data's were, "
+        "with --for-model",
+        own, source.string(), given);
+  }
+  for (const std::string& name : dataset.class_names) {
+    if (model.task != TaskKind::regression ||
+        target_named(model, name) < std::ssize(model.class_names))
+      continue;
+    throw InputError("{} has the target {}, which the model does not predict; did you mean {}?",
+                     source.string(), quote(name), quote(nearest(name, model.class_names)));
+  }
 }
 
 void share_description(Communicator& ranks, Model& model) {
@@ -141,21 +184,28 @@ void prepare_inputs(const Model& model, Shard& shard) {
   }
   divide_weights(shard.topology, model.weight_unit);
   if (reads_edge_features(model.architecture)) {
-    DenseMatrix& own = shard.topology.edge_data.features;
-    Features features = DenseMatrix{shard.header.dataset.edge_features, std::move(own.values)};
-    rearrange(features, edge_match);
-    fill_unknown(features, model.edge_fills);
-    normalise(features, model.edge_scaling);
-    own = std::get<DenseMatrix>(std::move(features));
+    const auto prepare = [&, match = edge_match](DenseMatrix& own) {
+      Features features = DenseMatrix{shard.header.dataset.edge_features, std::move(own.values)};
+      rearrange(features, match);
+      fill_unknown(features, model.edge_fills);
+      normalise(features, model.edge_scaling);
+      own = std::get<DenseMatrix>(std::move(features));
+    };
+    prepare(shard.topology.edge_data.features);
+    if (model.architecture.decoder.features > 0)
+      prepare(std::get<DenseMatrix>(shard.pairs.data.features));
   }
   if (!uses_edge_types(model.architecture)) return;
   const auto numbers = type_numbers(model, shard.header.dataset.edge_type_names, "the data");
   for (std::int32_t& type : shard.topology.edge_data.types) type = numbers[type];
+  if (auto& type = shard.header.dataset.task.link_type) type = numbers.at(*type);
 }
 
 void match_classes(const Model& model, Shard& shard) {
   Names& names = shard.header.dataset.class_names;
   if (names == model.class_names) return;
+  if (model.task == TaskKind::regression)
+    return match_targets(model, std::exchange(names, model.class_names), shard.examples());
   std::map<std::string, std::int32_t> known;
   for (const std::string& name : model.class_names)
     known.emplace(name, narrow<std::int32_t>(known.size()));
@@ -165,7 +215,7 @@ void match_classes(const Model& model, Shard& shard) {
     numbers.push_back(found != known.end() ? found->second : narrow<std::int32_t>(names.size()));
     if (found == known.end()) names.push_back(name);
   }
-  NodeData& nodes = shard.nodes;
+  NodeData& nodes = shard.examples();
   if (!shard.header.dataset.multi_label) {
     for (std::int32_t& label : nodes.labels) label = label == unlabelled ? label : numbers[label];
     return;

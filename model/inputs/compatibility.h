@@ -14,7 +14,7 @@ void require_fitting_data(const Model& model, const DatasetSummary& dataset,
                           const std::filesystem::path& source, bool other_edges,
                           const Notify& notify);
 
-// Refuses one class a node where the model gives several labels, and the reverse.
+// Refuses labels of another kind than the model predicts.
 void require_same_task(const Model& model, const DatasetSummary& dataset,
                        const std::filesystem::path& source);
 

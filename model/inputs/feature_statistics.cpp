@@ -51,13 +51,9 @@ struct SpreadColumns {
     } else {
       add_dense_terms(std::get<DenseMatrix>(features), term, sums);
     }
-    // The root adds them up, so that every rank has the same bits.
-    std::vector<double> means(columns);
-    for (const std::vector<double>& share : ranks.gather(std::move(sums))) {
-      for (Count column = 0; column < columns; ++column) means[column] += share[column];
-    }
+    std::vector<double> means = ranks.summed(std::move(sums));
     for (double& mean : means) mean /= static_cast<double>(rows);
-    return ranks.broadcast(std::move(means));
+    return means;
   }
 
   template <class Term>
@@ -188,6 +184,9 @@ void fit_inputs(Communicator& ranks, Shard& shard, Model& model) {
   fit_columns(ranks, features, dataset.edges, !model.edge_feature_names.empty(), model.edge_fills,
               model.edge_scaling);
   own = std::get<DenseMatrix>(std::move(features));
+  if (model.architecture.decoder.features == 0) return;
+  fill_unknown(shard.pairs.data.features, model.edge_fills);
+  normalise(shard.pairs.data.features, model.edge_scaling);
 }
 
 }  // namespace halognn

@@ -3,14 +3,13 @@
 #include <unordered_map>
 
 #include "base/error.h"
-#include "base/fingerprint.h"
+#include "model/inputs/pair_keys.h"
 
 namespace halognn {
 namespace {
 
 NodeKey key_at(const Shard& shard, Count vertex) {
-  const std::string id = shard.nodes.id_of(vertex, shard.topology.dataset_rows[vertex]);
-  return static_cast<NodeKey>(Fingerprint().add(id).value());
+  return static_cast<NodeKey>(shard.nodes.key_of(vertex, shard.topology.dataset_rows[vertex]));
 }
 
 bool has_drawn_split(const DatasetSummary& dataset) {
@@ -56,6 +55,7 @@ std::vector<float> weights_for_rows(const Model& model, const std::vector<Count>
 
 void record_nodes(Communicator& ranks, const Shard& shard, bool learnt, Model& model) {
   if (model.architecture.learned_rows) model.row_keys = keys_in_dataset_order(ranks, shard);
+  if (learnt && model.architecture.decoder) return record_pairs(ranks, shard, model);
   if (!learnt || !has_drawn_split(shard.header.dataset)) return;
   std::vector<NodeKey> mine;
   for (Count vertex = 0; vertex < shard.nodes.size(); ++vertex) {
@@ -98,6 +98,10 @@ Count match_learned_rows(Communicator& ranks, const Shard& shard, Model& model) 
 
 Count reclaim_trained_nodes(Communicator& ranks, const Model& model, Shard& shard) {
   if (!has_drawn_split(shard.header.dataset)) return 0;
+  if (model.architecture.decoder) {
+    require_unseen_pairs(ranks, model, shard);
+    return 0;
+  }
   const std::vector<NodeKey> trained = ranks.broadcast(model.trained_keys);
   NodeData& nodes = shard.nodes;
   std::array<Count, 1> moved{};

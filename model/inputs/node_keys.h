@@ -10,7 +10,7 @@ namespace halognn {
 // All are collective, and only the root's model has keys and weights.
 
 // Records which nodes the learned rows belong to. If the model has `learnt` from a drawn split, it
-// also records that split's training nodes.
+// also records that split's training nodes. Of pairs it records a sample.
 void record_nodes(Communicator& ranks, const Shard& shard, bool learnt, Model& model);
 
 // Gives the model a row for each of the dataset's nodes, with zeros for a new one. Returns how many
@@ -18,7 +18,7 @@ void record_nodes(Communicator& ranks, const Shard& shard, bool learnt, Model& m
 Count match_learned_rows(Communicator& ranks, const Shard& shard, Model& model);
 
 // A split that is drawn again may hold out nodes that the model learnt from. They
-// become training nodes. Returns how many.
+// become training nodes. Returns how many. With pairs, such a split is refused.
 Count reclaim_trained_nodes(Communicator& ranks, const Model& model, Shard& shard);
 
 }  // namespace halognn

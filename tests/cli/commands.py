@@ -128,6 +128,11 @@ def load_tensors(path):
     }
 
 
+def tensor_bytes(folder="run"):
+    tensors = load_tensors(Path(folder, "model.safetensors"))
+    return {name: tensor.tobytes() for name, tensor in tensors.items()}
+
+
 def save_table(path, rows, separator=","):
     with open(path, "w", newline="", encoding="utf-8") as file:
         csv.writer(file, delimiter=separator, quoting=csv.QUOTE_ALL).writerows(rows)

@@ -19,3 +19,11 @@ def shared():
         assert "CI" not in os.environ, f"CI needs {folder}"
         pytest.skip("the public graphs are absent")
     return folder
+
+
+@pytest.fixture
+def _fake_gpus(monkeypatch):
+    if not os.environ.get("FAKE_CUDA"):
+        pytest.skip("built without the CUDA toolkit")
+    monkeypatch.setenv("LD_LIBRARY_PATH", os.environ["FAKE_CUDA"], prepend=":")
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)

@@ -49,3 +49,10 @@ def content_of(path):
     with h5py.File(path) as file:
         arrays = {name: file[name][:].tobytes() for name in file if name != "header"}
     return arrays | {"header": header_of(path) | {"import_flags": None}}
+
+
+def pairs_in(path, split, label=1):
+    """The sources and targets of a split's links, or with a label of 0 those of its negatives."""
+    wanted = stored(path, "pair_splits") == {"train": 1, "valid": 2, "test": 4}[split]
+    wanted &= stored(path, "pair_labels") == label
+    return [tuple(pair) for pair in stored(path, "pair_ends").reshape(-1, 2)[wanted].tolist()]

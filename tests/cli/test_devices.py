@@ -1,6 +1,5 @@
 """--device cuda, where the real back end runs over a fake of NVIDIA's libraries."""
 
-import os
 import re
 import shutil
 from pathlib import Path
@@ -10,14 +9,6 @@ import pytest
 from commands import HALOGNN, launch, losses, refused, report, run, small_dataset, summary
 
 MODEL = "--layers 3 --hidden 24 --epochs 12 --force"
-
-
-@pytest.fixture
-def _fake_gpus(monkeypatch):
-    if not os.environ.get("FAKE_CUDA"):
-        pytest.skip("built without the CUDA toolkit")
-    monkeypatch.setenv("LD_LIBRARY_PATH", os.environ["FAKE_CUDA"], prepend=":")
-    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
 
 
 def mixed(arguments, *devices):

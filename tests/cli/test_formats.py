@@ -56,3 +56,19 @@ def test_stored_runs_predict_and_resume_as_before(stored):
     command = f"train formats/runs/parts -o run --config {folder}/model.toml --resume"
     assert "resuming after epoch 4" in run(command, ranks=3).stderr
     assert losses() == pytest.approx(losses(stored), rel=1e-5)
+
+
+@pytest.mark.parametrize("stored", sorted(FORMATS.glob("tasks/*")), ids=lambda path: path.name)
+def test_stored_tasks_predict_and_resume_as_before(stored):
+    """These have dataset version 4, model version 7 and checkpoint version 5."""
+    Path("stored").symlink_to(stored)
+    run("predict stored stored/data.h5 -o out.csv --embeddings rows.npy")
+    for now, then in zip(table("out.csv"), table(stored / "predictions.csv"), strict=True):
+        assert [*now] == [*then]
+        assert float(now.popitem()[1]) == pytest.approx(float(then.popitem()[1]), 1e-7, 1e-5)
+        assert [*now.values()][:3] == [*then.values()][:3]
+    Path("run").mkdir()
+    shutil.copy(stored / "checkpoint.h5", "run")
+    command = "train stored/parts -o run --config stored/model.toml --resume"
+    assert "resuming after epoch 4" in run(command, ranks=2).stderr
+    assert losses() == pytest.approx(losses(stored), rel=1e-5)

@@ -67,8 +67,8 @@ def test_the_classes_are_the_values_that_occur(command, cells, flags, labels):
         (["['a', 'b']", "['c', 'd']"], ["--label-separator ','"]),
         (["t", "f", "NA"], ['"NA"']),
         (["['a']", "['b']", "['a', 'b']"], ["--label-separator ','"]),
-        ([n * n % 1009 for n in range(300)], ["amounts", "--labels-as-given"]),
-        ([0.5, 1.5], ['"0.5"', "measurements"]),
+        ([n * n % 1009 for n in range(300)], ["amounts", "--task regression", "--task classes"]),
+        ([0.5, 1, 2], ['"0.5"', "--task regression", "--task classes"]),
     ],
 )
 def test_labels_with_two_readings_are_refused(command, cells, phrases):

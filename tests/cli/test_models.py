@@ -28,11 +28,13 @@ def logits(folder="run", data="data.h5", ranks=None):
     return np.load("out.npy")
 
 
-@pytest.mark.parametrize("case", ["gat", "gin", "rgcn", "sage-batchnorm", "sage-max"])
+@pytest.mark.parametrize(
+    "case", ["gat", "gin", "links", "regression", "rgcn", "sage-batchnorm", "sage-max"]
+)
 def test_pygs_weights_give_pygs_losses(shared, case):
     folder = shared / "parity" / case
     expected = json.loads((folder / "case.json").read_text())
-    run(f"import {shared}/parity/{expected['graph']} -o data.h5")
+    run(f"import {shared}/parity/{expected['graph']} -o data.h5 {expected.get('import', '')}")
     flags = f"{expected['flags']} --init-weights {folder}/init.safetensors"
     run(f"train data.h5 -o run {flags}", ranks=3)
     assert losses() == pytest.approx(expected["losses"], rel=1e-4)

@@ -26,7 +26,7 @@ TEST_F(Remote, AnEpochOfOneClientTakesTwoRoundTripsOnAGraphOfAnySize) {
       const auto device = rank_device();
       TestRun run(*device, world(), shard_of(dataset, assign(dataset.graph, {}), 0), architecture);
       run.set_weights(initial_weights(architecture, 0, {}));
-      EpochLoop loop(world(), run, {.epochs = 9, .eval_every = 0}, metrics()[0], {});
+      EpochLoop loop(world(), run, {.epochs = 9, .eval_every = 0}, find_metric("accuracy"), {});
       loop.run_epoch();
       const Count trips = server_connection()->round_trips();
       const Count before = traffic();

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/random.h"
+#include "partition/dealt_pairs.h"
 #include "partition/shard_builder.h"
 
 namespace halognn {
@@ -56,8 +57,11 @@ SpooledGraph spooled(const Graph& graph) { return {graph.offsets, Spool<PackedId
 
 WholeDataset whole(const Dataset& dataset) {
   GraphRun all = dataset.graph.read(0, dataset.graph.rows());
-  WholeDataset held{std::move(all.rows), dataset.nodes, dataset.class_names,
-                    dataset.edge_type_names, std::move(all.data)};
+  WholeDataset held{std::move(all.rows),     dataset.nodes,       dataset.class_names,
+                    dataset.edge_type_names, std::move(all.data), dataset.task};
+  const SpooledPairs& pairs = dataset.pairs;
+  held.pairs = {pairs.ends.read_all(),
+                {.labels = pairs.labels.read_all(), .splits = pairs.splits.read_all()}};
   held.nodes.features = collected(dataset.features, dataset.nodes.size());
   return held;
 }
@@ -71,6 +75,11 @@ Dataset spooled(const WholeDataset& dataset) {
                    dataset.edge_type_names};
   streamed.nodes.features = {};
   streamed.graph.data.append(dataset.edges);
+  streamed.task = dataset.task;
+  const auto& [ends, data] = dataset.pairs;
+  for (Count pair = 0; pair < data.size(); ++pair)
+    streamed.pairs.add({ends[2 * pair], ends[2 * pair + 1]}, data.labels[pair],
+                       Split{data.splits[pair]});
   return streamed;
 }
 
@@ -128,8 +137,10 @@ Shard shard_of(const WholeDataset& dataset, const Assignment& assignment, Count 
   for (Count edge = 0; edge < dataset.edges.edges(); ++edge) {
     if (assignment.edge_homes[edge] == part) own.append(dataset.edges, edge);
   }
+  ShardBuilder builder(dataset.graph, assignment);
   Shard shard{header_for(summarise(spooled(dataset)), assignment, "test"),
-              ShardBuilder(dataset.graph, assignment).build(narrow<PartId>(part), own)};
+              builder.build(narrow<PartId>(part), own)};
+  shard.pairs = DealtPairs(dataset.pairs, builder.owned()).of_part(part);
   shard.header.part = part;
   shard.nodes = dataset.nodes.select(shard.topology.dataset_rows);
   return shard;

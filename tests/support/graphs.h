@@ -31,6 +31,8 @@ struct WholeDataset {
   std::vector<std::string> class_names;
   std::vector<std::string> edge_type_names;
   EdgeData edges;
+  TaskFacts task;
+  ListedPairs pairs;
 
   bool operator==(const WholeDataset&) const = default;
 };

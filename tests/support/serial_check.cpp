@@ -17,9 +17,8 @@ Architecture architecture_for(const WholeDataset& dataset, std::vector<LayerSpec
 }
 
 // Checks some entries of each tensor, spread from its first to its last.
-template <class Loss>
 void expect_slopes(const Architecture& architecture, std::vector<double> weights,
-                   const std::vector<float>& gradients, Loss loss) {
+                   const std::vector<float>& gradients, const SerialLoss& loss) {
   constexpr Count samples = 6;
   constexpr double step = 1e-6;
   const double largest =
@@ -52,15 +51,14 @@ WholeDataset rich_dataset(const Graph& graph, Count features, Count edge_feature
   return dataset;
 }
 
-void expect_like_serial_model(const WholeDataset& dataset, const std::vector<LayerSpec>& layers,
-                              const Regularisation& regularisation, const std::string& method,
-                              const std::vector<DrawnFormula>& formulas) {
-  const Architecture architecture = architecture_for(dataset, layers);
+void expect_second_epoch(const WholeDataset& dataset, const Architecture& architecture,
+                         const RunSettings& settings, const std::string& method,
+                         const SerialLoss& serial) {
   const auto device = rank_device();
   TestRun run(
       *device, world(),
       shard_of(dataset, assignment_by(method, dataset.graph, world().size()), world().rank()),
-      architecture, {regularisation});
+      architecture, settings);
   const std::vector<GlobalId>& rows = run.graph().dataset_rows();
   std::vector<float> weights =
       gather_weights(world(), architecture, rows, initial_weights(architecture, 7, rows));
@@ -77,11 +75,17 @@ void expect_like_serial_model(const WholeDataset& dataset, const std::vector<Lay
   gradients.resize(run.weights().size());
   gradients = gather_weights(world(), architecture, rows, gradients);
   if (!world().is_root()) return;
-  const auto serial = [&](const std::vector<double>& whole) {
-    return serial_loss(dataset, architecture, regularisation, whole, 2, formulas);
-  };
   EXPECT_NEAR(loss, serial({weights.begin(), weights.end()}), 1e-5 * std::max(loss, 1.0));
   expect_slopes(architecture, {weights.begin(), weights.end()}, gradients, serial);
+}
+
+void expect_like_serial_model(const WholeDataset& dataset, const std::vector<LayerSpec>& layers,
+                              const Regularisation& regularisation, const std::string& method,
+                              const std::vector<DrawnFormula>& formulas) {
+  const Architecture architecture = architecture_for(dataset, layers);
+  expect_second_epoch(dataset, architecture, {regularisation}, method, [&](const auto& weights) {
+    return serial_loss(dataset, architecture, regularisation, weights, 2, formulas);
+  });
 }
 
 }  // namespace halognn

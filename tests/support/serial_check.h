@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tests/support/serial_model.h"
+#include "train/run.h"
 
 namespace halognn {
 
@@ -12,7 +13,12 @@ inline constexpr Regularisation seeded{.seed = 4};
 WholeDataset rich_dataset(const Graph& graph, Count features, Count edge_features = 2,
                           bool sparse = false);
 
-// It checks the second epoch, which follows an evaluation and finds NaN in every slot.
+using SerialLoss = std::function<double(const std::vector<double>& weights)>;
+
+// Both check the second epoch, which follows an evaluation and finds NaN in every slot.
+void expect_second_epoch(const WholeDataset& dataset, const Architecture& architecture,
+                         const RunSettings& settings, const std::string& method,
+                         const SerialLoss& serial);
 void expect_like_serial_model(const WholeDataset& dataset, const std::vector<LayerSpec>& layers,
                               const Regularisation& regularisation = seeded,
                               const std::string& method = "random",

@@ -14,7 +14,8 @@ class TestRun : private TestGraph, public Run {
  public:
   TestRun(Device& device, Communicator& ranks, Shard shard, const Architecture& architecture,
           const RunSettings& settings = {})
-      : TestGraph{{device, ranks, std::move(shard), use_by(architecture, settings.exchange)}},
+      : TestGraph{{device, ranks, std::move(shard),
+                   use_by(architecture, settings.exchange, settings.regularisation)}},
         Run(placed, architecture, settings) {}
 
   // A pass that reads what an earlier one left in a slot then gives NaN.

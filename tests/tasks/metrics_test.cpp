@@ -9,7 +9,7 @@ TEST(Metrics, PreferValuesInTheirOwnDirection) {
   Metric metric = find_metric("f1-macro");
   EXPECT_TRUE(metric.prefers(0.7, 0.6));
   EXPECT_FALSE(metric.prefers(0.6, 0.6));
-  metric.lower_is_better = true;
+  metric = find_metric("rmse");
   EXPECT_TRUE(metric.prefers(0.6, 0.7));
   EXPECT_TRUE(metric.prefers(0.6, std::nullopt));
   EXPECT_FALSE(metric.prefers(std::nullopt, 0.6));
@@ -22,7 +22,10 @@ TEST(Metrics, FollowAHandCalculation) {
   EXPECT_EQ(find_metric("f1-micro").of(scores), 0.75);
   EXPECT_DOUBLE_EQ(find_metric("f1-macro").of(scores).value(), (0.8 + 2.0 / 3) / 2);
   EXPECT_FALSE(find_metric("roc-auc").of(scores));
-  for (const Metric& metric : metrics()) EXPECT_FALSE(metric.of({})) << metric.name;
+  for (const TaskKind task : {TaskKind::classes, TaskKind::regression, TaskKind::links}) {
+    for (const Metric& metric : reported_metrics(task, find_metric("ndcg@3")))
+      EXPECT_FALSE(metric.of({})) << metric.name;
+  }
 }
 
 }  // namespace

@@ -93,7 +93,7 @@ struct Job {
   Regularisation regularisation{0, 1};
 
   Job(const Graph& graph, const std::string& method, const Architecture& shape, bool sparse)
-      : dataset(dataset_on(graph, shape.features, shape.classes(), sparse, 1)),
+      : dataset(dataset_on(graph, shape.features, shape.outputs(), sparse, 1)),
         assignment(assignment_by(method, graph, world().size())),
         architecture(shape) {}
 

@@ -77,7 +77,7 @@ TEST(Gradients, MatchForEveryOrderOfOperations) {
         const bool sparse = variant % 2 == 1;
         const float input_dropout = variant < 2 ? 0 : 0.25F;
         expect_like_dense_model(
-            dataset_on(graph, architecture.features, architecture.classes(), sparse, 1), assignment,
+            dataset_on(graph, architecture.features, architecture.outputs(), sparse, 1), assignment,
             architecture, {input_dropout, 3});
       }
     }
@@ -138,7 +138,7 @@ TEST(Layers, MatchAHandCalculationWithLoopsRepeatsAndUnreachedNodes) {
     std::vector<float> weights(weight_count(architecture), 1);
     weights[1] = 0;  // The bias.
     model.runner().set_weights(weights);
-    const std::vector<float> logits = model.classify({.gives_logits = true}).logits;
+    const std::vector<float> logits = model.infer({.gives_logits = true}).logits;
     for (std::size_t vertex = 0; vertex < logits.size(); ++vertex) {
       EXPECT_NEAR(logits[vertex], expected[graph.dataset_rows()[vertex]], 1e-5) << name;
     }

@@ -24,6 +24,8 @@ const std::map<std::string, LayerSpec> parity_layers{
     {"gcn", {"gcn", 20, 0}},
     {"gcn-weighted", {"gcn", 20, 0}},
     {"gin", {"gin", 20, 0}},
+    {"links", {"gcn", 20, 0}},
+    {"regression", {"sage", 20, 0}},
     {"rgcn", {.type = "rgcn", .width = 20, .dropout = 0, .bases = 2}},
     {"sage", {"sage", 20, 0}},
     {"sage-batchnorm", {"sage", 20, 0, Norm::batch}},
@@ -54,9 +56,12 @@ class Parity : public testing::TestWithParam<std::tuple<std::string, std::string
     const auto folder = *shared / "parity" / name;
     const auto description = nlohmann::json::parse(content_of(folder / "case.json"));
 
-    const WholeDataset dataset = whole(import_dataset(
-        {.source = *shared / "parity" / description["graph"].get<std::string>()}, ignore_note));
-    architecture_ = uniform_architecture(parity_layers.at(name), 3, 13, 5);
+    ImportOptions options{.source = *shared / "parity" / description["graph"].get<std::string>()};
+    if (name == "regression") options.labels.task = TaskKind::regression;
+    const WholeDataset dataset = whole(import_dataset(options, ignore_note));
+    architecture_ = uniform_architecture(parity_layers.at(name), 3, 13,
+                                         name == "links" ? 20 : std::ssize(dataset.class_names));
+    if (name == "links") architecture_.decoder = {Decoder::Kind::dot, true, true, 1};
     if (name == "formula") give_formulas(architecture_.layers);
     architecture_.edge_types = std::ssize(dataset.edge_type_names);
     shard_ =
@@ -75,21 +80,25 @@ class Parity : public testing::TestWithParam<std::tuple<std::string, std::string
     logits_ = joined(logits.float_blocks(), logits.size());
   }
 
-  // PyG's are those of a training pass, which here fills only the training vertices' rows.
+  // PyG's are those of a training pass, which here fills only the training vertices' rows. Of a
+  // model of links, they are the last layer's rows.
   [[nodiscard]] double error_of_logits() const {
     const auto device = rank_device();
     Shard shard = shard_;
     std::ranges::fill(shard.nodes.splits, static_cast<std::uint8_t>(Split::train));
     PlacedGraph graph(*device, world(), shard, {});
-    PlacedModel model(graph, architecture_, {Regularisation{}});
+    Architecture layers = architecture_;
+    layers.decoder = {};
+    const Count width = layers.outputs();
+    PlacedModel model(graph, layers, {Regularisation{}});
     model.runner().set_weights(weights_);
-    std::vector<float> found(5 * graph.nodes().size());
+    std::vector<float> found(width * graph.nodes().size());
     model.runner().train(
         1, [&](MatrixId logits) { device->download(logits, found); },
         [](const FloatRange& /*later_layers*/) {});
     std::vector<float> expected;
     for (const GlobalId row : graph.dataset_rows())
-      expected.insert(expected.end(), &logits_[5 * row], &logits_[5 * row] + 5);
+      expected.insert(expected.end(), &logits_[width * row], &logits_[width * row] + width);
     return relative_error(found, expected);
   }
 
@@ -148,8 +157,9 @@ TEST_P(Parity, EveryCpuKernelFollowsTheLossesInMixedPrecision) {
 
 INSTANTIATE_TEST_SUITE_P(Layers, Parity,
                          testing::Combine(testing::Values("formula", "gat", "gcn", "gcn-weighted",
-                                                          "gin", "rgcn", "sage", "sage-batchnorm",
-                                                          "sage-gcn", "sage-max"),
+                                                          "gin", "links", "regression", "rgcn",
+                                                          "sage", "sage-batchnorm", "sage-gcn",
+                                                          "sage-max"),
                                           testing::Values("cover", "libra")));
 
 }  // namespace

@@ -28,11 +28,9 @@ TEST(Demand, KeepsTheLossAndItsSlopes) {
   }
 }
 
-std::vector<float> logits_at(const std::vector<LocalId>& vertices, PlacedModel& model,
-                             Count classes) {
-  const std::vector<float> logits = model.classify({.gives_logits = true}).logits;
-  const Outputs outputs{
-      classes, {}, {}, logits, model.graph().routes().demand().list(model.classified())};
+std::vector<float> logits_at(const std::vector<LocalId>& vertices, PlacedModel& model) {
+  const Inferred inferred = model.infer({.gives_logits = true});
+  const Outputs outputs = model.outputs_of(inferred);
   std::vector<float> chosen;
   for (const LocalId vertex : vertices)
     std::ranges::copy(outputs.logits_of(outputs.row_of(vertex)), std::back_inserter(chosen));
@@ -59,10 +57,7 @@ std::string expect_like_plain_plan(const WholeDataset& dataset, const Architectu
   EXPECT_EQ(scores.test.correct, plain_scores.test.correct);
   EXPECT_NEAR(scores.valid_loss.value(), plain_scores.valid_loss.value(), 1e-4);
   const std::vector<LocalId> scored = run.graph().routes().demand().members({Goal::scores, 0});
-  const Count classes = architecture.classes();
-  EXPECT_LT(relative_error(logits_at(scored, run.model(), classes),
-                           logits_at(scored, predictor, classes)),
-            1e-5);
+  EXPECT_LT(relative_error(logits_at(scored, run.model()), logits_at(scored, predictor)), 1e-5);
   run.spoil_slots();
   EXPECT_NEAR(run.find_gradients(2), plain.find_gradients(2), 1e-4);
   EXPECT_LT(relative_error(run.gradients(), plain.gradients()), 1e-4);

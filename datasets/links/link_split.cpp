@@ -1,0 +1,209 @@
+#include "datasets/links/link_split.h"
+
+#include <bit>
+#include <cmath>
+
+#include "base/error.h"
+#include "datasets/links/distinct_pairs.h"
+#include "datasets/links/negatives.h"
+#include "datasets/splits.h"
+#include "graph/edge_sorter.h"
+
+namespace halognn {
+namespace {
+
+// What an edge must remember while it is sorted in pair order. It travels in its type's place.
+struct EdgeMark {
+  std::int32_t type;
+  std::int32_t split;
+  bool reversed;
+
+  [[nodiscard]] std::int32_t packed() const { return (type * 8 + split) * 2 + (reversed ? 1 : 0); }
+  static EdgeMark from(std::int32_t packed) {
+    return {packed / 16, packed / 2 % 8, packed % 2 == 1};
+  }
+};
+
+SpooledGraph sorted_by_pair(RawDataset& raw) {
+  EdgeList marked;
+  raw.edges.drain()([&](EdgeBatch batch) {
+    const Count first = std::min(marked.size(), raw.edge_splits.size());
+    std::vector<std::uint8_t> splits =
+        raw.edge_splits.read(first, std::min(batch.size(), raw.edge_splits.size() - first));
+    splits.resize(batch.size());
+    batch.data.types.resize(batch.size());
+    for (Count at = 0; at < batch.size(); ++at) {
+      const Ends ends = batch.ends[at];
+      batch.data.types[at] =
+          EdgeMark{batch.data.types[at], splits[at], ends.source < ends.destination}.packed();
+      marked.ends.push_back(in_pair_order(ends));
+    }
+    marked.data.append(batch.data);
+  });
+  return sort_edges(std::move(marked), raw.dataset.nodes.size());
+}
+
+// What the edges of one pair say together.
+struct Link {
+  std::array<bool, 2> directions{};  // In pair order, and reversed.
+  unsigned splits = 0;
+
+  explicit operator bool() const { return directions[0] || directions[1]; }
+};
+
+bool joins_two_nodes(const PairEdges& pair, Count edge) {
+  return pair.ends.source != pair.ends.destination &&
+         (pair.data.weights.empty() || pair.data.weights[edge] != 0);
+}
+
+class LinkSplit {
+ public:
+  LinkSplit(RawDataset& raw, const ImportOptions& options)
+      : raw_(raw),
+        dataset_(raw.dataset),
+        options_(options),
+        has_column_(!raw.edge_splits.empty()),
+        graph_(sorted_by_pair(raw)),
+        lead_of_links_(std::max<std::size_t>(dataset_.edge_type_names.size(), 1)) {
+    for (Count row = 0; row < dataset_.nodes.size(); ++row)
+      node_keys_.push_back(dataset_.nodes.key_of(row, row));
+  }
+
+  void run(const std::string& origin, const Notify& notify) {
+    survey();
+    if (links_.size() == 0)
+      throw InputError("{} has no link between two nodes; check its edges", origin);
+    find_candidates(dataset_, links_);
+    TaskFacts& task = dataset_.task;
+    task.two_way = task.candidates == 0 && (options_.undirected || raw_.undirected || !is_one_way_);
+
+    raw_.edges = {.data = {.feature_columns = graph_.data.feature_columns}};
+    for_each_pair(graph_, [&](const PairEdges& pair) { place(pair); });
+    graph_ = {};
+    if (dataset_.edge_type_names.empty()) raw_.edges.data.types = {};
+    if (raw_.edges.size() == 0)
+      throw InputError("{}: every link is held out, which leaves no graph; mark some for training",
+                       origin);
+    if (const Count links = held_out_.valid + held_out_.test; links > 0)
+      notify(fmt::format("{} held-out link(s) leave the graph, and the rest are counted below",
+                         links));
+    if (mixed_ > 0 && options_.split.empty())
+      notify(
+          fmt::format("{} pair(s) have edges in several splits, and count for the last of "
+                      "train, valid and test",
+                      mixed_));
+    add_negatives(dataset_, std::move(links_), held_out_, options_.seed, origin);
+  }
+
+ private:
+  [[nodiscard]] Link link_of(const PairEdges& pair) const {
+    Link link;
+    for (Count edge = pair.first; edge < pair.end; ++edge) {
+      const EdgeMark mark = EdgeMark::from(pair.data.types[edge]);
+      if (!joins_two_nodes(pair, edge) || mark.type != dataset_.task.link_type.value_or(mark.type))
+        continue;
+      link.directions[mark.reversed ? 1 : 0] = true;
+      link.splits |= mark.split;
+    }
+    return link;
+  }
+
+  [[nodiscard]] std::uint64_t order_of(Ends ends) const {
+    return split_order(options_.seed,
+                       pair_key(node_keys_[ends.source], node_keys_[ends.destination]));
+  }
+
+  void survey() {
+    Spool<std::uint64_t> orders;
+    for_each_pair(graph_, [&](const PairEdges& pair) {
+      const Link link = link_of(pair);
+      if (link.directions[0]) links_.ends.push_back(pair.ends);
+      if (link.directions[1]) links_.ends.push_back(pair.ends.reversed());
+      if (link) orders.push_back(order_of(pair.ends));
+      is_one_way_ |= link.directions[0] != link.directions[1];
+      for (Count edge = pair.first; edge < pair.end; ++edge) {
+        if (joins_two_nodes(pair, edge))
+          lead_of_links_[EdgeMark::from(pair.data.types[edge]).type] += link ? 1 : -1;
+      }
+    });
+    if (options_.split.empty()) return;
+    // The order is training, unused, validation and test, as it is for nodes.
+    const std::vector<double>& shares = options_.split;
+    const auto order_at = [&](double share) {
+      const Count place = std::llround(share * static_cast<double>(orders.size()));
+      return key_at_place(orders, std::max<Count>(place, 1));
+    };
+    train_end_ = order_at(shares[0]);
+    valid_start_ = std::max(train_end_, order_at(1 - shares[1] - shares[2]));
+    test_start_ = std::max(valid_start_, order_at(1 - shares[2]));
+  }
+
+  // It has no bit set for a link that only carries messages.
+  [[nodiscard]] Split split_of(const Link& link, std::uint64_t order) const {
+    if (has_column_ && options_.split.empty())
+      return static_cast<Split>(std::bit_floor(link.splits));
+    if (order < train_end_) return Split::train;
+    return order >= test_start_ ? Split::test : order >= valid_start_ ? Split::valid : Split::none;
+  }
+
+  void place(const PairEdges& pair) {
+    const Link link = link_of(pair);
+    const std::uint64_t order = order_of(pair.ends);
+    const Split split = link ? split_of(link, order) : Split::none;
+    if (split != Split::none) {
+      const bool reversed = link.directions[1] && (!link.directions[0] || order % 2 == 1);
+      dataset_.pairs.add(reversed ? pair.ends.reversed() : pair.ends, is_link, split);
+    }
+    mixed_ += std::popcount(link.splits) > 1 ? 1 : 0;
+    const bool is_held_out = split == Split::valid || split == Split::test;
+    if (is_held_out) ++(split == Split::valid ? held_out_.valid : held_out_.test);
+    for (Count edge = pair.first; edge < pair.end; ++edge) {
+      const EdgeMark mark = EdgeMark::from(pair.data.types[edge]);
+      if (is_held_out && lead_of_links_[mark.type] > 0) continue;
+      raw_.edges.ends.push_back(mark.reversed ? pair.ends.reversed() : pair.ends);
+      SpooledEdgeData& data = raw_.edges.data;
+      if (!pair.data.weights.empty()) data.weights.push_back(pair.data.weights[edge]);
+      data.types.push_back(mark.type);
+      data.features.append(pair.data.features_of(edge));
+    }
+  }
+
+  RawDataset& raw_;
+  Dataset& dataset_;
+  const ImportOptions& options_;
+  bool has_column_;
+  SpooledGraph graph_;
+  // Each type's edges that lie along links, less its others. If most do, as inverses would, the
+  // type would give the held-out links away.
+  std::vector<Count> lead_of_links_;
+  std::vector<std::uint64_t> node_keys_;
+  EdgeList links_;  // In each direction that they were given.
+  bool is_one_way_ = false;
+  std::uint64_t train_end_ = UINT64_MAX;
+  std::uint64_t valid_start_ = UINT64_MAX;
+  std::uint64_t test_start_ = UINT64_MAX;
+  NegativeCounts held_out_;
+  Count mixed_ = 0;
+};
+
+}  // namespace
+
+std::optional<std::int32_t> chosen_link_type(const Dataset& dataset, const ImportOptions& options,
+                                             const std::string& origin) {
+  if (options.link_type.empty()) return std::nullopt;
+  const std::vector<std::string>& names = dataset.edge_type_names;
+  if (const auto found = std::ranges::find(names, composed(options.link_type));
+      found != names.end())
+    return narrow<std::int32_t>(found - names.begin());
+  throw InputError("{} has no edges of the type {}; {}", origin, quote(options.link_type),
+                   names.empty()
+                       ? "name the types' column with --type-column, or leave out --link-type"
+                       : fmt::format("did you mean {}?", quote(nearest(options.link_type, names))));
+}
+
+void split_links(RawDataset& raw, const ImportOptions& options, const std::string& origin,
+                 const Notify& notify) {
+  LinkSplit(raw, options).run(origin, notify);
+}
+
+}  // namespace halognn

@@ -1,0 +1,22 @@
+// The pairs that held-out links are ranked against.
+#pragma once
+
+#include "datasets/raw_dataset.h"
+
+namespace halognn {
+
+// If no node is both a source and a target of the `links`, the graph is bipartite. The nodes that
+// are no source then become the dataset's candidates.
+void find_candidates(Dataset& dataset, const EdgeList& links);
+
+struct NegativeCounts {
+  Count valid = 0;
+  Count test = 0;
+};
+
+// Adds distinct pairs to the dataset's, drawn evenly from those that join a source to a candidate
+// and are not `known` in either direction. Refuses a graph that has too few, or none.
+void add_negatives(Dataset& dataset, EdgeList known, NegativeCounts wanted, std::uint64_t seed,
+                   const std::string& origin);
+
+}  // namespace halognn

@@ -86,6 +86,10 @@ std::optional<ShownNumber> parse_shown_number(std::string_view cell) {
     const std::size_t point = cell.find('.');
     if (point == std::string_view::npos) return ShownNumber{plain, plain};
     if (point + 4 != cell.size()) return ShownNumber{plain};
+    // The point of 1.234 may also mark the thousands.
+    take_prefix(cell, signs);
+    const auto grouped = parse_grouped(cell, ',');
+    return ShownNumber{plain, grouped ? std::copysign(*grouped, *plain) : grouped};
   }
   if (cell.size() > longest_shown_number) return std::nullopt;
   // East Asian keyboards type digits of full width, which start with these bytes.

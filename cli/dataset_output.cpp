@@ -19,8 +19,9 @@ void DatasetOutput::add_flags(CLI::App& parser, ImportOptions& options) {
           "0.6,0.2,0.2");
     }
   };
-  add_setting(parser,
-              {"split", {"FLOAT,...", set_split}, "Divide the examples at random: 0.6,0.2,0.2"});
+  add_setting(parser, {"split",
+                       {"FLOAT,...", set_split},
+                       "Divide the examples, at random or by time: 0.6,0.2,0.2"});
   add_memory(parser, memory_bytes);
   add_seed(parser, options.seed, "Fixes a drawn split and random features");
 }

@@ -27,13 +27,17 @@ nlohmann::ordered_json to_json(const Model& model) {
   const auto positive = positive_class_of(model);
   const bool of_classes = model.task == TaskKind::classes;
   const std::vector<std::string> none;
+  Count learned = 0;
+  for (const NodeType& type : learned_types(architecture)) learned += type.nodes;
   return {{"task", name_of(model.task)},
           {"model", architecture.layers[0].type},
           {"layers", layers},
           {"decoder", architecture.decoder.name()},
           {"weights", model.weights.size()},
           {"features", architecture.learned_rows ? 0 : architecture.features},
-          {"learned_rows", architecture.learned_rows ? architecture.features : 0},
+          {"learned_rows", learned},
+          {"node_types", node_counts(architecture.node_types)},
+          {"example_types", model.example_types},
           {"feature_names", model.feature_names},
           {"normalize", name_of(model.scaling.kind)},
           {"classes", of_classes ? architecture.outputs() : 0},
@@ -85,7 +89,8 @@ std::string to_text(const Model& model) {
                              model.weighted.value_or(false) ? "with weights" : "without weights"));
   add("edge types", some_names(model.edge_type_names));
   add("edge features", some_names(model.edge_feature_names));
-  return text;
+  add("examples", some_names(model.example_types));
+  return text + to_text(architecture.node_types);
 }
 
 }  // namespace halognn

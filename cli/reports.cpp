@@ -27,6 +27,16 @@ nlohmann::ordered_json counts_of(const DatasetSummary& dataset) {
   return counts;
 }
 
+// With types of node, each name starts with its type's.
+std::vector<std::string> feature_names_of(const DatasetSummary& dataset) {
+  std::vector<std::string> names = dataset.feature_names.names;
+  for (const NodeType& type : dataset.node_types) {
+    for (const std::string& name : type.feature_names.names)
+      names.push_back(scoped_id(type.name, name));
+  }
+  return names;
+}
+
 std::string split_table(const DatasetSummary& dataset, const ClassCounts& counts) {
   constexpr const char* row = "{:>10} {:>10} {:>10}  {}\n";
   std::string text = fmt::format(row, "train", "valid", "test",
@@ -53,6 +63,23 @@ std::string shown_name(std::string name) {
   return !name.empty() && quoted == '"' + name + '"' ? name : quoted;
 }
 
+nlohmann::ordered_json node_counts(const NodeTypes& types) {
+  nlohmann::ordered_json counts = nlohmann::ordered_json::object();
+  for (const NodeType& type : types) counts[type.name] = type.nodes;
+  return counts;
+}
+
+std::string to_text(const NodeTypes& types) {
+  constexpr const char* row = "{:>10} {:>10}  {}\n";
+  std::string text = types.empty() ? "" : fmt::format(row, "nodes", "features", "type");
+  for (const NodeType& type :
+       std::span(types).first(std::min(std::ssize(types), most_classes_listed)))
+    text += fmt::format(row, type.nodes, type.features, shown_name(type.name));
+  if (std::ssize(types) > most_classes_listed)
+    text += fmt::format("'halognn info --json' lists all {}\n", types.size());
+  return text;
+}
+
 nlohmann::ordered_json to_json(const DatasetSummary& dataset) {
   nlohmann::ordered_json json = counts_of(dataset);
   const bool of_classes = dataset.task.kind == TaskKind::classes;
@@ -64,7 +91,9 @@ nlohmann::ordered_json to_json(const DatasetSummary& dataset) {
                {"weighted", dataset.weighted},
                {"edge_types", dataset.edge_type_names},
                {"edge_features", dataset.edge_features},
-               {"feature_names", dataset.feature_names.names},
+               {"feature_names", feature_names_of(dataset)},
+               {"node_types", node_counts(dataset.node_types)},
+               {"split_by_time", dataset.task.by_time},
                {"class_names", of_classes ? dataset.class_names : none},
                {"target_names", of_classes ? none : dataset.class_names},
                {"fingerprint", fmt::format("{:016x}", dataset.fingerprint)}});
@@ -90,8 +119,19 @@ std::string to_text(const DatasetSummary& dataset) {
   if (task.kind != TaskKind::classes || task.edge_labels)
     text += fmt::format("the task is {}, and the splits count {}\n", name_of(task.kind),
                         task.examples());
-  if (task.candidates > 0)
+  if (task.by_time) text += "the split is by time\n";
+  const auto type_name = [&](std::int32_t type) {
+    return shown_name(dataset.node_types[type].name);
+  };
+  if (task.node_type && task.target_type) {
+    text += fmt::format("the {} run from {} to {}\n", task.examples(), type_name(*task.node_type),
+                        type_name(*task.target_type));
+  } else if (task.node_type) {
+    text += fmt::format("the labelled type is {}\n", type_name(*task.node_type));
+  } else if (task.is_bipartite()) {
     text += fmt::format("the graph is bipartite, and {} nodes may be targets\n", task.candidates);
+  }
+  text += to_text(dataset.node_types);
   if (dataset.profile && dataset.classes() > 0 && task.kind == TaskKind::classes)
     text += split_table(dataset, dataset.profile->classes);
   return text;

@@ -9,6 +9,10 @@
 
 namespace halognn {
 
+// Each type's number of nodes, by its name.
+nlohmann::ordered_json node_counts(const NodeTypes& types);
+std::string to_text(const NodeTypes& types);
+
 nlohmann::ordered_json to_json(const DatasetSummary& dataset);
 std::string to_text(const DatasetSummary& dataset);
 // What a user may want to do about it.

@@ -38,6 +38,15 @@ class DistributedGraph {
   [[nodiscard]] const Matrix& edge_features() const { return edge_features_; }
   [[nodiscard]] FloatsId edge_weights() const { return edge_weights_; }
 
+  // The vertices of each type of node.
+  void add_node_type(const std::vector<LocalId>& vertices) {
+    node_types_.emplace_back(std::ssize(vertices),
+                             device().integers({vertices.begin(), vertices.end()}));
+  }
+  [[nodiscard]] SummedRows rows_of_type(Count type) const {
+    return {node_types_[type].first, node_types_[type].second};
+  }
+
   // The sums leave these links out from now on. They must have been planned for that.
   void hide(const HiddenLinks& hidden);
   [[nodiscard]] const HiddenLinks& hidden() const { return hidden_; }
@@ -58,6 +67,7 @@ class DistributedGraph {
   double cut_share_ = 0;
   std::map<SumRule, SumGraph> sums_;
   std::map<SumRule::Loops, EdgeGraph> walks_;
+  std::vector<std::pair<Count, Integers>> node_types_;
   HiddenLinks hidden_;
   Matrix edge_features_;
   Floats edge_weights_;

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "base/error.h"
-#include "base/fingerprint.h"
 #include "base/numbers.h"
 #include "base/random.h"
 #include "graph/edge_sorter.h"
@@ -113,6 +112,30 @@ FeatureStream stored_features(Count columns, Spool<float> values) {
                          [kept, columns](const auto& visit) { kept->blocks(columns)(visit); });
 }
 
+FeatureStream stored_features(Count columns, SpooledGraph entries,
+                              const std::function<SparseMatrix(const GraphRun&)>& finish) {
+  const auto rows = std::make_shared<SpooledGraph>(std::move(entries));
+  Count non_zeros = 0;
+  rows->runs()([&](const GraphRun& run) { non_zeros += std::ssize(finish(run).values); });
+  const bool sparse = is_sparse(non_zeros, rows->rows() * columns);
+  const auto blocks = [rows, columns, sparse, finish](const auto& visit) {
+    rows->runs(rows_per_block(sparse ? 1 : columns))([&](const GraphRun& run) {
+      SparseMatrix block = finish(run);
+      sparse ? visit(std::move(block)) : visit(densified(block));
+    });
+  };
+  return {columns, sparse ? std::optional(non_zeros) : std::nullopt, blocks};
+}
+
+void for_each_sparse_block(const FeatureStream& features,
+                           const std::function<void(SparseMatrix)>& visit) {
+  features.blocks([&](Features block) {
+    const auto* dense = std::get_if<DenseMatrix>(&block);
+    visit(dense != nullptr ? non_zeros_of(dense->columns, dense->values)
+                           : std::get<SparseMatrix>(std::move(block)));
+  });
+}
+
 Blocks<std::vector<float>> checked_floats(const NpyArray& array, Count width) {
   return [array, width](const auto& visit) {
     Count row = 0;
@@ -154,24 +177,15 @@ DescribedNodes features_in(const SavedMatrix& matrix) {
       visit(std::move(batch));
     });
   };
-  const auto rows = std::make_shared<SpooledGraph>(sort_edges(by_row, matrix.rows));
-  Count non_zeros = 0;
-  float largest = 0;
-  rows->runs()([&](const GraphRun& run) {
-    for (const float value : summed_entries(run, columns, matrix.origin).values) {
-      largest = std::max(largest, std::abs(value));
-      ++non_zeros;
-    }
-  });
-  if (largest == underflowed) reject_underflow(matrix.origin);
-  const bool sparse = is_sparse(non_zeros, matrix.rows * columns);
-  const auto blocks = [rows, columns, sparse, origin = matrix.origin](const auto& visit) {
-    rows->runs(rows_per_block(sparse ? 1 : columns))([&](const GraphRun& run) {
-      SparseMatrix block = summed_entries(run, columns, origin);
-      sparse ? visit(std::move(block)) : visit(densified(block));
-    });
+  const auto largest = std::make_shared<float>(0);
+  const auto finish = [columns, largest, origin = matrix.origin](const GraphRun& run) {
+    SparseMatrix block = summed_entries(run, columns, origin);
+    for (const float value : block.values) *largest = std::max(*largest, std::abs(value));
+    return block;
   };
-  return {matrix.rows, {columns, sparse ? std::optional(non_zeros) : std::nullopt, blocks}};
+  FeatureStream features = stored_features(columns, sort_edges(by_row, matrix.rows), finish);
+  if (*largest == underflowed) reject_underflow(matrix.origin);
+  return {matrix.rows, std::move(features)};
 }
 
 FeatureStream side_by_side(const FeatureStream& left, const FeatureStream& right) {
@@ -201,17 +215,16 @@ FeatureStream side_by_side(const FeatureStream& left, const FeatureStream& right
   return stored_features(left.columns + right.columns, std::move(both));
 }
 
-void set_random_features(Dataset& dataset, Count width, std::uint64_t seed) {
-  const NodeData& nodes = dataset.nodes;
-  const auto keys = std::make_shared<std::vector<std::uint64_t>>(nodes.size());
-  for (Count row = 0; row < nodes.size(); ++row)
-    (*keys)[row] = derive_key(seed, Fingerprint().add(nodes.id_of(row, row)).value());
-  dataset.features =
-      computed_features(nodes.size(), width, [keys](GlobalId row, std::span<float> values) {
-        Random random((*keys)[row]);
-        for (float& value : values) value = static_cast<float>(random.normal());
-      });
-  dataset.feature_names = {{fmt::format("random, with seed {}", seed)}, {width}};
+FeatureStream random_features(const NodeData& nodes, GlobalId first, Count count, Count width,
+                              std::uint64_t seed, FeatureNames& names) {
+  const auto keys = std::make_shared<std::vector<std::uint64_t>>(count);
+  for (Count at = 0; at < count; ++at)
+    (*keys)[at] = derive_key(seed, nodes.key_of(first + at, first + at));
+  names = {{fmt::format("random, with seed {}", seed)}, {width}};
+  return computed_features(count, width, [keys](GlobalId row, std::span<float> values) {
+    Random random((*keys)[row]);
+    for (float& value : values) value = static_cast<float>(random.normal());
+  });
 }
 
 }  // namespace halognn

@@ -21,6 +21,15 @@ Blocks<std::vector<float>> checked_floats(const NpyArray& array, Count width);
 FeatureStream stored_features(Count columns, const Blocks<std::vector<float>>& values);
 FeatureStream stored_features(Count columns, Spool<float> values);
 
+// `entries` has the columns of each row as its sources, and their values as weights. `finish` makes
+// a run of them a matrix.
+FeatureStream stored_features(Count columns, SpooledGraph entries,
+                              const std::function<SparseMatrix(const GraphRun&)>& finish);
+
+// Calls visit(block) with each block in the sparse form.
+void for_each_sparse_block(const FeatureStream& features,
+                           const std::function<void(SparseMatrix)>& visit);
+
 // Features, and the number of nodes that they describe.
 struct DescribedNodes {
   Count nodes;
@@ -39,7 +48,9 @@ DescribedNodes features_in(const SavedMatrix& matrix);
 // The features of both, for the same nodes.
 FeatureStream side_by_side(const FeatureStream& left, const FeatureStream& right);
 
-// Standard normal values that depend on the seed and the node's id, and not on its row.
-void set_random_features(Dataset& dataset, Count width, std::uint64_t seed);
+// Standard normal values that depend on the seed and the node's id, and not on its row. They are
+// for the `count` nodes from `first` on.
+FeatureStream random_features(const NodeData& nodes, GlobalId first, Count count, Count width,
+                              std::uint64_t seed, FeatureNames& names);
 
 }  // namespace halognn

@@ -26,7 +26,7 @@ struct Range {
 };
 
 // Vertices lie on a line, grouped by class and within it by community.
-struct Layout {
+struct VertexLine {
   std::vector<PackedId> vertex_at;
   std::vector<double> mass_before;  // Running sum of expected degrees along the line.
   std::vector<PackedId> community_at;
@@ -86,8 +86,8 @@ void check_shape(const GraphShape& shape) {
     throw InputError("{} nodes are over the limit of {}; lower --scale", shape.nodes, max_nodes);
 }
 
-Layout lay_out(const GraphShape& shape, Random random) {
-  Layout layout{.vertex_at = random.permutation<PackedId>(shape.nodes), .mass_before = {0}};
+VertexLine lay_out(const GraphShape& shape, Random random) {
+  VertexLine layout{.vertex_at = random.permutation<PackedId>(shape.nodes), .mass_before = {0}};
   layout.mass_before.reserve(shape.nodes + 1);
   layout.community_at.reserve(shape.nodes);
   layout.guide.reserve(shape.nodes + 1);
@@ -115,7 +115,7 @@ Layout lay_out(const GraphShape& shape, Random random) {
 }
 
 // Each runs from the larger id to the smaller. Loops are left out.
-std::vector<Ends> draw_stream(const GraphShape& shape, const Layout& layout, Random random,
+std::vector<Ends> draw_stream(const GraphShape& shape, const VertexLine& layout, Random random,
                               Count count) {
   std::vector<double> first(count);
   std::vector<double> reaches(count);
@@ -146,7 +146,8 @@ std::vector<Ends> draw_stream(const GraphShape& shape, const Layout& layout, Ran
   return pairs;
 }
 
-EdgeList draw_round(const GraphShape& shape, const Layout& layout, std::uint64_t key, Count count) {
+EdgeList draw_round(const GraphShape& shape, const VertexLine& layout, std::uint64_t key,
+                    Count count) {
   // A thread's stream takes a few megabytes.
   const Count at_once =
       std::clamp<Count>(MemoryBudget::spare_bytes() >> 24, 1, omp_get_max_threads());
@@ -166,7 +167,7 @@ EdgeList draw_round(const GraphShape& shape, const Layout& layout, std::uint64_t
 }
 
 // Holds each pair once. Repeats and loops are drawn again, until few enough are missing.
-SpooledGraph draw_pairs(const GraphShape& shape, const Layout& layout, std::uint64_t key) {
+SpooledGraph draw_pairs(const GraphShape& shape, const VertexLine& layout, std::uint64_t key) {
   const Count wanted = shape.edges / 2;
   SpooledGraph half{.offsets = std::vector<Count>(shape.nodes + 1)};
   for (int round = 0; round < most_edge_rounds && wanted - half.size() > wanted / 1000; ++round) {
@@ -247,7 +248,7 @@ GraphShape scaled(GraphShape shape, double scale) {
 
 Dataset generate_dataset(const GraphShape& shape, std::uint64_t seed) {
   check_shape(shape);
-  const Layout layout = lay_out(shape, Random(derive_key(seed, Stream::layout)));
+  const VertexLine layout = lay_out(shape, Random(derive_key(seed, Stream::layout)));
   std::vector<std::int32_t> true_classes(shape.nodes);
   for (Count at = 0; at < shape.nodes; ++at)
     true_classes[layout.vertex_at[at]] =

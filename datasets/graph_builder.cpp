@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <set>
 
 #include "base/error.h"
 #include "graph/direction.h"
@@ -32,7 +33,8 @@ void add_marked_reverses(EdgeList& edges) {
 
 class EdgeMerger {
  public:
-  explicit EdgeMerger(const NodeData& nodes) : nodes_(nodes) {}
+  explicit EdgeMerger(const Dataset& dataset)
+      : nodes_(dataset.nodes), by_time_(dataset.task.by_time) {}
 
   // The graph's types are marked.
   SpooledGraph merge(const SpooledGraph& graph) {
@@ -56,6 +58,7 @@ class EdgeMerger {
     if (!std::ranges::is_sorted(edges, {}, key)) std::ranges::stable_sort(edges, {}, key);
     for (auto edge = edges.begin(); edge != edges.end();) {
       const auto [source, type] = key(*edge);
+      if (edge == edges.begin() || run.rows.entries[edge[-1]] != source) seen_.clear();
       for (alike_.clear(); edge != edges.end() && key(*edge) <= std::pair(source, type | 1); ++edge)
         alike_.push_back(*edge);
       merge_alike(run, run.first_row + row);
@@ -86,6 +89,15 @@ class EdgeMerger {
     }
   }
 
+  // A later edge that is like one before the cut adds nothing, unless it has a weight to add.
+  bool repeats_earlier_edge(const EdgeData& data, Count edge) {
+    const std::span<const std::byte> features = std::as_bytes(data.features_of(edge));
+    return !seen_
+                .emplace(data.types[edge] % later_edge,
+                         std::vector(features.begin(), features.end()))
+                .second;
+  }
+
   void add(GraphRun& run, GlobalId target, Count edge, double weight) {
     const PackedId source = run.rows.entries[edge];
     if (weight == 0) return;
@@ -97,11 +109,15 @@ class EdgeMerger {
       });
     }
     run.data.types[edge] /= 2;
+    if (by_time_ && run.data.weights.empty() && repeats_earlier_edge(run.data, edge)) return;
     merged_.sources.push_back(source);
     merged_.data.append(run.data, edge);
   }
 
   const NodeData& nodes_;
+  bool by_time_;
+  std::set<std::pair<std::int32_t, std::vector<std::byte>>>
+      seen_;  // Between the present two nodes.
   SpooledGraph merged_;
   std::vector<Count> alike_;
   Count repeats_ = 0;
@@ -128,7 +144,7 @@ Count set_undirected(Dataset& dataset, EdgeList edges) {
   }
   const bool typed = !data.types.empty();
   add_marked_reverses(edges);
-  EdgeMerger merger(dataset.nodes);
+  EdgeMerger merger(dataset);
   dataset.graph = merger.merge(sort_edges(std::move(edges), nodes));
   if (!typed) dataset.graph.data.types = {};
   drop_unit_weights(dataset.graph.data.weights);

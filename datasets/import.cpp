@@ -10,6 +10,8 @@
 #include "datasets/graph_builder.h"
 #include "datasets/ids/id_index.h"
 #include "datasets/tables/tables.h"
+#include "datasets/types/declared_tables.h"
+#include "datasets/types/type_features.h"
 
 namespace halognn {
 namespace {
@@ -61,8 +63,9 @@ void require_edges(const EdgeList& edges, const std::string& origin) {
 
 RawDataset read_raw_dataset(const ImportOptions& options, const Notify& notify) {
   require_one_task(options);
-  RawDataset raw =
-      options.source.empty() ? read_tables(options, notify) : read_source(options, notify);
+  RawDataset raw = options.declared ? read_declared_tables(*options.declared, options, notify)
+                   : options.source.empty() ? read_tables(options, notify)
+                                            : read_source(options, notify);
   require_within_limits(raw.dataset, origin_of_nodes(options));
   require_edges(raw.edges, origin_of_edges(options));
   return raw;
@@ -74,10 +77,14 @@ Dataset finish_dataset(RawDataset raw, const ImportOptions& options, const Notif
   if (options.add_inverses) add_inverses(raw);
   Dataset dataset = std::move(raw.dataset);
   drop_row_numbers(dataset.nodes.names);
-  if (options.random_features > 0) {
+  if (!dataset.nodes.types.empty()) {
+    set_type_features(dataset, std::move(raw.type_features), options);
+  } else if (options.random_features > 0) {
     if (const Count width = dataset.features.columns; width > 0)
       notify(fmt::format("--random-features replaces the data's own {} features", width));
-    set_random_features(dataset, options.random_features, options.seed);
+    dataset.features =
+        random_features(dataset.nodes, 0, dataset.nodes.size(), options.random_features,
+                        options.seed, dataset.feature_names);
   }
   set_edges(dataset, std::move(raw.edges), options.undirected || raw.undirected, notify);
   return dataset;

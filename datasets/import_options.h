@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,7 +26,9 @@ constexpr const char* name_of(DecimalMark mark) {
 }
 // Beside the flags that a dataset keeps, the key of its tables' habits.
 inline constexpr const char* habits_key = "habits";
-// And that of the two words which were put before the ids of its sources and targets.
+// And those of the names of a bipartite graph's two sides, which are its types of node. For a model
+// that has no types, they start the ids instead.
+inline constexpr const char* sides_key = "sides";
 inline constexpr const char* id_sets_key = "id sets";
 
 constexpr const char* name_of(DateOrder order) { return date_order_names[static_cast<int>(order)]; }
@@ -42,6 +45,10 @@ struct TableOptions {
   std::string type_column;
   std::string split_column;
   std::string edge_label_column;
+  std::string time_column;
+  std::vector<std::string> key_columns;
+  // The type of a table's nodes, or those at its edges' ends, after which columns may be named.
+  std::array<std::string, 2> node_types;
   std::vector<std::string> label_columns;
   std::vector<std::string> feature_columns;
   std::vector<std::string> edge_feature_columns;
@@ -49,6 +56,7 @@ struct TableOptions {
   std::vector<std::string> categorical_columns;
   std::vector<std::string> date_columns;
   bool has_labels = true;  // Otherwise no column is taken for them.
+  bool has_types = true;   // Likewise, for the types of edges.
   std::string label_separator;
   DecimalMark decimal_mark = DecimalMark::automatic;
   DateOrder date_order = DateOrder::automatic;
@@ -62,15 +70,19 @@ struct LabelOptions {
   std::optional<TaskKind> task;  // Without it, the labels decide.
 };
 
+struct Declarations;
+
 struct ImportOptions {
-  std::filesystem::path source;  // Empty for tables.
+  std::filesystem::path source;                  // Empty for tables.
+  std::shared_ptr<const Declarations> declared;  // If it is set, it has the tables.
   TableOptions tables;
   LabelOptions labels;
   std::vector<std::string> ignored_files;
   std::string encoding = "UTF-8";
   // The flags are those of an earlier import, whose labels, split and ignored inputs may be absent.
   bool repeats_earlier = false;
-  bool prefixes_ids = false;  // That import named the two sides of a bipartite graph apart.
+  std::vector<std::string> earlier_sides;  // What it called those of a bipartite graph.
+  bool may_have_types = true;              // Otherwise its model knows one set of nodes.
   bool no_header = false;
   bool undirected = false;
   bool add_inverses = false;

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/memory/budget.h"
 #include "base/numbers.h"
+#include "datasets/columns/shown_date.h"
 
 namespace halognn {
 
@@ -24,6 +25,14 @@ void require_plausible_nodes(Count nodes, Count entries, const std::string& plac
       "{}: {} nodes are far beyond its {} entries; correct the size, number the nodes without "
       "gaps, or import an edge list",
       place, nodes, entries);
+}
+
+std::string Times::shown(double time) const {
+  return are_dates ? shown_date(time) : fmt::to_string(time);
+}
+
+FlagValues& flags_of(Dataset& dataset) {
+  return dataset.import_flags ? *dataset.import_flags : dataset.import_flags.emplace();
 }
 
 NodeData nodes_counted_from_one(Count count) {

@@ -1,6 +1,7 @@
 // What a reader makes of its files: the nodes, and the edges as they were listed.
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <string>
 #include <vector>
@@ -14,6 +15,17 @@ namespace halognn {
 using Place = std::function<std::string()>;
 using PlaceOfRow = std::function<std::string(Count row)>;
 
+// When some nodes or edges came, with NaN for one that has no time. They may end early.
+struct Times {
+  Spool<double> values;
+  bool are_dates = false;  // They are then days, as in datasets/columns/shown_date.h.
+  std::string origin;      // The file and the column, for messages.
+  double first = HUGE_VAL;
+  double last = -HUGE_VAL;
+
+  [[nodiscard]] std::string shown(double time) const;
+};
+
 struct RawDataset {
   Dataset dataset;  // Without its graph and edge data.
   EdgeList edges;
@@ -22,6 +34,12 @@ struct RawDataset {
   NodeData edge_labels;
   Spool<std::uint8_t> edge_splits;
   bool has_given_pairs = false;  // The dataset already has the links to learn and to score.
+  // With types of node, these take the place of the dataset's features. None stands for no
+  // features.
+  std::vector<FeatureStream> type_features;
+  // These two are read only for a split by time.
+  Times node_times;
+  Times edge_times;
 };
 
 // How many nodes there are, and what says so.
@@ -34,6 +52,9 @@ struct NodeCount {
 void require_node_memory(Count nodes, const std::string& place);
 // A count that only a header claims would otherwise be allocated. `entries` are those read.
 void require_plausible_nodes(Count nodes, Count entries, const std::string& place);
+
+// Those that the dataset keeps for a later import.
+FlagValues& flags_of(Dataset& dataset);
 
 // For formats that count nodes from 1: predictions then use the file's numbers.
 NodeData nodes_counted_from_one(Count count);

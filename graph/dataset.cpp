@@ -60,6 +60,9 @@ std::uint64_t fingerprint_of(const Dataset& dataset, RowComparison& rows) {
     hash.add(pairs.ends.blocks()).add(pairs.labels.blocks()).add(pairs.splits.blocks());
     hash.add(pairs.values.blocks()).add(pairs.features.blocks()).add(nodes.candidate_numbers);
   }
+  for (const NodeType& type : nodes.types)
+    hash.add(type.name).add(std::array{type.nodes, type.features});
+  if (dataset.task.by_time) hash.add(std::string_view("by time"));
   return hash.value();
 }
 
@@ -83,10 +86,8 @@ std::string first_negative_edge(const Dataset& dataset) {
 void count_pairs(const SpooledPairs& pairs, Profile& profile, DatasetSummary& summary) {
   const bool are_links = summary.task.kind == TaskKind::links;
   profile.unlabelled = 0;
-  for (Count first = 0; first < pairs.size(); first += block_values) {
-    const Count size = std::min(block_values, pairs.size() - first);
-    const NodeData block{.labels = pairs.labels.read(first, size),
-                         .splits = pairs.splits.read(first, size)};
+  pairs.blocks()([&](const ListedPairs& listed) {
+    const NodeData& block = listed.data;
     const auto add = [&](Split split, Count& total, std::vector<Count>& by_class) {
       total += are_links ? count_classes(block, split, 2)[is_link] : block.count_in(split);
       std::ranges::transform(by_class, count_classes(block, split, std::ssize(by_class)),
@@ -97,7 +98,14 @@ void count_pairs(const SpooledPairs& pairs, Profile& profile, DatasetSummary& su
     add(Split::test, summary.test, profile.classes.test);
     if (are_links) summary.train_negatives += count_classes(block, Split::train, 2)[no_link];
     profile.unlabelled += std::ranges::count(block.labels, unlabelled);
-  }
+  });
+}
+
+bool has_later_edges(const SpooledGraph& graph) {
+  bool found = false;
+  graph.data.types.for_each(
+      [&](Count /*edge*/, std::int32_t type) { found |= type >= later_edge; });
+  return found;
 }
 
 }  // namespace
@@ -125,10 +133,22 @@ DatasetSummary summarise(const Dataset& dataset) {
                          .constant_features = rows.are_all_alike(),
                          .import_flags = dataset.import_flags,
                          .task = dataset.task,
-                         .pairs = dataset.pairs.size()};
+                         .pairs = dataset.pairs.size(),
+                         .node_types = dataset.nodes.types,
+                         .has_later_edges = dataset.task.by_time && has_later_edges(dataset.graph)};
+  if (const auto labelled = dataset.task.node_type)
+    profile.unlabelled -= summary.nodes - summary.node_types[*labelled].nodes;
   if (dataset.task.has_pairs()) count_pairs(dataset.pairs, profile, summary);
   summary.profile = std::move(profile);
   return summary;
+}
+
+bool are_edge_types(std::span<const std::int32_t> types, const DatasetSummary& dataset) {
+  const Count known = std::max<Count>(std::ssize(dataset.edge_type_names), 1);
+  return std::ranges::all_of(types, [&](std::int32_t type) {
+    if (dataset.has_later_edges && type >= later_edge) type -= later_edge;
+    return type >= 0 && type < known;
+  });
 }
 
 std::vector<std::string> numbered_names(Count count) {

@@ -20,29 +20,21 @@ inline constexpr Count max_classes = 1 << 16;
 inline constexpr Count max_edge_types = 1 << 16;
 inline constexpr Count max_features = 1 << 24;
 
+// In a file, and on the way to one, this is added to the type of an edge that came after the
+// training examples. Edges without types then have the type 0.
+inline constexpr std::int32_t later_edge = max_edge_types;
+
 // Starts the name of a type that holds another's edges reversed.
 inline constexpr const char* inverse_prefix = "inverse of ";
 
 using FlagValues = std::map<std::string, std::vector<std::string>>;
 
-// What a table's columns call the features that they gave. Arrays give no names.
-struct FeatureNames {
-  std::vector<std::string> names;
-  // How many features each covers, as a vector has several. Before version 3, files do not say.
-  std::vector<Count> widths;
-
-  void add(std::string name, Count width = 1) {
-    names.push_back(std::move(name));
-    widths.push_back(width);
-  }
-  bool operator==(const FeatureNames&) const = default;
-};
-
 // What grows with the nodes alone is in memory. Edges and features need not be.
 struct Dataset {
   SpooledGraph graph;
-  NodeData nodes;                        // Without features.
-  FeatureStream features;                // An unknown one is NaN.
+  NodeData nodes;  // Without features.
+  // An unknown one is NaN. Types of node have their columns side by side, in a sparse matrix.
+  FeatureStream features;
   std::vector<std::string> class_names;  // One for each class, label or target.
   FeatureNames feature_names;
   std::vector<std::string> edge_type_names;
@@ -75,13 +67,21 @@ struct DatasetSummary {
   TaskFacts task;
   Count pairs = 0;
   Count train_negatives = 0;  // Only those that the user gave are stored.
+  NodeTypes node_types;
+  bool has_later_edges = false;
 
+  [[nodiscard]] bool stores_edge_types() const {
+    return has_later_edges || !edge_type_names.empty();
+  }
   [[nodiscard]] Count classes() const { return std::ssize(class_names); }
   [[nodiscard]] Count pair_features() const { return task.edge_labels ? edge_features : 0; }
   bool operator==(const DatasetSummary&) const = default;
 };
 
 DatasetSummary summarise(const Dataset& dataset);
+
+// Whether these could be stored types of the dataset's edges.
+bool are_edge_types(std::span<const std::int32_t> types, const DatasetSummary& dataset);
 
 // "0", "1", ...: the names of classes, or of edge types, that have no others.
 std::vector<std::string> numbered_names(Count count);

@@ -5,7 +5,7 @@
 namespace halognn {
 namespace {
 
-constexpr StoredFormat dataset_format{"halognn dataset", 4};
+constexpr StoredFormat dataset_format{"halognn dataset", 5};
 
 template <class T>
 void write_spool(Hdf5Writer& file, const std::string& name, const Spool<T>& values) {
@@ -75,7 +75,6 @@ FeatureStream DatasetFile::features() const {
 Blocks<EdgeData> DatasetFile::edge_data() const {
   return [this](const auto& visit) {
     const Count edges = summary_.edges;
-    const Count type_count = std::ssize(summary_.edge_type_names);
     const Count columns = summary_.edge_features;
     const auto open = [&](std::optional<Hdf5Array>& array, const char* name, Count width) {
       if (edges * width > 0)
@@ -85,7 +84,7 @@ Blocks<EdgeData> DatasetFile::edge_data() const {
     std::optional<Hdf5Array> types;
     std::optional<Hdf5Array> features;
     open(weights, "edge_weights", summary_.weighted ? 1 : 0);
-    open(types, "edge_types", type_count > 0 ? 1 : 0);
+    open(types, "edge_types", summary_.stores_edge_types() ? 1 : 0);
     open(features, "edge_features", columns);
     if (!weights && !types && !features) return;
     for (Count first = 0; first < edges; first += rows_per_block(columns)) {
@@ -94,7 +93,7 @@ Blocks<EdgeData> DatasetFile::edge_data() const {
       if (weights) block.weights = weights->read<float>(first, count);
       if (types) block.types = types->read<std::int32_t>(first, count);
       if (features) block.features.values = features->read<float>(first * columns, count * columns);
-      file_.require(all_below(block.types, type_count), "edge_types");
+      file_.require(are_edge_types(block.types, summary_), "edge_types");
       visit(std::move(block));
     }
   };

@@ -61,7 +61,7 @@ NodeData NodeData::blank(Count count) {
 }
 
 std::uint64_t NodeData::key_of(Count row, GlobalId dataset_row) const {
-  return Fingerprint().add(id_of(row, dataset_row)).value();
+  return Fingerprint().add(scoped_id_of(row, dataset_row)).value();
 }
 
 Count NodeData::count_in(Split split) const {
@@ -71,7 +71,10 @@ Count NodeData::count_in(Split split) const {
 }
 
 NodeData NodeData::select(std::span<const GlobalId> rows) const {
-  NodeData chosen{.label_columns = label_columns, .value_columns = value_columns};
+  NodeData chosen{.label_columns = label_columns,
+                  .value_columns = value_columns,
+                  .candidates_are_sources = candidates_are_sources,
+                  .types = types};
   chosen.features = select_rows(features, rows);
   for (const GlobalId row : rows) {
     chosen.labels.push_back(labels[row]);

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "base/sparse_matrix.h"
-#include "graph/csr.h"
+#include "graph/node_types.h"
 
 namespace halognn {
 
@@ -28,10 +28,15 @@ Count width_of(const Features& features);
 Features select_rows(const Features& features, std::span<const GlobalId> rows);
 DenseMatrix densified(const SparseMatrix& sparse);
 
-// They are bits, since in a file of version 1 a vertex may be in several splits.
-enum class Split : std::uint8_t { none = 0, train = 1, valid = 2, test = 4 };
+// They are bits, since in a file of version 1 a vertex may be in several splits. After a split
+// by time, `later` marks whatever came after the training examples.
+enum class Split : std::uint8_t { none = 0, train = 1, valid = 2, test = 4, later = 8 };
 
 inline constexpr std::int32_t unlabelled = -1;
+
+// What a vertex has in place of a number among the candidates of links.
+inline constexpr Count only_a_source = -1;
+inline constexpr Count at_neither_end = -2;
 
 // Whether a vertex has one of the labels of a multi-label dataset.
 enum class Answer : std::uint8_t { no, yes, unknown };
@@ -57,8 +62,11 @@ struct NodeData {
   Count value_columns = 0;
   std::vector<double> values;
 
-  // With links in a bipartite graph: each vertex's number among the candidates, or -1 for a source.
+  // If only some vertices may be the targets of links: each one's number among those candidates.
   std::vector<Count> candidate_numbers;
+  bool candidates_are_sources = false;  // The links stay within one type.
+
+  NodeTypes types;  // Of the whole dataset.
 
   // `count` vertices about which nothing is known.
   static NodeData blank(Count count);
@@ -80,7 +88,8 @@ struct NodeData {
     return values[row * value_columns + column];
   }
   [[nodiscard]] bool may_be_source(Count row) const {
-    return candidate_numbers.empty() || candidate_numbers[row] < 0;
+    if (candidate_numbers.empty() || candidates_are_sources) return may_be_target(row);
+    return candidate_numbers[row] == only_a_source;
   }
   [[nodiscard]] bool may_be_target(Count row) const {
     return candidate_numbers.empty() || candidate_numbers[row] >= 0;
@@ -88,6 +97,11 @@ struct NodeData {
   // What the user calls a vertex.
   [[nodiscard]] std::string id_of(Count row, GlobalId dataset_row) const {
     return names.rows() > 0 ? std::string(text_at(names, row)) : std::to_string(dataset_row);
+  }
+  // The same, with its type if it has one.
+  [[nodiscard]] std::string scoped_id_of(Count row, GlobalId dataset_row) const {
+    const std::string id = id_of(row, dataset_row);
+    return types.empty() ? id : scoped_id(types[type_at(types, dataset_row)].name, id);
   }
   // A hash of that, by which other datasets know the vertex.
   [[nodiscard]] std::uint64_t key_of(Count row, GlobalId dataset_row) const;

@@ -15,9 +15,16 @@ constexpr std::uint64_t pair_key(std::uint64_t one, std::uint64_t other) {
   return derive_key(std::min(one, other), std::max(one, other));
 }
 
+struct ListedPairs {
+  std::vector<PackedId> ends;  // The source and the target of each, in turn.
+  NodeData data;
+
+  bool operator==(const ListedPairs&) const = default;
+};
+
 // A dataset's pairs, which may be on disk. The parts are as in NodeData.
 struct SpooledPairs {
-  Spool<PackedId> ends;  // The source and the target of each, in turn.
+  Spool<PackedId> ends;
   Spool<std::int32_t> labels;
   Spool<std::uint8_t> splits;
   Spool<double> values;
@@ -30,14 +37,16 @@ struct SpooledPairs {
     labels.push_back(label);
     splits.push_back(static_cast<std::uint8_t>(split));
   }
-};
-
-// The same in memory.
-struct ListedPairs {
-  std::vector<PackedId> ends;
-  NodeData data;
-
-  bool operator==(const ListedPairs&) const = default;
+  // They refer to these pairs, and have only their ends, labels and splits.
+  [[nodiscard]] Blocks<ListedPairs> blocks() const {
+    return [this](const auto& visit) {
+      for (Count first = 0; first < size(); first += block_values) {
+        const Count count = std::min(block_values, size() - first);
+        visit({ends.read(2 * first, 2 * count),
+               {.labels = labels.read(first, count), .splits = splits.read(first, count)}});
+      }
+    };
+  }
 };
 
 // Where a node lives.

@@ -40,6 +40,11 @@ struct EdgeBlocks {
   [[nodiscard]] std::array<const WeightedCsr*, 4> all() const {
     return {&owned_to_owned, &owned_to_partial, &copy_to_owned, &copy_to_partial};
   }
+  // Of something that each kind of vertex has: those of each block's sources and destinations.
+  template <class T>
+  static std::array<std::pair<T*, T*>, 4> ends(T& owned, T& copies, T& partials) {
+    return {{{&owned, &owned}, {&owned, &partials}, {&copies, &owned}, {&copies, &partials}}};
+  }
   [[nodiscard]] Count size() const {
     return owned_to_owned.size() + owned_to_partial.size() + copy_to_owned.size() +
            copy_to_partial.size();
@@ -54,6 +59,8 @@ struct ShardTopology {
   Replicas copies;
   Replicas partials;
   EdgeData edge_data;  // Block after block, as in all(). The weights are in the blocks instead.
+  // In that order too, if a split by time has put any of the dataset's edges after training.
+  std::vector<bool> is_later;
 
   [[nodiscard]] Count owned() const { return std::ssize(dataset_rows); }
   bool operator==(const ShardTopology&) const = default;
@@ -69,11 +76,20 @@ struct ShardHeader {
   bool operator==(const ShardHeader&) const = default;
 };
 
+// A shard's vertices of one type, in ascending order, with a row of features for each.
+struct TypedRows {
+  std::vector<LocalId> vertices;
+  Features features;
+
+  bool operator==(const TypedRows&) const = default;
+};
+
 struct Shard {
   ShardHeader header;
   ShardTopology topology;
   NodeData nodes;  // Of the owned vertices.
   Pairs pairs;
+  std::vector<TypedRows> by_type;  // With types of node, these take the place of nodes.features.
 
   // Those that have the labels and the splits.
   NodeData& examples() { return header.dataset.task.has_pairs() ? pairs.data : nodes; }
@@ -82,5 +98,9 @@ struct Shard {
   }
   bool operator==(const Shard&) const = default;
 };
+
+// Takes apart what files store together: the features of all types of node, and the edges' types
+// with their marks of time.
+void unpack(Shard& shard);
 
 }  // namespace halognn

@@ -9,7 +9,7 @@
 namespace halognn {
 namespace {
 
-constexpr StoredFormat shard_format{"halognn shard", 4};
+constexpr StoredFormat shard_format{"halognn shard", 5};
 constexpr const char* remedy = "restore it, or make the shards with 'halognn partition'";
 
 ShardHeader header_of(const Hdf5Reader& file) {
@@ -58,9 +58,10 @@ EdgeData read_types_and_features(const Hdf5Reader& file, Count edges,
                                  const DatasetSummary& summary) {
   EdgeData data{.features = {summary.edge_features}};
   if (edges == 0) return data;
-  if (const Count types = std::ssize(summary.edge_type_names); types > 0) {
+  if (summary.stores_edge_types()) {
     data.types = file.read<std::int32_t>("edge_types");
-    file.require(std::ssize(data.types) == edges && all_below(data.types, types), "edge_types");
+    file.require(std::ssize(data.types) == edges && are_edge_types(data.types, summary),
+                 "edge_types");
   }
   if (summary.edge_features > 0) data.features.values = file.read<float>("edge_features");
   file.require(std::ssize(data.features.values) == edges * summary.edge_features, "edge_features");
@@ -138,7 +139,7 @@ std::vector<std::filesystem::path> files_of(const std::filesystem::path& source)
 
 void write_shard(const std::filesystem::path& path, const Shard& shard,
                  const FeatureStream& features) {
-  const auto& [header, topology, nodes, pairs] = shard;
+  const auto& [header, topology, nodes, pairs, by_type] = shard;
   Hdf5Writer file(path);
   write_header(file, shard_format, header.dataset,
                {{"part", header.part},
@@ -187,6 +188,7 @@ Shard read_shard(const std::filesystem::path& path, DenseFeatures dense) {
                              : DenseMatrix{features.columns};
   if (shard.header.dataset.pairs > 0)
     shard.pairs = read_pairs(file, shard.header, shard.topology.owned());
+  unpack(shard);
   return shard;
 }
 

@@ -45,12 +45,6 @@ FeatureNames names_in(const nlohmann::json& dataset, const std::string& kind, Co
   return names;
 }
 
-TaskKind task_named(const std::string& name) {
-  const auto* found = std::ranges::find(task_names, name);
-  if (found == task_names.end()) throw InputError("there is no task {}", quote(name));
-  return static_cast<TaskKind>(found - task_names.begin());
-}
-
 void read_task(const nlohmann::json& dataset, DatasetSummary& summary) {
   TaskFacts& task = summary.task = {task_named(dataset.at("task")), dataset.at("edge_labels"),
                                     dataset.at("two_way")};
@@ -64,6 +58,26 @@ void read_task(const nlohmann::json& dataset, DatasetSummary& summary) {
   if (!has_type || task.candidates < 0 || task.candidates > summary.nodes ||
       (task.has_pairs() && summary.pairs < std::max({summary.train, summary.valid, summary.test})))
     throw InputError("its header has a task that does not fit its sizes");
+}
+
+void read_types_and_time(const nlohmann::json& dataset, DatasetSummary& summary) {
+  TaskFacts& task = summary.task;
+  dataset.at("by_time").get_to(task.by_time);
+  dataset.at("later_edges").get_to(summary.has_later_edges);
+  summary.node_types = node_types_in(dataset.at("node_types"), summary.features);
+  bool fits = true;
+  Count rows = 0;
+  for (const NodeType& type : summary.node_types)
+    fits &= type.first_row == std::exchange(rows, rows + type.nodes);
+  for (const auto& [key, type] :
+       {std::pair("node_type", &task.node_type), {"target_type", &task.target_type}}) {
+    if (dataset.at(key).is_null()) continue;
+    *type = dataset.at(key);
+    fits &= all_below(std::vector{**type}, std::ssize(summary.node_types));
+  }
+  if (!fits || (rows > 0 && (rows != summary.nodes ||
+                             task.has_pairs() != (task.node_type && task.target_type))))
+    throw InputError("its header has types of node that do not fit its sizes");
 }
 
 void write_labels(Hdf5Writer& file, const std::string& prefix, const NodeData& data) {
@@ -119,7 +133,12 @@ void write_header(Hdf5Writer& file, StoredFormat format, const DatasetSummary& s
                        {"link_type", or_null(summary.task.link_type)},
                        {"candidates", summary.task.candidates},
                        {"pairs", summary.pairs},
-                       {"train_negatives", summary.train_negatives}};
+                       {"train_negatives", summary.train_negatives},
+                       {"by_time", summary.task.by_time},
+                       {"later_edges", summary.has_later_edges},
+                       {"node_types", json_of(summary.node_types)},
+                       {"node_type", or_null(summary.task.node_type)},
+                       {"target_type", or_null(summary.task.target_type)}};
   if (summary.edge_features > 0) {
     header["dataset"]["edge_features"] = summary.edge_features;
     header["dataset"]["edge_feature_names"] = summary.edge_feature_names.names;
@@ -173,6 +192,7 @@ DatasetSummary summary_in(const nlohmann::json& header) {
   if (dataset.contains("import_flags"))
     summary.import_flags = dataset.at("import_flags").get<FlagValues>();
   if (dataset.contains("task")) read_task(dataset, summary);
+  if (dataset.contains("node_types")) read_types_and_time(dataset, summary);
   return summary;
 }
 
@@ -206,10 +226,13 @@ void write_nodes(Hdf5Writer& file, const NodeData& nodes, const FeatureStream& f
 
 NodeData read_nodes(const Hdf5Reader& file, Count rows, const DatasetSummary& summary) {
   NodeData nodes = read_labels(file, "", rows, summary, !summary.task.has_pairs());
+  nodes.types = summary.node_types;
+  nodes.candidates_are_sources = summary.task.candidates > 0 && summary.task.stays_within_type();
   if (summary.task.candidates > 0 && rows > 0) {
     nodes.candidate_numbers = file.read<Count>("candidate_numbers");
     std::vector<Count> numbers = nodes.candidate_numbers;
-    std::erase(numbers, -1);
+    std::erase(numbers, only_a_source);
+    std::erase(numbers, at_neither_end);
     std::ranges::sort(numbers);
     file.require(std::ssize(nodes.candidate_numbers) == rows &&
                      all_below(numbers, summary.task.candidates) &&

@@ -10,7 +10,7 @@ halognn_library(model
           files/model_file.cpp files/safetensors.cpp files/weight_file.cpp
           inputs/compatibility.cpp inputs/edge_use.cpp inputs/feature_match.cpp
           inputs/feature_scaling.cpp inputs/feature_statistics.cpp inputs/node_keys.cpp
-          inputs/pair_keys.cpp inputs/target_scaling.cpp
+          inputs/pair_keys.cpp inputs/quantiles.cpp inputs/target_scaling.cpp
   PUBLIC halognn_program halognn_datasets nlohmann_json::nlohmann_json)
 target_include_directories(halognn_model SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 # Its many small files share heavy headers.

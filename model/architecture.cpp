@@ -18,6 +18,32 @@ Value with_residual(Builder& model, const LayerShape& shape, Value input, Value 
   return model.add({output, input});
 }
 
+// The tensors are those of torch.nn.Embedding and torch.nn.Linear.
+Value encoded_types(Builder& model, const Architecture& architecture) {
+  const Count width = architecture.type_width;
+  std::vector<Value> parts;
+  for (const NodeType& type : architecture.node_types) {
+    const Value x =
+        model.features_of_type(std::ssize(parts), type.features > 0 ? type.features : type.nodes);
+    model.set_prefix(
+        fmt::format("{}.{}.", type.features > 0 ? "encoders" : "embeddings", type.name));
+    if (type.features > 0) {
+      const double bound = fan_in_bound(type.features);
+      const Weights matrix = model.matrix("weight", x, width, bound);
+      parts.push_back(model.linear(x, matrix, model.vector("bias", width, bound)));
+    } else {
+      const Parameter rows{.name = "weight",
+                           .shape = {type.nodes, width},
+                           .initial_bound = learned_row_bound,
+                           .input_axis = Parameter::InputAxis::before_last,
+                           .role = Parameter::Role::per_node,
+                           .first_row = type.first_row};
+      parts.push_back(model.linear(x, model.parameter(rows, x)));
+    }
+  }
+  return model.interleave(parts);
+}
+
 // A formula may read any earlier layer, and need not have weights.
 void require_purpose(const Program& program) {
   const auto readers = program.readers();
@@ -40,6 +66,13 @@ Architecture uniform_architecture(const LayerSpec& spec, Count depth, Count feat
   return architecture;
 }
 
+NodeTypes learned_types(const Architecture& architecture) {
+  if (architecture.learned_rows) return {{.nodes = architecture.features}};
+  NodeTypes types = architecture.node_types;
+  std::erase_if(types, [](const NodeType& type) { return type.features > 0; });
+  return types;
+}
+
 std::string layer_prefix(const Architecture& architecture, Count layer) {
   return fmt::format("{}.{}.", find_layer_type(architecture.layers[layer].type).module, layer);
 }
@@ -57,8 +90,9 @@ Value norm_and_activation(Builder& model, const LayerSpec& spec, const std::stri
 
 Program program_of(const Architecture& architecture, bool trains, float input_dropout,
                    bool hides_links) {
-  Builder model({architecture.features, architecture.learned_rows, architecture.weighted_sums,
-                 trains, input_dropout, hides_links});
+  Builder model({architecture.is_typed() ? 0 : architecture.features, architecture.learned_rows,
+                 architecture.weighted_sums, trains, input_dropout, hides_links});
+  if (architecture.is_typed()) model.start_from(encoded_types(model, architecture));
   for (Count layer = 0; layer < architecture.depth(); ++layer) {
     const LayerShape shape = architecture.shape_of(layer);
     const Value input = model.input_of(layer);

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "graph/node_types.h"
 #include "model/decoder.h"
 #include "model/layer_spec.h"
 
@@ -33,11 +34,16 @@ struct Architecture {
   bool weighted_sums = false;
   bool feature_weights = false;  // The edges' one feature is their weight.
   Decoder decoder;
+  // Each type's features, or its learned rows if it has none, become `type_width` columns before
+  // the first layer. The types' rows are those of the data that the model last met.
+  NodeTypes node_types;
+  Count type_width = 0;
 
+  [[nodiscard]] bool is_typed() const { return !node_types.empty(); }
   [[nodiscard]] Count depth() const { return std::ssize(layers); }
   [[nodiscard]] Count outputs() const { return decoder ? decoder.outputs : layers.back().width; }
   [[nodiscard]] Count inputs_of(Count layer) const {
-    return layer == 0 ? features : outputs_of(layer - 1);
+    return layer > 0 ? outputs_of(layer - 1) : is_typed() ? type_width : features;
   }
   [[nodiscard]] Count outputs_of(Count layer) const { return layers[layer].width; }
   [[nodiscard]] LayerShape shape_of(Count layer) const {
@@ -57,6 +63,9 @@ Program program_of(const Architecture& architecture, bool trains = true, float i
 // They have PyTorch Geometric's names, and are in the order in which a model's weights hold them.
 std::vector<Parameter> parameters_of(const Architecture& architecture);
 Count weight_count(const Architecture& architecture);
+
+// The nodes that have learned rows. Without types they are all nodes, under no name, or none.
+NodeTypes learned_types(const Architecture& architecture);
 
 // What precedes the names of a layer's own parameters.
 std::string layer_prefix(const Architecture& architecture, Count layer);

@@ -16,6 +16,7 @@ struct LayerType {
   std::vector<std::string> settings;  // The keys that it reads, beyond those of every layer.
   const char* module = "convs";       // PyG's name for the list of such layers.
   bool projects_residual = false;     // Its residual has a matrix even where the widths agree.
+  bool stands_alone = false;          // As --model it is one layer, and refuses --layers.
 };
 
 const LayerType& find_layer_type(const std::string& name);

@@ -34,6 +34,7 @@ struct LayerSpec {
   std::optional<float> attention_dropout;
   std::string formula;
   FormulaOrigin formula_origin;
+  Count hops = 3;
 
   bool operator==(const LayerSpec&) const = default;
 
@@ -55,7 +56,8 @@ struct LayerSpec {
         {"attention-dropout", number(attention_dropout, dropout_rates),
          "For gat (default: --dropout)"},
         {"bases", whole(bases, 0, max_hidden),
-         "Matrices that rgcn's edge types share; 0 for one each"}};
+         "Matrices that rgcn's edge types share; 0 for one each"},
+        {"hops", whole(hops, 0, max_layers), "Sums over the neighbours in lightgcn"}};
   }
 };
 

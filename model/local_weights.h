@@ -8,12 +8,11 @@
 
 namespace halognn {
 
-// The width of the first layer's input.
-Count local_features(const Architecture& architecture, Count vertices);
-// They are in the order of parameters_of(), and have this rank's shapes and offsets.
-std::vector<Parameter> local_parameters(const Architecture& architecture, Count vertices);
-
 // `dataset_rows` are those of the rank's vertices. Only learned rows need them.
+
+// They are in the order of parameters_of(), and have this rank's shapes and offsets.
+std::vector<Parameter> local_parameters(const Architecture& architecture,
+                                        std::span<const GlobalId> dataset_rows);
 
 // Each weight depends on the seed and the architecture alone.
 std::vector<float> initial_weights(const Architecture& architecture, std::uint64_t seed,
@@ -22,5 +21,9 @@ std::vector<float> local_weights(const Architecture& architecture, std::span<con
                                  std::span<const GlobalId> dataset_rows);
 void place_local_weights(const Architecture& architecture, std::span<const float> local,
                          std::span<const GlobalId> dataset_rows, std::span<float> whole);
+// The same weights, for a rank that has more vertices. The further ones' learned rows are zeros.
+std::vector<float> widened_weights(const Architecture& architecture, std::span<const float> local,
+                                   std::span<const GlobalId> dataset_rows,
+                                   std::span<const GlobalId> more_rows);
 
 }  // namespace halognn

@@ -7,7 +7,7 @@ namespace halognn {
 std::vector<float> scatter_weights(Communicator& ranks, const Architecture& architecture,
                                    const std::vector<GlobalId>& dataset_rows,
                                    std::vector<float> whole) {
-  if (!architecture.learned_rows)
+  if (learned_types(architecture).empty())
     return local_weights(architecture, ranks.broadcast(std::move(whole)), {});
   std::vector<float> shares;
   std::vector<Count> offsets{0};
@@ -24,7 +24,7 @@ std::vector<float> gather_weights(Communicator& ranks, const Architecture& archi
                                   const std::vector<GlobalId>& dataset_rows,
                                   const std::vector<float>& local) {
   std::vector<float> whole(ranks.is_root() ? weight_count(architecture) : 0);
-  if (architecture.learned_rows) {
+  if (!learned_types(architecture).empty()) {
     const auto rows = ranks.gather(dataset_rows);
     const auto shares = ranks.gather(local);
     for (std::size_t peer = 1; peer < rows.size(); ++peer)

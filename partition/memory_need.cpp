@@ -23,8 +23,8 @@ void require_partition_memory(const DatasetFile& dataset, const PartitionOptions
                          metis_bytes_per_link * std::min(both_ways / 4, most_coarse_links)
                    : metis_bytes_per_link * both_ways;
   }
-  const Count data_width = (summary.weighted ? 1 : 0) + (summary.edge_type_names.empty() ? 0 : 1) +
-                           summary.edge_features;
+  const Count data_width =
+      (summary.weighted ? 1 : 0) + (summary.stores_edge_types() ? 1 : 0) + summary.edge_features;
   const auto largest_part =
       static_cast<double>(std::ranges::max(capacities.limits(edges, edge_imbalance_limit)));
   // Each part has a page open for each array that is dealt to it.

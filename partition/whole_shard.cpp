@@ -108,6 +108,7 @@ Shard whole_shard(const DatasetFile& dataset, VertexOrder order) {
     const Graph owned{{0, std::ssize(rows)}, {rows.begin(), rows.end()}};
     shard.pairs = DealtPairs(dataset.read_pairs(), owned).of_part(0);
   }
+  unpack(shard);
   return shard;
 }
 

@@ -13,7 +13,7 @@ class NodeDirectory {
     std::vector<Entry> own;
     for (LocalId vertex = 0; vertex < shard.nodes.size(); ++vertex) {
       const GlobalId row = shard.topology.dataset_rows[vertex];
-      own.push_back({IdIndex::key_of(shard.nodes.id_of(vertex, row)),
+      own.push_back({IdIndex::key_of(shard.nodes.scoped_id_of(vertex, row)),
                      {narrow<PackedId>(row), narrow<std::int32_t>(ranks.rank()), vertex}});
     }
     entries_ = swap_lists(ranks, by_keeper(own, &Entry::key)).entries;
@@ -107,7 +107,7 @@ ColumnRole role_among(const ColumnNames& cells, ColumnRole role, const Model& mo
   return ColumnPicker(cells, "").has(named) ? named : role;
 }
 
-// What import put before the ids of sources and of targets, if their sets overlapped.
+// A bipartite graph without types of node has these before the ids of its sources and its targets.
 std::array<std::string, 2> id_prefixes_of(const DatasetSummary& dataset) {
   const std::vector<std::string> sets = dataset.import_flags.value_or(FlagValues{})[id_sets_key];
   if (sets.size() != 2) return {};
@@ -144,6 +144,7 @@ AskedPairs read_pair_table(Communicator& ranks, const ImportOptions& options, co
                            const Shard& shard, const std::string& source, const Notify& notify) {
   PairReader reader(ranks, shard);
   const std::array<std::string, 2> prefixes = id_prefixes_of(shard.header.dataset);
+  const std::vector<std::string>& types = model.example_types;
   const auto send = [&](const Batch& batch, std::array<Count, 2> columns) {
     const auto cell = [&](Count at) {
       const std::string id(batch.cell(at / 2, columns.at(at % 2)));
@@ -151,11 +152,13 @@ AskedPairs read_pair_table(Communicator& ranks, const ImportOptions& options, co
       return has_prefix ? id : prefixes.at(at % 2) + id;
     };
     std::vector<IdIndex::Key> keys(2 * batch.size());
-    for (Count at = 0; at < 2 * batch.size(); ++at) keys[at] = IdIndex::key_of(cell(at));
+    for (Count at = 0; at < 2 * batch.size(); ++at)
+      keys[at] = IdIndex::key_of(types.empty() ? cell(at) : scoped_id(types[at % 2], cell(at)));
     ranks.root_decides(true);
     if (const auto unknown = reader.add(keys)) {
-      throw InputError("{}: {} has no node {}; correct the id, or import a graph that has it",
-                       batch.place(*unknown / 2), source, quote(cell(*unknown)));
+      throw InputError("{}: {} has no node {}{}; correct the id, or import a graph that has it",
+                       batch.place(*unknown / 2), source, quote(cell(*unknown)),
+                       types.empty() ? "" : " of type " + quote(types[*unknown % 2]));
     }
   };
   // The other ranks follow the root from batch to batch, and only then hear of an error.

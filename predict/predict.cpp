@@ -176,7 +176,10 @@ Count predict(Communicator& ranks, const PredictOptions& options, const Notify& 
 
   const OutputRows nodes = node_rows(applied.graph(), form);
   const OutputRows examples =
-      model.architecture.decoder ? pair_rows(applied.graph(), pairs, form) : nodes;
+      model.architecture.decoder
+          ? pair_rows(applied.graph(), pairs, form)
+          : node_rows(applied.graph(), form,
+                      model.example_types.empty() ? "" : model.example_types[0]);
   Count written = examples.total;
   if (top) {
     written = write_best_targets(table.sink(), applied.graph(), outputs, *top, form);

@@ -28,9 +28,19 @@ std::function<std::string(Count)> ids_of(const PlacedGraph& graph,
 
 }  // namespace
 
-OutputRows node_rows(const PlacedGraph& graph, const TableForm& form) {
-  return {"id", graph.dataset_rows(), graph.dataset().nodes,
-          [&](LocalId vertex) { return form.cell(graph.local().id_of(vertex)); }};
+OutputRows node_rows(const PlacedGraph& graph, const TableForm& form, const std::string& only) {
+  OutputRows rows{"id", graph.dataset_rows(), graph.dataset().nodes,
+                  [&](LocalId vertex) { return form.cell(graph.local().id_of(vertex)); }};
+  const NodeTypes& types = graph.dataset().node_types;
+  if (types.empty()) return rows;
+  rows.type = [&](LocalId vertex) {
+    return form.cell(types[type_at(types, graph.dataset_rows()[vertex])].name);
+  };
+  if (only.empty()) return rows;
+  const NodeType& type = *std::ranges::find(types, only, &NodeType::name);
+  rows.total = type.nodes;
+  for (GlobalId& row : rows.numbers) row = type.has(row) ? row - type.first_row : rows.total;
+  return rows;
 }
 
 OutputRows pair_rows(const PlacedGraph& graph, Count total, const TableForm& form) {
@@ -44,9 +54,10 @@ OutputRows pair_rows(const PlacedGraph& graph, Count total, const TableForm& for
 
 void write_predictions(Communicator& ranks, const ByteSink& sink, const OutputRows& rows,
                        const PredictionColumns& columns, const Outputs& outputs) {
-  ranks.on_root([&] { sink(fmt::format("{},{}\n", rows.header, columns.header)); });
+  ranks.on_root(
+      [&] { sink(fmt::format("{},{}{}", rows.header, columns.header, rows.header_end())); });
   const auto line = [&](LocalId row) {
-    return fmt::format("{},{}\n", rows.ids(row), columns.cells(outputs, row));
+    return fmt::format("{},{}{}", rows.ids(row), columns.cells(outputs, row), rows.line_end(row));
   };
   write_in_dataset_order(ranks, sink, rows.numbers, rows.total, rows_per_round(columns.numbers),
                          line);
@@ -59,12 +70,12 @@ void write_matrix(Communicator& ranks, const ByteSink& sink, bool is_table, cons
   ranks.on_root([&] {
     std::string header = rows.header;
     for (const std::string& name : names) header += ',' + form.cell(name);
-    sink(is_table ? header + '\n' : npy_float_header(rows.total, columns));
+    sink(is_table ? header + rows.header_end() : npy_float_header(rows.total, columns));
   });
   const auto record = [&](LocalId at) {
     const auto row = values.subspan(at * columns, columns);
     if (!is_table) return std::string(reinterpret_cast<const char*>(row.data()), row.size_bytes());
-    return fmt::format("{},{}\n", rows.ids(at), fmt::join(row, ","));
+    return fmt::format("{},{}{}", rows.ids(at), fmt::join(row, ","), rows.line_end(at));
   };
   write_in_dataset_order(ranks, sink, rows.numbers, rows.total, rows_per_round(columns), record);
 }

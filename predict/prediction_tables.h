@@ -10,13 +10,20 @@ namespace halognn {
 // What the rows of an output stand for: this rank's vertices, or its pairs.
 struct OutputRows {
   const char* header;
-  std::span<const GlobalId> numbers;
+  std::vector<GlobalId> numbers;  // One that is `total` or more has no row.
   Count total;
   std::function<std::string(LocalId)> ids;
+  // Nodes that have types get them as a last column.
+  std::function<std::string(LocalId)> type;
+
+  [[nodiscard]] const char* header_end() const { return type ? ",type\n" : "\n"; }
+  [[nodiscard]] std::string line_end(LocalId at) const {
+    return type ? ',' + type(at) + '\n' : "\n";
+  }
 };
 
-// They refer to the graph and the form.
-OutputRows node_rows(const PlacedGraph& graph, const TableForm& form);
+// They refer to the graph and the form. With `only`, the nodes are those of that type.
+OutputRows node_rows(const PlacedGraph& graph, const TableForm& form, const std::string& only = "");
 OutputRows pair_rows(const PlacedGraph& graph, Count total, const TableForm& form);
 
 void write_predictions(Communicator& ranks, const ByteSink& sink, const OutputRows& rows,

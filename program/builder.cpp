@@ -6,7 +6,7 @@ Builder::Builder(const Facts& facts) : facts_(facts) {
   program_.nodes.push_back(
       {.operation = node::Input{}, .width = facts.features, .constant = true, .is_features = true});
   program_.stages = {Value{0}};
-  program_.stages = {dropout(Value{0}, facts.input_dropout, 0)};
+  if (facts.features > 0) start_from(Value{0});
 }
 
 void Builder::end_layer(Value output) {
@@ -86,8 +86,21 @@ Weights Builder::composed(const Weights& bases, const Weights& shares) {
                 bases.outputs);
 }
 
+Weights Builder::mixing(const Weights& shares, Count run) {
+  const std::vector<Count>& shape = program_.parameters[shares.index].shape;
+  return derive({DerivedWeights::Kind::mixing, layer(), shares, shape[0], shape[1], {}, run}, run);
+}
+
 Value Builder::edge_features(Count width) {
   return append({.operation = node::Input{}, .width = width, .rows = {RowSet::Kind::edges}});
+}
+
+Value Builder::features_of_type(Count type, Count width) {
+  return append({node::Input{}, width, {}, {.kind = RowSet::Kind::typed_nodes, .type = type}});
+}
+
+Value Builder::interleave(const std::vector<Value>& types) {
+  return append({node::Interleave{types}, width(types[0])});
 }
 
 Value Builder::linear(Value input, const Weights& matrix, const Weights& bias) {

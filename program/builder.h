@@ -11,7 +11,7 @@ enum class Norm { none, batch, layer };
 class Builder {
  public:
   struct Facts {
-    Count features = 0;
+    Count features = 0;          // With none, start_from() must give the input.
     bool learned_rows = false;   // The features are an identity matrix, with a column a node.
     bool weighted_sums = false;  // Every sum goes by the edges' weights, and not only gcn's.
     bool trains = true;          // Otherwise every dropout is left out.
@@ -23,6 +23,8 @@ class Builder {
 
   // What precedes the names of the parameters that are declared from now on.
   void set_prefix(std::string prefix) { prefix_ = std::move(prefix); }
+  // Makes a value the first layer's input, in place of the features.
+  void start_from(Value input) { program_.stages = {dropout(input, facts_.input_dropout, 0)}; }
   void end_layer(Value output);
   [[nodiscard]] Program finish() && { return std::move(program_); }
 
@@ -30,6 +32,7 @@ class Builder {
   [[nodiscard]] Count layer() const { return program_.depth(); }
   [[nodiscard]] Value input_of(Count layer) const { return program_.stages.at(layer); }
   [[nodiscard]] Count width(Value value) const { return program_[value].width; }
+  [[nodiscard]] bool learns(Value value) const { return program_[value].learns; }
   [[nodiscard]] bool holds_learned_rows(Value value) const {
     return facts_.learned_rows && program_[value].is_features;
   }
@@ -50,8 +53,13 @@ class Builder {
   Weights diagonal(const Weights& vectors, Count heads);
   // One matrix for each row of `shares`, which says how to mix the `bases` matrices.
   Weights composed(const Weights& bases, const Weights& shares);
+  // One matrix for each row of `shares`, whose product mixes runs of `run` columns by that row.
+  Weights mixing(const Weights& shares, Count run);
 
   Value edge_features(Count width);
+  // It has rows only for the nodes of one type, and only linear() may read it.
+  Value features_of_type(Count type, Count width);
+  Value interleave(const std::vector<Value>& types);
   Value linear(Value input, const Weights& matrix, const Weights& bias = {});
   Value add(const std::vector<Value>& values, const Weights& bias = {});
   // factor * input + constant

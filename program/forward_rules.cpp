@@ -30,6 +30,12 @@ class ForwardRule {
     return out_.take_rows(out_[take.input], node_.rows);
   }
 
+  BufferId operator()(const node::Interleave& types) {
+    Total all = out_.total_for(self_);
+    for (const Value part : types.parts) out_.add_rows(all, out_[part]);
+    return all.buffer;
+  }
+
   BufferId operator()(const node::Activate& activate) {
     const BufferId input = out_[activate.input];
     const Nonlinearity kind = node_.finish.activation;
@@ -192,7 +198,8 @@ class ForwardRule {
 void derive_weights(PlanWriter& out, Count index) {
   const DerivedWeights how = out.program.derived[index];
   const Weights self{index, 0, true};
-  constexpr std::array verbs{"copy", "spread the heads of", "mix the bases of"};
+  constexpr std::array verbs{"copy", "spread the heads of", "mix the bases of",
+                             "spread the shares of"};
   out.add(
       fmt::format("{} {}", verbs.at(static_cast<std::size_t>(how.kind)), out.name(self)), {}, {},
       [=](StepContext& on) {
@@ -201,12 +208,30 @@ void derive_weights(PlanWriter& out, Count index) {
           return on.submit(op::MultiplyWeights{how.parts, how.bases, source.size / how.bases,
                                                on.values(how.shares), source, on.values(self)});
         }
+        if (how.kind == DerivedWeights::Kind::mixing)
+          return copy_shares(on, how, source, on.values(self), Way::forward);
         const Count run = source.size / how.parts;
         on.submit(op::Blend{source, on.values(self), run, 1, 0, how.parts, run, source.size + run});
       });
 }
 
 }  // namespace
+
+void copy_shares(StepContext& on, const DerivedWeights& how, const FloatRange& shares,
+                 const FloatRange& matrices, Way way) {
+  const Count matrix_size = matrices.size / how.parts;
+  for (Count basis = 0; basis < how.bases; ++basis) {
+    const FloatRange own = shares.part(basis, shares.size - basis);
+    for (Count column = 0; column < how.run; ++column) {
+      const Count place = (column * how.bases + basis) * how.run + column;
+      const FloatRange copies = matrices.part(place, matrices.size - place);
+      const float kept = column == 0 ? 0 : 1;
+      on.submit(way == Way::forward
+                    ? op::Blend{own, copies, 1, 1, 0, how.parts, how.bases, matrix_size}
+                    : op::Blend{copies, own, 1, 1, kept, how.parts, matrix_size, how.bases});
+    }
+  }
+}
 
 op::Norm norm_operands(StepContext& on, Value self, const node::Normalise& norm, Count width) {
   op::Norm pass{.by_row = norm.by_row,

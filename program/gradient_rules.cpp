@@ -65,6 +65,11 @@ class BackwardPass {
 
   void operator()(const node::Take& take) { totals_.add_part(take.input, gradient_); }
 
+  void operator()(const node::Interleave& types) {
+    for (const Value part : types.parts)
+      out_.add_buffer(total(part), out_.take_rows(dense_gradient(), program_[part].rows));
+  }
+
   void operator()(const node::Activate& activate) {
     const Finish finish = program_[self_].finish;
     const Vertices vertices = program_[self_].rows.vertices;
@@ -309,6 +314,8 @@ class BackwardPass {
       return on.submit(op::MultiplyWeights{how.bases, how.parts, size, on.values(how.shares), given,
                                            found, true});
     }
+    if (how.kind == DerivedWeights::Kind::mixing)
+      return copy_shares(on, how, found, given, Way::backward);
     const Count run = found.size / how.parts;
     const float kept = how.kind == DerivedWeights::Kind::copy ? 1 : 0;
     on.submit(op::Blend{given, found, run, 1, kept, how.parts, found.size + run, run});

@@ -25,10 +25,15 @@ struct Parameter {
   double initial_centre = 0;
   Role role = Role::shared;
   Count layer = 0;
-  Count offset = 0;  // Its place in the one array that holds all of a model's weights.
+  Count offset = 0;        // Its place in the one array that holds all of a model's weights.
+  GlobalId first_row = 0;  // In the dataset, of the nodes that a `per_node` matrix covers.
 
   [[nodiscard]] Count size() const {
     return std::accumulate(shape.begin(), shape.end(), Count{1}, std::multiplies());
+  }
+  // The length of its input axis.
+  [[nodiscard]] Count inputs() const {
+    return shape.end()[input_axis == InputAxis::last ? -1 : -2];
   }
   [[nodiscard]] bool is_learnt() const { return role < Role::state; }
 };
@@ -38,6 +43,8 @@ inline double glorot_bound(Count rows, Count columns) {
 }
 // The bound that torch.nn.Linear uses.
 inline double fan_in_bound(Count inputs) { return std::sqrt(ratio(1, inputs)); }
+// For rows that are a node's input themselves, and pass through no matrix first.
+inline constexpr double learned_row_bound = 0.1;
 
 // Keeps the uses of a run's seed apart.
 enum class SeedUse {

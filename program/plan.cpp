@@ -112,8 +112,7 @@ PlannedBytes bytes_of(const Plans& plans, const PlanFacts& facts,
   for (const Parameter& parameter : parameters) sizes[parameter.name] = parameter.size();
   for (const DerivedWeights& how : plans.program.derived) {
     const Count source = sizes[plans.program.parameters[how.source.index].name];
-    bytes.weights += sizeof(float) * (facts.trains ? 2 : 1) * static_cast<double>(source) *
-                     ratio(how.parts, how.bases);
+    bytes.weights += sizeof(float) * (facts.trains ? 2 : 1) * static_cast<double>(how.size(source));
   }
   return bytes;
 }

@@ -12,6 +12,7 @@ std::string text_of(const Vertices& set) {
 }
 
 std::string text_of(const RowSet& rows) {
+  if (rows.kind == RowSet::Kind::typed_nodes) return fmt::format("nodes of type {}", rows.type);
   return rows.kind == RowSet::Kind::touched_nodes ? "one type's nodes" : text_of(rows.vertices);
 }
 

@@ -9,6 +9,9 @@ auto plain_inputs(Operation& operation) {
   std::vector<decltype(&std::get<node::Take>(operation).input)> inputs;
   if (auto* activate = std::get_if<node::Activate>(&operation)) inputs = {&activate->input};
   if (auto* take = std::get_if<node::Take>(&operation)) inputs = {&take->input};
+  if (auto* types = std::get_if<node::Interleave>(&operation)) {
+    for (auto& part : types->parts) inputs.push_back(&part);
+  }
   if (auto* norm = std::get_if<node::Normalise>(&operation)) inputs = {&norm->input};
   if (auto* both = std::get_if<node::Multiply>(&operation)) inputs = {&both->left, &both->right};
   if (auto* messages = std::get_if<node::Messages>(&operation))
@@ -40,9 +43,10 @@ std::vector<Value> Node::inputs() const {
 }
 
 bool Node::has_typed_sums() const {
-  return std::ranges::any_of(needs_of(*this).sums, [](const SumRule& rule) {
-    return rule.edge_type != SumRule::every_type;
-  });
+  const auto* total = std::get_if<node::Combine>(&operation);
+  return total != nullptr && std::ranges::any_of(total->terms, [](const node::Term& term) {
+           return !term.sums.empty() && term.sums[0].rule.edge_type != SumRule::every_type;
+         });
 }
 
 const node::Term* Node::lone_sum() const {

@@ -45,7 +45,10 @@ struct DerivedWeights {
   enum class Kind {
     copy,      // Serves a parameter's second use, whose gradient is then added to the first's.
     diagonal,  // Puts the source's `parts` vectors on the diagonal of a matrix.
-    composed   // Mixes the source's `bases` matrices into `parts` others, by their `shares`.
+    composed,  // Mixes the source's `bases` matrices into `parts` others, by their `shares`.
+    // The source has `parts` rows of `bases` shares. Each row becomes a matrix that mixes so many
+    // runs of `run` columns into one.
+    mixing
   };
 
   Kind kind;
@@ -54,15 +57,21 @@ struct DerivedWeights {
   Count parts = 1;
   Count bases = 1;
   Weights shares;
+  Count run = 0;
+
+  [[nodiscard]] Count size(Count source_size) const {
+    return kind == Kind::mixing ? source_size * run * run : source_size / bases * parts;
+  }
 };
 
 // What the rows of a matrix stand for.
 struct RowSet {
-  enum class Kind { nodes, edges, touched_nodes, pairs };
+  enum class Kind { nodes, edges, touched_nodes, pairs, typed_nodes };
 
   Kind kind = Kind::nodes;
   SumRule rule;       // The touched nodes are those at the ends of this sum's edges.
   Vertices vertices;  // Which of the nodes. Of pairs, only the goal counts.
+  Count type = 0;     // That of typed nodes.
 };
 
 // The activation and then the dropout that end a node.
@@ -79,7 +88,7 @@ namespace node {
 // A rewrite has moved its work into another node.
 struct Removed {};
 
-// The features of the nodes or of the edges, as its rows say.
+// The features of the nodes, of one type of them, or of the edges, as its rows say.
 struct Input {};
 
 // A fixed weighted sum over incoming edges.
@@ -121,6 +130,11 @@ struct Activate {
 // Those of its input's rows that its own set has.
 struct Take {
   Value input;
+};
+
+// A row for each node, from the part that has the rows of its type.
+struct Interleave {
+  std::vector<Value> parts;
 };
 
 struct Multiply {
@@ -177,8 +191,8 @@ struct LinkScores {
 
 struct Node {
   std::variant<node::Removed, node::Input, node::Combine, node::Activate, node::Take,
-               node::Multiply, node::Normalise, node::Messages, node::Attention, node::PairEnd,
-               node::PairFeatures, node::LinkScores>
+               node::Interleave, node::Multiply, node::Normalise, node::Messages, node::Attention,
+               node::PairEnd, node::PairFeatures, node::LinkScores>
       operation;
   Count width = 0;
   Finish finish;

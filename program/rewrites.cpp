@@ -91,7 +91,7 @@ void for_each_total(Program& program, Visit visit) {
 }  // namespace
 
 Program rewritten(Program program, bool sparse, bool trains) {
-  for (Node& each : program.nodes) each.sparse = sparse && each.is_features;
+  for (Node& each : program.nodes) each.sparse |= sparse && each.is_features;
 
   const Rewrite ordering(program);
   for_each_total(program, [&](const Node& reader, node::Combine& total) {

@@ -9,7 +9,8 @@ constexpr Count all_hops = Count{1} << 40;
 
 bool mixes_rows(const Node& node) {
   const auto* norm = std::get_if<node::Normalise>(&node.operation);
-  return !needs_of(node).walks.empty() || (norm != nullptr && !norm->by_row);
+  return !needs_of(node).walks.empty() || (norm != nullptr && !norm->by_row) ||
+         std::holds_alternative<node::Interleave>(node.operation);
 }
 
 // The rows of a sparse matrix cannot be taken, and a type of edge has a set of rows of its own.

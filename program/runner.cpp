@@ -60,7 +60,7 @@ void Runner::bind_weights(const std::vector<Parameter>& parameters) {
   for (const Parameter& parameter : plans_.program.parameters)
     context_.parameters.push_back(by_name.at(parameter.name));
   for (const DerivedWeights& how : plans_.program.derived) {
-    const Count size = context_.values(how.source).size / how.bases * how.parts;
+    const Count size = how.size(context_.values(how.source).size);
     const FloatsId both =
         derived_.emplace_back(device.floats(std::vector<float>(trains ? 2 * size : size)));
     context_.derived.push_back({{both, 0, size}, {both, size, size}});

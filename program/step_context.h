@@ -82,6 +82,7 @@ struct StepContext {
   }
   [[nodiscard]] IntegersId places_of(const RowSet& part, const RowSet& whole) const {
     if (part.kind == RowSet::Kind::touched_nodes) return graph.rows_of(part.rule).vertices;
+    if (part.kind == RowSet::Kind::typed_nodes) return graph.rows_of_type(part.type).vertices;
     return places.at({part.vertices, whole.vertices});
   }
 

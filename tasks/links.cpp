@@ -116,7 +116,7 @@ class Links final : public Task {
   [[nodiscard]] std::vector<std::string> loss_names() const override { return {"bce", "bpr"}; }
 
   [[nodiscard]] const char* baseline_name(const DatasetSummary& dataset) const override {
-    return dataset.task.candidates > 0 ? "the target's popularity" : "common neighbours";
+    return dataset.task.is_bipartite() ? "the target's popularity" : "common neighbours";
   }
 
   [[nodiscard]] bool scores_logits(bool /*ranked*/) const override { return true; }
@@ -151,7 +151,7 @@ class Links final : public Task {
 
   [[nodiscard]] SplitScores baseline(const TaskData& data, Split split,
                                      const ScoreDetail& detail) const override {
-    const bool bipartite = data.dataset.task.candidates > 0;
+    const bool bipartite = data.dataset.task.is_bipartite();
     const std::vector<LocalId> listed = scored_rows(data.examples(), split);
     const std::vector<float> scores = plain_scores(data.ranks, data.graph, bipartite, listed);
     return link_scores(

@@ -11,7 +11,7 @@
 namespace halognn {
 namespace {
 
-constexpr StoredFormat checkpoint_format{"halognn checkpoint", 5};
+constexpr StoredFormat checkpoint_format{"halognn checkpoint", 6};
 
 constexpr const char* checkpoint_remedy = "restore it, or delete it to start afresh";
 
@@ -86,23 +86,17 @@ std::string difference_between(const DatasetSummary& then, const DatasetSummary&
                                              : "its sizes agree, but not its content";
 }
 
-// The file has a row for every vertex, whichever of them a matrix leaves out.
-std::vector<float> rows_to_store(Device& device, const DelayedSum::Rows& stale, Count vertices) {
-  const Count width = stale.columns;
-  std::vector<float> all(vertices * width);
-  std::vector<float> some(stale.vertices.size() * width);
-  device.download(stale.matrix, some.empty() ? all : some);
-  for (Count row = 0; row < std::ssize(stale.vertices); ++row)
-    std::copy_n(&some[row * width], width, &all[stale.vertices[row] * width]);
-  return all;
+Count rows_of(const DelayedSum::Rows& stale, Count vertices) {
+  return stale.vertices.empty() ? vertices : std::ssize(stale.vertices);
 }
 
-void restore_rows(Device& device, const DelayedSum::Rows& stale, const std::vector<float>& all) {
+// Before version 6, the file has a row for every vertex, whichever of them a matrix leaves out.
+std::vector<float> own_rows_among(const std::vector<float>& all, const DelayedSum::Rows& stale) {
   const Count width = stale.columns;
   std::vector<float> some(stale.vertices.size() * width);
   for (Count row = 0; row < std::ssize(stale.vertices); ++row)
     std::copy_n(&all[stale.vertices[row] * width], width, &some[row * width]);
-  device.upload(stale.matrix, some.empty() ? all : some);
+  return some.empty() ? all : some;
 }
 
 }  // namespace
@@ -186,9 +180,12 @@ bool Checkpoints::write(const LoopState& state, bool is_last) {
   write_weights("second_moments", run_.moments(2));
   if (state.best_epoch > 0 || state.start.valid) write_weights("best_weights", state.best_weights);
   for_each_stale_matrix([&](const std::string& name, Count rank, const DelayedSum::Rows& rows) {
-    const auto all = ranks_.gather(rank == ranks_.rank()
-                                       ? rows_to_store(graph.device(), rows, graph.nodes().size())
-                                       : std::vector<float>());
+    std::vector<float> own;
+    if (rank == ranks_.rank()) {
+      own.resize(rows_of(rows, graph.nodes().size()) * rows.columns);
+      graph.device().download(rows.matrix, own);
+    }
+    const auto all = ranks_.gather(std::move(own));
     ranks_.on_root([&] { file->write(name, all[rank]); });
   });
   ranks_.on_root([&] { file->close(); });
@@ -243,13 +240,16 @@ LoopState Checkpoints::restore() {
   if (header.contains("start")) state.start = scores_in(header["start"]);
   if (state.best_epoch > 0 || state.start.valid) state.best_weights = read_weights("best_weights");
 
-  const std::vector<Count> vertices = ranks_.all_gather(graph.nodes().size());
+  const Count vertices = graph.nodes().size();
+  const bool has_all_rows = header.at("version") < 6;
   for_each_stale_matrix([&](const std::string& name, Count rank, const DelayedSum::Rows& rows) {
-    std::vector<float> values = read(name, vertices[rank] * rows.columns);
+    const Count stored = ranks_.all_gather(has_all_rows ? vertices : rows_of(rows, vertices))[rank];
+    std::vector<float> values = read(name, stored * rows.columns);
     std::vector<Count> offsets(ranks_.size() + 1);
     std::fill(offsets.begin() + rank + 1, offsets.end(), std::ssize(values));
     values = ranks_.all_to_all(std::move(values), offsets);
-    if (rank == ranks_.rank()) restore_rows(graph.device(), rows, values);
+    if (rank == ranks_.rank())
+      graph.device().upload(rows.matrix, has_all_rows ? own_rows_among(values, rows) : values);
   });
   for (DelayedSum* stale : run_.model().runner().delayed_sums())
     stale->resume_after(state.epochs());

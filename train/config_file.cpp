@@ -1,13 +1,13 @@
 #include "train/config_file.h"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include <charconv>
+#include <sstream>
 
-#include "base/byte_size.h"
-#include "base/numbers.h"
-#include "datasets/input/line_reader.h"
+#include "base/error.h"
+#include "datasets/input/toml_file.h"
 
 namespace halognn {
 namespace {
@@ -38,78 +38,32 @@ std::string with_path_bytes(const std::string& text) {
   return path;
 }
 
-std::string written_text(const toml::node& value, const std::string& place) {
-  if (const auto* text = value.as_string()) return with_path_bytes(text->get());
-  if (const auto* whole = value.as_integer()) return fmt::to_string(whole->get());
-  if (const auto* number = value.as_floating_point()) return fmt::to_string(number->get());
-  if (const auto* truth = value.as_boolean()) return fmt::to_string(truth->get());
-  if (!value.is_array())
-    throw InputError(
-        "{}: give a number, a string or a list; the only [heading] is [[layer]], once for each "
-        "layer",
-        place);
-  std::vector<std::string> items;
-  for (const toml::node& item : *value.as_array()) items.push_back(written_text(item, place));
-  return fmt::to_string(fmt::join(items, ","));
-}
-
-// toml++ recurses once for each dot in a key, so their number is limited. No setting has one.
-Count dots_outside_numbers(std::string_view line) {
-  Fields words;
-  split_words(line, words, " \t,[]\"");
-  std::erase_if(words, [](std::string_view word) {
-    return !word.starts_with('.') && !word.ends_with('.') && parse_number(word);
-  });
-  Count dots = 0;
-  for (const std::string_view word : words) dots += std::ranges::count(word, '.');
-  return dots;
-}
-
-toml::table read_toml(const std::string& path) {
-  constexpr std::size_t most_bytes = 4 << 20;
-  constexpr Count most_dots = 2000;
-  LineReader lines({path});
-  std::string text;
-  Count dots = 0;
-  while (const auto line = lines.next()) {
-    const bool is_long = text.size() + line->size() > most_bytes;
-    if (!is_long) dots += dots_outside_numbers(*line);
-    if (is_long || dots > most_dots) {
-      throw InputError(
-          "{}: a configuration may have {} and {} dots outside numbers; check that this is one",
-          lines.place(), format_bytes(Count{most_bytes}), most_dots);
-    }
-    text.append(*line) += '\n';
-  }
-  try {
-    return toml::parse(text);
-  } catch (const toml::parse_error& error) {
-    throw InputError(
-        "{}, line {}: {}; write key = value, with text in quotes and numbers such as 0.01", path,
-        error.source().begin.line, error.description());
-  }
-}
-
 // A list of layers goes to `layers`, which is null for a table that is itself a layer.
-GivenValues values_in(const toml::table& table, const std::string& path,
+GivenValues values_in(const TomlTable& table, const std::string& path,
                       std::vector<GivenValues>* layers) {
   GivenValues values;
-  for (const auto& [written, value] : table) {
-    const FormulaOrigin origin{path, written.source().begin.line, value.source().end.line};
-    const std::string place = fmt::format("{}, line {}", path, origin.first_line);
-    std::string key = lower_case(written.str());
-    std::ranges::replace(key, '_', '-');
-    if (layers != nullptr && (key == "layer" || key == "layers") && value.is_array_of_tables()) {
+  for (const TomlEntry& entry : table.entries) {
+    const std::string place = fmt::format("{}, line {}", path, entry.first_line);
+    std::string key = entry.key;
+    if (layers != nullptr && (key == "layer" || key == "layers") && entry.is_list &&
+        !entry.tables.empty()) {
       if (!layers->empty())
         throw InputError("{}: the layers are listed under two names; write [[layer]] each time",
                          place);
-      for (const toml::node& layer : *value.as_array())
-        layers->push_back(values_in(*layer.as_table(), path, nullptr));
+      for (const TomlTable& layer : entry.tables)
+        layers->push_back(values_in(layer, path, nullptr));
       continue;
     }
+    if (!entry.has_texts())
+      throw InputError(
+          "{}: give a number, a string or a list; the only [heading] is [[layer]], once for each "
+          "layer",
+          place);
     if (layers == nullptr) key = key == "model" ? "type" : key == "hidden" ? "width" : key;
-    if (!values.insert({key, {written_text(value, place), origin, std::string(written.str())}})
-             .second)
+    const GivenValue given{with_path_bytes(entry.text()),
+                           {path, entry.first_line, entry.last_line},
+                           entry.written_key};
+    if (!values.insert({key, given}).second)
       throw InputError("{}: {} is set twice; keep one", place, key);
   }
   return values;
@@ -138,7 +92,7 @@ toml::table table_of(const Settings& settings) {
 
 ConfigFile read_config_file(const std::string& path) {
   ConfigFile file{path};
-  file.run = values_in(read_toml(path), path, &file.layers);
+  file.run = values_in(read_toml_file(path), path, &file.layers);
   return file;
 }
 

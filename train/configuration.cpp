@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "base/error.h"
+#include "model/layer.h"
 
 namespace halognn {
 namespace {
@@ -105,6 +106,8 @@ GivenValues with_defaults_of(const TaskFacts& task, GivenValues inherited) {
   // The noise of dropout costs a predicted number more than it costs a choice of class.
   if (task.kind == TaskKind::regression && !task.edge_labels)
     inherited.insert({"dropout", {"0.2"}});
+  // Held-out links have already left the graph.
+  if (task.by_time && task.kind != TaskKind::links) inherited.insert({"inductive", {"true"}});
   return inherited;
 }
 
@@ -205,8 +208,16 @@ Architecture Configuration::architecture(const FlagValues& inherited, bool has_d
     throw InputError("--layers is {}, but {} lists {}; leave it out, or change the list",
                      stack.depth, file.path, listed);
 
-  const Count depth = listed > 0 ? listed : stack.depth;
   const GivenValues by_flags = for_one_layer(flags);
+  const std::string type =
+      layer_from({by_flags, for_one_layer(file.run), inherited_for_layer(inherited, 0)}).type;
+  if (listed == 0 && find_layer_type(type).stands_alone) {
+    if (flags.contains("layers") || (gives("layers") && !by_flags.contains("type")))
+      throw InputError("--layers has no effect on {}, which is one layer; --hops sets its depth",
+                       type);
+    stack.depth = 1;
+  }
+  const Count depth = listed > 0 ? listed : stack.depth;
   Architecture architecture;
   for (Count layer = 0; layer < depth; ++layer) {
     const bool last = layer + 1 == depth;
@@ -216,6 +227,7 @@ Architecture Configuration::architecture(const FlagValues& inherited, bool has_d
                     with_defaults_of(
                         task, listed > 0 ? GivenValues{} : inherited_for_layer(inherited, layer))});
     require_used_lines(spec, last, own, by_flags);
+    if (layer == 0 && task.node_type) architecture.type_width = spec.width;
     // The classes decide the last width, and one that the layer lists must agree with them.
     if (last && !has_decoder && (!own.contains("width") || by_flags.contains("width")))
       spec.width = 0;
@@ -241,12 +253,15 @@ void Configuration::complete(TrainOptions& options, const Settings& settings,
                      model.depth()};
   std::vector<Settings> layers;
   const Count last_width = options.decoder.empty() ? 0 : stack.layer.width;
-  if (file.layers.empty() && without_unused_settings(uniform_architecture(
-                                 stack.layer, stack.depth, 0, last_width)) == model) {
+  if (file.layers.empty() &&
+      without_unused_settings(uniform_architecture(stack.layer, stack.depth, 0, last_width))
+              .layers == model.layers) {
     const std::vector<std::string> keys = layer_keys();
     const Settings common = stack.settings();
     for (std::size_t at = 0; at < common.size(); ++at) {
-      if (at >= keys.size() || any_layer_uses(model, keys[at])) saved.push_back(common[at]);
+      if (at < keys.size() ? any_layer_uses(model, keys[at])
+                           : !find_layer_type(stack.layer.type).stands_alone)
+        saved.push_back(common[at]);
     }
   } else {
     for (LayerSpec& spec : model.layers) {

@@ -6,8 +6,10 @@
 #include "device/dry_device.h"
 #include "graph/shard_file.h"
 #include "model/inputs/compatibility.h"
+#include "model/inputs/node_keys.h"
 #include "partition/whole_shard.h"
 #include "train/preconditions.h"
+#include "train/snapshot.h"
 #include "train/starting_model.h"
 
 namespace halognn {
@@ -20,8 +22,7 @@ constexpr Count worst_library_bytes = Count{128} << 20;
 
 RankEstimate estimate_rank(const TrainOptions& options, const StartingModel& start, Shard shard) {
   const Model& model = start.model;
-  Architecture architecture = model.architecture;
-  if (architecture.learned_rows) architecture.features = shard.header.dataset.nodes;
+  const Architecture architecture = on_rows_of(shard.header.dataset, model.architecture);
   const Count loading_bytes = peak_resident_bytes();
   RankEstimate estimate{shard.topology.owned(), shard.topology.edges.size()};
   const Metric metric = metric_of(model);
@@ -33,21 +34,30 @@ RankEstimate estimate_rank(const TrainOptions& options, const StartingModel& sta
     prepare_inputs(model, shard);
     match_classes(model, shard);
   }
-  if (model.scaling.kind == Normalise::standard) features = DenseMatrix{width_of(features)};
-  if (const auto* dense = std::get_if<DenseMatrix>(&features);
-      dense != nullptr && dense->values.empty())
-    device.pretend_host_holds(estimate.nodes * dense->columns * Count{sizeof(float)});
+  if (model.scaling.kind == Normalise::standard) {
+    features = DenseMatrix{width_of(features)};
+    for (TypedRows& rows : shard.by_type)
+      rows.features =
+          DenseMatrix{width_of(rows.features),
+                      std::vector<float>(rows.vertices.size() * width_of(rows.features))};
+  }
+  const auto* dense = std::get_if<DenseMatrix>(&features);
+  const Count unread = dense != nullptr && dense->values.empty() ? dense->columns : 0;
 
   Communicator ranks(Communicator::Pretend{shard.header.part, shard.header.parts});
-  PlacedGraph graph(device, ranks, std::move(shard),
-                    use_by(architecture, options.exchange, options.regularisation));
-  Run run(graph, architecture,
-          {options.regularisation,
-           options.optimiser,
-           options.exchange,
-           {options.loss.name},
-           options.schedule.eval_every > 0,
-           model.metric});
+  std::optional<Shard> snapshot;
+  if (options.inductive) {
+    if (unread > 0) features = {};
+    snapshot = training_snapshot(ranks, shard);
+    if (unread > 0) features = snapshot->nodes.features = DenseMatrix{unread};
+  }
+  device.pretend_host_holds((estimate.nodes + (snapshot ? snapshot->nodes.size() : 0)) * unread *
+                            Count{sizeof(float)});
+  const RunSettings settings{
+      options.regularisation,          options.optimiser, options.exchange, {options.loss.name},
+      options.schedule.eval_every > 0, model.metric};
+  RunGraphs graphs(device, ranks, std::move(shard), std::move(snapshot), architecture, settings);
+  Run run(graphs.trained, architecture, settings, graphs.whole());
   estimate.plan = run.model().plan_text();
   run.find_gradients(1);
   const Count first_epoch_bytes = run.costs().halo_bytes;

@@ -19,6 +19,10 @@ PlacedGraph::PlacedGraph(Device& device, Communicator& ranks, Shard shard, const
   ranks.together([&] {
     local_.pairs = in_block_order(std::exchange(shard.pairs, {}), ranks.rank(), nodes().size());
     if (use.feature_weights) weigh_by_feature(*topology_);
+    for (auto& [vertices, features] : shard.by_type) {
+      routes_.add_node_type(vertices);
+      type_features_.push_back(std::move(features));
+    }
     std::vector<LocalId> trained;
     std::vector<LocalId> scored;
     for (LocalId row = 0; row < nodes().size(); ++row) {
@@ -55,11 +59,33 @@ DistributedGraph& PlacedGraph::routes_for(const Architecture& architecture, cons
 }
 
 double PlacedGraph::bytes_of_features() const {
-  const auto* dense = std::get_if<DenseMatrix>(&features_);
-  const Count on_host = dense != nullptr && device().is_host() ? buffer_bytes(dense->values) : 0;
+  const auto host_bytes = [&](const Features& own) -> Count {
+    const auto* dense = std::get_if<DenseMatrix>(&own);
+    return dense != nullptr && device().is_host() ? buffer_bytes(dense->values) : 0;
+  };
+  Count on_host = host_bytes(features_);
+  for (const Features& own : type_features_) on_host += host_bytes(own);
   const Count placed = std::ssize(first_sums_) + (dense_features_.id() ? 1 : 0);
   return static_cast<double>(
       on_host + placed * matrix_bytes(nodes().size(), width_of(features_), device().precision()));
+}
+
+Matrix PlacedGraph::identity_matrix(Count rows) const {
+  SparseMatrix identity{std::max<Count>(rows, 1), std::vector<Count>(rows + 1),
+                        std::vector<std::int32_t>(rows), std::vector<float>(rows, 1)};
+  std::iota(identity.offsets.begin(), identity.offsets.end(), 0);
+  std::iota(identity.indices.begin(), identity.indices.end(), 0);
+  return device().sparse_matrix(std::move(identity));
+}
+
+Matrix PlacedGraph::features_of_type(Count type) {
+  const Count rows = routes_.rows_of_type(type).size;
+  const Count width = width_of(type_features_[type]);
+  if (width == 0) return identity_matrix(rows);
+  Features own = use_.more_runs ? Features(type_features_[type]) : std::move(type_features_[type]);
+  if (auto* sparse = std::get_if<SparseMatrix>(&own))
+    return device().sparse_matrix(std::move(*sparse));
+  return device().dense_matrix(rows, width, std::move(std::get<DenseMatrix>(own).values));
 }
 
 Matrix PlacedGraph::features(bool sparse, bool asks_again) {

@@ -40,15 +40,24 @@ class PlacedGraph {
   [[nodiscard]] bool has_sparse_features() const {
     return std::holds_alternative<SparseMatrix>(features_);
   }
+  // A type without features gets an identity matrix, which is sparse.
+  [[nodiscard]] bool is_sparse(Count type) const {
+    const Features& own = type_features_[type];
+    return width_of(own) == 0 || std::holds_alternative<SparseMatrix>(own);
+  }
   // What the features and their sums take now, and a model's plan counts again.
   [[nodiscard]] double bytes_of_features() const;
   // A sparse matrix is a new copy each time. The caller says if it will ask for another.
   Matrix features(bool sparse, bool asks_again);
+  Matrix features_of_type(Count type);
+  // The input of learned rows.
+  [[nodiscard]] Matrix identity_matrix(Count rows) const;
 
   Use use_;
   ShardHeader header_;
   std::optional<ShardTopology> topology_;
   Features features_;
+  std::vector<Features> type_features_;
   LocalGraph local_;
   DistributedGraph routes_;
   Matrix dense_features_;  // These two are kept only for more runs.

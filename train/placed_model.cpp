@@ -13,14 +13,6 @@
 namespace halognn {
 namespace {
 
-SparseMatrix identity_matrix(Count rows, Count columns) {
-  SparseMatrix identity{columns, std::vector<Count>(rows + 1), std::vector<std::int32_t>(rows),
-                        std::vector<float>(rows, 1)};
-  std::iota(identity.offsets.begin(), identity.offsets.end(), 0);
-  std::iota(identity.indices.begin(), identity.indices.end(), 0);
-  return identity;
-}
-
 // The constants that are one sum of the features, which other models may need too.
 std::map<Value, SumRule> first_sums_of(const Program& program) {
   std::map<Value, SumRule> sums;
@@ -50,6 +42,7 @@ PlanFacts facts_for(DistributedGraph& routes, const ModelUse& use,
                     const std::map<Goal, PairPlan>& pairs) {
   const auto rows_of = [&routes, &pairs](const RowSet& rows) {
     if (rows.kind == RowSet::Kind::pairs) return pairs.at(rows.vertices.goal).size();
+    if (rows.kind == RowSet::Kind::typed_nodes) return routes.rows_of_type(rows.type).size;
     return rows.kind == RowSet::Kind::nodes   ? routes.demand().size(rows.vertices)
            : rows.kind == RowSet::Kind::edges ? routes.edges(rows.rule.loops).size()
                                               : routes.rows_of(rows.rule).size;
@@ -124,7 +117,7 @@ PlacedModel::PlacedModel(PlacedGraph& graph, const Architecture& architecture, c
       runner_->pairs().try_emplace(goal, routes.link(), std::move(own), by_pass, graph.nodes(),
                                    graph.dataset_rows());
     }
-    runner_->open(local_parameters(architecture, graph.nodes().size()));
+    runner_->open(local_parameters(architecture, graph.dataset_rows()));
     const Count rows = decoder.of_links ? 0 : inferred_size_;
     classes_ = device.integers(std::vector<std::int64_t>(rows));
     probabilities_ = device.floats(std::vector<float>(rows));
@@ -144,6 +137,10 @@ Plans PlacedModel::plan(const Architecture& architecture, const ModelUse& use,
                  facts.hidden_share > 0);
   const bool sparse =
       architecture.learned_rows || (graph_.has_sparse_features() && whole.takes_sparse_features());
+  for (Node& each : whole.nodes) {
+    if (each.rows.kind == RowSet::Kind::typed_nodes && each.inputs().empty())
+      each.sparse = graph_.is_sparse(each.rows.type);
+  }
   whole = rewritten(std::move(whole), sparse, facts.trains);
   const Programs programs = programs_for(whole, use, facts, routes, widest_layer(architecture));
   trained_ = vertices_of_logits(programs.training);
@@ -158,7 +155,7 @@ Plans PlacedModel::plan(const Architecture& architecture, const ModelUse& use,
   for (const Plan* each : {&plans.setup, &plans.training, &plans.exact}) {
     for (const auto& [rule, reach] : each->reaches) routes.plan_reach(rule, reach);
   }
-  bytes_ = bytes_of(plans, facts, local_parameters(architecture, graph_.nodes().size()));
+  bytes_ = bytes_of(plans, facts, local_parameters(architecture, graph_.dataset_rows()));
   return plans;
 }
 
@@ -169,13 +166,15 @@ void PlacedModel::give_inputs(const Architecture& architecture,
   // A sparse dropout writes into a copy of the features, which the features themselves outlast.
   for (Value value{std::ssize(nodes) - 1}; value; --value.node) {
     const Node& made = nodes[value.node];
+    if (value == Value{0} && architecture.is_typed()) continue;
     if (value == Value{0} && architecture.learned_rows) {
-      runner_->keep(value, graph_.device().sparse_matrix(
-                               identity_matrix(rows, local_features(architecture, rows))));
+      runner_->keep(value, graph_.identity_matrix(rows));
     } else if (value == Value{0} || (made.sparse && !made.inputs().empty())) {
       runner_->keep(value, graph_.features(made.sparse, value != Value{0}));
     } else if (std::holds_alternative<node::Input>(made.operation)) {
-      runner_->keep(value, graph_.routes().edge_features());
+      runner_->keep(value, made.rows.kind == RowSet::Kind::edges
+                               ? graph_.routes().edge_features()
+                               : graph_.features_of_type(made.rows.type));
     }
   }
   for (const auto& [value, rule] : first_sums) {

@@ -64,6 +64,38 @@ void check_links(const TrainOptions& options, const Architecture& architecture,
         "leave it out, or use another --model or --aggregator");
 }
 
+void check_induction(const TrainOptions& options, const DatasetSummary& dataset) {
+  const TaskFacts& task = dataset.task;
+  if (!options.inductive || !task.has_pairs() || (task.edge_labels && task.by_time)) return;
+  throw InputError(
+      "--inductive leaves out held-out nodes, or the future, and {} {}", options.source.string(),
+      task.edge_labels
+          ? "has edges as examples and no times; leave it out, or import with --time-column"
+          : "holds out links, which have already left the graph; leave it out");
+}
+
+void check_learned_rows(const TrainOptions& options, const Architecture& architecture,
+                        const DatasetSummary& dataset, const Notify& notify) {
+  const NodeTypes learned = learned_types(architecture);
+  if (learned.empty()) return;
+  const bool scales =
+      options.normalise == Normalise::row || options.normalise == Normalise::standard ||
+      (options.normalise == Normalise::quantile && !reads_edge_features(architecture));
+  if ((scales && learned.size() >= architecture.node_types.size()) ||
+      (architecture.learned_rows && options.regularisation.input_dropout > 0))
+    throw InputError(
+        "{} has no features to scale or drop; use --normalize none and --input-dropout 0",
+        options.source.string());
+  if (architecture.learned_rows) {
+    return notify(
+        fmt::format("the nodes have {} features, so the first layer learns a row for each",
+                    dataset.constant_features ? "only constant" : "no"));
+  }
+  notify(fmt::format("the nodes of type {}{} have no features, so the model learns a row for each",
+                     quote(learned[0].name),
+                     learned.size() > 1 ? fmt::format(" and of {} more", learned.size() - 1) : ""));
+}
+
 }  // namespace
 
 void check_run(const TrainOptions& options, const Architecture& architecture,
@@ -85,16 +117,12 @@ void check_run(const TrainOptions& options, const Architecture& architecture,
   check_objective(options, dataset);
   check_links(options, architecture, dataset);
   check_edge_use(architecture, dataset, options.source, notify);
-  if (!architecture.learned_rows) return;
-  if (options.normalise == Normalise::row || options.normalise == Normalise::standard ||
-      options.regularisation.input_dropout > 0)
-    throw InputError(
-        "{} has no features to scale or drop; use --normalize none and --input-dropout 0", source);
-  notify(fmt::format("the nodes have {} features, so the first layer learns a row for each",
-                     dataset.constant_features ? "only constant" : "no"));
+  check_induction(options, dataset);
+  check_learned_rows(options, architecture, dataset, notify);
 }
 
-void require_messages(Communicator& ranks, const Shard& shard, const Architecture& architecture) {
+void require_messages(Communicator& ranks, const Shard& shard, const Architecture& architecture,
+                      bool is_snapshot) {
   const GraphNeeds needs = needs_of(architecture);
   if ((needs.sums.empty() && needs.walks.empty()) || architecture.decoder) return;
   const ShardTopology& topology = shard.topology;
@@ -107,8 +135,9 @@ void require_messages(Communicator& ranks, const Shard& shard, const Architectur
   if (ranks.any(hears)) return;
   ranks.on_root([&] {
     throw InputError(
-        "no edge ends at a training node, and messages follow the edges' direction; import with "
-        "--undirected or --add-inverses, or train --model linear on the features alone");
+        "no edge ends at a training node{}, and messages follow the edges' direction; import with "
+        "--undirected or --add-inverses, or train --model linear on the features alone",
+        is_snapshot ? " once the held-out nodes are left out" : "");
   });
 }
 

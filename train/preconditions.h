@@ -10,7 +10,8 @@ void check_run(const TrainOptions& options, const Architecture& architecture,
                const DatasetSummary& dataset, const Notify& notify);
 
 // Collective. Refuses a graph in which no training node hears any other.
-void require_messages(Communicator& ranks, const Shard& shard, const Architecture& architecture);
+void require_messages(Communicator& ranks, const Shard& shard, const Architecture& architecture,
+                      bool is_snapshot);
 
 // Says where the chosen exchange does not apply, or is risky.
 void note_exchange_limits(const Architecture& architecture, const ExchangeOptions& exchange,

@@ -3,18 +3,22 @@
 #include <array>
 #include <cmath>
 
+#include "model/local_weights.h"
+
 namespace halognn {
 namespace {
 
 // Batch norm measures the graph in it. A delayed run cannot try a training pass without effect.
-bool needs_exact_pass(const Architecture& architecture, const RunSettings& settings) {
-  return settings.evaluates || has_batch_norm(architecture) ||
-         settings.exchange.mode == ExchangeMode::delayed;
+bool needs_exact_pass(const Architecture& architecture, const RunSettings& settings,
+                      bool has_whole) {
+  return has_batch_norm(architecture) ||
+         (!has_whole && (settings.evaluates || settings.exchange.mode == ExchangeMode::delayed));
 }
 
 }  // namespace
 
-Run::Run(PlacedGraph& graph, const Architecture& architecture, const RunSettings& settings)
+Run::Run(PlacedGraph& graph, const Architecture& architecture, const RunSettings& settings,
+         PlacedGraph* whole)
     : device_(graph.device()),
       ranks_(graph.ranks()),
       task_(task_of(graph.dataset())),
@@ -22,16 +26,20 @@ Run::Run(PlacedGraph& graph, const Architecture& architecture, const RunSettings
       detail_{settings.metric.empty() ? task_.default_metric(graph.dataset())
                                       : find_metric(settings.metric)},
       target_scaling_(settings.target_scaling),
+      architecture_(architecture),
       model_(graph, architecture,
-             {settings.regularisation, settings.exchange, needs_exact_pass(architecture, settings),
+             {settings.regularisation, settings.exchange,
+              needs_exact_pass(architecture, settings, whole != nullptr),
               detail_.metric.recommends && settings.evaluates}),
       gradients_and_loss_(ranks_.size() > 1 ? model_.runner().learnt().size + 1 : 0),
       evaluates_(settings.evaluates),
       has_batch_norm_(halognn::has_batch_norm(architecture)) {
-  detail_.positive_class = task_.positive_class(data());
+  if (whole != nullptr) whole_.emplace(*whole, architecture);
+  const TaskData trained = data_of(model_);
+  detail_.positive_class = task_.positive_class(trained);
   if (target_scaling_.means.empty())
-    target_scaling_ = moments_of(ranks_, data().examples(), Split::train).scaling();
-  training_loss_ = task_.loss(device_, data(), model_.trained_rows(), settings.loss);
+    target_scaling_ = moments_of(ranks_, trained.examples(), Split::train).scaling();
+  training_loss_ = task_.loss(device_, trained, model_.trained_rows(), settings.loss);
   if (settings.evaluates && graph.dataset().valid > 0 && !architecture.decoder.of_links)
     open_validation(settings.loss, architecture.outputs());
   ranks_.together([&] {
@@ -42,19 +50,20 @@ Run::Run(PlacedGraph& graph, const Architecture& architecture, const RunSettings
 }
 
 void Run::open_validation(const LossOptions& options, Count columns) {
+  const TaskData data = data_of(scored());
   LossRows rows{.split = Split::valid, .columns = columns};
   ranks_.together([&] {
-    const std::vector<LocalId> all = model_.inferred_rows();
+    const std::vector<LocalId> all = scored().inferred_rows();
     std::vector<std::int64_t> places;
     for (Count place = 0; place < std::ssize(all); ++place) {
-      if (!data().examples().is_in(Split::valid, all[place])) continue;
+      if (!data.examples().is_in(Split::valid, all[place])) continue;
       rows.examples.push_back(all[place]);
       places.push_back(place);
     }
     validation_rows_ = device_.integers(std::move(places));
     validation_logits_ = device_.zero_matrix(std::ssize(rows.examples), columns);
   });
-  validation_loss_ = task_.loss(device_, data(), rows, options);
+  validation_loss_ = task_.loss(device_, data, rows, options);
 }
 
 double Run::find_gradients(Count epoch) {
@@ -108,8 +117,16 @@ std::optional<Inferred> Run::infer(bool ranked, bool fits_statistics) {
     if (validation_loss_)
       device_.submit(op::TakeRows{logits, validation_rows_, validation_logits_, columns.first});
   };
-  Inferred inferred = model_.infer({task_.scores_logits(ranked), fits_statistics,
-                                    take_validation_rows, detail_.metric.recommends && evaluates_});
+  if (whole_) {
+    // Batch norm's statistics are weights, so they too come from what training sees.
+    if (fits_statistics && has_batch_norm_) model_.infer({.fits_statistics = true});
+    whole_->runner().set_weights(widened_weights(architecture_, weights(), graph().dataset_rows(),
+                                                 whole_->graph().dataset_rows()));
+    fits_statistics = false;
+  }
+  Inferred inferred =
+      scored().infer({task_.scores_logits(ranked), fits_statistics, take_validation_rows,
+                      detail_.metric.recommends && evaluates_});
   if (ranks_.any(inferred.first_overflow().has_value())) return std::nullopt;
   return inferred;
 }
@@ -118,9 +135,9 @@ std::optional<Evaluation> Run::evaluate(bool ranked, bool fits_statistics) {
   const std::optional<Inferred> inferred = infer(ranked, fits_statistics);
   if (!inferred) return std::nullopt;
   const ScoreDetail detail{evaluates_ ? detail_.metric : Metric{}, ranked, detail_.positive_class};
-  const Outputs outputs = model_.outputs_of(*inferred);
-  Evaluation evaluation{task_.score(data(), Split::valid, outputs, detail),
-                        task_.score(data(), Split::test, outputs, detail)};
+  const Outputs outputs = scored().outputs_of(*inferred);
+  Evaluation evaluation{task_.score(data_of(scored()), Split::valid, outputs, detail),
+                        task_.score(data_of(scored()), Split::test, outputs, detail)};
   evaluation.valid_loss = evaluation.valid.loss;
   if (evaluation.valid.nodes > 0 && validation_loss_) evaluation.valid_loss = validation_loss();
   return evaluation;
@@ -129,14 +146,14 @@ std::optional<Evaluation> Run::evaluate(bool ranked, bool fits_statistics) {
 std::optional<ScoreSheet> Run::report(bool ranked) {
   const std::optional<Inferred> inferred = infer(ranked, false);
   if (!inferred) return std::nullopt;
-  return score_sheet(data(), model_.outputs_of(*inferred),
+  return score_sheet(data_of(scored()), scored().outputs_of(*inferred),
                      {detail_.metric, ranked, detail_.positive_class},
                      {{"valid", Split::valid}, {"test", Split::test}});
 }
 
 bool Run::can_go_on(Count epoch) {
-  return model_.runner().plans().exact.steps.empty() ? std::isfinite(find_gradients(epoch + 1))
-                                                     : infer(false, false).has_value();
+  return scored().runner().plans().exact.steps.empty() ? std::isfinite(find_gradients(epoch + 1))
+                                                       : infer(false, false).has_value();
 }
 
 double Run::validation_loss() {

@@ -25,10 +25,32 @@ struct RunSettings {
   TargetScaling target_scaling;  // If it is empty, the training examples give it.
 };
 
+// The graph that a run trains on, and the whole one if that is another and the run scores it.
+class RunGraphs {
+ public:
+  // Collective.
+  RunGraphs(Device& device, Communicator& ranks, Shard shard, std::optional<Shard> snapshot,
+            const Architecture& architecture, const RunSettings& settings)
+      : trained(device, ranks, std::move(snapshot ? *snapshot : shard),
+                use_by(architecture, settings.exchange, settings.regularisation)) {
+    if (snapshot && settings.evaluates)
+      whole_.emplace(device, ranks, std::move(shard), use_by(architecture));
+  }
+
+  [[nodiscard]] PlacedGraph* whole() { return whole_ ? &*whole_ : nullptr; }
+
+  PlacedGraph trained;
+
+ private:
+  std::optional<PlacedGraph> whole_;
+};
+
 class Run {
  public:
   // Collective, as are find_gradients(), evaluate(), report() and can_go_on().
-  Run(PlacedGraph& graph, const Architecture& architecture, const RunSettings& settings);
+  // If `whole` is given, `graph` is the part of it that training sees, and the scores are its own.
+  Run(PlacedGraph& graph, const Architecture& architecture, const RunSettings& settings,
+      PlacedGraph* whole = nullptr);
 
   // Weights and gradients are this rank's, as in model/local_weights.h.
   void set_weights(const std::vector<float>& weights) { model_.runner().set_weights(weights); }
@@ -58,9 +80,10 @@ class Run {
   [[nodiscard]] PlacedModel& model() { return model_; }
 
  private:
-  [[nodiscard]] TaskData data() const {
-    return {ranks_, graph().dataset(), graph().local(), target_scaling_};
+  [[nodiscard]] TaskData data_of(const PlacedModel& model) const {
+    return {ranks_, model.graph().dataset(), model.graph().local(), target_scaling_};
   }
+  [[nodiscard]] PlacedModel& scored() { return whole_ ? *whole_ : model_; }
   void open_validation(const LossOptions& options, Count columns);
   // Collective. Returns nothing unless every rank's outputs are finite.
   std::optional<Inferred> infer(bool ranked, bool fits_statistics);
@@ -74,7 +97,9 @@ class Run {
   OptimiserOptions optimiser_;
   ScoreDetail detail_;
   TargetScaling target_scaling_;
+  Architecture architecture_;
   PlacedModel model_;
+  std::optional<PlacedModel> whole_;
   std::vector<float> gradients_and_loss_;  // The ranks add them up here.
   Loss training_loss_;
   Loss validation_loss_;

@@ -42,6 +42,7 @@ struct TrainOptions : RunSettings {
   bool other_edges = false;
   std::string layer_norm_mode;
   Normalise normalise = Normalise::automatic;
+  bool inductive = false;
   std::string decoder;  // It is empty if the examples are nodes.
   Schedule schedule;
   CheckpointOptions checkpointing;
@@ -78,7 +79,10 @@ struct TrainOptions : RunSettings {
     return {input_dropout_setting(regularisation.input_dropout),
             {"normalize", choice(normalise, normalise_names),
              "Scale rows to sum to 1, or to mean 0 and deviation 1 every column, or those that "
-             "need it"},
+             "need it, or map columns to a normal distribution by rank"},
+            {"inductive", on_off(inductive),
+             "Train without the held-out nodes, and score on the whole graph (default: after a "
+             "split by time; --inductive=false turns it off)"},
             {"metric", metric_field(metric),
              "Picks the best epoch (default: accuracy, f1-micro, roc-auc or rmse, by the task)"},
             {"loss", one_of(loss.name, {"mse", "mae", "bce", "bpr"}),

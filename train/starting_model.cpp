@@ -28,18 +28,21 @@ Model unfitted_model(const TrainOptions& options, const DatasetSummary& dataset,
               .multi_label = dataset.multi_label,
               .edge_type_names = dataset.edge_type_names,
               .edge_feature_names = dataset.edge_feature_names.names,
-              .task = dataset.task.kind};
+              .task = dataset.task.kind,
+              .example_types = example_types_of(dataset)};
   describe_data(options, dataset, model);
   const bool is_automatic = options.normalise == Normalise::automatic;
-  if (model.architecture.learned_rows) {
-    model.dataset_fingerprint = dataset.fingerprint;
-  } else {
+  if (!learned_types(model.architecture).empty()) model.dataset_fingerprint = dataset.fingerprint;
+  if (!model.architecture.learned_rows) {
     model.feature_names = dataset.feature_names.names;
     model.scaling.kind = is_automatic && !fresh ? Normalise::none : options.normalise;
   }
-  if (fresh && options.normalise != Normalise::none && reads_edge_features(model.architecture) &&
-      !model.architecture.feature_weights)
-    model.edge_scaling.kind = Normalise::automatic;
+  for (const NodeType& type : dataset.node_types)
+    model.type_inputs.push_back({{}, {type.features > 0 ? model.scaling.kind : Normalise::none}});
+  const bool is_quantile = options.normalise == Normalise::quantile;
+  if ((fresh || is_quantile) && options.normalise != Normalise::none &&
+      reads_edge_features(model.architecture) && !model.architecture.feature_weights)
+    model.edge_scaling.kind = is_quantile ? Normalise::quantile : Normalise::automatic;
   return model;
 }
 
@@ -71,6 +74,9 @@ void take_dropout(const TrainOptions& options, Model& model) {
   const Decoder& decoder = model.architecture.decoder;
   if (decoder && options.decoder != decoder.name())
     refuse("--decoder", decoder.name(), options.decoder);
+  if (const Count width = options.architecture.type_width;
+      width > 0 && width != model.architecture.type_width)
+    refuse("--hidden", fmt::to_string(model.architecture.type_width), fmt::to_string(width));
   for (std::size_t at = 0; at < layers.size(); ++at) {
     const LayerSpec& wanted = options.architecture.layers[at];
     layers[at].dropout = wanted.dropout;
@@ -84,7 +90,8 @@ void take_dropout(const TrainOptions& options, Model& model) {
         refuse("--" + key_for_all_layers(key), value.dump(), other.dump());
     }
   }
-  const Normalise kind = model.scaling.kind;
+  const Normalise kind =
+      model.edge_scaling.kind == Normalise::quantile ? Normalise::quantile : model.scaling.kind;
   if (options.normalise != Normalise::automatic && options.normalise != kind)
     refuse("--normalize", name_of(kind), name_of(options.normalise));
 }
@@ -143,14 +150,20 @@ void fit_outputs(Architecture& architecture, const DatasetSummary& dataset,
 
 Architecture fitted_architecture(Architecture architecture, const DatasetSummary& dataset,
                                  const std::filesystem::path& source, bool fresh) {
-  architecture.learned_rows = dataset.features == 0 || (fresh && dataset.constant_features);
+  architecture.node_types = dataset.node_types;
+  architecture.learned_rows =
+      !architecture.is_typed() && (dataset.features == 0 || (fresh && dataset.constant_features));
   fit_outputs(architecture, dataset, source);
+  if (architecture.is_typed() && architecture.type_width == 0)
+    architecture.type_width = architecture.outputs_of(0);
   architecture.features = architecture.learned_rows ? dataset.nodes : dataset.features;
   architecture.edge_types = std::ssize(dataset.edge_type_names);
   architecture.edge_features = dataset.edge_features;
   const Program program = program_of(architecture);
-  if (architecture.learned_rows &&
-      (!program.takes_sparse_features() || dataset.nodes > max_learned_rows)) {
+  Count learned = 0;
+  for (const NodeType& type : learned_types(architecture)) learned += type.nodes;
+  if (learned > max_learned_rows ||
+      (architecture.learned_rows && !program.takes_sparse_features())) {
     throw InputError(
         "{} has no node features{}, and rows cannot be learnt for {}; import it with features, or "
         "with --random-features 128",

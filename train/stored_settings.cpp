@@ -29,7 +29,10 @@ std::vector<ShownSetting> shown_settings(TrainOptions options, Scope narrowest) 
         {"--" + setting.key, setting.field.value(), setting.scope, has_effect(setting, table)});
   }
   // The classes or targets of nodes decide the last width, whether or not the user has repeated it.
-  if (options.decoder.empty()) options.architecture.layers.back().width = 0;
+  // If that layer is the only one, its place holds the width of the types of node.
+  Architecture& model = options.architecture;
+  if (options.decoder.empty())
+    model.layers.back().width = model.depth() == 1 ? model.type_width : 0;
   for (LayerSpec& spec : options.architecture.layers) {
     for (const Setting& setting : spec.settings())
       shown.push_back({"--" + key_for_all_layers(setting.key), setting.field.value()});
@@ -114,7 +117,10 @@ void require_agreement(Communicator& ranks, const TrainOptions& options) {
 }
 
 std::vector<SettingChange> changes_since(const FlagValues& stored, const TrainOptions& options) {
-  const std::vector<ShownSetting> then = shown_settings(options_in(stored), Scope::schedule);
+  TrainOptions earlier = options_in(stored);
+  if (options.architecture.type_width > 0)
+    earlier.architecture.type_width = earlier.architecture.layers[0].width;
+  const std::vector<ShownSetting> then = shown_settings(std::move(earlier), Scope::schedule);
   const std::vector<ShownSetting> now = shown_settings(options, Scope::schedule);
   std::vector<SettingChange> changes;
   for (std::size_t at = 0; at < std::min(then.size(), now.size()); ++at) {

@@ -5,6 +5,7 @@
 #include "base/fingerprint.h"
 #include "base/machine.h"
 #include "base/stopwatch.h"
+#include "comm/mpi/host_share.h"
 #include "graph/shard_file.h"
 #include "model/inputs/compatibility.h"
 #include "model/inputs/feature_statistics.h"
@@ -16,6 +17,7 @@
 #include "train/load_shard.h"
 #include "train/preconditions.h"
 #include "train/run_folder.h"
+#include "train/snapshot.h"
 #include "train/stored_settings.h"
 
 namespace halognn {
@@ -58,21 +60,45 @@ void save(RunFolder& folder, const Model& model, const RunSummary& summary,
       fmt::format("{} (the model of epoch {} is saved)", divergence, summary.best_epoch));
 }
 
-// Collective. Gives every rank the root's model, and makes the shard its input.
-void settle_model(Communicator& ranks, StartingModel& start, Shard& shard, bool learns,
-                  const Notify& notify) {
+// Collective. Gives every rank the root's model, and makes the shard its input. Returns what
+// training sees of it, if that is not all.
+std::optional<Shard> settle_model(Communicator& ranks, StartingModel& start, Shard& shard,
+                                  const TrainOptions& options, const Notify& notify) {
   Model& model = start.model;
   share_description(ranks, model);
+  const bool learns = options.schedule.epochs > 0;
+  std::optional<Shard> snapshot;
+  const auto take_snapshot = [&] {
+    require_host_memory(ranks, snapshot_bytes(shard), "the graph that training sees",
+                        "use more machines");
+    snapshot = training_snapshot(ranks, shard);
+  };
   if (ranks.root_decides(start.is_fitted)) {
     meet_data(ranks, model, shard, notify);
     match_classes(model, shard);
     if (const Count moved = reclaim_trained_nodes(ranks, model, shard); moved > 0)
       notify(fmt::format(
           "{} held-out node(s) are training nodes, since the model has learnt from them", moved));
+    if (options.inductive && learns) take_snapshot();
+  } else if (options.inductive && learns) {
+    take_snapshot();
+    if (ranks.root_decides(model.weights.empty()))
+      forget_absent_categories(ranks, *snapshot, model);
+    fit_inputs(ranks, *snapshot, model);
+    ranks.together([&] { prepare_inputs(model, shard); });
   } else {
     fit_inputs(ranks, shard, model);
   }
   record_nodes(ranks, shard, learns, model);
+  if (!snapshot) return snapshot;
+  std::array seen{snapshot->nodes.size(), snapshot->topology.edges.size()};
+  ranks.sum(seen);
+  notify(fmt::format("training is inductive, and sees {} of {} nodes and {} of {} edges", seen[0],
+                     shard.header.dataset.nodes, seen[1], shard.header.dataset.edges));
+  if (seen[0] < shard.header.dataset.nodes && !options.initial_weights.empty() &&
+      !learned_types(model.architecture).empty())
+    notify("any learned rows of the other nodes become zeros; --inductive=false keeps them");
+  return snapshot;
 }
 
 // The user lists them in the dataset's order, and the model may have another.
@@ -161,6 +187,18 @@ EarlierParts earlier_parts(const TrainOptions& options) {
   return options.replace ? EarlierParts::replace : EarlierParts::keep;
 }
 
+// Collective. Empty for a run that did not diverge. Throws if no weights are left to save.
+std::string divergence_of(Communicator& ranks, Ending ending, const EpochLoop& loop,
+                          bool has_weights, const TrainOptions& options) {
+  std::string message;
+  if (ending == Ending::diverged || !has_weights)
+    message = divergence_message(std::min(loop.state().epochs() + 1, options.schedule.epochs));
+  ranks.together([&] {
+    if (!has_weights) throw std::runtime_error(message);
+  });
+  return message;
+}
+
 // Collective. Scores the chosen weights, and gives them to the root's model.
 RunSummary conclude(Communicator& ranks, const EpochLoop& loop, Run& run,
                     const std::vector<float>& weights, const TrainOptions& options, Model& model) {
@@ -222,18 +260,21 @@ TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify
 
   const std::vector<std::string> data_classes = shard.header.dataset.class_names;
   const bool resumes = ranks.root_decides(folder && folder->resumes());
-  settle_model(ranks, start, shard, options.schedule.epochs > 0, notify);
+  std::optional<Shard> snapshot = settle_model(ranks, start, shard, options, notify);
   Model& model = start.model;
   const Metric metric = metric_of(model);
   require_scorable(ranks, shard, metric);
-  if (options.schedule.epochs > 0 && !resumes) require_messages(ranks, shard, model.architecture);
-  PlacedGraph graph(*compute.device, ranks, std::move(shard),
-                    use_by(model.architecture, options.exchange, options.regularisation));
-  Run run(graph, model.architecture, run_settings(options, model, data_classes));
+  if (options.schedule.epochs > 0 && !resumes)
+    require_messages(ranks, snapshot ? *snapshot : shard, model.architecture, snapshot.has_value());
+  const RunSettings settings = run_settings(options, model, data_classes);
+  RunGraphs graphs(*compute.device, ranks, std::move(shard), std::move(snapshot),
+                   model.architecture, settings);
+  Run run(graphs.trained, model.architecture, settings, graphs.whole());
   model.positive_class = run.positive_class();
   model.target_scaling = run.target_scaling();
   const bool has_weights = start_weights(ranks, run, model, options.regularisation.seed);
-  note_exchange_limits(model.architecture, options.exchange, graph.routes().cut_share(), notify);
+  note_exchange_limits(model.architecture, options.exchange, graphs.trained.routes().cut_share(),
+                       notify);
   Checkpoints checkpoints(ranks, folder ? &*folder : nullptr, options, model, run);
   EpochLoop loop(ranks, run, options.schedule, metric,
                  resumes ? checkpoints.restore() : LoopState{});
@@ -253,13 +294,7 @@ TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify
           ? save_last_checkpoint(ranks, checkpoints, loop.state(), options.checkpointing)
           : "";
   const std::vector<float> weights = loop.finish();
-  const std::string divergence =
-      ending == Ending::diverged || weights.empty()
-          ? divergence_message(std::min(loop.state().epochs() + 1, options.schedule.epochs))
-          : "";
-  ranks.together([&] {
-    if (weights.empty()) throw std::runtime_error(divergence);
-  });
+  const std::string divergence = divergence_of(ranks, ending, loop, !weights.empty(), options);
   ranks.set_stage("while the model was saved");
   RunSummary summary = conclude(ranks, loop, run, weights, options, model);
   summary.setup_seconds = setup_seconds;

@@ -3,17 +3,6 @@
 namespace halognn {
 namespace {
 
-std::vector<bool> used_vertices(const RoutePlan& plan) {
-  std::vector<bool> used(plan.owned());
-  for (Count row = 0; row < plan.owned(); ++row)
-    used[row] = plan.owned_to_owned->degree(row) + plan.copy_to_owned->degree(row) > 0;
-  for (const auto* read : {&plan.owned_to_owned->entries, &plan.owned_to_partial->entries,
-                           &plan.copies.lent.entries, &plan.partials.lent.entries}) {
-    for (const LocalId vertex : *read) used[vertex] = true;
-  }
-  return used;
-}
-
 WeightedCsr with_only(const std::vector<LocalId>* rows, const WeightedCsr& block) {
   if (rows == nullptr) return block;
   Count size = 0;
@@ -42,21 +31,6 @@ void renumber(const std::vector<LocalId>* vertices, Count all, const std::vector
 }
 
 }  // namespace
-
-std::vector<LocalId> vertices_to_keep(const RoutePlan& plan) {
-  const std::vector<bool> used = used_vertices(plan);
-  const Count needed = std::count(used.begin(), used.end(), true);
-  Count size = plan.owned();
-  while (size > 1 && divide_up(size, 2) >= needed) size = divide_up(size, 2);
-  std::vector<LocalId> kept;
-  if (size == plan.owned()) return kept;
-  kept.reserve(size);
-  Count fillers = size - needed;
-  for (LocalId vertex = 0; vertex < plan.owned(); ++vertex) {
-    if (used[vertex] || fillers-- > 0) kept.push_back(vertex);
-  }
-  return kept;
-}
 
 RoutePlan compacted(const RoutePlan& plan, const std::vector<LocalId>* sources,
                     const std::vector<LocalId>* destinations) {

@@ -1,14 +1,10 @@
-// Plans that leave vertices out, so that time and memory follow the work. The edges of one type
-// touch few of a shard's vertices, and a loss may need few.
+// Plans that leave vertices out, so that time and memory follow the work where a loss needs
+// few of them.
 #pragma once
 
 #include "comm/halo/route_plan.h"
 
 namespace halognn {
-
-// The owned vertices that the plan reads or writes, in order, or none if it should keep them all.
-// Unused ones fill the list up to a half, a quarter, ... of all, so that types can share matrices.
-std::vector<LocalId> vertices_to_keep(const RoutePlan& plan);
 
 template <class Value>
 std::vector<Value> picked(std::span<const Value> values, const std::vector<LocalId>& places) {

@@ -39,6 +39,14 @@ VertexValues VertexDemand::flags(const Vertices& set) const {
   return flags;
 }
 
+VertexValues VertexDemand::flags(const Vertices& set, const std::vector<LocalId>& some) const {
+  VertexValues flags(some.size());
+  std::ranges::transform(some, flags.begin(), [&all = sets_.at(set)](LocalId vertex) {
+    return std::ranges::binary_search(all, vertex);
+  });
+  return flags;
+}
+
 std::vector<std::int64_t> VertexDemand::places(const std::vector<LocalId>& some,
                                                const Vertices& set) const {
   std::vector<std::int64_t> found(some.begin(), some.end());

@@ -24,6 +24,7 @@ class VertexDemand {
   }
   [[nodiscard]] std::vector<LocalId> members(const Vertices& set) const;
   [[nodiscard]] VertexValues flags(const Vertices& set) const;
+  [[nodiscard]] VertexValues flags(const Vertices& set, const std::vector<LocalId>& some) const;
   // Where each of some vertices, which are in ascending order, stands in a set that holds them all.
   [[nodiscard]] std::vector<std::int64_t> places(const std::vector<LocalId>& some,
                                                  const Vertices& set) const;

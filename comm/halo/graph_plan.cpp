@@ -3,6 +3,7 @@
 #include <array>
 
 #include "comm/halo/restricted_plan.h"
+#include "comm/halo/typed_edges.h"
 
 namespace halognn {
 namespace {
@@ -58,22 +59,6 @@ std::vector<float> interior_gains(Communicator& ranks, const RoutePlan& plan) {
   return gains;
 }
 
-EdgeBlocks edges_of_type(const EdgeBlocks& all, std::span<const std::int32_t> types,
-                         std::int32_t type) {
-  EdgeBlocks kept;
-  for (std::size_t index = 0; index < all.all().size(); ++index) {
-    const WeightedCsr& block = *all.all()[index];
-    for (Count row = 0; row < block.rows(); ++row) {
-      for (Count edge = block.offsets[row]; edge < block.offsets[row + 1]; ++edge) {
-        if (types[edge] == type) kept.all()[index]->append(block, edge, edge + 1);
-      }
-      kept.all()[index]->end_row();
-    }
-    types = types.subspan(block.size());
-  }
-  return kept;
-}
-
 class Planner {
  public:
   Planner(Communicator& ranks, ShardTopology topology, bool two_rounds, Count routes)
@@ -83,21 +68,17 @@ class Planner {
         routes_left_(routes) {}
 
   SumPlan sums(const SumRule& rule, const RouteUse& use) {
-    SumPlan plan{route(rule)};
-    // One type's edges need few of the replicas and vertices.
-    if (rule.edge_type != SumRule::every_type) {
-      plan.everywhere = restricted(ranks_, plan.everywhere, Values(topology_.owned(), 1));
-      plan.vertices = vertices_to_keep(plan.everywhere);
-    }
-    if (!plan.vertices.empty())
-      plan.everywhere = compacted(plan.everywhere, &plan.vertices, &plan.vertices);
+    TypedEdges edges = edges_for(rule.edge_type);
+    SumPlan plan{.vertices = std::move(edges.vertices)};
+    plan.everywhere = route(rule, edges);
     if (use.approximates) plan.interior_gain = interior_gains(ranks_, plan.everywhere);
     if (use.hides_links) plan.rows = rows_held_by(plan.everywhere, plan.vertices);
     return plan;
   }
 
   WalkPlan walks(SumRule::Loops loops) {
-    RoutePlan plan = route({loops, SumRule::Scaling::mean});
+    TypedEdges edges = edges_for(SumRule::every_type);
+    RoutePlan plan = route({loops, SumRule::Scaling::mean}, edges);
     HeldRows rows = rows_held_by(plan, {});
     return {std::move(plan), std::move(rows)};
   }
@@ -109,16 +90,19 @@ class Planner {
     return {rows, from_owners(ranks_, plan.copies, rows), from_owners(ranks_, plan.partials, rows)};
   }
 
-  EdgeBlocks edges_for(std::int32_t type) {
+  TypedEdges edges_for(std::int32_t type) {
     const bool last = --routes_left_ == 0;
-    if (type != SumRule::every_type)
-      return edges_of_type(topology_.edges, topology_.edge_data.types, type);
-    if (last) return std::move(topology_.edges);
-    return topology_.edges;
+    if (type == SumRule::every_type)
+      return {last ? std::move(topology_.edges) : EdgeBlocks(topology_.edges), topology_.copies,
+              topology_.partials};
+    if (!by_type_) by_type_.emplace(topology_);
+    return by_type_->of(ranks_, type);
   }
 
-  RoutePlan route(const SumRule& rule) {
-    EdgeBlocks edges = edges_for(rule.edge_type);
+  // It takes the edges and the replicas.
+  RoutePlan route(const SumRule& rule, TypedEdges& own) {
+    EdgeBlocks& edges = own.edges;
+    const Count vertices = edges.owned_to_owned.rows();
     for (WeightedCsr* block : edges.all()) {
       if (!rule.weighted) block->weights = std::vector<float>();
     }
@@ -130,10 +114,10 @@ class Planner {
                    .owned_to_partial = shared(edges.owned_to_partial),
                    .copy_to_owned = shared(edges.copy_to_owned),
                    .copy_to_partial = shared(edges.copy_to_partial),
-                   .copies = topology_.copies,
-                   .partials = topology_.partials,
+                   .copies = std::move(own.copies),
+                   .partials = std::move(own.partials),
                    .two_rounds = two_rounds_,
-                   .sources = topology_.owned()};
+                   .sources = vertices};
     if (rule.scaling == SumRule::Scaling::none) return plan;
     plan.destination_scale = Scales(degree_scales(rule.scaling, in_degrees(ranks_, plan)));
     if (rule.scaling == SumRule::Scaling::symmetric) plan.source_scale = plan.destination_scale;
@@ -142,6 +126,7 @@ class Planner {
 
   Communicator& ranks_;
   ShardTopology topology_;
+  std::optional<EdgesByType> by_type_;
   bool two_rounds_;
   Count routes_left_;  // The last route takes the edges themselves, and not a copy.
 };

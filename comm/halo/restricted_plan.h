@@ -8,6 +8,20 @@ namespace halognn {
 
 using VertexValues = std::vector<double>;  // There is one for each. As a flag, zero means no.
 
+// Collective. Peer p gets row p. Row p of the result is what p sent here.
+template <class T>
+BasicCsr<T> swap_lists(Communicator& ranks, BasicCsr<T> sent) {
+  std::vector<Count> each(ranks.size() + 1);
+  std::iota(each.begin(), each.end(), 0);
+  std::vector<Count> sizes(ranks.size());
+  for (Count peer = 0; peer < ranks.size(); ++peer) sizes[peer] = sent.degree(peer);
+  BasicCsr<T> received;
+  for (const Count size : ranks.swap_rows(std::move(sizes), each, each))
+    received.offsets.push_back(received.size() + size);
+  received.entries = ranks.swap_rows(std::move(sent.entries), sent.offsets, received.offsets);
+  return received;
+}
+
 // Collective. Gives each replica held here its owner's value.
 template <class Value>
 std::vector<Value> from_owners(Communicator& ranks, const Replicas& replicas,

@@ -39,9 +39,9 @@ void SumGraph::plan_reach(const Reach& reach, const VertexDemand& demand) {
   if (plans_.contains({reach, Way::forward})) return;
   RoutePlan plan = plan_.everywhere;
   if (reach.wanted != Vertices{}) {
-    const VertexValues wanted = demand.flags(reach.wanted);
     plan = restricted(link_.ranks, plan,
-                      plan_.vertices.empty() ? wanted : picked(std::span(wanted), plan_.vertices));
+                      plan_.vertices.empty() ? demand.flags(reach.wanted)
+                                             : demand.flags(reach.wanted, plan_.vertices));
   }
   if (reach.destinations != Vertices{})
     plan = compacted(plan, demand.list(reach.sources), demand.list(reach.destinations));

@@ -9,8 +9,10 @@ std::string StoredRow::place() const { return fmt::format("{}, line {}", file, l
 void CellStore::append(const Batch& batch, std::span<const Count> rows) {
   std::string text;
   for (const Count row : rows) {
-    for (const Count column : columns_)
-      text.append(trimmed(batch.cell(row, column))).push_back('\0');
+    for (const Count column : columns_) {
+      const std::string_view cell = batch.cell(row, column);
+      text.append(are_ids_ ? cell : trimmed(cell)).push_back('\0');
+    }
     lines_.push_back(batch.line(row));
   }
   text_.append(text);

@@ -16,7 +16,10 @@ struct StoredRow {
 
 class CellStore {
  public:
-  explicit CellStore(std::vector<Count> columns) : columns_(std::move(columns)) {}
+  // Ids keep the spaces that their quotes hold.
+  CellStore() = default;
+  explicit CellStore(std::vector<Count> columns, bool are_ids = false)
+      : columns_(std::move(columns)), are_ids_(are_ids) {}
 
   void append(const Batch& batch, std::span<const Count> rows);
   [[nodiscard]] Count rows() const { return lines_.size(); }
@@ -31,6 +34,7 @@ class CellStore {
   };
 
   std::vector<Count> columns_;
+  bool are_ids_ = false;
   std::vector<Stretch> stretches_;
   Spool<char> text_;  // Each cell ends in a NUL, which no text holds.
   Spool<Count> lines_;

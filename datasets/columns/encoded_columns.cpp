@@ -66,8 +66,7 @@ Blocks<std::vector<float>> EncodedColumns::dense_blocks() const {
   };
 }
 
-FeatureStream stored_features(EncodedColumns columns) {
-  const auto kept = std::make_shared<EncodedColumns>(std::move(columns));
+FeatureStream stored_features(const std::shared_ptr<const EncodedColumns>& kept) {
   const Count features = kept->features();
   if (features == 0) return {};
   Count non_zeros = 0;

@@ -30,6 +30,6 @@ struct EncodedColumns {
   [[nodiscard]] Blocks<std::vector<float>> dense_blocks() const;
 };
 
-FeatureStream stored_features(EncodedColumns columns);
+FeatureStream stored_features(const std::shared_ptr<const EncodedColumns>& kept);
 
 }  // namespace halognn

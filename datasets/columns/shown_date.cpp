@@ -1,6 +1,9 @@
 #include "datasets/columns/shown_date.h"
 
+#include <fmt/chrono.h>
+
 #include <chrono>
+#include <cmath>
 #include <cstring>
 #include <ctime>
 #include <string>
@@ -11,11 +14,12 @@
 namespace halognn {
 namespace {
 
+constexpr double day_seconds = 24 * 60 * 60;
+
 using DateFormats = std::initializer_list<const char*>;
 
 // The share of a day that a text such as "T13:30:00.5+01:00" gives.
 std::optional<double> time_of_day(const char* text) {
-  constexpr double day_seconds = 24 * 60 * 60;
   if (*text == '\0') return 0;
   if (*text == ',') ++text;
   if (*text != 'T' && *text != ' ') return std::nullopt;
@@ -52,6 +56,14 @@ std::optional<double> days_by(const std::string& text, DateFormats formats) {
 }
 
 }  // namespace
+
+std::string shown_date(double days) {
+  constexpr double days_to_1970 = 25569;
+  const std::time_t seconds = std::llround((days - days_to_1970) * day_seconds);
+  return fmt::format(
+      fmt::runtime(days == std::floor(days) ? "{:%Y-%m-%d}" : "{:%Y-%m-%d %H:%M:%S}"),
+      fmt::gmtime(seconds));
+}
 
 std::optional<ShownDate> parse_shown_date(std::string_view cell, bool surely_a_date) {
   constexpr std::size_t longest_date = 48;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace halognn {
@@ -16,5 +17,7 @@ struct ShownDate {
 
 // Empty if the cell has neither reading. Digits alone, as in 20240131, need `surely_a_date`.
 std::optional<ShownDate> parse_shown_date(std::string_view cell, bool surely_a_date);
+// As in 2024-01-31, with the time of day unless that is midnight.
+std::string shown_date(double days);
 
 }  // namespace halognn

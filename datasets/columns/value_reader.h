@@ -20,13 +20,13 @@ class ValueReader {
 
   // Appends the cell's values, with NaN for an unknown one. A vector without a value appends none.
   void read(std::string_view cell, const Place& place, std::vector<float>& values);
-  // A cell of a column of numbers, with all its digits.
+  // A cell of a column of numbers or of dates, with all its digits.
   double read_number(std::string_view cell, const Place& place);
+  [[nodiscard]] double read_date(std::string_view cell, const Place& place) const;
   // Refuses a column that a float32 would turn into zeros.
   void finish(const std::string& what) const;
 
  private:
-  [[nodiscard]] double read_date(std::string_view cell, const Place& place) const;
   void read_vector(std::string_view cell, const Place& place, std::vector<float>& values);
   void require_one_unit(const ShownNumber& number, std::string_view cell, const Place& place);
   float rounded(double value, std::string_view cell, const Place& place);

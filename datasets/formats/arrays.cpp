@@ -9,7 +9,9 @@
 #include "datasets/array_splits.h"
 #include "datasets/features.h"
 #include "datasets/formats/format.h"
+#include "datasets/graph_builder.h"
 #include "datasets/ids/dangling_edges.h"
+#include "datasets/ids/edge_ends.h"
 #include "datasets/ids/id_index.h"
 #include "datasets/labels/label_arrays.h"
 #include "datasets/labels/label_twin.h"
@@ -168,8 +170,18 @@ class ArrayReader {
           arrays_.origin(), arrays_.untaken());
     }
     const std::string origin = matrix->origin;
-    count_nodes(matrix->rows, matrix->rows, origin);
-    edges = edges_of(std::move(*matrix), *count_, notify_);
+    // With another array of nodes, or pairs, the matrix could not say which side those are of.
+    if (!count_ && !has_given_pairs(arrays_) &&
+        (matrix->rows != matrix->columns || !options_.earlier_sides.empty())) {
+      require_plausible_nodes(matrix->columns, matrix->entries.size(), origin);
+      require_node_memory(matrix->rows + matrix->columns, origin);
+      edges = std::move(matrix->entries);
+      drop_weightless(edges, notify_);
+      set_matrix_sides(raw_, {matrix->rows, matrix->columns}, 0, notify_);
+    } else {
+      count_nodes(matrix->rows, matrix->rows, origin);
+      edges = edges_of(std::move(*matrix), *count_, notify_);
+    }
     check_weights(edges.data.weights, origin);
   }
 

@@ -159,7 +159,8 @@ RawDataset read_edge_list(Source& source, const ImportOptions& options, const No
   });
   raw.dataset.nodes = nodes_named_by(raw.edges, ids);
   if (!options.no_header) drop_line_of_sizes(raw, listed.first_place, notify);
-  if (listed.sets) keep_sets_apart(raw, *listed.sets, options, notify);
+  if (const auto sets = sides_of(listed.sets, options))
+    keep_sets_apart(raw, *sets, options, notify);
   return raw;
 }
 

@@ -1,8 +1,10 @@
-// A square matrix in Matrix Market's coordinate form. Entry (i, j) is the edge from i to j.
+// A matrix in Matrix Market's coordinate form. Entry (i, j) is the edge from i to j. Unless it is
+// square, its rows and its columns are two types of node.
 #include "base/error.h"
 #include "base/numbers.h"
 #include "datasets/formats/format.h"
 #include "datasets/graph_builder.h"
+#include "datasets/ids/edge_ends.h"
 #include "datasets/input/line_reader.h"
 
 namespace halognn {
@@ -35,26 +37,29 @@ Banner read_banner(LineReader& lines) {
   return {words[3] != "pattern", words[4] != "general", words[4] == "skew-symmetric"};
 }
 
-// Returns the nodes and the entries.
-std::pair<Count, Count> read_size_line(LineReader& lines) {
+// Returns the rows, the columns and the entries.
+std::array<Count, 3> read_size_line(LineReader& lines, const Banner& banner) {
   Fields fields;
   const bool any = lines.next_words(fields, '%');
   if (!any || fields.size() != 3 ||
       !std::ranges::all_of(fields, [](auto field) { return parse_count(field).has_value(); }))
     throw InputError("{}: the sizes are missing; give rows, columns and entries", lines.place());
-  const Count rows = parse_count(fields[0]).value_or(0);
-  if (parse_count(fields[1]) != rows) {
-    throw InputError("{}: the matrix is {} x {}; a graph needs one row and one column a node",
-                     lines.place(), fields[0], fields[1]);
+  std::array<Count, 3> sizes{};
+  std::ranges::transform(fields, sizes.begin(),
+                         [](auto field) { return parse_count(field).value_or(0); });
+  if (sizes[0] != sizes[1] && banner.mirrored) {
+    throw InputError(
+        "{}: the matrix is {} x {}, and so not symmetric; correct its sizes or its banner",
+        lines.place(), fields[0], fields[1]);
   }
-  return {rows, parse_count(fields[2]).value_or(0)};
+  return sizes;
 }
 
 RawDataset read_matrix_market(Source& source, const ImportOptions& options, const Notify& notify) {
   LineReader lines(source.file(source.require({".mtx", ".mm"}, "Matrix Market")));
   const Place place = [&] { return lines.place(); };
   const Banner banner = read_banner(lines);
-  const auto [nodes, promised] = read_size_line(lines);
+  const auto [rows, columns, promised] = read_size_line(lines, banner);
   const std::string size_line = place();
   RawDataset raw;
   EdgeList& edges = raw.edges;
@@ -64,14 +69,15 @@ RawDataset read_matrix_market(Source& source, const ImportOptions& options, cons
       throw InputError("{}: it has {} fields; the banner asks for a row, a column{}", place(),
                        fields.size(), banner.has_values ? " and a value" : " and no value");
     }
-    const auto row_in = [&, most = std::min(nodes, max_nodes)](std::string_view field) {
+    const auto row_in = [&](std::string_view field, Count size) {
+      const Count most = std::min(size, max_nodes);
       const Count index = parse_count(field).value_or(0);
       if (index < 1 || index > most)
         throw InputError("{}: {} is not an index; use 1 to {}", place(), quote(field), most);
       return index - 1;
     };
-    const GlobalId row = row_in(fields[0]);
-    const GlobalId column = row_in(fields[1]);
+    const GlobalId row = row_in(fields[0], rows);
+    const GlobalId column = row_in(fields[1], columns);
     const bool mirrored = banner.mirrored && row != column;
     edges.add(row, column);
     if (mirrored) edges.add(column, row);
@@ -86,10 +92,16 @@ RawDataset read_matrix_market(Source& source, const ImportOptions& options, cons
         "{}: {} entries are promised, but {} follow; copy the file again, or correct it", size_line,
         promised, entries);
   }
-  require_plausible_nodes(nodes, entries, size_line);
+  const bool has_sides = rows != columns || !options.earlier_sides.empty();
+  require_plausible_nodes(std::max(rows, columns), entries, size_line);
+  if (has_sides) require_node_memory(rows + columns, size_line);
   drop_weightless(edges, notify);
   if (options.drop_weights) edges.data = {};
-  raw.dataset.nodes = nodes_counted_from_one(nodes);
+  if (has_sides) {
+    set_matrix_sides(raw, {rows, columns}, 1, notify);
+  } else {
+    raw.dataset.nodes = nodes_counted_from_one(rows);
+  }
   return raw;
 }
 

@@ -121,7 +121,8 @@ void DanglingEdges::refuse_shift(const EdgeList& kept, const Numbering& numberin
   const GlobalId other_end = numbering.first_id == 0 ? numbering.first_row : numbering.last_row;
   bool named = false;
   kept.ends.for_each([&](Count /*edge*/, Ends ends) {
-    named = named || ends.source == other_end || ends.destination == other_end;
+    named = named || (side_ != Side::target && ends.source == other_end) ||
+            (side_ != Side::source && ends.destination == other_end);
   });
   if (named) return;
   throw InputError(

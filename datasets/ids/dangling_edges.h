@@ -21,12 +21,18 @@ bool is_rounded_number(std::string_view id);
 // the files number or spell their ids differently, dropping would hide that, so it is refused.
 class DanglingEdges {
  public:
-  DanglingEdges(bool drop, std::string node_file) : drop_(drop), node_file_(std::move(node_file)) {}
+  // Which of an edge's ends are nodes of that file.
+  enum class Side { both, source, target };
+
+  DanglingEdges(bool drop, std::string node_file, Side side = Side::both)
+      : drop_(drop), side_(side), node_file_(std::move(node_file)) {}
 
   void add(std::string_view id, const Place& place);
   // Call one of these once all edges are read. Nodes without `ids` are numbered from 0.
   void settle(const EdgeList& kept, const IdIndex& ids, const Notify& notify) const;
   void settle(const EdgeList& kept, Count nodes, const Notify& notify) const;
+  // One of their checks.
+  void refuse_other_spellings(const IdIndex& ids) const;
 
  private:
   struct Numbering {
@@ -36,11 +42,11 @@ class DanglingEdges {
     GlobalId last_row;
   };
 
-  void refuse_other_spellings(const IdIndex& ids) const;
   void refuse_shift(const EdgeList& kept, const Numbering& numbering) const;
   void refuse_or_drop(Count kept, const Notify& notify) const;
 
   bool drop_;
+  Side side_;
   std::string node_file_;
   std::string first_;
   Count count_ = 0;

@@ -40,16 +40,11 @@ void renumber(RawDataset& raw, TextColumn names, const std::vector<PackedId>& so
   raw.dataset.nodes.names = std::move(names);
 }
 
-// "User ID", "users", "uid" and Neo4j's ":START_ID(User)" give "user".
-std::string kind_named_by(std::string_view column) {
-  std::string name = lower_case(column);
-  if (const std::size_t open = name.find("_id("); open != std::string::npos && name.back() == ')')
-    return name.substr(open + 4, name.size() - open - 5);
-  if (name == "uid" || name == "iid") return name == "uid" ? "user" : "item";
-  for (const std::string_view ending : {"s", "idx", "index", "id"}) {
-    if (name.ends_with(ending) && !name.ends_with("ss")) name.resize(name.size() - ending.size());
-  }
-  return std::string(trimmed(name, "#% _-"));
+void set_sides(Dataset& dataset, const IdSets& sets, Count sources, const Notify& notify) {
+  dataset.nodes.types = {{sets[0], 0, sources}, {sets[1], sources, dataset.nodes.size() - sources}};
+  flags_of(dataset)[sides_key] = {sets[0], sets[1]};
+  notify(fmt::format("the graph is bipartite, so its sources have the type {} and its targets {}",
+                     quote(sets[0]), quote(sets[1])));
 }
 
 // Two of these may be roles within one set, as a buyer and a seller are.
@@ -68,7 +63,7 @@ bool is_a_thing(std::string_view kind) {
              "gene",        "card",     "device",  "order",    "company",  "team",     "race",
              "event",       "category", "project", "repo",     "job",      "document", "word",
              "transaction", "playlist", "doctor",  "provider", "hospital", "shop",     "restaurant",
-             "hotel"});
+             "hotel",       "isbn",     "asin",    "sku",      "stockcode"});
 }
 
 bool are_synonyms(const IdSets& sets) {
@@ -143,6 +138,17 @@ void drop_line_of_sizes(RawDataset& raw, const std::string& place, const Notify&
   renumber(raw, std::move(kept), rows, rows);
 }
 
+std::string kind_named_by(std::string_view column) {
+  std::string name = lower_case(column);
+  if (const std::size_t open = name.find("_id("); open != std::string::npos && name.back() == ')')
+    return name.substr(open + 4, name.size() - open - 5);
+  if (name == "uid" || name == "iid") return name == "uid" ? "user" : "item";
+  for (const std::string_view ending : {"s", "idx", "index", "id"}) {
+    if (name.ends_with(ending) && !name.ends_with("ss")) name.resize(name.size() - ending.size());
+  }
+  return std::string(trimmed(name, "#% _-"));
+}
+
 std::optional<IdSets> id_sets_of_columns(std::string_view source, std::string_view target) {
   const IdSets sets{kind_named_by(source), kind_named_by(target)};
   const bool declared =
@@ -161,6 +167,11 @@ std::optional<IdSets> id_sets_of_comment(std::string_view comment) {
   return IdSets{"left", "right"};
 }
 
+std::optional<IdSets> sides_of(std::optional<IdSets> shows, const ImportOptions& options) {
+  const std::vector<std::string>& earlier = options.earlier_sides;
+  return earlier.size() == 2 ? IdSets{earlier[0], earlier[1]} : std::move(shows);
+}
+
 std::optional<GlobalId> node_at_both_ends(const RawDataset& raw) {
   const auto [sources, targets] = uses_of_nodes(raw, 0);
   for (GlobalId row = 0; row < std::ssize(sources); ++row) {
@@ -171,22 +182,30 @@ std::optional<GlobalId> node_at_both_ends(const RawDataset& raw) {
 
 void keep_sets_apart(RawDataset& raw, const IdSets& sets, const ImportOptions& options,
                      const Notify& notify) {
-  const auto shared = node_at_both_ends(raw);
-  if (!shared && !options.prefixes_ids) return;
+  const bool prefixes = !options.may_have_types;
+  if (prefixes && options.earlier_sides.empty() && !node_at_both_ends(raw)) return;
   const TextColumn& old_names = raw.dataset.nodes.names;
-  if (shared) {
-    const std::string id(text_at(old_names, *shared));
-    notify(fmt::format(
-        "the graph is bipartite and its sides share ids, so they are named as {} and {}",
-        quote(sets[0] + ':' + id), quote(sets[1] + ':' + id)));
-  }
-  std::optional<FlagValues>& flags = raw.dataset.import_flags;
-  (flags ? *flags : flags.emplace())[id_sets_key] = {sets[0], sets[1]};
   const EndUses uses = uses_of_nodes(raw, 0);
   TextColumn names;
-  const std::vector<PackedId> sources = append_used(uses[0], old_names, sets[0] + ':', names);
-  const std::vector<PackedId> targets = append_used(uses[1], old_names, sets[1] + ':', names);
+  const auto append_side = [&](std::size_t side) {
+    return append_used(uses[side], old_names, prefixes ? scoped_id(sets[side], "") : "", names);
+  };
+  const std::vector<PackedId> sources = append_side(0);
+  const Count first_target = names.rows();
+  const std::vector<PackedId> targets = append_side(1);
   renumber(raw, std::move(names), sources, targets);
+  if (!prefixes) return set_sides(raw.dataset, sets, first_target, notify);
+  flags_of(raw.dataset)[id_sets_key] = {sets[0], sets[1]};
+}
+
+void set_matrix_sides(RawDataset& raw, std::array<Count, 2> shape, Count first_id,
+                      const Notify& notify) {
+  NodeData& nodes = raw.dataset.nodes = NodeData::blank(shape[0] + shape[1]);
+  for (const Count size : shape) {
+    for (Count at = 0; at < size; ++at) append_text(nodes.names, std::to_string(first_id + at));
+  }
+  raw.edges.ends.update([&](Ends& ends) { ends.destination += narrow<PackedId>(shape[0]); });
+  set_sides(raw.dataset, {"row", "column"}, shape[0], notify);
 }
 
 }  // namespace halognn

@@ -19,15 +19,25 @@ void drop_line_of_sizes(RawDataset& raw, const std::string& place, const Notify&
 // What to call the sources and the targets, where each have ids of their own.
 using IdSets = std::array<std::string, 2>;
 
+// "User ID", "users", "uid" and Neo4j's ":START_ID(User)" give "user".
+std::string kind_named_by(std::string_view column);
 // By the names of an edge table's columns, such as user_id and movie_id.
 std::optional<IdSets> id_sets_of_columns(std::string_view source, std::string_view target);
 // By a comment, as KONECT's "% bip".
 std::optional<IdSets> id_sets_of_comment(std::string_view comment);
 
+// The sides that an earlier import found count for more than what this file `shows`.
+std::optional<IdSets> sides_of(std::optional<IdSets> shows, const ImportOptions& options);
+
 // A node that is both a source and a target.
 std::optional<GlobalId> node_at_both_ends(const RawDataset& raw);
-// If there is one, each id gets the name of its set, as in user:7 and movie:7.
+// Makes the sources and the targets two types of node. For a model that knows only one set, ids
+// that they share become user:7 and movie:7 instead.
 void keep_sets_apart(RawDataset& raw, const IdSets& sets, const ImportOptions& options,
                      const Notify& notify);
+// The same for a matrix, whose rows and columns are numbered from `first_id`. The edges run from
+// a row to a column.
+void set_matrix_sides(RawDataset& raw, std::array<Count, 2> shape, Count first_id,
+                      const Notify& notify);
 
 }  // namespace halognn

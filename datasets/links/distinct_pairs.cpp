@@ -14,20 +14,33 @@ void for_each_pair(const SpooledGraph& graph, const std::function<void(const Pai
   });
 }
 
-// The keys are hashes, so one range of their first bits holds few of them.
+// Each round finds more of the key's leading bits, until few keys have them.
 std::uint64_t key_at_place(const Spool<std::uint64_t>& keys, Count place) {
   if (place >= keys.size()) return UINT64_MAX;
-  constexpr unsigned other_bits = 50;
-  std::vector<Count> counts((UINT64_MAX >> other_bits) + 1);
-  keys.for_each([&](Count /*at*/, std::uint64_t key) { ++counts[key >> other_bits]; });
-  std::uint64_t range = 0;
-  while (place >= counts[range]) place -= counts[range++];
-  std::vector<std::uint64_t> near;
-  keys.for_each([&](Count /*at*/, std::uint64_t key) {
-    if (key >> other_bits == range) near.push_back(key);
-  });
-  std::ranges::nth_element(near, near.begin() + place);
-  return near[place];
+  constexpr unsigned digit_bits = 16;
+  std::uint64_t lowest = 0;
+  std::uint64_t highest = UINT64_MAX;
+  const auto for_each_in_range = [&](auto visit) {
+    keys.for_each([&](Count /*at*/, std::uint64_t key) {
+      if (key >= lowest && key <= highest) visit(key);
+    });
+  };
+  Count near = keys.size();
+  for (unsigned shift = 64; near > block_values;) {
+    if (shift == 0) return lowest;
+    shift -= digit_bits;
+    std::vector<Count> counts(1U << digit_bits);
+    for_each_in_range([&](std::uint64_t key) { ++counts[(key - lowest) >> shift]; });
+    std::uint64_t digit = 0;
+    while (place >= counts[digit]) place -= counts[digit++];
+    near = counts[digit];
+    lowest += digit << shift;
+    highest = lowest + ((std::uint64_t{1} << shift) - 1);
+  }
+  std::vector<std::uint64_t> rest;
+  for_each_in_range([&](std::uint64_t key) { rest.push_back(key); });
+  std::ranges::nth_element(rest, rest.begin() + place);
+  return rest[place];
 }
 
 }  // namespace halognn

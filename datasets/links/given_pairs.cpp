@@ -33,14 +33,11 @@ Count add_listed_pairs(const std::optional<NpyArray>& array, std::int32_t label,
 // Calls visit(ends, whether it is a link, split).
 template <class Visit>
 void for_each_given(const SpooledPairs& pairs, Visit visit) {
-  for (Count first = 0; first < pairs.size(); first += block_values) {
-    const Count size = std::min(block_values, pairs.size() - first);
-    const std::vector<PackedId> ends = pairs.ends.read(2 * first, 2 * size);
-    const std::vector<std::int32_t> labels = pairs.labels.read(first, size);
-    const std::vector<std::uint8_t> splits = pairs.splits.read(first, size);
-    for (Count at = 0; at < size; ++at)
-      visit(Ends{ends[2 * at], ends[2 * at + 1]}, labels[at] == is_link, Split{splits[at]});
-  }
+  pairs.blocks()([&](const ListedPairs& block) {
+    for (Count at = 0; at < block.data.size(); ++at)
+      visit(Ends{block.ends[2 * at], block.ends[2 * at + 1]}, block.data.labels[at] == is_link,
+            Split{block.data.splits[at]});
+  });
 }
 
 // The edges that are links. Loops are none.

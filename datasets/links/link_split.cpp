@@ -18,9 +18,10 @@ struct EdgeMark {
   std::int32_t split;
   bool reversed;
 
-  [[nodiscard]] std::int32_t packed() const { return (type * 8 + split) * 2 + (reversed ? 1 : 0); }
+  [[nodiscard]] std::int32_t packed() const { return (type * 16 + split) * 2 + (reversed ? 1 : 0); }
+  [[nodiscard]] bool is_in(Split wanted) const { return (split & static_cast<int>(wanted)) != 0; }
   static EdgeMark from(std::int32_t packed) {
-    return {packed / 16, packed / 2 % 8, packed % 2 == 1};
+    return {packed / 32, packed / 2 % 16, packed % 2 == 1};
   }
 };
 
@@ -75,7 +76,7 @@ class LinkSplit {
       throw InputError("{} has no link between two nodes; check its edges", origin);
     find_candidates(dataset_, links_);
     TaskFacts& task = dataset_.task;
-    task.two_way = task.candidates == 0 && (options_.undirected || raw_.undirected || !is_one_way_);
+    task.two_way = !task.is_bipartite() && (options_.undirected || raw_.undirected || !is_one_way_);
 
     raw_.edges = {.data = {.feature_columns = graph_.data.feature_columns}};
     for_each_pair(graph_, [&](const PairEdges& pair) { place(pair); });
@@ -102,6 +103,11 @@ class LinkSplit {
       const EdgeMark mark = EdgeMark::from(pair.data.types[edge]);
       if (!joins_two_nodes(pair, edge) || mark.type != dataset_.task.link_type.value_or(mark.type))
         continue;
+      // By time, only a link's first edges count. The marks of later ones are larger numbers.
+      if (dataset_.task.by_time && link && std::cmp_not_equal(mark.split, link.splits)) {
+        if (std::cmp_greater(mark.split, link.splits)) continue;
+        link = {};
+      }
       link.directions[mark.reversed ? 1 : 0] = true;
       link.splits |= mark.split;
     }
@@ -120,13 +126,14 @@ class LinkSplit {
       if (link.directions[0]) links_.ends.push_back(pair.ends);
       if (link.directions[1]) links_.ends.push_back(pair.ends.reversed());
       if (link) orders.push_back(order_of(pair.ends));
-      is_one_way_ |= link.directions[0] != link.directions[1];
+      if (link.splits < static_cast<unsigned>(Split::later))
+        is_one_way_ |= link.directions[0] != link.directions[1];
       for (Count edge = pair.first; edge < pair.end; ++edge) {
         if (joins_two_nodes(pair, edge))
           lead_of_links_[EdgeMark::from(pair.data.types[edge]).type] += link ? 1 : -1;
       }
     });
-    if (options_.split.empty()) return;
+    if (options_.split.empty() || dataset_.task.by_time) return;
     // The order is training, unused, validation and test, as it is for nodes.
     const std::vector<double>& shares = options_.split;
     const auto order_at = [&](double share) {
@@ -140,6 +147,8 @@ class LinkSplit {
 
   // It has no bit set for a link that only carries messages.
   [[nodiscard]] Split split_of(const Link& link, std::uint64_t order) const {
+    if (dataset_.task.by_time)
+      return static_cast<Split>(link.splits % static_cast<unsigned>(Split::later));
     if (has_column_ && options_.split.empty())
       return static_cast<Split>(std::bit_floor(link.splits));
     if (order < train_end_) return Split::train;
@@ -151,7 +160,9 @@ class LinkSplit {
     const std::uint64_t order = order_of(pair.ends);
     const Split split = link ? split_of(link, order) : Split::none;
     if (split != Split::none) {
-      const bool reversed = link.directions[1] && (!link.directions[0] || order % 2 == 1);
+      const bool reversed = dataset_.task.is_bipartite()
+                                ? !dataset_.nodes.may_be_source(pair.ends.source)
+                                : link.directions[1] && (!link.directions[0] || order % 2 == 1);
       dataset_.pairs.add(reversed ? pair.ends.reversed() : pair.ends, is_link, split);
     }
     mixed_ += std::popcount(link.splits) > 1 ? 1 : 0;
@@ -159,7 +170,10 @@ class LinkSplit {
     if (is_held_out) ++(split == Split::valid ? held_out_.valid : held_out_.test);
     for (Count edge = pair.first; edge < pair.end; ++edge) {
       const EdgeMark mark = EdgeMark::from(pair.data.types[edge]);
-      if (is_held_out && lead_of_links_[mark.type] > 0) continue;
+      const bool came_before = dataset_.task.by_time && mark.is_in(Split::train);
+      if (mark.is_in(Split::later) ||
+          (is_held_out && !came_before && lead_of_links_[mark.type] > 0))
+        continue;
       raw_.edges.ends.push_back(mark.reversed ? pair.ends.reversed() : pair.ends);
       SpooledEdgeData& data = raw_.edges.data;
       if (!pair.data.weights.empty()) data.weights.push_back(pair.data.weights[edge]);

@@ -24,6 +24,11 @@ ColumnNames with_id_endings(const ColumnNames& stems) {
   return names;
 }
 
+ColumnNames names_after(const std::string& type) {
+  if (type.empty()) return {};
+  return {plain_column_name(type), plain_column_name(type) + "id"};
+}
+
 }  // namespace
 
 std::string plain_column_name(std::string_view name) {
@@ -52,28 +57,30 @@ bool ColumnRole::is_usual(std::string_view name) const {
                              [&](const ColumnNames& names) { return is_among(names, plain); });
 }
 
-ColumnRole id_role(std::string chosen) {
+ColumnRole id_role(std::string chosen, const std::string& type) {
   return {"id",
           "--id-column",
-          {{":id", "~id"}, {"id", "nodeid", "node", "vertex", "vertexid"}},
+          {{":id", "~id"}, {"id", "nodeid", "node", "vertex", "vertexid"}, names_after(type)},
           std::move(chosen)};
 }
 
-ColumnRole source_role(std::string chosen) {
+ColumnRole source_role(std::string chosen, const std::string& type) {
   return {"source",
           "--source-column",
           {{":startid", "~from"},
            with_id_endings({"source", "src", "from"}),
-           {"start", "startid", "node1", "id1", "u", "head"}},
+           {"start", "startid", "node1", "id1", "u", "head"},
+           names_after(type)},
           std::move(chosen)};
 }
 
-ColumnRole target_role(std::string chosen) {
+ColumnRole target_role(std::string chosen, const std::string& type) {
   return {"target",
           "--target-column",
           {{":endid", "~to"},
            with_id_endings({"target", "dst", "dest", "destination", "to", "tgt"}),
-           {"end", "endid", "node2", "id2", "v", "tail"}},
+           {"end", "endid", "node2", "id2", "v", "tail"},
+           names_after(type)},
           std::move(chosen)};
 }
 
@@ -215,6 +222,15 @@ std::vector<Count> ColumnPicker::take_listed(const ColumnNames& names, const cha
     listed.insert(listed.end(), found.begin(), found.end());
   }
   return listed;
+}
+
+Count ColumnPicker::share(const std::string& name, const char* flag) {
+  const std::vector<Count> found = named(name);
+  if (found.size() != 1 || ignored_.contains(found[0]))
+    return require({name.c_str(), flag, {}, name});
+  const char* other = taken_[found[0]];
+  if (other == nullptr || std::string_view(other).ends_with("label-column")) claim(found[0], flag);
+  return found[0];
 }
 
 Count ColumnPicker::take_first(const char* flag) {

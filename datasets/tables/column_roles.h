@@ -35,9 +35,10 @@ struct ColumnRole {
   [[nodiscard]] bool is_usual(std::string_view name) const;
 };
 
-ColumnRole id_role(std::string chosen);
-ColumnRole source_role(std::string chosen);
-ColumnRole target_role(std::string chosen);
+// These three may also be named after a `type` of node, as race and race_id are.
+ColumnRole id_role(std::string chosen, const std::string& type = "");
+ColumnRole source_role(std::string chosen, const std::string& type = "");
+ColumnRole target_role(std::string chosen, const std::string& type = "");
 ColumnRole weight_role(std::string chosen);
 ColumnRole type_role(std::string chosen);
 ColumnRole label_role(std::string chosen);
@@ -59,6 +60,8 @@ class ColumnPicker {
   std::optional<Count> take(const ColumnRole& role);
   Count require(const ColumnRole& role);
   Count take_first(const char* flag);
+  // The same for a column that may have another role as well, though not the label's.
+  Count share(const std::string& name, const char* flag);
   // Takes the columns that a flag lists.
   std::vector<Count> take_listed(const ColumnNames& names, const char* flag);
   // The same for --ignore-columns, whose names may belong to another table.

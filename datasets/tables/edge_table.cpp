@@ -1,18 +1,25 @@
 #include "datasets/tables/edge_table.h"
 
 #include "base/error.h"
-#include "datasets/ids/edge_ends.h"
 #include "datasets/input/marks.h"
 #include "datasets/labels/classes.h"
 #include "datasets/tables/edge_examples.h"
 #include "datasets/tables/endpoints.h"
 #include "datasets/tables/feature_requests.h"
+#include "datasets/tables/time_column.h"
 
 namespace halognn {
 namespace {
 
 bool is_numbered(const TableOptions& flags) {
   return is_column_number(flags.source_column) && is_column_number(flags.target_column);
+}
+
+// Within one type of node, its name cannot tell the ends apart.
+std::array<ColumnRole, 2> end_roles(const TableOptions& flags) {
+  const auto& [source, target] = flags.node_types;
+  return {source_role(flags.source_column, source == target ? "" : source),
+          target_role(flags.target_column, source == target ? "" : target)};
 }
 
 struct EdgeColumns {
@@ -30,20 +37,20 @@ EdgeColumns take_edge_columns(const Table& table, ColumnPicker& picker,
       !table.has_header() && flags.source_column.empty() && flags.target_column.empty();
   if (by_position && table.columns_in_files() > 2 && flags.weight_column.empty() &&
       flags.type_column.empty() && flags.edge_feature_columns.empty() &&
-      flags.edge_label_column.empty()) {
+      flags.edge_label_column.empty() && flags.time_column.empty()) {
     throw InputError(
         "{} has {} columns and no header, so their meaning is unknown; number them from 1 with "
         "--source-column, --target-column and --weight-column",
         table.name(), table.columns_in_files());
   }
   picker.reserve({flags.source_column, flags.target_column, flags.weight_column, flags.type_column,
-                  flags.edge_label_column});
+                  flags.edge_label_column, flags.time_column});
   picker.reserve(flags.edge_feature_columns);
   picker.ignore(flags.ignored_columns);
-  EdgeColumns columns{{picker.require(source_role(by_position ? "1" : flags.source_column)),
-                       picker.require(target_role(by_position ? "2" : flags.target_column))}};
+  const auto ends = by_position ? std::array{source_role("1"), target_role("2")} : end_roles(flags);
+  EdgeColumns columns{{picker.require(ends[0]), picker.require(ends[1])}};
   if (!options.drop_weights) columns.weight = picker.take(weight_role(flags.weight_column));
-  columns.type = picker.take(type_role(flags.type_column));
+  if (flags.has_types) columns.type = picker.take(type_role(flags.type_column));
   const bool usual_type =
       columns.type && flags.type_column.empty() && lower_case(picker.name(*columns.type)) == "type";
   columns.direction =
@@ -94,6 +101,7 @@ class EdgeDetails {
     if (std::ranges::all_of(names, is_direction)) data.types = {};
     if (!data.types.empty()) raw.dataset.edge_type_names = std::move(names);
     if (const Count two_way = std::count(two_way_.begin(), two_way_.end(), true); two_way > 0) {
+      add_times_of_reverses(raw);
       raw.edges.add_reverses([&](Count edge) -> bool { return two_way_[edge]; });
       notify(fmt::format("{} edges are marked Undirected, and run both ways", two_way));
     }
@@ -101,6 +109,20 @@ class EdgeDetails {
   }
 
  private:
+  void add_times_of_reverses(RawDataset& raw) const {
+    Spool<double>& times = raw.edge_times.values;
+    if (times.empty()) return;
+    for (Count first = 0; first < raw.edges.size(); first += block_values) {
+      const Count size = std::min(block_values, raw.edges.size() - first);
+      const std::vector<Ends> ends = raw.edges.ends.read(first, size);
+      const std::vector<double> own = times.read(first, size);
+      for (Count at = 0; at < size; ++at) {
+        if (two_way_[first + at] && ends[at].source != ends[at].destination)
+          times.push_back(own[at]);
+      }
+    }
+  }
+
   std::int32_t type_of(const Batch& batch, Count row) {
     const std::string_view cell = trimmed(batch.cell(row, *columns_.type));
     const GlobalId spelling = spellings_.insert(cell);
@@ -150,18 +172,6 @@ ColumnUses uses_of(const EdgeColumns& columns, const ColumnPicker& picker,
   return uses;
 }
 
-void refuse_shared_ids(const RawDataset& raw, const IdSets& sets, const std::string& edge_file,
-                       const std::string& node_file) {
-  const auto shared = node_at_both_ends(raw);
-  if (!shared) return;
-  throw InputError(
-      "{}: the id {} is both a {} and a {}, which {} would make one node; give each set a prefix, "
-      "or if they are one set, give the columns by number, as in --source-column 1 "
-      "--target-column 2",
-      edge_file, quote(raw.dataset.nodes.id_of(*shared, *shared)), quote(sets[0]), quote(sets[1]),
-      node_file);
-}
-
 }  // namespace
 
 TableRequest edge_table_request(const ImportOptions& options) {
@@ -169,8 +179,8 @@ TableRequest edge_table_request(const ImportOptions& options) {
   const HeaderTest is_header = [&flags](const ColumnNames& cells) {
     if (!is_numbered(flags)) {
       const ColumnPicker picker(cells, "");
-      return picker.has(source_role(flags.source_column)) &&
-             picker.has(target_role(flags.target_column));
+      return std::ranges::all_of(end_roles(flags),
+                                 [&](const ColumnRole& role) { return picker.has(role); });
     }
     const std::array roles{source_role(""), target_role(""), id_role("")};
     return std::ranges::count_if(cells, [&](const std::string& cell) {
@@ -182,12 +192,24 @@ TableRequest edge_table_request(const ImportOptions& options) {
           is_numbered(flags)};
 }
 
-void read_edge_table(Table& table, const ImportOptions& options, const KnownNodes& nodes,
-                     RawDataset& raw, const Notify& notify) {
+std::optional<IdSets> sides_shown_by(const Table& table, const ImportOptions& options) {
+  std::optional<IdSets> sets = id_sets_of_comment(table.title());
+  if (!sets && !is_numbered(options.tables)) {
+    ColumnPicker picker(table.columns(), table.name());
+    const auto [source, target] = take_edge_columns(table, picker, options).ends;
+    sets = id_sets_of_columns(picker.name(source), picker.name(target));
+  }
+  return sides_of(std::move(sets), options);
+}
+
+std::optional<std::string> read_edge_table(Table& table, const ImportOptions& options,
+                                           const KnownNodes& sources, const KnownNodes& targets,
+                                           RawDataset& raw, const Notify& notify) {
   ColumnPicker picker(table.columns(), table.name(), is_numbered(options.tables));
   const EdgeColumns columns = take_edge_columns(table, picker, options);
   EdgeExamples examples(picker, options);
-  Endpoints endpoints(nodes, options.drop_dangling);
+  TimeColumn time(picker, options);
+  Endpoints endpoints(sources, targets, options.drop_dangling);
   EdgeDetails details(columns, picker, options.tables);
   std::string first_place;
   const auto read_batch = [&](const Batch& batch) {
@@ -195,28 +217,23 @@ void read_edge_table(Table& table, const ImportOptions& options, const KnownNode
     const std::vector<Count>& rows = endpoints.read(batch, columns.ends, raw.edges);
     details.read(batch, rows, raw.edges.data);
     examples.read(batch, rows, raw);
+    time.read(batch, rows);
   };
-  table.read(read_batch,
-             [&](std::string_view text) { return nodes.ids.find(text) != IdIndex::absent; });
+  table.read(read_batch, [&](std::string_view text) {
+    return sources.ids.find(text) != IdIndex::absent || targets.ids.find(text) != IdIndex::absent;
+  });
   if (first_place.empty())
     throw InputError("{} has no rows below its header, and so no edges; export it again",
                      table.name());
   endpoints.finish(raw.edges, notify);
-  ColumnUses others = details.finish(raw, table.name(), notify);
+  ColumnUses others;
+  raw.edge_times = time.finish(table.name(), others);
+  others.add(details.finish(raw, table.name(), notify));
   examples.finish(raw, others, notify);
   uses_of(columns, picker, others).report(table.name(), notify);
-
-  std::optional<IdSets> sets = id_sets_of_comment(table.title());
-  if (!sets && !is_numbered(options.tables))
-    sets = id_sets_of_columns(picker.name(columns.ends[0]), picker.name(columns.ends[1]));
-  if (!nodes.file.empty()) {
-    if (sets) refuse_shared_ids(raw, *sets, table.name(), nodes.file);
-    return;
-  }
-  raw.dataset.nodes = nodes_named_by(raw.edges, nodes.ids);
-  if (!table.has_header() && !options.no_header && !examples.has_columns())
-    drop_line_of_sizes(raw, first_place, notify);
-  if (sets) keep_sets_apart(raw, *sets, options, notify);
+  const bool is_bare = !table.has_header() && !options.no_header && !examples.has_columns() &&
+                       options.tables.time_column.empty();
+  return is_bare ? std::optional(first_place) : std::nullopt;
 }
 
 }  // namespace halognn

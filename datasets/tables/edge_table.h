@@ -1,6 +1,6 @@
 #pragma once
 
-#include "datasets/ids/id_index.h"
+#include "datasets/ids/edge_ends.h"
 #include "datasets/import_options.h"
 #include "datasets/raw_dataset.h"
 #include "datasets/tables/table.h"
@@ -18,8 +18,13 @@ struct KnownNodes {
   std::function<void(std::string_view id)> on_unknown;
 };
 
-// Sets the edges, with their data and its names.
-void read_edge_table(Table& table, const ImportOptions& options, const KnownNodes& nodes,
-                     RawDataset& raw, const Notify& notify);
+// What its title or the names of its columns say of a bipartite graph's sides.
+std::optional<IdSets> sides_shown_by(const Table& table, const ImportOptions& options);
+
+// Sets the edges, with their data and its names. They run between rows of the two sets, which may
+// be one. Returns the place of the first row, if that could instead be a line of sizes.
+std::optional<std::string> read_edge_table(Table& table, const ImportOptions& options,
+                                           const KnownNodes& sources, const KnownNodes& targets,
+                                           RawDataset& raw, const Notify& notify);
 
 }  // namespace halognn

@@ -8,6 +8,15 @@
 
 namespace halognn {
 
+Endpoints::Endpoints(const KnownNodes& sources, const KnownNodes& targets, bool drop_dangling)
+    : ids_{&sources.ids, &targets.ids},
+      first_side_(sources.file.empty() && !targets.file.empty() ? 1 : 0) {
+  using enum DanglingEdges::Side;
+  const bool are_one = ids_[0] == ids_[1];
+  unknown_.emplace_back(sources, drop_dangling, are_one ? both : source);
+  if (!are_one) unknown_.emplace_back(targets, drop_dangling, target);
+}
+
 const std::vector<Count>& Endpoints::read(const Batch& batch, std::array<Count, 2> columns,
                                           EdgeList& edges) {
   // Lookups miss the cache, so they are announced this far ahead.
@@ -20,24 +29,25 @@ const std::vector<Count>& Endpoints::read(const Batch& batch, std::array<Count, 
   kept_.clear();
   for (Count row = 0; row < batch.size(); ++row) {
     std::array<GlobalId, 2> ends{};
+    const IdIndex::Key* keys = &keys_[2 * row];
     for (const Count side : {0, 1}) {
-      const IdIndex::Key* key = &keys_[2 * row + side];
-      nodes_.ids.prefetch(key[lookahead]);
-      ends[side] = nodes_.ids.find(*key);
-      if (ends[side] == IdIndex::absent) ends[side] = meet(batch, row, columns[side]);
+      ids_[side]->prefetch(keys[side + lookahead]);
+      ends[side] = ids_[side]->find(keys[side]);
     }
-    if (ends[0] == IdIndex::absent || ends[1] == IdIndex::absent) {
-      dangling_.add(batch.cell(row, columns[ends[0] == IdIndex::absent ? 0 : 1]),
-                    [&] { return batch.place(row); });
-      continue;
-    }
+    const auto is_found = [&](std::size_t side) {
+      if (ends[side] == IdIndex::absent)
+        ends[side] = unknown_[side % unknown_.size()].meet(batch.cell(row, columns[side]),
+                                                           [&] { return batch.place(row); });
+      return ends[side] != IdIndex::absent;
+    };
+    if (!is_found(first_side_) || !is_found(1 - first_side_)) continue;
     edges.add(ends[0], ends[1]);
     kept_.push_back(row);
   }
   return kept_;
 }
 
-void Endpoints::finish(const EdgeList& edges, const Notify& notify) const {
+void UnknownIds::finish(const EdgeList& edges, const Notify& notify) const {
   // So few come from a stray header, or stand for no node.
   constexpr Count few = 2;
   dangling_.settle(edges, nodes_.ids, notify);
@@ -48,7 +58,7 @@ void Endpoints::finish(const EdgeList& edges, const Notify& notify) const {
 }
 
 // Numbers that passed through floats come back as 7.0 or 1e+05, beside another column's 7.
-void Endpoints::refuse_twin(std::string_view id, double number, const Batch& batch, Count row) {
+void UnknownIds::refuse_twin(std::string_view id, double number, const Place& place) {
   const bool is_float = id.find_first_of(".+") != std::string_view::npos && id[0] != '+';
   has_floats_ |= is_float;
   if (!has_floats_ || number != std::trunc(number)) return;
@@ -56,32 +66,35 @@ void Endpoints::refuse_twin(std::string_view id, double number, const Batch& bat
   if (nodes_.ids.find(twin) == IdIndex::absent) return;
   throw InputError(
       "{}: the id {} is written {} elsewhere, and ids are text; save them as integers throughout",
-      batch.place(row), quote(id), quote(twin));
+      place(), quote(id), quote(twin));
 }
 
-GlobalId Endpoints::meet(const Batch& batch, Count row, Count column) {
-  const std::string_view id = batch.cell(row, column);
+GlobalId UnknownIds::meet(std::string_view id, const Place& place) {
   if (!nodes_.file.empty()) {
     nodes_.on_unknown(id);
+    dangling_.add(id, place);
     return IdIndex::absent;
   }
   if (is_missing(trimmed(id)) || is_error_cell(id)) {
     throw InputError(
         "{}: the edge's end {} stands for no value; remove the row, or if that is a node's id, "
         "list the nodes with --nodes",
-        batch.place(row), quote(id));
+        place(), quote(id));
   }
   const std::optional<double> number = parse_number(id);
   if (is_rounded_number(id)) {
     throw InputError(
         "{}: the id {} is a rounded number, so nodes may have merged; export the ids again as "
         "text, or list the nodes with --nodes",
-        batch.place(row), quote(id));
+        place(), quote(id));
   }
-  if (number) refuse_twin(id, *number, batch, row);
-  if (!(number >= 0) && odd_ids_++ == 0)
-    first_odd_id_ = fmt::format("{}: {}", batch.place(row), quote(id));
-  return nodes_.ids.insert(id);
+  if (number) refuse_twin(id, *number, place);
+  // A loop meets its new node twice.
+  const Count before = nodes_.ids.size();
+  const GlobalId row = nodes_.ids.insert(id);
+  if (row == before && !(number >= 0) && odd_ids_++ == 0)
+    first_odd_id_ = fmt::format("{}: {}", place(), quote(id));
+  return row;
 }
 
 }  // namespace halognn

@@ -6,27 +6,44 @@
 
 namespace halognn {
 
-class Endpoints {
+// Deals with the ids that one set of nodes does not have yet.
+class UnknownIds {
  public:
-  Endpoints(const KnownNodes& nodes, bool drop_dangling)
-      : nodes_(nodes), dangling_(drop_dangling, nodes.file) {}
+  UnknownIds(const KnownNodes& nodes, bool drop_dangling, DanglingEdges::Side side)
+      : nodes_(nodes), dangling_(drop_dangling, nodes.file, side) {}
 
-  // Returns the batch's rows that became edges.
-  const std::vector<Count>& read(const Batch& batch, std::array<Count, 2> columns, EdgeList& edges);
+  // The id's new row, unless the nodes are listed. Its edge then dangles.
+  GlobalId meet(std::string_view id, const Place& place);
+  // `edges` are those that were kept.
   void finish(const EdgeList& edges, const Notify& notify) const;
 
  private:
-  // The row of an id that is not yet known, unless the nodes are listed.
-  GlobalId meet(const Batch& batch, Count row, Count column);
-  void refuse_twin(std::string_view id, double number, const Batch& batch, Count row);
+  void refuse_twin(std::string_view id, double number, const Place& place);
 
   const KnownNodes& nodes_;
   DanglingEdges dangling_;
-  std::vector<IdIndex::Key> keys_;
-  std::vector<Count> kept_;
   Count odd_ids_ = 0;  // Those that are no numbers from 0.
   std::string first_odd_id_;
   bool has_floats_ = false;
+};
+
+class Endpoints {
+ public:
+  // The two may be one object.
+  Endpoints(const KnownNodes& sources, const KnownNodes& targets, bool drop_dangling);
+
+  // Returns the batch's rows that became edges.
+  const std::vector<Count>& read(const Batch& batch, std::array<Count, 2> columns, EdgeList& edges);
+  void finish(const EdgeList& edges, const Notify& notify) const {
+    for (const UnknownIds& unknown : unknown_) unknown.finish(edges, notify);
+  }
+
+ private:
+  std::array<const IdIndex*, 2> ids_;
+  std::size_t first_side_;           // A listed one, so that an edge that dangles adds no node.
+  std::vector<UnknownIds> unknown_;  // One for each set.
+  std::vector<IdIndex::Key> keys_;
+  std::vector<Count> kept_;
 };
 
 }  // namespace halognn

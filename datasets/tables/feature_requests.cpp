@@ -23,7 +23,7 @@ std::vector<FeatureRequest> requests_for(const std::vector<Count>& columns, Feat
 }
 
 void record_columns(const TableFeatures& features, const char* flag, Dataset& dataset) {
-  FlagValues& flags = dataset.import_flags ? *dataset.import_flags : dataset.import_flags.emplace();
+  FlagValues& flags = flags_of(dataset);
   for (const auto& [kind, columns] : features.columns_by_flag)
     std::ranges::copy(columns, std::back_inserter(flags[kind.empty() ? flag : kind]));
   std::vector<std::string>& habits = flags[habits_key];

@@ -9,6 +9,7 @@
 #include "datasets/tables/label_columns.h"
 #include "datasets/tables/split_columns.h"
 #include "datasets/tables/stray_rows.h"
+#include "datasets/tables/time_column.h"
 
 namespace halognn {
 namespace {
@@ -17,7 +18,8 @@ ColumnPicker picker_for(const Table& table, const TableOptions& flags) {
   ColumnPicker picker(table.columns(), table.name(), is_column_number(flags.id_column));
   for (const ColumnNames& chosen : {flags.feature_columns,
                                     flags.label_columns,
-                                    {flags.split_column},
+                                    {flags.split_column, flags.time_column},
+                                    flags.key_columns,
                                     flags.categorical_columns,
                                     flags.date_columns})
     picker.reserve(chosen);
@@ -25,10 +27,18 @@ ColumnPicker picker_for(const Table& table, const TableOptions& flags) {
   return picker;
 }
 
-Count take_id_column(const Table& table, ColumnPicker& picker, const std::string& chosen) {
-  if (const auto column = picker.take(id_role(chosen))) return *column;
+Count take_id_column(const Table& table, ColumnPicker& picker, const TableOptions& flags) {
+  const ColumnRole role = id_role(flags.id_column, flags.node_types[0]);
+  if (const auto column = picker.take(role)) return *column;
   const bool first = !table.has_header() || is_row_index(picker.name(0));
-  return first ? picker.take_first("--id-column") : picker.require(id_role(chosen));
+  return first ? picker.take_first("--id-column") : picker.require(role);
+}
+
+CellStore take_key_columns(ColumnPicker& picker, const ColumnNames& names, ColumnUses& uses) {
+  std::vector<Count> columns;
+  for (const std::string& name : names)
+    uses.add("key", picker.name(columns.emplace_back(picker.share(name, "keys"))));
+  return CellStore(std::move(columns), true);
 }
 
 std::vector<Count> take_label_columns(ColumnPicker& picker, const TableOptions& flags) {
@@ -54,12 +64,12 @@ const char* barred_by(const std::string& name, const ImportOptions& options) {
 }
 
 // Comes last, since it looks at every column that the picker has left.
-std::vector<FeatureRequest> take_feature_columns(ColumnPicker& picker, const ImportOptions& options,
-                                                 ColumnUses& uses) {
+std::vector<FeatureRequest> feature_requests(const std::vector<Count>& listed,
+                                             const ColumnPicker& picker,
+                                             const ImportOptions& options, ColumnUses& uses) {
   const TableOptions& flags = options.tables;
   std::vector<FeatureRequest> requests =
-      requests_for(picker.take_listed(flags.feature_columns, "--feature-columns"),
-                   FeatureRequest::Use::listed, picker, flags);
+      requests_for(listed, FeatureRequest::Use::listed, picker, flags);
   for (FeatureRequest& request :
        requests_for(picker.untaken(), FeatureRequest::Use::if_fit, picker, flags)) {
     const char* why =
@@ -92,6 +102,26 @@ void refuse_label_twin(const TableFeatures& features, const NodeData& nodes,
       file, name);
 }
 
+// Gives the dataset its features, and returns what became of their columns.
+ColumnUses finish_features(FeatureColumns& columns, bool ids_in_doubt, const std::string& file,
+                           ListedNodes& listed, Dataset& dataset, const Notify& notify) {
+  const auto features = std::make_shared<TableFeatures>(columns.finish(file));
+  if (const auto rival = ids_in_doubt ? columns.rival_ids() : std::nullopt) {
+    throw InputError(
+        "{}: the ids may be the unnamed first column or {}; pass --id-column with that name or "
+        "with '{}'",
+        file, quote(*rival), row_index_name);
+  }
+  listed.refuse_twins = [features, file, &notify](const NodeData& known) {
+    refuse_label_twin(*features, known, file, notify);
+  };
+  listed.refuse_twins(dataset.nodes);
+  record_columns(*features, "--feature-columns", dataset);
+  dataset.features = stored_features({features, &features->columns});
+  dataset.feature_names = features->names;
+  return features->uses;
+}
+
 }  // namespace
 
 TableRequest node_table_request(const ImportOptions& options) {
@@ -99,7 +129,7 @@ TableRequest node_table_request(const ImportOptions& options) {
   const bool numbered = is_column_number(flags.id_column);
   const HeaderTest is_header = [&flags, numbered](const ColumnNames& cells) {
     const ColumnPicker picker(cells, "");
-    if (picker.has(id_role(numbered ? "" : flags.id_column))) return true;
+    if (picker.has(id_role(numbered ? "" : flags.id_column, flags.node_types[0]))) return true;
     // pandas leaves the id's name empty. The other names then show the header.
     return flags.id_column.empty() && is_row_index(cells[0]) &&
            std::ranges::count(cells, "") <= 1 &&
@@ -113,7 +143,7 @@ ListedNodes read_node_table(Table& table, const ImportOptions& options, const Fo
                             Dataset& dataset, const Notify& notify) {
   const TableOptions& flags = options.tables;
   ColumnPicker picker = picker_for(table, flags);
-  const Count id_column = take_id_column(table, picker, flags.id_column);
+  const Count id_column = take_id_column(table, picker, flags);
   std::vector<Count> label_columns = take_label_columns(picker, flags);
   SplitColumns splits(picker, options.wants_pairs() ? "" : flags.split_column);
   ColumnUses others;
@@ -127,9 +157,13 @@ ListedNodes read_node_table(Table& table, const ImportOptions& options, const Fo
   LabelColumns labels(label_columns, !flags.label_columns.empty(), picker, options);
   // Where the row index gives the ids, a column of real ids would silently join the wrong nodes.
   const bool ids_in_doubt = flags.id_column.empty() && is_row_index(picker.name(id_column));
-  FeatureColumns columns(take_feature_columns(picker, options, others), flags, ids_in_doubt);
+  const std::vector<Count> named = picker.take_listed(flags.feature_columns, "--feature-columns");
+  ColumnUses uses;
+  uses.add("id", picker.name(id_column));
+  ListedNodes listed{.keys = take_key_columns(picker, flags.key_columns, uses)};
+  TimeColumn time(picker, options);
+  FeatureColumns columns(feature_requests(named, picker, options, others), flags, ids_in_doubt);
 
-  ListedNodes listed;
   const auto read_batch = [&](const Batch& batch) {
     std::vector<Count> rows(batch.size());
     std::iota(rows.begin(), rows.end(), 0);
@@ -142,32 +176,23 @@ ListedNodes read_node_table(Table& table, const ImportOptions& options, const Fo
     }
     labels.read(batch, rows);
     columns.read(batch, rows);
+    time.read(batch, rows);
+    if (!flags.key_columns.empty()) listed.keys.append(batch, rows);
   };
   table.read(read_batch, is_data);
   if (listed.ids.size() == 0)
     throw InputError("{} has no rows below its header; list the nodes", table.name());
   NodeData& nodes = dataset.nodes = NodeData::blank(listed.ids.size());
   nodes.names = listed.ids.texts();
-  ColumnUses uses;
-  uses.add("id", picker.name(id_column));
+  listed.times = time.finish(table.name(), uses);
   labels.finish(dataset, uses, notify);
   splits.finish(dataset);
   for (const Count column : splits.columns()) uses.add("split", picker.name(column));
   std::erase_if(listed.possible_totals,
                 [&](const auto& total) { return nodes.labels[total.first] != unlabelled; });
 
-  TableFeatures features = columns.finish(table.name());
-  if (const auto rival = ids_in_doubt ? columns.rival_ids() : std::nullopt) {
-    throw InputError(
-        "{}: the ids may be the unnamed first column or {}; pass --id-column with that name or "
-        "with '{}'",
-        table.name(), quote(*rival), row_index_name);
-  }
-  refuse_label_twin(features, nodes, table.name(), notify);
-  record_columns(features, "--feature-columns", dataset);
-  dataset.features = stored_features(std::move(features.columns));
-  dataset.feature_names = std::move(features.names);
-  for (const ColumnUses& more : {features.uses, others, picker.ignored()}) uses.add(more);
+  uses.add(finish_features(columns, ids_in_doubt, table.name(), listed, dataset, notify));
+  for (const ColumnUses& more : {others, picker.ignored()}) uses.add(more);
   uses.report(table.name(), notify);
   return listed;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "datasets/columns/cell_store.h"
 #include "datasets/ids/id_index.h"
 #include "datasets/import_options.h"
 #include "datasets/raw_dataset.h"
@@ -13,6 +14,10 @@ struct ListedNodes {
   IdIndex ids;
   // Unlabelled nodes that are named as a total is, with their places.
   std::vector<std::pair<GlobalId, std::string>> possible_totals;
+  Times times;
+  CellStore keys;  // Those of the options' key columns.
+  // Refuses a feature that repeats the labels of the table's rows, which another table may give.
+  std::function<void(const NodeData& labels)> refuse_twins;
 };
 
 // Sets the dataset's nodes, in the table's order.

@@ -1,149 +1,118 @@
 #include "datasets/tables/tables.h"
 
 #include "base/error.h"
-#include "datasets/features.h"
-#include "datasets/labels/label_twin.h"
-#include "datasets/tables/edge_table.h"
-#include "datasets/tables/node_table.h"
+#include "datasets/tables/listed_nodes.h"
+#include "datasets/tables/table_flags.h"
+#include "datasets/types/declared_tables.h"
 
 namespace halognn {
 namespace {
 
-// The file's array, unless it holds a SciPy matrix.
-std::optional<NpyArray> dense_array_in(const Source& source) {
-  if (source.kind() != Source::Kind::file && is_scipy_matrix(ArraySet(source))) return std::nullopt;
-  if (source.members().size() != 1) {
-    throw InputError(
-        "{} holds {} arrays; save the features alone, with numpy.save or scipy.sparse.save_npz",
-        source.name(), source.members().size());
+// The node table has turned out to list only one side of a bipartite graph.
+struct ListsOneSide : std::exception {};
+
+// The side after which the table's ids or its file are named.
+std::optional<std::size_t> side_named_by(const Table& nodes, const TableOptions& flags,
+                                         const IdSets& sets) {
+  const std::string file = flags.nodes[0].filename();
+  for (const std::string& name : {flags.id_column.empty() ? nodes.columns()[0] : flags.id_column,
+                                  file.substr(0, file.find('.'))}) {
+    if (const auto* side = std::ranges::find(sets, kind_named_by(name)); side != sets.end())
+      return side - sets.begin();
   }
-  return source.array(source.members()[0]);
+  return std::nullopt;
 }
 
-// A misspelt name would leave a column in that was meant to go, or read it as another kind.
-void require_named_columns(const TableOptions& flags, const Table* nodes, const Table& edges) {
-  const ColumnPicker node_columns(nodes != nullptr ? nodes->columns() : ColumnNames{}, "",
-                                  is_column_number(flags.id_column));
-  const ColumnPicker edge_columns(edges.columns(), "", is_column_number(flags.source_column));
-  const std::set<Count> edge_features = edge_columns.matching(flags.edge_feature_columns);
-  const auto require = [&](const ColumnNames& names, const char* flag, bool of_features) {
-    for (const std::string& name : names) {
-      if (!node_columns.matching({name}).empty()) continue;
-      const std::set<Count> of_edges = edge_columns.matching({name});
-      if (of_edges.empty()) {
-        throw InputError("{} names {}, which is no column of {}{}; check its spelling", flag,
-                         quote(name), nodes != nullptr ? nodes->name() + " or " : "", edges.name());
-      }
-      if (of_features && !edge_features.contains(*of_edges.begin()))
-        throw InputError("{} names {} of {}; name it in --edge-feature-columns too", flag,
-                         quote(name), edges.name());
-    }
-  };
-  require(flags.ignored_columns, "--ignore-columns", false);
-  require(flags.categorical_columns, "--categorical", true);
-  require(flags.date_columns, "--date-columns", true);
+// The time column is that of the table that has the examples.
+ImportOptions options_for(bool of_nodes, ImportOptions options) {
+  if (of_nodes == options.wants_pairs()) options.tables.time_column.clear();
+  return options;
 }
 
-// New data need not have what an earlier import read its labels and split from, or left out.
-void forget_absent_columns(ImportOptions& options, const Table* nodes, const Table& edges) {
-  TableOptions& flags = options.tables;
-  const ColumnPicker node_columns(nodes != nullptr ? nodes->columns() : ColumnNames{}, "",
-                                  is_column_number(flags.id_column));
-  const ColumnPicker edge_columns(edges.columns(), "", is_column_number(flags.source_column));
-  flags.has_labels = flags.label_columns.empty()
-                         ? node_columns.has(label_role(""))
-                         : !node_columns.matching(flags.label_columns).empty();
-  if ((options.wants_pairs() ? edge_columns : node_columns).matching({flags.split_column}).empty())
-    flags.split_column.clear();
-  std::erase_if(flags.ignored_columns, [&](const std::string& name) {
-    return node_columns.matching({name}).empty() && edge_columns.matching({name}).empty();
-  });
-}
-
-// The file's features follow any that the node table gave.
-void add_feature_file(const ImportOptions& options, KnownNodes& nodes, Dataset& dataset) {
-  const std::string name = options.tables.features;
-  const Source source(options.file(name), options.scratch_parent);
-  const std::optional<NpyArray> dense = dense_array_in(source);
-  ArraySet arrays(source);
-  const DescribedNodes described =
-      dense ? features_in(*dense) : features_in(take_scipy_matrix(arrays));
-  if (nodes.file.empty()) {
-    dataset.nodes = NodeData::blank(described.nodes);
-    for (Count row = 0; row < described.nodes; ++row) nodes.ids.insert(std::to_string(row));
-    nodes.file = fmt::format("{}, with {} rows from 0,", name, described.nodes);
-  }
-  if (described.nodes != dataset.nodes.size()) {
-    throw InputError(
-        "{} has {} rows, and {} has {}; give one row of features a node, in that order", name,
-        described.nodes, nodes.file, dataset.nodes.size());
-  }
-  if (dense) refuse_label_twin(*dense, dataset, options);
-  if (dataset.features.columns > 0)
-    dataset.feature_names.add("--features", described.features.columns);
-  dataset.features = side_by_side(dataset.features, described.features);
-}
-
-void refuse_unnamed_totals(const ListedNodes& listed, const RawDataset& raw) {
-  for (const auto& [row, place] : listed.possible_totals) {
-    bool named = false;
-    raw.edges.ends.for_each([&, node = row](Count /*edge*/, Ends ends) {
-      named = named || ends.source == node || ends.destination == node;
-    });
-    if (named) continue;
-    throw InputError("{}: {} has no label and no edge, so it seems to be a total; delete the row",
-                     place, quote(text_at(listed.ids.texts(), row)));
-  }
-}
-
-// A row at the node table's end was taken for a total or a remark, but an edge names it.
-struct FooterIsNode : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-// `last_nodes` are ids that look like footers.
-RawDataset read_once(ImportOptions options, const std::set<std::string, std::less<>>& last_nodes,
-                     const Notify& notify) {
-  const TableOptions& flags = options.tables;
-  std::optional<Table> node_table;
-  if (!flags.nodes.empty()) node_table.emplace(node_table_request(options), notify);
-  Table edge_table(edge_table_request(options), notify);
-  if (options.repeats_earlier)
-    forget_absent_columns(options, node_table ? &*node_table : nullptr, edge_table);
-  require_named_columns(flags, node_table ? &*node_table : nullptr, edge_table);
-
-  RawDataset raw;
-  ListedNodes listed;
-  std::set<std::string, std::less<>> footers;
-  KnownNodes nodes{.ids = listed.ids, .on_unknown = [&](std::string_view id) {
-                     if (footers.contains(id) && !last_nodes.contains(id))
-                       throw FooterIsNode(std::string(id));
-                   }};
-  if (node_table) {
-    const FooterTest is_data = [&](std::string_view text) {
-      footers.emplace(text);
-      return last_nodes.contains(text);
-    };
-    listed = read_node_table(*node_table, options, is_data, raw.dataset, notify);
-    nodes.file = flags.nodes.size() == 1 ? flags.nodes[0].string() : "the node table";
-  }
-  if (!flags.features.empty()) add_feature_file(options, nodes, raw.dataset);
-  read_edge_table(edge_table, options, nodes, raw, notify);
-  refuse_unnamed_totals(listed, raw);
+// The nodes of the other side are the ids that the edges name.
+RawDataset read_two_types(const ImportOptions& options, const IdSets& sets, std::size_t listed,
+                          const Notify& notify) {
+  notify(fmt::format("{} lists the nodes of type {}, and the edges name those of type {}",
+                     options.tables.nodes[0].string(), quote(sets[listed]),
+                     quote(sets[1 - listed])));
+  Declarations tables{
+      .nodes = {{.type = sets[0]}, {.type = sets[1]}},
+      .edges = {{.source = sets[0], .target = sets[1], .options = options_for(false, options)}}};
+  tables.nodes[listed].options = options_for(true, options);
+  RawDataset raw = read_declared_tables(tables, options, notify);
+  flags_of(raw.dataset)[sides_key] = {sets[0], sets[1]};
   return raw;
+}
+
+void refuse_shared_ids(const RawDataset& raw, const IdSets& sets, const std::string& edge_file,
+                       const std::string& node_file) {
+  const auto shared = node_at_both_ends(raw);
+  if (!shared) return;
+  throw InputError(
+      "{}: the id {} is both a {} and a {}, which {} would make one node; declare a type for each "
+      "with --config, or if they are one set, give the columns by number, as in --source-column 1 "
+      "--target-column 2",
+      edge_file, quote(raw.dataset.nodes.id_of(*shared, *shared)), quote(sets[0]), quote(sets[1]),
+      node_file);
+}
+
+// With `may_be_one_side`, it gives up as soon as the node table proves not to list both.
+RawDataset read_one_table_each(const ImportOptions& options, Table* node_table, Table& edge_table,
+                               bool may_be_one_side, Footers& footers, const Notify& notify) {
+  const std::optional<IdSets> sets = sides_shown_by(edge_table, options);
+  RawDataset raw;
+  std::string file;
+  ListedNodes listed =
+      read_listed_nodes(node_table, options_for(true, options), footers, raw.dataset, file, notify);
+  raw.node_times = std::move(listed.times);
+  const KnownNodes nodes{listed.ids, file, [&](std::string_view id) {
+                           footers.hear_of(id);
+                           if (may_be_one_side) throw ListsOneSide();
+                         }};
+  const auto first_row =
+      read_edge_table(edge_table, options_for(false, options), nodes, nodes, raw, notify);
+  if (file.empty()) {
+    raw.dataset.nodes = nodes_named_by(raw.edges, listed.ids);
+    if (first_row) drop_line_of_sizes(raw, *first_row, notify);
+    if (sets) keep_sets_apart(raw, *sets, options, notify);
+  } else if (sets) {
+    if (may_be_one_side && node_at_both_ends(raw)) throw ListsOneSide();
+    refuse_shared_ids(raw, *sets, edge_table.name(), file);
+  }
+  refuse_unnamed_totals(listed.possible_totals, raw);
+  return raw;
+}
+
+RawDataset read_once(ImportOptions options, Footers& footers, const Notify& notify) {
+  const TableOptions& flags = options.tables;
+  std::optional<Table> opened;
+  Table* node_table =
+      flags.nodes.empty() ? nullptr : &opened.emplace(node_table_request(options), notify);
+  Table edge_table(edge_table_request(options), notify);
+  if (options.repeats_earlier) forget_absent_columns(options, node_table, &edge_table);
+  require_named_columns(flags, node_table, &edge_table);
+
+  const std::optional<IdSets> sets = sides_shown_by(edge_table, options);
+  const auto side = sets && node_table != nullptr && options.may_have_types
+                        ? side_named_by(*node_table, flags, *sets)
+                        : std::nullopt;
+  if (!sets || !side)
+    return read_one_table_each(options, node_table, edge_table, false, footers, notify);
+  try {
+    if (options.earlier_sides.empty() &&
+        ColumnPicker(node_table->columns(), "").has(id_role(flags.id_column)))
+      return read_one_table_each(options, node_table, edge_table, true, footers, notify);
+  } catch (const ListsOneSide&) {
+    notify("the sources and the targets have ids of their own; starting again");
+  }
+  return read_two_types(options, *sets, *side, notify);
 }
 
 }  // namespace
 
 RawDataset read_tables(const ImportOptions& options, const Notify& notify) {
-  for (std::set<std::string, std::less<>> last_nodes;;) {
-    try {
-      return read_once(options, last_nodes, notify);
-    } catch (const FooterIsNode& node) {
-      notify(fmt::format("an edge names {}, so it is a node; starting again", quote(node.what())));
-      last_nodes.insert(node.what());
-    }
-  }
+  return Footers::settle([&](Footers& footers) { return read_once(options, footers, notify); },
+                         notify);
 }
 
 }  // namespace halognn

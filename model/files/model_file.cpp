@@ -15,7 +15,7 @@
 namespace halognn {
 namespace {
 
-constexpr int model_version = 7;
+constexpr int model_version = 8;
 // One key holds all of ours, as JSON, because metadata values can only be strings.
 constexpr const char* description_key = "halognn";
 constexpr const char* rows_key = "halognn_rows";
@@ -61,19 +61,47 @@ std::vector<NodeKey> keys_in(std::string_view text) {
   return keys;
 }
 
+// A model has a thousand of them for a column, so they take only the digits of a float.
+nlohmann::json knots_as_json(const std::vector<Knots>& knots) {
+  const auto shortened = [](const std::vector<float>& values) {
+    std::vector<double> written(values.size());
+    std::ranges::transform(values, written.begin(), as_written);
+    return written;
+  };
+  nlohmann::json columns = nlohmann::json::array();
+  for (const auto& [values, scores] : knots)
+    columns.push_back({{"values", shortened(values)}, {"scores", shortened(scores)}});
+  return columns;
+}
+
+void write_scaling(nlohmann::json& json, const std::string& prefix, const std::vector<float>& fills,
+                   const FeatureScaling& scaling) {
+  json[prefix + "feature_fills"] = fills;
+  json[prefix + "normalize"] = name_of(scaling.kind);
+  json[prefix + "feature_means"] = scaling.means;
+  json[prefix + "feature_deviations"] = scaling.deviations;
+  json[prefix + "feature_knots"] = knots_as_json(scaling.knots);
+}
+
 FeatureScaling scaling_in(const nlohmann::json& json, const std::string& prefix) {
   const std::string name = json.at(prefix + "normalize");
-  return {
+  FeatureScaling scaling{
       static_cast<Normalise>(std::ranges::find(normalise_names, name) - normalise_names.begin()),
       json.at(prefix + "feature_means"), json.at(prefix + "feature_deviations")};
+  for (const nlohmann::json& own : json.value(prefix + "feature_knots", nlohmann::json::array()))
+    scaling.knots.push_back({own.at("values"), own.at("scores")});
+  return scaling;
 }
 
 bool fits_columns(const FeatureScaling& scaling, const std::vector<float>& fills, Count columns) {
   const bool scales = scaling.kind == Normalise::standard ||
                       (scaling.kind == Normalise::automatic && !scaling.means.empty());
+  const auto is_sound = [](const Knots& own) { return own.values.size() == own.scores.size(); };
   return static_cast<std::size_t>(scaling.kind) < normalise_names.size() &&
          std::ssize(scaling.means) == (scales ? columns : 0) &&
          scaling.deviations.size() == scaling.means.size() &&
+         std::ssize(scaling.knots) == (scaling.kind == Normalise::quantile ? columns : 0) &&
+         std::ranges::all_of(scaling.knots, is_sound) &&
          (fills.empty() || std::ssize(fills) == columns);
 }
 
@@ -98,8 +126,7 @@ void read_layers(const nlohmann::json& json, Model& model) {
 }
 
 void read_task(const nlohmann::json& json, Model& model) {
-  model.task = static_cast<TaskKind>(
-      choice_in(json.at("task").get<std::string>(), {task_names.begin(), task_names.end()}));
+  model.task = task_named(json.at("task"));
   model.target_scaling = {json.at("target_means"), json.at("target_deviations")};
   const Decoder::Kind kind = decoder_named(json.at("decoder"));
   if (kind == Decoder::Kind::none) return;
@@ -107,6 +134,41 @@ void read_task(const nlohmann::json& json, Model& model) {
   model.architecture.decoder = {kind, of_links, json.at("ordered_pairs"),
                                 of_links ? 1 : std::ssize(model.class_names),
                                 of_links ? 0 : model.architecture.edge_features};
+}
+
+void read_node_types(const nlohmann::json& json, Model& model) {
+  Architecture& architecture = model.architecture;
+  architecture.node_types = node_types_in(json.at("node_types"), architecture.features);
+  architecture.type_width = count_in(json, "type_width");
+  for (const nlohmann::json& own : json.at("node_types"))
+    model.type_inputs.push_back({own.at("feature_fills"), scaling_in(own, "")});
+  json.at("example_types").get_to(model.example_types);
+}
+
+bool fits_its_nodes(const Model& model) {
+  const Architecture& architecture = model.architecture;
+  Count learned = 0;
+  for (const NodeType& type : learned_types(architecture)) learned += type.nodes;
+  if (learned > max_learned_rows ||
+      (!model.row_keys.empty() && std::ssize(model.row_keys) != learned))
+    return false;
+  const NodeTypes& types = architecture.node_types;
+  if (types.empty()) {
+    return architecture.features >= 1 && architecture.features <= std::max(learned, max_features) &&
+           fits_columns(model.scaling, model.fills, architecture.features);
+  }
+  for (std::size_t at = 0; at < types.size(); ++at) {
+    const auto& [fills, scaling] = model.type_inputs[at];
+    if (!fits_columns(scaling, fills, types[at].features)) return false;
+  }
+  const auto is_a_type = [&](const std::string& name) {
+    return std::ranges::count(types, name, &NodeType::name) > 0;
+  };
+  return !architecture.learned_rows && architecture.type_width >= 1 &&
+         architecture.type_width <= max_hidden && std::ssize(model.row_keys) == learned &&
+         static_cast<std::size_t>(model.scaling.kind) < normalise_names.size() &&
+         model.example_types.size() == (architecture.decoder ? 2 : 1) &&
+         std::ranges::all_of(model.example_types, is_a_type);
 }
 
 bool fits_its_task(const Model& model) {
@@ -129,14 +191,10 @@ bool is_consistent(const Model& model) {
   const auto is_sound = [&](const LayerSpec& spec) { return within(spec.width, 1, max_hidden); };
   return within(architecture.depth(), 1, max_layers) &&
          std::ranges::all_of(architecture.layers, is_sound) && fits_its_task(model) &&
-         architecture.edge_types <= max_edge_types &&
-         within(architecture.features, 1,
-                architecture.learned_rows ? max_learned_rows : max_features) &&
+         architecture.edge_types <= max_edge_types && fits_its_nodes(model) &&
          within(architecture.edge_features, 0, max_features) &&
-         fits_columns(model.scaling, model.fills, architecture.features) &&
          fits_columns(model.edge_scaling, model.edge_fills, architecture.edge_features) &&
-         within(model.positive_class.value_or(0), 0, 1) && model.weight_unit > 0 &&
-         (model.row_keys.empty() || std::ssize(model.row_keys) == architecture.features);
+         within(model.positive_class.value_or(0), 0, 1) && model.weight_unit > 0;
 }
 
 }  // namespace
@@ -159,15 +217,7 @@ std::string describe_model(const Model& model) {
                              {"features", architecture.features},
                              {"class_names", model.class_names},
                              {"multi_label", model.multi_label},
-                             {"normalize", name_of(model.scaling.kind)},
-                             {"feature_means", model.scaling.means},
-                             {"feature_deviations", model.scaling.deviations},
                              {"feature_names", model.feature_names},
-                             {"feature_fills", model.fills},
-                             {"edge_feature_fills", model.edge_fills},
-                             {"edge_normalize", name_of(model.edge_scaling.kind)},
-                             {"edge_feature_means", model.edge_scaling.means},
-                             {"edge_feature_deviations", model.edge_scaling.deviations},
                              {"weighted_sums", architecture.weighted_sums},
                              {"weight_unit", model.weight_unit},
                              {"feature_weights", architecture.feature_weights},
@@ -179,7 +229,15 @@ std::string describe_model(const Model& model) {
                              {"target_means", model.target_scaling.means},
                              {"target_deviations", model.target_scaling.deviations},
                              {"decoder", architecture.decoder.name()},
-                             {"ordered_pairs", architecture.decoder.ordered}};
+                             {"ordered_pairs", architecture.decoder.ordered},
+                             {"node_types", json_of(architecture.node_types)},
+                             {"type_width", architecture.type_width},
+                             {"example_types", model.example_types}};
+  write_scaling(description, "", model.fills, model.scaling);
+  write_scaling(description, "edge_", model.edge_fills, model.edge_scaling);
+  for (std::size_t at = 0; at < model.type_inputs.size(); ++at)
+    write_scaling(description["node_types"][at], "", model.type_inputs[at].fills,
+                  model.type_inputs[at].scaling);
   description["checksum"] = checksum_of(model, description);
   return description.dump();
 }
@@ -210,6 +268,7 @@ Model described_model(const std::string& description) {
   json.at("metric").get_to(model.metric);
   read_optional(json, "import_flags", model.import_flags);
   if (json.at("version") >= 7) read_task(json, model);
+  if (json.at("version") >= 8) read_node_types(json, model);
   return model;
 }
 

@@ -13,6 +13,14 @@ namespace halognn {
 
 using NodeKey = std::int64_t;  // A hash of a node's id.
 
+// What one type's features pass through, as Model::fills and Model::scaling say for all nodes.
+struct TypeInputs {
+  std::vector<float> fills;
+  FeatureScaling scaling;
+
+  bool operator==(const TypeInputs&) const = default;
+};
+
 struct Model {
   Architecture architecture;
   std::vector<std::string> class_names;  // Or those of the labels, or of the targets.
@@ -35,11 +43,14 @@ struct Model {
   std::optional<Count> positive_class;
   std::string metric;  // The name of the metric that chose the weights.
   std::optional<FlagValues> import_flags;
-  std::vector<NodeKey> row_keys;      // The nodes that the learned rows belong to.
+  std::vector<NodeKey> row_keys;      // The nodes that the learned rows belong to, type by type.
   std::vector<NodeKey> trained_keys;  // The training nodes of drawn splits, or some pairs, sorted.
   // Files before version 7 have only classes of nodes.
   TaskKind task = TaskKind::classes;
   TargetScaling target_scaling;
+  // Files before version 8 have no types of node.
+  std::vector<TypeInputs> type_inputs;
+  std::vector<std::string> example_types;  // The labelled one, or those at the ends of a pair.
 
   [[nodiscard]] bool has_edge_labels() const {
     return architecture.decoder && task != TaskKind::links;

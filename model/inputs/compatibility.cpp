@@ -1,6 +1,7 @@
 #include "model/inputs/compatibility.h"
 
 #include <cmath>
+#include <set>
 
 #include "base/error.h"
 #include "model/inputs/edge_use.h"
@@ -12,21 +13,81 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-// The model's node features and edge features in the data.
-std::array<FeatureMatch, 2> matches_of(const Model& model, const DatasetSummary& dataset,
-                                       const std::string& source) {
+// For each of the model's types of node, its place among the dataset's.
+std::vector<Count> places_of_types(const Model& model, const DatasetSummary& dataset,
+                                   const std::string& source) {
+  const NodeTypes& own = model.architecture.node_types;
+  if (own.empty() != dataset.node_types.empty()) {
+    throw InputError(
+        "{} has {}, and the model learnt on {}; import it as the training data was, with "
+        "--for-model",
+        source, own.empty() ? "several types of node" : "one set of nodes",
+        own.empty() ? "one set" : "several types");
+  }
+  std::map<std::string_view, Count> theirs;
+  for (const NodeType& type : dataset.node_types) theirs.emplace(type.name, std::ssize(theirs));
+  std::vector<Count> places;
+  for (const NodeType& type : own) {
+    const auto found = theirs.extract(type.name);
+    if (!found)
+      throw InputError(
+          "{} has no nodes of type {}, which the model reads; declare them as it was trained",
+          source, quote(type.name));
+    places.push_back(found.mapped());
+  }
+  if (theirs.empty()) return places;
+  throw InputError(
+      "{} has nodes of type {}, which the model has not seen; remove them, or train again", source,
+      quote(theirs.begin()->first));
+}
+
+// The model's features in the data: those of the nodes, or of each type, and then those of the
+// edges.
+std::vector<FeatureMatch> matches_of(const Model& model, const DatasetSummary& dataset,
+                                     const std::string& source) {
   const Architecture& architecture = model.architecture;
-  std::array<FeatureMatch, 2> matches;
-  if (!architecture.learned_rows) {
+  const std::vector<Count> places = places_of_types(model, dataset, source);
+  std::vector<FeatureMatch> matches(std::max<std::size_t>(places.size(), 1) + 1);
+  if (!architecture.learned_rows && !architecture.is_typed()) {
     matches[0] = match_features(model.feature_names, architecture.features, dataset.feature_names,
                                 dataset.features, source, "--feature-columns");
   }
+  for (std::size_t at = 0; at < places.size(); ++at) {
+    const NodeType& own = architecture.node_types[at];
+    const NodeType& given = dataset.node_types[places[at]];
+    if (own.features == 0) continue;
+    matches[at] = match_features(
+        own.feature_names.names, own.features, given.feature_names, given.features,
+        fmt::format("{}, in its type {},", source, quote(own.name)), "--feature-columns");
+  }
   if (reads_edge_features(architecture)) {
-    matches[1] = match_features(model.edge_feature_names, architecture.edge_features,
-                                dataset.edge_feature_names, dataset.edge_features, source,
-                                "--edge-feature-columns");
+    matches.back() = match_features(model.edge_feature_names, architecture.edge_features,
+                                    dataset.edge_feature_names, dataset.edge_features, source,
+                                    "--edge-feature-columns");
   }
   return matches;
+}
+
+void prepare_columns(Features& features, const FeatureMatch& match, const std::vector<float>& fills,
+                     const FeatureScaling& scaling) {
+  rearrange(features, match);
+  fill_unknown(features, fills);
+  normalise(features, scaling);
+}
+
+void require_same_examples(const Model& model, const DatasetSummary& dataset,
+                           const std::string& source) {
+  const Names theirs = example_types_of(dataset);
+  // New data need not have labels.
+  if (theirs == model.example_types || (!model.architecture.decoder && theirs.size() != 1)) return;
+  const auto in_words = [](const Names& types) {
+    return types.size() == 1 ? "nodes of type " + quote(types[0])
+                             : fmt::format("pairs from {} to {}", quote(types[0]), quote(types[1]));
+  };
+  throw InputError("the model's examples are {}, and {}; import it with --for-model",
+                   in_words(model.example_types),
+                   theirs.empty() ? source + " has none"
+                                  : fmt::format("those of {} are {}", source, in_words(theirs)));
 }
 
 std::vector<std::int32_t> type_numbers(const Model& model, const Names& names,
@@ -62,6 +123,18 @@ void require_same_types(const Model& model, const DatasetSummary& dataset,
         source, has_inverses(model.edge_type_names) ? "with" : "without");
   }
   type_numbers(model, theirs, source);
+}
+
+// A table or a key may have been forgotten, or the new data may have no such rows.
+void warn_of_absent_edges(const Model& model, const DatasetSummary& dataset,
+                          const std::string& source, const Notify& notify) {
+  const std::set<std::string_view> present(dataset.edge_type_names.begin(),
+                                           dataset.edge_type_names.end());
+  const auto absent = std::ranges::find_if(
+      model.edge_type_names, [&](const std::string& name) { return !present.contains(name); });
+  if (absent == model.edge_type_names.end()) return;
+  notify(fmt::format("warning: the model learnt with edges of type {}, and {} has none",
+                     quote(*absent), source));
 }
 
 bool was_made_undirected(const std::optional<FlagValues>& flags) {
@@ -121,6 +194,14 @@ void match_targets(const Model& model, const Names& names, NodeData& examples) {
 
 }  // namespace
 
+std::vector<std::string> example_types_of(const DatasetSummary& dataset) {
+  Names names;
+  for (const auto type : {dataset.task.node_type, dataset.task.target_type}) {
+    if (type) names.push_back(dataset.node_types[*type].name);
+  }
+  return names;
+}
+
 void require_fitting_data(const Model& model, const DatasetSummary& dataset,
                           const std::filesystem::path& source, bool other_edges,
                           const Notify& notify) {
@@ -138,6 +219,8 @@ void require_fitting_data(const Model& model, const DatasetSummary& dataset,
         fmt::format("the model has not seen {} of the categories, such as {}, which count as blank",
                     match.unseen.size(), quote(match.unseen[0])));
   }
+  require_same_examples(model, dataset, source);
+  if (architecture.is_typed()) warn_of_absent_edges(model, dataset, source, notify);
   check_edge_use(architecture, dataset, source, [](const std::string& /*told in training*/) {});
   if (uses_edge_types(architecture)) require_same_types(model, dataset, source);
   if (!other_edges) require_like_edges(model, dataset, source);
@@ -176,19 +259,23 @@ void meet_data(Communicator& ranks, Model& model, Shard& shard, const Notify& no
 }
 
 void prepare_inputs(const Model& model, Shard& shard) {
-  const auto [node_match, edge_match] = matches_of(model, shard.header.dataset, "the data");
-  if (!model.architecture.learned_rows) {
-    rearrange(shard.nodes.features, node_match);
-    fill_unknown(shard.nodes.features, model.fills);
-    normalise(shard.nodes.features, model.scaling);
+  const DatasetSummary& dataset = shard.header.dataset;
+  const std::vector<FeatureMatch> matches = matches_of(model, dataset, "the data");
+  if (!model.architecture.learned_rows && !model.architecture.is_typed())
+    prepare_columns(shard.nodes.features, matches[0], model.fills, model.scaling);
+  std::vector<TypedRows> given = std::exchange(shard.by_type, {});
+  for (const Count place : places_of_types(model, dataset, "the data")) {
+    const std::size_t at = shard.by_type.size();
+    Features& features = shard.by_type.emplace_back(std::move(given[place])).features;
+    if (model.architecture.node_types[at].features == 0) features = {};
+    prepare_columns(features, matches[at], model.type_inputs[at].fills,
+                    model.type_inputs[at].scaling);
   }
   divide_weights(shard.topology, model.weight_unit);
   if (reads_edge_features(model.architecture)) {
-    const auto prepare = [&, match = edge_match](DenseMatrix& own) {
-      Features features = DenseMatrix{shard.header.dataset.edge_features, std::move(own.values)};
-      rearrange(features, match);
-      fill_unknown(features, model.edge_fills);
-      normalise(features, model.edge_scaling);
+    const auto prepare = [&](DenseMatrix& own) {
+      Features features = DenseMatrix{dataset.edge_features, std::move(own.values)};
+      prepare_columns(features, matches.back(), model.edge_fills, model.edge_scaling);
       own = std::get<DenseMatrix>(std::move(features));
     };
     prepare(shard.topology.edge_data.features);

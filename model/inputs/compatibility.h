@@ -8,6 +8,9 @@
 
 namespace halognn {
 
+// As Model::example_types.
+std::vector<std::string> example_types_of(const DatasetSummary& dataset);
+
 // Refuses data on which the model would mean nothing. With `other_edges`, the graph may differ from
 // the model's in direction and in having weights.
 void require_fitting_data(const Model& model, const DatasetSummary& dataset,
@@ -24,7 +27,7 @@ void share_description(Communicator& ranks, Model& model);
 // Collective. Makes the shard the model's input, and gives the model a learned row for each node.
 void meet_data(Communicator& ranks, Model& model, Shard& shard, const Notify& notify);
 // This is the part of meet_data() that needs no other rank. It orders, fills and scales features,
-// and numbers edge types.
+// and puts the types of nodes and edges in the model's order.
 void prepare_inputs(const Model& model, Shard& shard);
 
 // Numbers the shard's labels as the model does. Classes that it lacks follow its own in the

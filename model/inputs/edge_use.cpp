@@ -27,6 +27,16 @@ void check_edge_use(const Architecture& architecture, const DatasetSummary& data
                                   : "import some, or edge features with --edge-feature-columns or "
                                     "edge_attr.npy, or use --message copy-source");
   }
+  // Without loops, such a sum gives nothing to a node that no edge reaches, and takes nothing from
+  // it.
+  const SumRule two_sided{SumRule::Loops::as_given, SumRule::Scaling::symmetric, true};
+  if (needs.sums.contains(two_sided) && dataset.profile &&
+      2 * dataset.profile->one_way > dataset.edges) {
+    throw InputError(
+        "lightgcn needs edges that run both ways, and most of those in {} run one way; import it "
+        "with --undirected",
+        source.string());
+  }
   const auto warn_if = [&](bool unused, const char* what, const char* user) {
     if (unused)
       notify(fmt::format("warning: the model does not use the edges' {}; {}", what, user));

@@ -8,13 +8,6 @@
 namespace halognn {
 namespace {
 
-// A category such as plan=pro, or a flag such as age=unknown, but no comparison such as age>=65.
-bool is_category(const std::string& name) {
-  const std::size_t at = name.find('=');
-  return at != std::string::npos && at > 0 && !contains("<>!", name.substr(at - 1, 1)) &&
-         name.compare(at, 2, "==") != 0;
-}
-
 std::string column_of(const std::string& name) {
   return is_category(name) ? name.substr(0, name.find('=')) : name;
 }

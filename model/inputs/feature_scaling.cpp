@@ -15,8 +15,9 @@ void divide_by_magnitude(std::span<float> row) {
   for (float& value : row) value = static_cast<float>(value / sum);
 }
 
-float standardised(double value, Count column, const FeatureScaling& by) {
-  return static_cast<float>((value - by.means[column]) / by.deviations[column]);
+float standardised(float value, Count column, const FeatureScaling& by) {
+  if (!by.knots.empty()) return by.knots[column].score_of(value);
+  return static_cast<float>((double{value} - by.means[column]) / by.deviations[column]);
 }
 
 void standardise(std::span<float> row, const FeatureScaling& by) {
@@ -26,7 +27,7 @@ void standardise(std::span<float> row, const FeatureScaling& by) {
 SparseMatrix standardised(const SparseMatrix& given, const FeatureScaling& by) {
   std::vector<std::int32_t> centred;
   for (std::int32_t column = 0; column < given.columns; ++column) {
-    if (by.means[column] != 0) centred.push_back(column);
+    if (standardised(0, column, by) != 0) centred.push_back(column);
   }
   SparseMatrix result{.columns = given.columns};
   for (Count row = 0; row < given.rows(); ++row) {
@@ -45,6 +46,15 @@ SparseMatrix standardised(const SparseMatrix& given, const FeatureScaling& by) {
 }
 
 }  // namespace
+
+float Knots::score_of(float value) const {
+  if (values.empty()) return value;
+  const auto above = std::ranges::upper_bound(values, value) - values.begin();
+  if (above == 0 || above == std::ssize(values)) return above == 0 ? scores.front() : scores.back();
+  const double low = values[above - 1];
+  const double share = (value - low) / (values[above] - low);
+  return static_cast<float>(scores[above - 1] + share * (scores[above] - scores[above - 1]));
+}
 
 void fill_unknown(Features& features, const std::vector<float>& fills) {
   const auto* sparse = std::get_if<SparseMatrix>(&features);
@@ -65,9 +75,9 @@ void fill_unknown(Features& features, const std::vector<float>& fills) {
 }
 
 void normalise(Features& features, const FeatureScaling& scaling) {
-  if (scaling.kind != Normalise::row && scaling.means.empty()) return;
+  if (scaling.kind != Normalise::row && scaling.means.empty() && scaling.knots.empty()) return;
   if (auto* sparse = std::get_if<SparseMatrix>(&features)) {
-    if (scaling.kind == Normalise::automatic) {
+    if (scaling.kind == Normalise::automatic || scaling.kind == Normalise::quantile) {
       *sparse = standardised(*sparse, scaling);
       return;
     }

@@ -8,11 +8,21 @@
 
 namespace halognn {
 
-enum class Normalise { none, row, standard, automatic };
+enum class Normalise { none, row, standard, automatic, quantile };
 
-inline constexpr std::array normalise_names{"none", "row", "standard", "auto"};
+inline constexpr std::array normalise_names{"none", "row", "standard", "auto", "quantile"};
 
 constexpr const char* name_of(Normalise kind) { return normalise_names[static_cast<int>(kind)]; }
+
+// A function that runs straight between these points, and is level beyond them. Without any, it
+// changes nothing.
+struct Knots {
+  std::vector<float> values;  // In ascending order.
+  std::vector<float> scores;
+
+  [[nodiscard]] float score_of(float value) const;
+  bool operator==(const Knots&) const = default;
+};
 
 struct FeatureScaling {
   Normalise kind = Normalise::none;
@@ -20,6 +30,7 @@ struct FeatureScaling {
   // a deviation of 1.
   std::vector<float> means;
   std::vector<float> deviations;
+  std::vector<Knots> knots;  // With `quantile`, each column has these instead.
 
   bool operator==(const FeatureScaling&) const = default;
 };
@@ -28,7 +39,7 @@ struct FeatureScaling {
 void fill_unknown(Features& features, const std::vector<float>& fills);
 
 // `row` divides each row by the sum of its magnitudes. `standard` makes sparse features dense,
-// and `automatic` fills only the columns that it centres.
+// and `automatic` and `quantile` fill only the columns in which they move zero.
 void normalise(Features& features, const FeatureScaling& scaling);
 
 }  // namespace halognn

@@ -3,8 +3,12 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/fingerprint.h"
 #include "base/shared_tasks.h"
+#include "comm/halo/restricted_plan.h"
 #include "model/inputs/edge_use.h"
+#include "model/inputs/feature_match.h"
+#include "model/inputs/quantiles.h"
 #include "model/layer.h"
 
 namespace halognn {
@@ -29,8 +33,17 @@ void add_dense_terms(const DenseMatrix& matrix, Term term, std::vector<double>& 
   for (Count at = 0; at < parts * columns; ++at) sums[at % columns] += shares[at];
 }
 
+Count total_of(Communicator& ranks, Count own) {
+  ranks.sum({&own, 1});
+  return own;
+}
+
 // One rank's rows of a matrix that has `rows` in all.
 struct SpreadColumns {
+  // Collective, as are the rest.
+  SpreadColumns(Communicator& peers, const Features& own, Count own_rows)
+      : ranks(peers), features(own), rows(std::max<Count>(total_of(peers, own_rows), 1)) {}
+
   Communicator& ranks;
   const Features& features;
   Count rows;
@@ -141,7 +154,7 @@ float unit_of_weights(Communicator& ranks, const Shard& shard) {
     own = std::accumulate(block->weights.begin(), block->weights.end(), own);
   const std::vector<double> shares = ranks.all_gather(own);
   const double mean = std::accumulate(shares.begin(), shares.end(), 0.0) /
-                      static_cast<double>(shard.header.dataset.edges);
+                      static_cast<double>(total_of(ranks, shard.topology.edges.size()));
   // A power of two divides exactly, and does not depend on the rounding of the ranks' sums.
   return mean > 10 || (mean > 0 && mean < 0.01)
              ? static_cast<float>(std::exp2(std::round(std::log2(mean))))
@@ -154,35 +167,164 @@ bool has_plain_weighted_sum(const Architecture& architecture) {
   });
 }
 
-// Only tables, whose columns have names, have unknown values, now or in the data to come.
-void fit_columns(Communicator& ranks, Features& features, Count rows, bool named,
-                 std::vector<float>& fills, FeatureScaling& scaling) {
-  const SpreadColumns all{ranks, features, rows};
-  if (named) {
-    fills = means_of_known(all);
-    fill_unknown(features, fills);
+// Flags are left alone, unless they never vary. `mapped` counts all of a model's other columns.
+void fit_knots(const SpreadColumns& all, const std::vector<std::uint64_t>& keys,
+               std::vector<float>& fills, std::vector<Knots>& knots, Count& mapped) {
+  const auto zeros = all.means_by_value([](double value) { return value == 0; });
+  const auto ones = all.means_by_value([](double value) { return value == 1; });
+  const auto others = all.means_by_value(
+      [](double value) { return value != 0 && value != 1 && !std::isnan(value); });
+  knots.resize(others.size());
+  std::vector<Count> columns;
+  for (Count at = 0; at < std::ssize(knots); ++at) {
+    if (others[at] > 0) {
+      columns.push_back(at);
+    } else if (zeros[at] == 0 || ones[at] == 0) {
+      knots[at] = {{0}, {0}};
+    }
   }
+  mapped += std::ssize(columns);
+  all.ranks.on_root([&] {
+    if (mapped <= max_quantile_columns) return;
+    throw InputError(
+        "--normalize quantile takes up to {} columns that are not flags, and the data has {} or "
+        "more; leave it out",
+        max_quantile_columns, mapped);
+  });
+  // In a heavy tail the mean is no typical value, so the median stands in for an unknown one.
+  std::vector<float> unused(fills.empty() ? knots.size() : 0);
+  fit_quantiles(all.ranks, all.features, keys, columns, knots, fills.empty() ? unused : fills);
+}
+
+// This rank's rows of some features.
+struct OwnRows {
+  Features& features;
+  Count size;
+  std::function<std::vector<std::uint64_t>()> keys;  // Collective. They do not depend on the ranks.
+};
+
+// Only tables, whose columns have names, have unknown values, now or in the data to come.
+void fit_columns(Communicator& ranks, const OwnRows& own, bool named, std::vector<float>& fills,
+                 FeatureScaling& scaling, Count& mapped) {
+  const SpreadColumns all(ranks, own.features, own.size);
+  if (named) fills = means_of_known(all);
+  if (scaling.kind == Normalise::quantile) fit_knots(all, own.keys(), fills, scaling.knots, mapped);
+  if (named) fill_unknown(own.features, fills);
   fit_scaling(all, scaling);
-  ranks.together([&] { normalise(features, scaling); });
+  ranks.together([&] { normalise(own.features, scaling); });
+}
+
+OwnRows rows_of_nodes(Features& features, std::vector<GlobalId> dataset_rows) {
+  const Count size = std::ssize(dataset_rows);
+  return {features, size, [rows = std::move(dataset_rows)] {
+            std::vector<std::uint64_t> keys(rows.size());
+            std::ranges::transform(rows, keys.begin(),
+                                   [](GlobalId row) { return derive_key(0, row); });
+            return keys;
+          }};
+}
+
+// Collective. An edge has no number in the dataset, so its ends and its features stand for it.
+std::vector<std::uint64_t> keys_of_edges(Communicator& ranks, const ShardTopology& topology,
+                                         const DenseMatrix& features) {
+  const std::vector<GlobalId>& owned = topology.dataset_rows;
+  const std::vector<GlobalId> copies = from_owners(ranks, topology.copies, owned);
+  const std::vector<GlobalId> partials = from_owners(ranks, topology.partials, owned);
+  const auto ends = EdgeBlocks::ends(owned, copies, partials);
+  std::vector<std::uint64_t> keys;
+  for (std::size_t block = 0; block < ends.size(); ++block) {
+    topology.edges.all()[block]->for_each([&](Count row, LocalId source) {
+      const auto own =
+          std::span(features.values).subspan(keys.size() * features.columns, features.columns);
+      keys.push_back(derive_key(Fingerprint().add(own).value(), (*ends[block].first)[source],
+                                (*ends[block].second)[row]));
+    });
+  }
+  return keys;
+}
+
+void fit_nodes(Communicator& ranks, Shard& shard, Model& model, Count& mapped) {
+  const std::vector<GlobalId>& rows = shard.topology.dataset_rows;
+  const NodeTypes& types = model.architecture.node_types;
+  if (types.empty()) {
+    return fit_columns(ranks, rows_of_nodes(shard.nodes.features, rows),
+                       !model.feature_names.empty(), model.fills, model.scaling, mapped);
+  }
+  for (std::size_t at = 0; at < types.size(); ++at) {
+    if (types[at].features == 0) continue;
+    auto& [vertices, features] = shard.by_type[at];
+    auto& [fills, scaling] = model.type_inputs[at];
+    fit_columns(ranks, rows_of_nodes(features, picked(std::span(rows), vertices)),
+                !types[at].feature_names.names.empty(), fills, scaling, mapped);
+  }
+}
+
+// Collective. Leaves the features and their names without the categories that no row has.
+FeatureMatch drop_absent_categories(Communicator& ranks, Features& features, Count rows,
+                                    FeatureNames& names) {
+  const auto shares =
+      SpreadColumns(ranks, features, rows).means_by_value([](double value) { return value != 0; });
+  FeatureNames kept;
+  FeatureMatch match;
+  for (Count at = 0, first = 0; at < std::ssize(names.widths); first += names.widths[at++]) {
+    if (names.widths[at] == 1 && shares[first] == 0 && is_category(names.names[at])) continue;
+    kept.add(names.names[at], names.widths[at]);
+    for (Count column = 0; column < names.widths[at]; ++column)
+      match.columns.push_back(first + column);
+  }
+  if (match.columns.empty() || kept == names) return {};
+  rearrange(features, match);
+  names = std::move(kept);
+  return match;
 }
 
 }  // namespace
 
+void forget_absent_categories(Communicator& ranks, Shard& shard, Model& model) {
+  const DatasetSummary& dataset = shard.header.dataset;
+  Architecture& architecture = model.architecture;
+  for (std::size_t at = 0; at < architecture.node_types.size(); ++at) {
+    NodeType& type = architecture.node_types[at];
+    auto& [vertices, features] = shard.by_type[at];
+    drop_absent_categories(ranks, features, std::ssize(vertices), type.feature_names);
+    architecture.features -= type.features - width_of(features);
+    type.features = width_of(features);
+  }
+  if (!architecture.is_typed() && !architecture.learned_rows) {
+    FeatureNames names = dataset.feature_names;
+    drop_absent_categories(ranks, shard.nodes.features, shard.nodes.size(), names);
+    model.feature_names = names.names;
+    architecture.features = width_of(shard.nodes.features);
+  }
+  if (!reads_edge_features(architecture)) return;
+  Features features = std::move(shard.topology.edge_data.features);
+  FeatureNames names = dataset.edge_feature_names;
+  const FeatureMatch match =
+      drop_absent_categories(ranks, features, shard.topology.edges.size(), names);
+  model.edge_feature_names = names.names;
+  architecture.edge_features = width_of(features);
+  shard.topology.edge_data.features = std::get<DenseMatrix>(std::move(features));
+  if (architecture.decoder.features == 0) return;
+  architecture.decoder.features = architecture.edge_features;
+  rearrange(shard.pairs.data.features, match);
+}
+
 void fit_inputs(Communicator& ranks, Shard& shard, Model& model) {
   const DatasetSummary& dataset = shard.header.dataset;
-  if (!model.architecture.learned_rows) {
-    fit_columns(ranks, shard.nodes.features, dataset.nodes, !model.feature_names.empty(),
-                model.fills, model.scaling);
-  }
+  Count mapped = 0;
+  if (!model.architecture.learned_rows) fit_nodes(ranks, shard, model, mapped);
   if (dataset.weighted && has_plain_weighted_sum(model.architecture)) {
     model.weight_unit = unit_of_weights(ranks, shard);
     divide_weights(shard.topology, model.weight_unit);
   }
   if (!reads_edge_features(model.architecture)) return;
   DenseMatrix& own = shard.topology.edge_data.features;
-  Features features = DenseMatrix{dataset.edge_features, std::move(own.values)};
-  fit_columns(ranks, features, dataset.edges, !model.edge_feature_names.empty(), model.edge_fills,
-              model.edge_scaling);
+  Features features = DenseMatrix{model.architecture.edge_features, std::move(own.values)};
+  const auto keys = [&] {
+    return keys_of_edges(ranks, shard.topology, std::get<DenseMatrix>(features));
+  };
+  fit_columns(ranks, {features, shard.topology.edges.size(), keys},
+              !model.edge_feature_names.empty(), model.edge_fills, model.edge_scaling, mapped);
   own = std::get<DenseMatrix>(std::move(features));
   if (model.architecture.decoder.features == 0) return;
   fill_unknown(shard.pairs.data.features, model.edge_fills);

@@ -10,4 +10,8 @@ namespace halognn {
 // them to this rank's shard.
 void fit_inputs(Communicator& ranks, Shard& shard, Model& model);
 
+// Collective. Where the shards hold only a part of the data, this narrows a fresh model and them to
+// the categories that occur there. It could learn nothing of the others.
+void forget_absent_categories(Communicator& ranks, Shard& shard, Model& model);
+
 }  // namespace halognn

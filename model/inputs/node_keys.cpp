@@ -29,11 +29,38 @@ std::vector<NodeKey> keys_in_dataset_order(Communicator& ranks, const Shard& sha
   return all;
 }
 
-// `old_rows` has each node's row in the model, or -1.
-std::vector<float> weights_for_rows(const Model& model, const std::vector<Count>& old_rows) {
-  const Count before = model.architecture.features;
+// `all` are in the dataset's order.
+std::vector<NodeKey> keys_of_learned(const Architecture& architecture,
+                                     const std::vector<NodeKey>& all) {
+  std::vector<NodeKey> keys;
+  for (const NodeType& type : all.empty() ? NodeTypes() : learned_types(architecture))
+    keys.insert(keys.end(), all.begin() + type.first_row,
+                all.begin() + type.first_row + type.nodes);
+  return keys;
+}
+
+// For each of the dataset's nodes, its place among the model's learned rows of its type, or -1.
+std::vector<Count> places_in_model(const Model& model, const std::vector<NodeKey>& keys) {
+  std::unordered_map<NodeKey, Count> place_of;
+  auto next = model.row_keys.begin();
+  for (const NodeType& type : learned_types(model.architecture)) {
+    for (Count place = 0; place < type.nodes; ++place) place_of.emplace(*next++, place);
+  }
+  std::vector<Count> places;
+  for (const NodeKey key : keys) {
+    const auto found = place_of.find(key);
+    places.push_back(found == place_of.end() ? -1 : found->second);
+  }
+  return places;
+}
+
+std::vector<float> weights_for_rows(const Model& model, const Architecture& moved,
+                                    std::span<const Count> old_places) {
+  const std::vector<Parameter> wanted = parameters_of(moved);
+  auto next = wanted.begin();
   std::vector<float> weights;
   for (const Parameter& parameter : parameters_of(model.architecture)) {
+    const Parameter& now = *next++;
     const auto values = std::span(model.weights).subspan(parameter.offset, parameter.size());
     if (parameter.role != Parameter::Role::per_node) {
       weights.insert(weights.end(), values.begin(), values.end());
@@ -41,10 +68,11 @@ std::vector<float> weights_for_rows(const Model& model, const std::vector<Count>
     }
     const Count run =
         parameter.input_axis == Parameter::InputAxis::last ? 1 : parameter.shape.back();
-    for (Count first = 0; first < parameter.size(); first += before * run) {
-      for (const Count row : old_rows) {
+    for (Count first = 0; first < parameter.size(); first += parameter.inputs() * run) {
+      for (const Count place : old_places.subspan(now.first_row, now.inputs())) {
         for (Count at = 0; at < run; ++at)
-          weights.push_back(row < 0 ? 0 : values[first + row * run + at]);
+          weights.push_back(
+              place < 0 || place >= parameter.inputs() ? 0 : values[first + place * run + at]);
       }
     }
   }
@@ -54,7 +82,8 @@ std::vector<float> weights_for_rows(const Model& model, const std::vector<Count>
 }  // namespace
 
 void record_nodes(Communicator& ranks, const Shard& shard, bool learnt, Model& model) {
-  if (model.architecture.learned_rows) model.row_keys = keys_in_dataset_order(ranks, shard);
+  if (!learned_types(model.architecture).empty())
+    model.row_keys = keys_of_learned(model.architecture, keys_in_dataset_order(ranks, shard));
   if (learnt && model.architecture.decoder) return record_pairs(ranks, shard, model);
   if (!learnt || !has_drawn_split(shard.header.dataset)) return;
   std::vector<NodeKey> mine;
@@ -68,31 +97,38 @@ void record_nodes(Communicator& ranks, const Shard& shard, bool learnt, Model& m
   trained.erase(std::unique(trained.begin(), trained.end()), trained.end());
 }
 
+Architecture on_rows_of(const DatasetSummary& dataset, Architecture architecture) {
+  if (architecture.learned_rows) architecture.features = dataset.nodes;
+  std::map<std::string_view, const NodeType*> theirs;
+  for (const NodeType& type : dataset.node_types) theirs[type.name] = &type;
+  for (NodeType& type : architecture.node_types) {
+    type.first_row = theirs.at(type.name)->first_row;
+    type.nodes = theirs.at(type.name)->nodes;
+  }
+  return architecture;
+}
+
 Count match_learned_rows(Communicator& ranks, const Shard& shard, Model& model) {
   const DatasetSummary& dataset = shard.header.dataset;
-  if (!model.architecture.learned_rows || model.dataset_fingerprint == dataset.fingerprint)
-    return 0;
-  std::vector<NodeKey> keys = keys_in_dataset_order(ranks, shard);
+  Architecture moved = on_rows_of(dataset, model.architecture);
   Count fresh = 0;
-  ranks.on_root([&] {
-    std::unordered_map<NodeKey, Count> row_of;
-    for (const NodeKey key : model.row_keys) row_of.emplace(key, std::ssize(row_of));
-    std::vector<Count> old_rows;
-    for (const NodeKey key : keys) {
-      const auto found = row_of.find(key);
-      old_rows.push_back(found == row_of.end() ? -1 : found->second);
-    }
-    fresh = std::ranges::count(old_rows, -1);
-    if (fresh == dataset.nodes) {
-      throw InputError(
-          "the model learnt a row for each node, and the data has none of their ids; give a graph "
-          "of the same nodes, or train afresh");
-    }
-    model.weights = weights_for_rows(model, old_rows);
-    model.row_keys = std::move(keys);
-  });
-  model.architecture.features = dataset.nodes;
-  model.dataset_fingerprint = dataset.fingerprint;
+  if (!learned_types(moved).empty() && model.dataset_fingerprint != dataset.fingerprint) {
+    const std::vector<NodeKey> keys = keys_in_dataset_order(ranks, shard);
+    ranks.on_root([&] {
+      const std::vector<Count> places = places_in_model(model, keys);
+      for (const NodeType& type : learned_types(moved))
+        fresh += std::ranges::count(std::span(places).subspan(type.first_row, type.nodes), -1);
+      if (fresh == dataset.nodes) {
+        throw InputError(
+            "the model learnt a row for each node, and the data has none of their ids; give a "
+            "graph of the same nodes, or train afresh");
+      }
+      model.weights = weights_for_rows(model, moved, places);
+      model.row_keys = keys_of_learned(moved, keys);
+    });
+    model.dataset_fingerprint = dataset.fingerprint;
+  }
+  model.architecture = std::move(moved);
   return ranks.all_gather(fresh)[0];
 }
 

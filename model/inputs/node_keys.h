@@ -7,7 +7,10 @@
 
 namespace halognn {
 
-// All are collective, and only the root's model has keys and weights.
+// The same model, with the sizes and the places that its nodes have in this dataset.
+Architecture on_rows_of(const DatasetSummary& dataset, Architecture architecture);
+
+// The rest are collective, and only the root's model has keys and weights.
 
 // Records which nodes the learned rows belong to. If the model has `learnt` from a drawn split, it
 // also records that split's training nodes. Of pairs it records a sample.

@@ -20,11 +20,16 @@ Value rgcn(Builder& model, const LayerShape& shape, Value x) {
       {"weight", {bases > 0 ? bases : types, shape.inputs, shape.outputs}, bound, axis}, x);
   const Weights root = model.parameter({"root", {shape.inputs, shape.outputs}, bound, axis}, x);
   const Weights bias = model.vector("bias", shape.outputs);
-  if (bases > 0) {
-    matrices = model.composed(
-        matrices, model.parameter({"comp", {types, bases}, glorot_bound(types, bases)}));
-  }
-  return model.add({model.linear(x, root, bias), model.typed_means(x, matrices, types)});
+  const Value own = model.linear(x, root, bias);
+  if (bases == 0) return model.add({own, model.typed_means(x, matrices, types)});
+  const Weights shares = model.parameter({"comp", {types, bases}, glorot_bound(types, bases)});
+  if (!model.holds_learned_rows(x) || bases >= types || bases * shape.outputs >= shape.inputs)
+    return model.add({own, model.typed_means(x, model.composed(matrices, shares), types)});
+  // Each type's matrix would have a row for every node. So the bases' rows stand side by side, and
+  // a type mixes only those of the nodes that it touches.
+  matrices.outputs *= bases;
+  const Value rows = model.linear(x, matrices);
+  return model.add({own, model.typed_means(rows, model.mixing(shares, shape.outputs), types)});
 }
 
 }  // namespace

@@ -130,9 +130,9 @@ def test_a_bad_line_of_a_layer_is_named(line, phrases):
 
 def test_every_recipe_runs():
     small_dataset(edge_type=np.arange(160) % 2)
-    run("import data -o links.h5 --task links")
+    run("import data -o links.h5 --task links --undirected")
     for recipe in RECIPES.iterdir():
-        data = "links.h5" if recipe.stem.endswith("links") else "data.h5"
+        data = "links.h5" if recipe.stem.endswith(("links", "lightgcn")) else "data.h5"
         run(f"train {data} -o {recipe.stem} --config {recipe} --epochs 1")
         assert np.isfinite(losses(recipe.stem)[0])
 

@@ -60,11 +60,12 @@ def test_stored_runs_predict_and_resume_as_before(stored):
 
 @pytest.mark.parametrize("stored", sorted(FORMATS.glob("tasks/*")), ids=lambda path: path.name)
 def test_stored_tasks_predict_and_resume_as_before(stored):
-    """These have dataset version 4, model version 7 and checkpoint version 5."""
+    """Datasets, models and checkpoints have versions 4, 7 and 5, or with types 5, 8 and 6."""
     Path("stored").symlink_to(stored)
     run("predict stored stored/data.h5 -o out.csv --embeddings rows.npy")
     for now, then in zip(table("out.csv"), table(stored / "predictions.csv"), strict=True):
         assert [*now] == [*then]
+        assert now.pop("type", None) == then.pop("type", None)
         assert float(now.popitem()[1]) == pytest.approx(float(then.popitem()[1]), 1e-7, 1e-5)
         assert [*now.values()][:3] == [*then.values()][:3]
     Path("run").mkdir()

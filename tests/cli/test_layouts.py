@@ -124,7 +124,7 @@ def test_files_that_count_from_one(name, text, edges):
     [
         ("g.mtx", "3 3 1\n1 2\n", ["line 1", "banner"]),
         ("g.mtx", f"{MTX} complex general\n", ['"complex"']),
-        ("g.mtx", f"{MTX} pattern general\n3 4 0\n", ["3 x 4"]),
+        ("g.mtx", f"{MTX} pattern symmetric\n3 4 0\n", ["3 x 4"]),
         ("g.mtx", f"{MTX} pattern general\n3 3 1\n0 1\n", ["line 3", '"0"', "1 to 3"]),
         ("g.mtx", f"{MTX} real general\n3 3 1\n1 1 nan\n", ["line 3", "nan"]),
         ("g.mtx", f"{MTX} pattern general\n3 3 {10**18}\n1 1\n", ["promised, but 1"]),

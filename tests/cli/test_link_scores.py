@@ -157,9 +157,9 @@ def test_pairs_may_have_the_columns_and_the_ids_of_the_imported_table():
     run("predict run data.h5 -o again.csv --pairs out.csv")
     assert table("again.csv") == table("out.csv")
     assert [[row["source"], row["target"]] for row in table("out.csv")] == [
-        [f"user:{user}", f"item:{item}"] for user, item in rows
+        [str(user), str(item)] for user, item in rows
     ]
     save_table("edges.csv", [["user_id", "item_id"], [1, 2], [3, 4]])
     run("import --edges edges.csv -o later.h5 --for-model run")
     run("predict run later.h5 -o best.csv --top 1")
-    assert [row["target"] for row in table("best.csv")] == ["item:4", "item:2"]
+    assert [row["target"] for row in table("best.csv")] == ["4", "2"]

@@ -83,6 +83,15 @@ def test_wide_rows_stream_or_are_refused_cleanly():
     refused("partition wide.h5 --parts 512 -o parts --memory 70M", "would take")
 
 
+def test_many_small_tables_are_refused_before_they_pass_the_budget():
+    Path("t.csv").write_text("id,x\n" + "".join(f"{at},{at % 7}\n" for at in range(5000)))
+    tables = (f'[[nodes]]\ntype = "t{at}"\nfiles = ["t.csv"]\n' for at in range(1000))
+    edges = '[[edges]]\nsource = "t0"\ntarget = "t1"\nfiles = ["e.csv"]'
+    Path("e.csv").write_text("source,target\n0,1\n")
+    Path("all.toml").write_text("".join(tables) + edges)
+    refused("import --config all.toml -o data.h5 --memory 80M", "up to t.csv", "80.0 MiB")
+
+
 def test_a_job_that_cannot_fit_says_so_first():
     refused(
         "generate --like papers -o big.h5 --memory 1G", "111059956 nodes", "--memory is 1.00 GiB"

@@ -44,7 +44,7 @@ std::vector<GlobalId> rows_held(const std::vector<Shard>& shards, Count part,
 void expect_conserved(const Graph& graph, const std::vector<Shard>& shards) {
   std::vector<Edge> edges;
   std::vector<int> owner_counts(graph.rows());
-  for (const auto& [header, topology, nodes, pairs] : shards) {
+  for (const auto& [header, topology, nodes, pairs, by_type] : shards) {
     const std::vector<GlobalId>& owned = topology.dataset_rows;
     const auto copies = rows_held(shards, header.part, &ShardTopology::copies);
     const auto partials = rows_held(shards, header.part, &ShardTopology::partials);

@@ -66,6 +66,7 @@ TEST(EveryLayer, MatchesWithEachKindOfInput) {
 // Half of the edges have type 0, a quarter type 1, and so on. The last types have none.
 TEST(EveryLayer, MatchesWhereTypesOfEdgeTouchFewVertices) {
   const LayerSpec spec{"rgcn", 6, 0.2F};
+  const LayerSpec with_bases{.type = "rgcn", .width = 5, .dropout = 0.2F, .bases = 3};
   for (const auto& [features, sparse] : {std::pair(4, false), {9, true}, {0, false}}) {
     WholeDataset dataset = rich_dataset(tangled_graph(50, 200, 3), features, 0, sparse);
     dataset.edge_type_names = numbered_names(12);
@@ -75,8 +76,14 @@ TEST(EveryLayer, MatchesWhereTypesOfEdgeTouchFewVertices) {
     for (const char* method : {"cover", "libra", "random"}) {
       SCOPED_TRACE(fmt::format("{} features, {}", features, method));
       expect_like_serial_model(dataset, {spec, spec, spec}, seeded, method);
+      expect_like_serial_model(dataset, {with_bases, with_bases}, seeded, method);
     }
   }
+}
+
+TEST(EveryLayer, MatchesWhereTheBasesOfLearnedRowsAreWiderThanASlab) {
+  const LayerSpec spec{.type = "rgcn", .width = 67, .dropout = 0.2F, .bases = 2};
+  expect_like_serial_model(rich_dataset(tangled_graph(150, 200, 3), 0), {spec, spec});
 }
 
 TEST(EveryLayer, MatchesWithNormsActivationsAndResiduals) {

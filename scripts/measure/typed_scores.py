@@ -1,0 +1,68 @@
+"""Prints the test scores of a split by time over several tables, and of recommendation."""
+
+import argparse
+import csv
+import gzip
+import statistics
+from collections import defaultdict
+from pathlib import Path
+
+from product import ROOT, WORK, Argument, halognn, made_once, print_header, print_row, train
+
+LISTENS = "--source-column user --target-column artist --task links --undirected"
+
+
+def print_scores(name: str, metric: str, scores: list[float], baseline: float) -> None:
+    mean = f"{statistics.mean(scores):.3f} ({min(scores):.3f} to {max(scores):.3f})"
+    print_row(name, metric, mean, f"{baseline:.3f}")
+
+
+def print_formula1(config: Path, seeds: int) -> None:
+    dataset = made_once("formula1.h5", "import", "--config", config)
+    for flags in ["--model sage", "--model linear"]:
+        summaries = [train(dataset, *flags.split(), "--seed", seed) for seed in range(seeds)]
+        scores = [summary["test"] for summary in summaries]
+        print_scores(f"Formula 1, {flags}", "rmse", scores, summaries[0]["baseline"]["test"])
+
+
+def recall_of(recommendations: Path, listens: Path) -> float:
+    """Uses the table's own test rows, and nothing that halognn stored or scored."""
+    wanted: dict[str, set[str]] = defaultdict(set)
+    with gzip.open(listens, "rt") as file:
+        for row in csv.DictReader(file):
+            if row["split"] == "test":
+                wanted[row["user"]].add(row["artist"])
+    with open(recommendations) as file:
+        offered = {(row["source"], row["target"]) for row in csv.DictReader(file)}
+    return statistics.mean(
+        sum((user, artist) in offered for artist in artists) / len(artists)
+        for user, artists in wanted.items()
+    )
+
+
+def print_lastfm(listens: Path, seeds: int) -> None:
+    dataset = made_once("lastfm.h5", "import", "--edges", listens, *LISTENS.split())
+    recipe: list[Argument] = ["--config", ROOT / "recipes/lastfm-lightgcn.toml"]
+    summaries, recalls = [], []
+    for seed in range(seeds):
+        summaries.append(train(dataset, *recipe, "--seed", seed))
+        halognn("predict", WORK / "run", dataset, "--top", 20, "-o", WORK / "top.csv", "--force")
+        recalls.append(recall_of(WORK / "top.csv", listens))
+    baseline = summaries[0]["baseline"]["test"]
+    print_scores("Last.fm", "recall@20", [summary["test"] for summary in summaries], baseline)
+    print_scores("Last.fm, from --top 20", "recall@20", recalls, baseline)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("formula1", type=Path, help="the manual's formula1.toml, beside its tables")
+    parser.add_argument("listens", type=Path, help="a .csv.gz file of user, artist and split")
+    parser.add_argument("--seeds", type=int, default=5)
+    options = parser.parse_args()
+    print_header("Case", "Metric", "Test score", "Baseline")
+    print_formula1(options.formula1, options.seeds)
+    print_lastfm(options.listens, options.seeds)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,17 @@
+// The part of a graph that inductive training sees.
+#pragma once
+
+#include "comm/mpi/communicator.h"
+#include "graph/shard.h"
+
+namespace halognn {
+
+// Collective. Leaves out the validation and test nodes, whatever a split by time has put after
+// training, every edge and pair that needs one of those, and the nodes that are then of no use. The
+// header stays the whole graph's.
+// Not even the order of the vertices depends on what is left out, so neither does rounding.
+Shard training_snapshot(Communicator& ranks, const Shard& whole);
+// About the most that it takes.
+double snapshot_bytes(const Shard& whole);
+
+}  // namespace halognn

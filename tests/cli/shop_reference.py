@@ -1,6 +1,7 @@
 """The shop's models in plain PyTorch, which shares no code with halognn.
 
-Run it with a Python that has torch, to write the losses that test_node_types.py compares with.
+It writes the losses that test_node_types.py compares with. Run it with a Python that has torch,
+and with HALOGNN set as for the tests, whose helpers it imports.
 """
 
 import json

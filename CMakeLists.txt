@@ -21,7 +21,7 @@ include(cmake/Targets.cmake)
 
 # Lowest first. A folder may include only those before it; scripts/check_includes.py reads this.
 set(HALOGNN_FOLDERS base comm/mpi graph datasets partition dense aggregate device comm remote
-  program model tasks train predict bench cli)
+  program model tasks train tune predict bench cli)
 foreach(folder IN LISTS HALOGNN_FOLDERS)
   add_subdirectory(${folder})
 endforeach()

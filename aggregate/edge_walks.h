@@ -2,6 +2,7 @@
 // as a back end's view, so these are both the device's operations and its kernels' arguments.
 #pragma once
 
+#include "aggregate/edge_scores.h"
 #include "aggregate/message.h"
 #include "base/activation.h"
 #include "base/host_device.h"
@@ -69,8 +70,6 @@ enum class SoftmaxStep {
 
 template <class Rows, class Values, class Keys>
 struct SoftmaxWalk {
-  static constexpr float negative_slope = 0.2F;
-
   SoftmaxStep step = SoftmaxStep::score;
   Count heads = 1;
   // These four have `heads` values an edge. The factors are the shares after dropout.
@@ -84,6 +83,7 @@ struct SoftmaxWalk {
   Rows at_destinations;
   Rows result;
   bool accumulate = false;
+  bool has_scores = false;  // Another walk has set them, so there are no terms.
   // Scores are rounded as the rows are, so that the largest is stored exactly.
   std::uint32_t dropped = 0;
 
@@ -97,19 +97,21 @@ struct SoftmaxWalk {
     return SoftmaxWalk<decltype(view(result)), decltype(view(scores)), decltype(view(edge_keys))>{
         step,           heads,           view(scores), view(shares),     view(factors),
         view(gradient), view(edge_keys), dropout,      view(at_sources), view(at_destinations),
-        view(result),   accumulate};
+        view(result),   accumulate,      has_scores};
   }
 
   // Takes the step on entries [first, end) of a row, and returns their result.
   template <class Order>
   [[nodiscard]] HALOGNN_HOST_DEVICE float walk(const Order& order, Count row, Count head,
                                                Count first, Count end) const {
-    const bool reads_row = step != SoftmaxStep::weigh_gradient && !by_source();
+    const bool adds_terms = step == SoftmaxStep::score && !has_scores;
+    const bool reads_row = step == SoftmaxStep::score
+                               ? adds_terms
+                               : step != SoftmaxStep::weigh_gradient && !by_source();
     const float own = reads_row ? at_destinations(row, head) : 0;
     float total = identity_of(fold());
     for (Count at = first; at < end; ++at) {
-      const float given =
-          step == SoftmaxStep::score ? at_sources(order.other_ends[at], head) + own : own;
+      const float given = adds_terms ? at_sources(order.other_ends[at], head) + own : own;
       total = combine(fold(), total, visit(order.edge_at(at), head, given));
     }
     return total;
@@ -119,8 +121,9 @@ struct SoftmaxWalk {
     const Count at = edge * heads + head;
     switch (step) {
       case SoftmaxStep::score:
+        if (has_scores) return scores[at] = as_stored(scores[at], dropped);
         return scores[at] = as_stored(
-                   given > given * negative_slope ? given : given * negative_slope, dropped);
+                   given > given * attention_slope ? given : given * attention_slope, dropped);
       case SoftmaxStep::exponentiate:
         return shares[at] = decay(scores[at] - given);
       case SoftmaxStep::normalise: {
@@ -134,7 +137,7 @@ struct SoftmaxWalk {
         return factors[at] * gradient[at];
       case SoftmaxStep::score_gradient:
         return gradient[at] = (factors[at] * gradient[at] - shares[at] * given) *
-                              (scores[at] > 0 ? 1 : negative_slope);
+                              (has_scores || scores[at] > 0 ? 1 : attention_slope);
       default:
         return gradient[at];
     }

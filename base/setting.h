@@ -74,6 +74,8 @@ struct NumberRange {
 
 inline constexpr NumberRange not_negative{"of 0 or more", [](double value) { return value >= 0; }};
 inline constexpr NumberRange above_zero{"above 0", [](double value) { return value > 0; }};
+inline constexpr NumberRange zero_to_one{"from 0 to 1",
+                                         [](double value) { return value >= 0 && value <= 1; }};
 inline constexpr NumberRange dropout_rates{
     "from 0 to below 1", [](double value) { return value >= 0 && static_cast<float>(value) < 1; }};
 

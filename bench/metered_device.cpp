@@ -114,6 +114,14 @@ Measurement MeteredDevice::work_of(const op::WalkSoftmax& op) {
   return work;
 }
 
+Measurement MeteredDevice::work_of(const op::WalkScores& op) {
+  const double edges = shapes_.at(op.edges.id).entries;
+  Measurement work = pass("scores", op.walk.sources, op.walk.result ? 3 : 2);
+  work.flops = 4 * edges * static_cast<double>(width_of(op.walk.sources));
+  work.bytes += edges * static_cast<double>(sizeof(LocalId) + op.walk.heads * sizeof(float));
+  return work;
+}
+
 Measurement MeteredDevice::work_of(const op::Linear& op) {
   const Count outputs = width_of(op.addend ? op.addend : op.output);
   Measurement work{.bytes = bytes_of(op.addend) +

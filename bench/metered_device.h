@@ -52,6 +52,7 @@ class MeteredDevice final : public ForwardingDevice {
   Measurement work_of(const op::Aggregate& op);
   Measurement work_of(const op::WalkMessages& op);
   Measurement work_of(const op::WalkSoftmax& op);
+  Measurement work_of(const op::WalkScores& op);
   Measurement work_of(const op::Linear& op);
   Measurement work_of(const op::LinearGradient& op);
   Measurement work_of(const op::AdamStep& op);

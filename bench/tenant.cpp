@@ -43,9 +43,11 @@ Tenant::Tenant(std::unique_ptr<Device> device, Communicator& alone, const Infere
   const Stopwatch clock;
   Model model = read_model(model_path(options.run));
   Shard shard = whole_shard(DatasetFile(options.dataset));
-  meet_data(alone, model, shard, [](const std::string& /*note*/) {});
+  const Notify quiet = [](const std::string& /*note*/) {};
+  meet_data(alone, model, shard, quiet);
+  offer_labels(alone, model, shard, options.dataset, quiet);
   graph_.emplace(device_, alone, std::move(shard), use_by(model.architecture));
-  placed_.emplace(*graph_, model.architecture);
+  placed_.emplace(*graph_, model.architecture, ModelUse{.target_scaling = model.target_scaling});
   placed_->runner().set_weights(
       scatter_weights(alone, model.architecture, graph_->dataset_rows(), std::move(model.weights)));
   device_.wait();

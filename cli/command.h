@@ -28,8 +28,9 @@ Command fetch_command(CLI::App& app);
 Command generate_command(CLI::App& app);
 Command info_command(CLI::App& app);
 Command partition_command(CLI::App& app);
-// A configuration file may hold the `common` settings too, so this command adds their flags itself.
+// A configuration file may hold the `common` settings too, so these two add their flags themselves.
 Command train_command(CLI::App& app, const Settings& common);
+Command tune_command(CLI::App& app, const Settings& common);
 Command predict_command(CLI::App& app);
 Command evaluate_command(CLI::App& app);
 Command serve_command(CLI::App& app);

@@ -7,6 +7,8 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "cli/stop_signals.h"
+#include "cli/version.h"
 
 namespace halognn {
 namespace {
@@ -66,6 +68,25 @@ void record_settings(CLI::App& parser, const Settings& settings, GivenValues& gi
     add_option_for(parser, setting,
                    [&given, key = setting.key](const std::string& text) { given[key] = {text}; });
   }
+}
+
+void add_run_flags(CLI::App& parser, Configuration& given, TrainOptions& options,
+                   const Settings& settings) {
+  options.version = short_version();
+  options.checkpointing.stop_requested = stop_requested;
+  options.checkpointing.before_epochs = stop_on_interruptions;
+  parser.add_option("--config", given.file.path,
+                    "A TOML file of these settings, and of layers one by one; flags override it");
+  StackOptions defaults;
+  record_settings(parser, joined({defaults.settings(), settings}), given.flags);
+  parser.callback([settings, &given, &parser] {
+    if (parser.count("--config") > 0) given.file = read_config_file(given.file.path);
+    given.read_first(settings);
+    if (!given.gives("data")) throw CLI::RequiredError("data");
+    const Setting* dry_run = find_setting(settings, "dry-run");
+    if (!given.gives("output") && (dry_run == nullptr || dry_run->field.text() != "true"))
+      throw CLI::RequiredError("--output");
+  });
 }
 
 void add_output(CLI::App& parser, std::filesystem::path& output, bool& replace,

@@ -137,16 +137,17 @@ int parse_and_run(int argc, char** argv, Console& console, Ranks& ranks) {
   app.option_defaults()->take_last();
   SessionOptions session{.on_stall = end_stalled_job};
   const Settings common = common_settings(session);
-  std::vector<Command> commands{
-      import_command(app),  fetch_command(app),     generate_command(app),
-      info_command(app),    partition_command(app), train_command(app, common),
-      predict_command(app), evaluate_command(app),  serve_command(app)};
+  std::vector<Command> commands{import_command(app),       fetch_command(app),
+                                generate_command(app),     info_command(app),
+                                partition_command(app),    train_command(app, common),
+                                tune_command(app, common), predict_command(app),
+                                evaluate_command(app),     serve_command(app)};
   CLI::App& bench =
       *app.add_subcommand("bench", "Measure this machine or a device")->require_subcommand(1);
   add_example(bench, "halognn bench kernels");
   commands.insert(commands.end(), {bench_kernels_command(bench), bench_inference_command(bench)});
   for (const Command& command : commands) {
-    if (command.parser->get_name() != "train") add_settings(*command.parser, common);
+    if (command.checkpointing == nullptr) add_settings(*command.parser, common);
   }
   // Only one rank may have a wrong flag, so the error waits until all can hear of it.
   std::exception_ptr mistake;

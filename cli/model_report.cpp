@@ -30,8 +30,12 @@ nlohmann::ordered_json to_json(const Model& model) {
   Count learned = 0;
   for (const NodeType& type : learned_types(architecture)) learned += type.nodes;
   return {{"task", name_of(model.task)},
-          {"model", architecture.layers[0].type},
+          {"model", architecture.stack()[0].type},
           {"layers", layers},
+          {"stem", architecture.additions.stem},
+          {"head", architecture.additions.head},
+          {"degree_input", architecture.additions.degree_input},
+          {"label_input", as_written(architecture.additions.label_input)},
           {"decoder", architecture.decoder.name()},
           {"weights", model.weights.size()},
           {"features", architecture.learned_rows ? 0 : architecture.features},
@@ -70,6 +74,8 @@ std::string to_text(const Model& model) {
           (value.is_string() && key != "formula" ? value.get<std::string>() : value.dump()));
     add(fmt::format("layer {}", layer + 1), fmt::to_string(fmt::join(settings, ", ")));
   }
+  if (architecture.additions.degree_input) add("also reads", "the nodes' degrees");
+  if (architecture.reads_labels()) add("also reads", "the known labels");
   if (architecture.decoder) add("decoder", architecture.decoder.name());
   add("task", fmt::format("{}{}", name_of(model.task), model.has_edge_labels() ? " of edges" : ""));
   add("weights", std::to_string(model.weights.size()));

@@ -6,10 +6,8 @@ namespace halognn {
 namespace {
 
 constexpr Count bar_width = 16;
-constexpr double redraw_seconds = 0.1;
 // A log gets about this many lines, and more if that would leave it quiet for long.
 constexpr Count log_lines = 20;
-constexpr double longest_silence_seconds = 10;
 
 }  // namespace
 

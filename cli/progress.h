@@ -7,6 +7,9 @@
 
 namespace halognn {
 
+inline constexpr double redraw_seconds = 0.1;
+inline constexpr double longest_silence_seconds = 10;  // Of a log.
+
 class Progress {
  public:
   Progress(Console& console, Count epochs) : console_(console), epochs_(epochs) {}

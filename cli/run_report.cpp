@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <fmt/ranges.h>
+#include <cmath>
 #include <map>
 
 #include "base/byte_size.h"
@@ -62,8 +63,12 @@ std::string to_text(const RunSummary& summary) {
                       format_bytes(summary.peak_rss_bytes));
   text += score_tables(summary);
   if (summary.stopped_early) text += "stopped early, as the validation score no longer improved\n";
-  text += fmt::format("{} epoch {} of {}: ", summary.scores.valid ? "best" : "last",
-                      summary.best_epoch, summary.epochs);
+  return text + saved_epoch_line(summary);
+}
+
+std::string saved_epoch_line(const RunSummary& summary) {
+  std::string text = fmt::format("{} epoch {} of {}: ", summary.scores.valid ? "best" : "last",
+                                 summary.best_epoch, summary.epochs);
   const Metric& metric = summary.metric;
   const std::array scores{summary.scores.valid, summary.scores.test};
   for (std::size_t at = 0; at < scores.size() && summary.sheet; ++at) {
@@ -72,7 +77,19 @@ std::string to_text(const RunSummary& summary) {
     text += fmt::format("{} {} {} (baseline {}), ", split.name, metric.name,
                         metric.text_of(scores.at(at)), metric.text_of(metric.of(split.baseline)));
   }
-  return text + fmt::format("final loss {:.4g}\n", *summary.final_loss);
+  return text + fmt::format("final loss {:.4g}\n", summary.final_loss.value_or(NAN));
+}
+
+std::string spread_line(const std::vector<Scores>& runs, const Metric& metric) {
+  std::vector<std::string> parts;
+  for (const auto& [name, split] : {std::pair("valid", &Scores::valid), {"test", &Scores::test}}) {
+    const auto [mean, deviation] = spread_of(runs, split);
+    if (!mean) continue;
+    parts.push_back(fmt::format("{} {} {}{}", name, metric.name, metric.text_of(mean),
+                                deviation ? " +/- " + metric.text_of(deviation) : ""));
+  }
+  return parts.empty() ? ""
+                       : fmt::format("over {} seed(s): {}\n", runs.size(), fmt::join(parts, ", "));
 }
 
 }  // namespace halognn

@@ -9,8 +9,7 @@
 #include "cli/run_report.h"
 #include "cli/score_report.h"
 #include "cli/stop_signals.h"
-#include "cli/version.h"
-#include "train/run_folder.h"
+#include "train/seeds.h"
 
 namespace halognn {
 namespace {
@@ -49,12 +48,34 @@ void run_training(const TrainOptions& options, Console& console, Communicator& r
     console.note(warning);
 }
 
+void run_seeds(const TrainOptions& options, Console& console, Communicator& ranks) {
+  std::optional<Progress> progress(std::in_place, console, options.schedule.epochs);
+  const SeedsResult result = train_seeds(
+      ranks, options, console.notifier(),
+      [&](const EpochRecord& record, const Metric& metric) { progress->show(record, metric); },
+      [&](const RunSummary& summary) {
+        console.result(fmt::format("seed {}, {}", summary.seed, saved_epoch_line(summary)));
+        progress.emplace(console, options.schedule.epochs);
+      });
+  if (result.stopped_epoch) {
+    throw Stopped(fmt::format(
+        "stopped after epoch {} of seed {}, with a checkpoint in {}; --resume goes on from there",
+        *result.stopped_epoch, options.regularisation.seed + result.scores.size(),
+        options.run.string()));
+  }
+  console.result(fmt::format("{}saved {}, from seed {}\n",
+                             spread_line(result.scores, result.metric),
+                             model_path(options.run).string(), result.best_seed));
+}
+
 void run_train_command(TrainArguments& arguments, Console& console, Communicator& ranks) {
   TrainOptions& options = arguments.options;
   arguments.given.task = peek_task(ranks, options);
   const FlagValues inherited = inherited_settings(ranks, options);
   ranks.together([&] { arguments.given.complete(options, arguments.settings, inherited); });
-  if (!arguments.dry_run) return run_training(options, console, ranks);
+  if (!arguments.dry_run)
+    return (ranks.any(options.seeds.has_value()) ? run_seeds : run_training)(options, console,
+                                                                             ranks);
   ranks.on_root([&] {
     const std::vector<RankEstimate> estimates = dry_run(options, console.notifier());
     console.result(arguments.json ? to_json_text(estimates, arguments.plan)
@@ -67,26 +88,13 @@ void run_train_command(TrainArguments& arguments, Console& console, Communicator
 Command train_command(CLI::App& app, const Settings& common) {
   const auto arguments = std::make_shared<TrainArguments>();
   TrainOptions& options = arguments->options;
-  options.version = short_version();
-  options.checkpointing.stop_requested = stop_requested;
-  options.checkpointing.before_epochs = stop_on_interruptions;
   arguments->settings = joined({options.settings(), dry_run_settings(*arguments), common});
 
   CLI::App& parser = *app.add_subcommand("train", "Train a model, alone or under mpirun");
   add_example(parser,
               "mpirun -np 4 --bind-to none halognn train parts -o run --model sage --layers 3 "
               "--hidden 256");
-  Configuration& given = arguments->given;
-  parser.add_option("--config", given.file.path,
-                    "A TOML file of these settings, and of layers one by one; flags override it");
-  StackOptions defaults;
-  record_settings(parser, joined({defaults.settings(), arguments->settings}), given.flags);
-  parser.callback([arguments, &given, &parser] {
-    if (parser.count("--config") > 0) given.file = read_config_file(given.file.path);
-    given.read_first(arguments->settings);
-    if (!given.gives("data")) throw CLI::RequiredError("data");
-    if (!given.gives("output") && !arguments->dry_run) throw CLI::RequiredError("--output");
-  });
+  add_run_flags(parser, arguments->given, options, arguments->settings);
   return {.parser = &parser,
           .run_on_ranks =
               [arguments](Console& console, Communicator& ranks) {

@@ -86,6 +86,11 @@ struct WalkSoftmax {
   SoftmaxWalk<MatrixId, FloatsId, IntegersId> walk;
 };
 
+struct WalkScores {
+  EdgeSetId edges;
+  ScoreWalk<MatrixId, FloatsId, FloatRange> walk;
+};
+
 // output (+)= (factor + added_factor) * input, which may be packed
 struct CopyColumns {
   MatrixId input;
@@ -265,8 +270,8 @@ struct AdamStep {
 
 using Op =
     std::variant<op::Reshape, op::Aggregate, op::HideLinks, op::WalkMessages, op::WalkSoftmax,
-                 op::CopyColumns, op::CopyColumn, op::TakeRows, op::AddRows, op::ScaleRows,
-                 op::MultiplyEntries, op::EncodeRows, op::DecodeRows, op::Linear,
+                 op::WalkScores, op::CopyColumns, op::CopyColumn, op::TakeRows, op::AddRows,
+                 op::ScaleRows, op::MultiplyEntries, op::EncodeRows, op::DecodeRows, op::Linear,
                  op::LinearGradient, op::Activate, op::ActivateGradient, op::Norm, op::Nonlinear,
                  op::Blend, op::MultiplyWeights, op::SumColumns, op::CrossEntropy,
                  op::BinaryCrossEntropy, op::TargetLoss, op::LinkLoss, op::Classify, op::AdamStep>;
@@ -276,6 +281,7 @@ inline Phase phase_of(const Op& operation) {
   if (std::holds_alternative<op::HideLinks>(operation) ||
       std::holds_alternative<op::WalkMessages>(operation) ||
       std::holds_alternative<op::WalkSoftmax>(operation) ||
+      std::holds_alternative<op::WalkScores>(operation) ||
       std::holds_alternative<op::TakeRows>(operation) ||
       std::holds_alternative<op::AddRows>(operation))
     return Phase::aggregation;

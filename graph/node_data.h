@@ -29,8 +29,9 @@ Features select_rows(const Features& features, std::span<const GlobalId> rows);
 DenseMatrix densified(const SparseMatrix& sparse);
 
 // They are bits, since in a file of version 1 a vertex may be in several splits. After a split
-// by time, `later` marks whatever came after the training examples.
-enum class Split : std::uint8_t { none = 0, train = 1, valid = 2, test = 4, later = 8 };
+// by time, `later` marks whatever came after the training examples. No file has `asked`, which
+// marks the training nodes whose labels an epoch is not shown.
+enum class Split : std::uint8_t { none = 0, train = 1, valid = 2, test = 4, later = 8, asked = 16 };
 
 inline constexpr std::int32_t unlabelled = -1;
 

@@ -8,14 +8,46 @@
 namespace halognn {
 namespace {
 
-Value with_residual(Builder& model, const LayerShape& shape, Value input, Value output) {
-  if (!shape.spec.residual) return output;
-  if (shape.first || shape.inputs != shape.outputs ||
-      find_layer_type(shape.spec.type).projects_residual) {
-    const double bound = glorot_bound(shape.outputs, shape.inputs);
-    input = model.linear(input, model.matrix("res.weight", input, shape.outputs, bound));
+// Tensors are numbered as if there were no stem.
+Count place_in_stack(const Architecture& architecture, Count layer) {
+  return architecture.additions.stem ? layer - 1 : layer;
+}
+
+Value skipped(Builder& model, const Architecture& architecture, const LayerShape& shape,
+              Value input) {
+  if (shape.spec.skip == SkipKind::linear) {
+    model.set_prefix(skip_prefix(architecture, model.layer()));
+    return model.dense("", input, shape.outputs);
   }
-  return model.add({output, input});
+  if (!shape.first && shape.inputs == shape.outputs &&
+      !find_layer_type(shape.spec.type).projects_residual)
+    return input;
+  const double bound = glorot_bound(shape.outputs, shape.inputs);
+  return model.linear(input, model.matrix("res.weight", input, shape.outputs, bound));
+}
+
+// A further input passes through a twin of the first layer. The features keep their form and their
+// cached sum that way. The twin's weights start as small as those of further columns would.
+Value twin_on(Builder& model, LayerShape shape, const std::string& name, Value input) {
+  const Count columns = model.width(input);
+  model.set_prefix(name + '.', std::sqrt(ratio(columns, columns + shape.inputs)));
+  shape.inputs = columns;
+  // A formula was written for the features' width.
+  if (shape.spec.type == "formula") shape.spec = {};
+  return find_layer_type(shape.spec.type).forward(model, shape, input);
+}
+
+Value layer_output(Builder& model, const Architecture& architecture, const LayerShape& shape) {
+  const Value input = model.input_of(model.layer());
+  model.set_prefix(layer_prefix(architecture, model.layer()));
+  std::vector terms{find_layer_type(shape.spec.type).forward(model, shape, input)};
+  if (shape.spec.skip != SkipKind::none)
+    terms.push_back(skipped(model, architecture, shape, input));
+  if (shape.first && architecture.additions.degree_input)
+    terms.push_back(twin_on(model, shape, "degree_input", model.degrees()));
+  if (shape.first && architecture.reads_labels())
+    terms.push_back(twin_on(model, shape, "label_input", model.labels(architecture.outputs() + 1)));
+  return terms.size() == 1 ? terms[0] : model.add(terms);
 }
 
 // The tensors are those of torch.nn.Embedding and torch.nn.Linear.
@@ -28,9 +60,7 @@ Value encoded_types(Builder& model, const Architecture& architecture) {
     model.set_prefix(
         fmt::format("{}.{}.", type.features > 0 ? "encoders" : "embeddings", type.name));
     if (type.features > 0) {
-      const double bound = fan_in_bound(type.features);
-      const Weights matrix = model.matrix("weight", x, width, bound);
-      parts.push_back(model.linear(x, matrix, model.vector("bias", width, bound)));
+      parts.push_back(model.dense("", x, width));
     } else {
       const Parameter rows{.name = "weight",
                            .shape = {type.nodes, width},
@@ -74,10 +104,19 @@ NodeTypes learned_types(const Architecture& architecture) {
 }
 
 std::string layer_prefix(const Architecture& architecture, Count layer) {
-  return fmt::format("{}.{}.", find_layer_type(architecture.layers[layer].type).module, layer);
+  if (layer == 0 && architecture.additions.stem) return "stem.";
+  if (layer == architecture.depth() - 1 && architecture.additions.head) return "head.";
+  return fmt::format("{}.{}.", find_layer_type(architecture.layers[layer].type).module,
+                     place_in_stack(architecture, layer));
 }
 
-std::string norm_name(Count layer) { return fmt::format("norms.{}", layer); }
+std::string norm_name(const Architecture& architecture, Count layer) {
+  return fmt::format("norms.{}", place_in_stack(architecture, layer));
+}
+
+std::string skip_prefix(const Architecture& architecture, Count layer) {
+  return fmt::format("skips.{}.", place_in_stack(architecture, layer));
+}
 
 Value norm_and_activation(Builder& model, const LayerSpec& spec, const std::string& name, Value x) {
   if (spec.norm != Norm::none) {
@@ -95,13 +134,10 @@ Program program_of(const Architecture& architecture, bool trains, float input_dr
   if (architecture.is_typed()) model.start_from(encoded_types(model, architecture));
   for (Count layer = 0; layer < architecture.depth(); ++layer) {
     const LayerShape shape = architecture.shape_of(layer);
-    const Value input = model.input_of(layer);
-    model.set_prefix(layer_prefix(architecture, layer));
-    Value output = find_layer_type(shape.spec.type).forward(model, shape, input);
-    output = with_residual(model, shape, input, output);
+    Value output = layer_output(model, architecture, shape);
     if (!shape.last) {
       model.set_prefix("");
-      output = norm_and_activation(model, shape.spec, norm_name(layer), output);
+      output = norm_and_activation(model, shape.spec, norm_name(architecture, layer), output);
       output = model.dropout(output, shape.spec.dropout, layer + 1);
     }
     model.end_layer(output);

@@ -20,9 +20,31 @@ struct LayerShape {
   bool last = false;
   Count edge_types = 0;
   Count edge_features = 0;
+  bool ends_run = false;  // The next layer, if there is one, has another type.
+};
+
+// What a model has beside its stack of layers.
+struct Additions {
+  bool stem = false;
+  bool head = false;
+  bool degree_input = false;
+  float label_input = 0;  // The share of the training labels that each epoch is shown.
+
+  bool operator==(const Additions&) const = default;
+
+  Settings settings() {
+    using namespace field;
+    return {{"stem", on_off(stem), "Start with a linear layer, which only dropout follows"},
+            {"head", on_off(head), "End with a linear layer, so that all the others are hidden"},
+            {"degree-input", on_off(degree_input),
+             "Give the first layer the logarithms of each node's degrees too"},
+            {"label-input", number(label_input, dropout_rates),
+             "In each epoch, give it this share of the training labels, and learn the others"}};
+  }
 };
 
 struct Architecture {
+  // A stem is the first of them, and a head the last.
   // Without a decoder, the last has the width of the classes or targets, once they are known.
   std::vector<LayerSpec> layers;
   Count features = 0;
@@ -38,17 +60,30 @@ struct Architecture {
   // the first layer. The types' rows are those of the data that the model last met.
   NodeTypes node_types;
   Count type_width = 0;
+  Additions additions;
 
   [[nodiscard]] bool is_typed() const { return !node_types.empty(); }
   [[nodiscard]] Count depth() const { return std::ssize(layers); }
+  // The layers between the stem and the head.
+  [[nodiscard]] std::span<const LayerSpec> stack() const {
+    return {layers.begin() + (additions.stem ? 1 : 0), layers.end() - (additions.head ? 1 : 0)};
+  }
+  [[nodiscard]] bool reads_labels() const { return additions.label_input > 0; }
   [[nodiscard]] Count outputs() const { return decoder ? decoder.outputs : layers.back().width; }
   [[nodiscard]] Count inputs_of(Count layer) const {
     return layer > 0 ? outputs_of(layer - 1) : is_typed() ? type_width : features;
   }
   [[nodiscard]] Count outputs_of(Count layer) const { return layers[layer].width; }
   [[nodiscard]] LayerShape shape_of(Count layer) const {
-    return {layers[layer],        inputs_of(layer), outputs_of(layer), layer == 0,
-            layer == depth() - 1, edge_types,       edge_features};
+    const bool last = layer == depth() - 1;
+    return {layers[layer],
+            inputs_of(layer),
+            outputs_of(layer),
+            layer == 0,
+            last,
+            edge_types,
+            edge_features,
+            last || layers[layer + 1].type != layers[layer].type};
   }
   bool operator==(const Architecture&) const = default;
 };
@@ -70,7 +105,9 @@ NodeTypes learned_types(const Architecture& architecture);
 // What precedes the names of a layer's own parameters.
 std::string layer_prefix(const Architecture& architecture, Count layer);
 // The name of the norm that follows a layer.
-std::string norm_name(Count layer);
+std::string norm_name(const Architecture& architecture, Count layer);
+// What precedes the names of its linear skip.
+std::string skip_prefix(const Architecture& architecture, Count layer);
 
 GraphNeeds needs_of(const Architecture& architecture);
 bool reads_edge_features(const Architecture& architecture);

@@ -17,11 +17,17 @@ struct LayerType {
   const char* module = "convs";       // PyG's name for the list of such layers.
   bool projects_residual = false;     // Its residual has a matrix even where the widths agree.
   bool stands_alone = false;          // As --model it is one layer, and refuses --layers.
+  Count usual_hops = 0;
 };
 
 const LayerType& find_layer_type(const std::string& name);
 
 // Applies the spec's norm, if it has one, and then its activation. `name` is the norm's.
 Value norm_and_activation(Builder& model, const LayerSpec& spec, const std::string& name, Value x);
+
+// The columns that each of the layer's attention heads has. Refuses a width that they cannot share.
+Count head_width(const LayerShape& shape);
+// The layer's output, from the heads' sums. The last layer takes their mean.
+Value joined_heads(Builder& model, const LayerShape& shape, Value sums);
 
 }  // namespace halognn

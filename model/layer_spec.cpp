@@ -6,20 +6,33 @@
 
 namespace halognn {
 
+Field residual_field(SkipKind& skip) {
+  return {"", [&skip](const std::string& text) {
+            bool is_on = false;
+            field::on_off(is_on).read(text);
+            skip = is_on ? SkipKind::identity : SkipKind::none;
+          }};
+}
+
 std::string key_for_all_layers(const std::string& key) {
   return key == "type" ? "model" : key == "width" ? "hidden" : key;
 }
 
 bool uses_setting(const LayerSpec& spec, bool last, const std::string& key) {
   const bool follows = key == "width" || key == "norm" || key == "activation" || key == "dropout";
-  return key == "type" || key == "residual" || (follows && !last) ||
+  return key == "type" || key == "residual" || key == "skip" || (follows && !last) ||
          (key == "dropout" && spec.type == "formula" && contains(spec.formula, "dropout")) ||
          std::ranges::count(find_layer_type(spec.type).settings, key) > 0;
 }
 
-LayerSpec without_unused_settings(LayerSpec spec, bool last) {
+LayerSpec with_defaults(LayerSpec spec) {
   spec.attention_dropout = spec.attention_dropout.value_or(spec.dropout);
-  LayerSpec plain = spec_with(used_settings(spec, last));
+  spec.hops = spec.hops.value_or(find_layer_type(spec.type).usual_hops);
+  return spec;
+}
+
+LayerSpec without_unused_settings(const LayerSpec& spec, bool last) {
+  LayerSpec plain = spec_with(used_settings(with_defaults(spec), last));
   plain.width = spec.width;
   plain.formula_origin = spec.formula_origin;
   return plain;

@@ -15,7 +15,14 @@ inline constexpr Count max_heads = 256;
 
 inline constexpr std::array norm_names{"none", "batch", "layer"};
 
+// What a layer adds of its input to its output.
+enum class SkipKind { none, identity, linear };
+
+inline constexpr std::array skip_names{"none", "identity", "linear"};
+
 std::vector<std::string> layer_type_names();
+// A switch between no skip and the identity, which has no value of its own.
+Field residual_field(SkipKind& skip);
 
 struct LayerSpec {
   std::string type = "sage";
@@ -24,7 +31,7 @@ struct LayerSpec {
   float dropout = 0.5F;
   Norm norm = Norm::none;
   Nonlinearity activation = Nonlinearity::relu;
-  bool residual = false;
+  SkipKind skip = SkipKind::none;
 
   // Each of the rest is read only by the types that list it.
   Reducer aggregator = Reducer::mean;
@@ -34,7 +41,8 @@ struct LayerSpec {
   std::optional<float> attention_dropout;
   std::string formula;
   FormulaOrigin formula_origin;
-  Count hops = 3;
+  std::optional<Count> hops;
+  float alpha = 0.1F;
 
   bool operator==(const LayerSpec&) const = default;
 
@@ -49,15 +57,21 @@ struct LayerSpec {
         {"activation", choice(activation, nonlinearity_names), "After the norm"},
         {"dropout", number(dropout, dropout_rates),
          "After the activation; 0.2 in a regression of nodes"},
-        {"residual", on_off(residual), "Add each layer's input to its output"},
+        {"residual", residual_field(skip), "Short for --skip identity"},
+        {"skip", choice(skip, skip_names),
+         "Add each layer's input to its output, or a learned linear map of it"},
         {"aggregator", choice(aggregator, reducer_names), "How sage and edge combine neighbours"},
         {"message", choice(message, operator_names), "How edge combines a neighbour and its edge"},
-        {"heads", whole(heads, 1, max_heads), "Attention heads of gat, which share the width"},
+        {"heads", whole(heads, 1, max_heads),
+         "Attention heads of gat and gatv2, which share the width"},
         {"attention-dropout", number(attention_dropout, dropout_rates),
-         "For gat (default: --dropout)"},
+         "For gat and gatv2 (default: --dropout)"},
         {"bases", whole(bases, 0, max_hidden),
          "Matrices that rgcn's edge types share; 0 for one each"},
-        {"hops", whole(hops, 0, max_layers), "Sums over the neighbours in lightgcn"}};
+        {"hops", whole(hops, 0, max_layers),
+         "Sums over the neighbours (default: 10 in appnp, 3 in lightgcn)"},
+        {"alpha", number(alpha, zero_to_one),
+         "The share of its input that each sum of appnp keeps"}};
   }
 };
 
@@ -66,9 +80,10 @@ std::string key_for_all_layers(const std::string& key);
 
 // Whether a layer's results depend on the setting with this key.
 bool uses_setting(const LayerSpec& spec, bool last, const std::string& key);
-// Resets the settings that have no effect, so that a saved model does not depend on them, and fills
-// in those that follow from others.
-LayerSpec without_unused_settings(LayerSpec spec, bool last);
+// Fills in the settings whose defaults follow from others.
+LayerSpec with_defaults(LayerSpec spec);
+// Also resets those that have no effect, so that a saved model does not depend on them.
+LayerSpec without_unused_settings(const LayerSpec& spec, bool last);
 
 // Null stands for no value.
 nlohmann::ordered_json json_of(const SettingValue& value);

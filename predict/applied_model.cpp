@@ -37,7 +37,9 @@ AppliedModel::AppliedModel(Communicator& ranks, Model model, const ApplyOptions&
   meet_data(ranks, model_, shard, notify);
   if (adjust) adjust(model_, shard);
   graph_.emplace(*compute_.device, ranks, std::move(shard), use_by(model_.architecture));
-  placed_.emplace(*graph_, model_.architecture, ModelUse{.gives_embeddings = gives_embeddings});
+  placed_.emplace(
+      *graph_, model_.architecture,
+      ModelUse{.gives_embeddings = gives_embeddings, .target_scaling = model_.target_scaling});
   placed_->runner().set_weights(scatter_weights(ranks, model_.architecture, graph_->dataset_rows(),
                                                 std::move(model_.weights)));
 }

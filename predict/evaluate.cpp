@@ -88,6 +88,12 @@ ModelScores evaluate_model(Communicator& ranks, const ApplyOptions& options, con
       throw InputError("{} has no labels to score; import it with them, or use 'predict'",
                        options.source.string());
     require_same_task(saved, dataset, options.source);
+    if (saved.architecture.reads_labels() && dataset.valid + dataset.test == 0) {
+      throw InputError(
+          "the model reads the known labels, so it can be scored only on held-out ones, and {} has "
+          "none; import it with a split",
+          options.source.string());
+    }
     if (saved.task == TaskKind::links && (!of_links || dataset.valid + dataset.test == 0)) {
       throw InputError(
           "{} holds out no links to score; import it with --task links and a --split, or use "

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "graph/shard_file.h"
+#include "model/inputs/compatibility.h"
 #include "predict/pair_table.h"
 #include "predict/prediction_tables.h"
 #include "train/load_shard.h"
@@ -165,6 +166,7 @@ Count predict(Communicator& ranks, const PredictOptions& options, const Notify& 
   Count pairs = 0;
   const auto adjust = [&](const Model& model, Shard& shard) {
     pairs = choose_pairs(ranks, options, model, shard, notify);
+    offer_labels(ranks, model, shard, options.source, notify);
   };
   AppliedModel applied(ranks, std::move(saved), options, scratch_parent_of(options), notify,
                        gives_embeddings || top || (gives_logits && of_links), adjust);
@@ -180,12 +182,9 @@ Count predict(Communicator& ranks, const PredictOptions& options, const Notify& 
           ? pair_rows(applied.graph(), pairs, form)
           : node_rows(applied.graph(), form,
                       model.example_types.empty() ? "" : model.example_types[0]);
-  Count written = examples.total;
-  if (top) {
-    written = write_best_targets(table.sink(), applied.graph(), outputs, *top, form);
-  } else {
-    write_predictions(ranks, table.sink(), examples, columns, outputs);
-  }
+  if (!top) write_predictions(ranks, table.sink(), examples, columns, outputs);
+  const Count written =
+      top ? write_best_targets(table.sink(), applied.graph(), outputs, *top, form) : examples.total;
   const auto write = [&](const RootOutput& output, bool of_nodes) {
     write_matrix(ranks, output.sink(), ranks.root_decides(output.is_table()),
                  of_nodes ? nodes : examples, of_nodes ? outputs.embeddings : outputs.logits,

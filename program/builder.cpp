@@ -17,8 +17,9 @@ void Builder::end_layer(Value output) {
 
 Value Builder::append(Node node) {
   node.layer = layer();
-  // Each pass has pairs of its own.
-  node.constant = node.finish.dropout == 0 && !node.learns && node.rows.kind != RowSet::Kind::pairs;
+  // Each pass has pairs of its own, and is shown labels of its own.
+  node.constant = node.finish.dropout == 0 && !node.learns &&
+                  node.rows.kind != RowSet::Kind::pairs && !node.reads(node::Input::Kind::labels);
   for (const Value input : node.inputs()) {
     node.constant &= program_[input].constant;
     node.learns |= program_[input].learns;
@@ -36,6 +37,7 @@ Value Builder::combine(node::Combine combine, Count width) {
 Weights Builder::parameter(Parameter parameter, Value input) {
   parameter.name.insert(0, prefix_);
   parameter.layer = layer();
+  parameter.initial_bound *= initial_scale_;
   if (input && holds_learned_rows(input)) parameter.role = Parameter::Role::per_node;
   const bool is_transposed = parameter.input_axis == Parameter::InputAxis::before_last;
   const Count outputs = input ? parameter.shape.end()[is_transposed ? -1 : -2] : 0;
@@ -95,6 +97,12 @@ Value Builder::edge_features(Count width) {
   return append({.operation = node::Input{}, .width = width, .rows = {RowSet::Kind::edges}});
 }
 
+Value Builder::degrees() { return append({node::Input{node::Input::Kind::degrees}, 2}); }
+
+Value Builder::labels(Count width) {
+  return append({node::Input{node::Input::Kind::labels}, width});
+}
+
 Value Builder::features_of_type(Count type, Count width) {
   return append({node::Input{}, width, {}, {.kind = RowSet::Kind::typed_nodes, .type = type}});
 }
@@ -105,6 +113,12 @@ Value Builder::interleave(const std::vector<Value>& types) {
 
 Value Builder::linear(Value input, const Weights& matrix, const Weights& bias) {
   return combine({{{input, matrix}}, std::vector<Weights>(bias ? 1 : 0, bias)}, matrix.outputs);
+}
+
+Value Builder::dense(const std::string& prefix, Value input, Count outputs) {
+  const double bound = fan_in_bound(width(input));
+  const Weights weight = matrix(prefix + "weight", input, outputs, bound);
+  return linear(input, weight, vector(prefix + "bias", outputs, bound));
 }
 
 Value Builder::add(const std::vector<Value>& values, const Weights& bias) {

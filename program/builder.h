@@ -21,8 +21,12 @@ class Builder {
 
   explicit Builder(const Facts& facts);
 
-  // What precedes the names of the parameters that are declared from now on.
-  void set_prefix(std::string prefix) { prefix_ = std::move(prefix); }
+  // What precedes the names of the parameters that are declared from now on, and a factor for the
+  // bounds of their initial values.
+  void set_prefix(std::string prefix, double initial_scale = 1) {
+    prefix_ = std::move(prefix);
+    initial_scale_ = initial_scale;
+  }
   // Makes a value the first layer's input, in place of the features.
   void start_from(Value input) { program_.stages = {dropout(input, facts_.input_dropout, 0)}; }
   void end_layer(Value output);
@@ -57,10 +61,14 @@ class Builder {
   Weights mixing(const Weights& shares, Count run);
 
   Value edge_features(Count width);
+  Value degrees();
+  Value labels(Count width);
   // It has rows only for the nodes of one type, and only linear() may read it.
   Value features_of_type(Count type, Count width);
   Value interleave(const std::vector<Value>& types);
   Value linear(Value input, const Weights& matrix, const Weights& bias = {});
+  // Declares the tensors of a torch.nn.Linear, under `prefix`, and applies them.
+  Value dense(const std::string& prefix, Value input, Count outputs);
   Value add(const std::vector<Value>& values, const Weights& bias = {});
   // factor * input + constant
   Value affine(Value input, float factor, float constant = 0);
@@ -98,6 +106,7 @@ class Builder {
   Facts facts_;
   Program program_;
   std::string prefix_;
+  double initial_scale_ = 1;
 };
 
 }  // namespace halognn

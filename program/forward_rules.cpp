@@ -109,7 +109,7 @@ class ForwardRule {
   }
 
   BufferId operator()(const node::Attention& attention) {
-    const Count heads = out_.program[attention.source_terms].width;
+    const Count heads = attention.heads;
     const MessageUse use{node_.width, Operator::mul, Reducer::sum, has_gradient()};
     const Count arrays = (has_gradient() ? 3 : 1) + (attention.dropout > 0 ? 1 : 0);
     out_.open_node(
@@ -118,6 +118,7 @@ class ForwardRule {
           EdgeGraph& edges = on.graph.edges(SumRule::Loops::exactly_one);
           on.nodes[self].softmax.emplace(edges, heads, use.needs_backward, attention.dropout > 0);
           on.nodes[self].messages.emplace(edges, use);
+          if (attention.vectors) on.nodes[self].scoring.emplace(edges, use.width, heads);
         });
     const BufferId values = out_[attention.values];
     const BufferId sources = out_[attention.source_terms];
@@ -130,9 +131,13 @@ class ForwardRule {
                NodeState& state = on.nodes.at(self);
                const Dropout dropout{
                    rate, derive_key(on.seed, SeedUse::attention_dropout, layer, on.pass.epoch)};
-               state.messages->forward(
-                   on[values], state.softmax->forward(on[sources], on[destinations], dropout),
-                   on[output]);
+               if (state.scoring)
+                 state.scoring->forward(on[sources], on[destinations], on.values(attention.vectors),
+                                        state.softmax->scores());
+               const EdgeValues factors =
+                   state.scoring ? state.softmax->forward({}, {}, dropout)
+                                 : state.softmax->forward(on[sources], on[destinations], dropout);
+               state.messages->forward(on[values], factors, on[output]);
              })
         .is_collective = true;
     return output;

@@ -184,6 +184,7 @@ class BackwardPass {
   }
 
   void operator()(const node::Attention& attention) {
+    if (attention.vectors) return write_scored_attention(attention);
     const PlanWriter::Target to = out_.into(total(attention.values));
     const BufferId sources = out_.own(out_[attention.source_terms]);
     const BufferId destinations = out_.own(out_[attention.destination_terms]);
@@ -216,6 +217,30 @@ class BackwardPass {
     for (const Value input : std::set(inputs.begin(), inputs.end())) {
       if (!learns(input) || readers_[input.node].front() == self_) totals_.complete(input);
     }
+  }
+
+  // The sources are the values. The destinations' buffer first serves the vectors' gradient.
+  void write_scored_attention(const node::Attention& attention) {
+    const PlanWriter::Target to = out_.into(total(attention.values));
+    const BufferId destinations = out_[attention.destination_terms];
+    const BufferId found = out_.like(destinations);
+    const auto run = [=, self = self_, given = gradient_](StepContext& on) {
+      NodeState& state = on.nodes.at(self);
+      const EdgeValues of_scores = state.softmax->factor_gradient();
+      state.messages->start_backward(on[given]);
+      state.messages->find_edge_gradient(of_scores);
+      state.softmax->backward();
+      state.messages->find_source_gradient(on[to.buffer], to.accumulate);
+      using enum ScoreStep;
+      state.scoring->find_gradient(source_gradient, of_scores.factors, on[to.buffer], true);
+      state.scoring->find_gradient(vector_gradient, of_scores.factors, on[found], false);
+      on.submit(op::SumColumns{on[found], on.gradient(attention.vectors)});
+      state.scoring->find_gradient(destination_gradient, of_scores.factors, on[found], false);
+    };
+    out_.add("gradient of attention", {gradient_, out_[attention.values], destinations},
+             {to.buffer, found}, run)
+        .is_collective = true;
+    out_.add_buffer(total(attention.destination_terms), found);
   }
 
   void write_product_gradient(const node::Term& term) {

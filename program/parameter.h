@@ -53,7 +53,8 @@ enum class SeedUse {
   wire_rounding,
   attention_dropout,
   negatives,
-  hidden_links
+  hidden_links,
+  shown_labels
 };
 
 }  // namespace halognn

@@ -17,6 +17,7 @@ std::vector<Value> kept_values(const Program& program, const std::vector<Value>&
     const Node& reader = program.nodes[at];
     for (const Value input : reader.inputs()) {
       if (!reader.constant && program[input].constant) kept.insert(input);
+      if (program[input].reads(node::Input::Kind::labels)) kept.insert(input);
       if (reader.sparse) kept.insert({at});
     }
   }

@@ -88,8 +88,16 @@ namespace node {
 // A rewrite has moved its work into another node.
 struct Removed {};
 
-// The features of the nodes, of one type of them, or of the edges, as its rows say.
-struct Input {};
+// What the data gives for the nodes, for one type of them, or for the edges, as its rows say.
+struct Input {
+  enum class Kind {
+    features,
+    degrees,  // The logarithms of one plus the numbers of incoming and of outgoing edges.
+    labels    // Those that this pass may see, as in train/label_input.h.
+  };
+
+  Kind kind = Kind::features;
+};
 
 // A fixed weighted sum over incoming edges.
 struct Sum {
@@ -165,12 +173,15 @@ struct Messages {
   }
 };
 
-// Sums `values` by the shares of comm/edges/edge_softmax.h. The terms have a column for each head.
+// Sums `values` by the shares of comm/edges/edge_softmax.h. The terms have a column for each head,
+// unless there are `vectors`. They then have the values' width, as in aggregate/edge_scores.h.
 struct Attention {
   Value values;
   Value source_terms;
   Value destination_terms;
+  Count heads = 1;
   float dropout = 0;
+  Weights vectors;
 };
 
 // For each pair, the input's row at its source or at its target.
@@ -209,6 +220,10 @@ struct Node {
   // Calls visit(input, the number of sums that it passes through) for each use of an input.
   void for_each_input(const std::function<void(Value&, Count)>& visit);
   [[nodiscard]] bool has_typed_sums() const;
+  [[nodiscard]] bool reads(node::Input::Kind kind) const {
+    const auto* input = std::get_if<node::Input>(&operation);
+    return input != nullptr && input->kind == kind;
+  }
   [[nodiscard]] std::vector<Value> inputs() const;
   // Null unless it only sums one value over neighbours.
   [[nodiscard]] const node::Term* lone_sum() const;

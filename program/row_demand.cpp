@@ -16,7 +16,8 @@ bool mixes_rows(const Node& node) {
 // The rows of a sparse matrix cannot be taken, and a type of edge has a set of rows of its own.
 bool needs_all_rows(const Program& program, const Node& node) {
   const auto is_sparse = [&](Value input) { return program[input].sparse; };
-  return node.constant || node.rows.kind != RowSet::Kind::nodes || mixes_rows(node) ||
+  return node.constant || node.reads(node::Input::Kind::labels) ||
+         node.rows.kind != RowSet::Kind::nodes || mixes_rows(node) ||
          std::ranges::any_of(node.inputs(), is_sparse) || node.has_typed_sums();
 }
 

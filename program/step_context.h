@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "comm/distributed_graph.h"
+#include "comm/edges/edge_scoring.h"
 #include "comm/edges/edge_softmax.h"
 #include "comm/pairs/pair_graph.h"
 #include "program/layouts.h"
@@ -17,6 +18,7 @@ struct NodeState {
   std::vector<Floats> arrays;
   std::optional<MessagePassing> messages;
   std::optional<EdgeSoftmax> softmax;
+  std::optional<EdgeScoring> scoring;
 };
 
 struct BoundWeights {

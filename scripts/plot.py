@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 from typing import Any
 
 from phases import draw_phases, phase_milliseconds
@@ -23,23 +23,35 @@ except ImportError:
 @dataclass
 class Run:
     name: str
-    epochs: list[dict[str, Any]]
+    logs: list[list[dict[str, Any]]]  # The epochs of each seed.
     summary: dict[str, Any]  # Empty while the run goes on.
 
-    def series(self, key: str) -> tuple[list[int], list[float]]:
-        known = [epoch for epoch in self.epochs if key in epoch]
-        return [epoch["epoch"] for epoch in known], [epoch[key] for epoch in known]
+    def draw(self, axes: Any, key: str, **style: Any) -> Any:
+        """Draws the mean over the seeds, within their range, as far as all of them have come."""
+        logs = [{line["epoch"]: line[key] for line in log if key in line} for log in self.logs]
+        epochs = [epoch for epoch in logs[0] if all(epoch in log for log in logs)]
+        values = [[log[epoch] for log in logs] for epoch in epochs]
+        line = axes.plot(epochs, [fmean(own) for own in values], **style)[0]
+        if len(logs) > 1:
+            bounds = [[bound(own) for own in values] for bound in [min, max]]
+            axes.fill_between(epochs, *bounds, color=line.get_color(), alpha=0.2, linewidth=0)
+        return line
+
+
+def log_in(folder: Path) -> list[dict[str, Any]]:
+    # What follows the last line end is still being written.
+    return [json.loads(line) for line in (folder / "metrics.jsonl").read_text().split("\n")[:-1]]
 
 
 def load(folder: Path) -> Run:
-    # What follows the last line end is still being written.
-    lines = (folder / "metrics.jsonl").read_text().split("\n")[:-1]
-    summary = folder / "summary.json"
-    return Run(
-        str(folder),
-        [json.loads(line) for line in lines],
-        json.loads(summary.read_text()) if summary.exists() else {},
-    )
+    path = folder / "summary.json"
+    summary = json.loads(path.read_text()) if path.exists() else {}
+    if "seeds" in summary:
+        seeds = [folder / run["folder"] for run in summary["seeds"]["runs"]]
+    else:
+        seeds = [] if summary else [log.parent for log in folder.glob("seed-*/metrics.jsonl")]
+    name = f"{folder} ({len(seeds)} seeds)" if len(seeds) > 1 else str(folder)
+    return Run(name, [log_in(each) for each in seeds or [folder]], summary)
 
 
 def add_legend(axes: Any, lines: list[Any], names: list[str]) -> None:
@@ -49,7 +61,7 @@ def add_legend(axes: Any, lines: list[Any], names: list[str]) -> None:
 
 
 def draw_loss(axes: Any, runs: list[Run]) -> None:
-    lines = [axes.plot(*run.series("loss"), marker=".", markersize=2)[0] for run in runs]
+    lines = [run.draw(axes, "loss", marker=".", markersize=2) for run in runs]
     add_legend(axes, lines, [run.name for run in runs])
     axes.set(title="Training loss", xlabel="epoch")
     axes.set_ylim(bottom=0)
@@ -60,8 +72,8 @@ def draw_scores(axes: Any, runs: list[Run]) -> None:
     for index, run in enumerate(runs):
         style = {"color": f"C{index}", "marker": ".", "markersize": 3}
         named = {"label": run.summary["metric"]} if len(metrics) > 1 and run.summary else {}
-        axes.plot(*run.series("valid"), **style, **named)
-        axes.plot(*run.series("test"), linestyle="--", linewidth=1, **style)
+        run.draw(axes, "valid", **style, **named)
+        run.draw(axes, "test", linestyle="--", linewidth=1, **style)
         if run.summary.get("valid") is not None:
             axes.plot(run.summary["best_epoch"], run.summary["valid"], "o", color=f"C{index}")
     axes.plot([], [], "k-", label="validation")

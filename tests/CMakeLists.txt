@@ -120,18 +120,19 @@ add_device_test(device.fake_cuda cuda unit device_tests)
 add_device_test(device.fake_cuda.cusparse cuda-fast unit device_tests --gtest_filter=Agg*:*SparseF*)
 # Three ranks run everything on each device. Other counts add what only they have: no exchange at
 # all, a single peer, and empty shards.
+set(long_sweeps *EveryCpu*:RandomFormulas.*:*ForEachOperator*:*WithNormsActivations*:*KindOfInput)
 add_mpi_test(1_rank 1 cpu mpi)
 add_mpi_test(2_ranks 2 cpu mpi --gtest_filter=*Parity.*:-*EveryCpu*)
 add_mpi_test(3_ranks 3 cpu "mpi;unit" --gtest_filter=-*EveryCpu*)
 add_mpi_test(3_ranks.every_kernel 3 cpu mpi --gtest_filter=*EveryCpu*)
-add_mpi_test(7_ranks 7 cpu mpi --gtest_filter=-*EveryCpu*)
-add_mpi_test(fake_cuda.1_rank 1 cuda mpi --gtest_filter=-*EveryCpu*)
+add_mpi_test(7_ranks 7 cpu mpi --gtest_filter=-${long_sweeps})
+add_mpi_test(fake_cuda.1_rank 1 cuda mpi --gtest_filter=-${long_sweeps})
 add_mpi_test(fake_cuda.3_ranks 3 cuda mpi --gtest_filter=-*EveryCpu*)
 add_mpi_test(fake_cuda.beside_2_cpu_ranks 3 cpu,cuda,cpu mpi --gtest_filter=*Parity.Gradients*:*Exchange*)
 
 set(remote_parity "Remote*:*Parity.Gradients*")
 add_remote_test(1_client 1 cpu "mpi;unit" ${remote_parity})
-add_remote_test(3_clients 3 cpu mpi -*EveryCpu*)
+add_remote_test(3_clients 3 cpu mpi -${long_sweeps})
 add_remote_test(fake_cuda.3_clients 3 cuda mpi ${remote_parity})
 
 file(GLOB command_tests CONFIGURE_DEPENDS cli/test_*.py)

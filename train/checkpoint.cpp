@@ -11,7 +11,7 @@
 namespace halognn {
 namespace {
 
-constexpr StoredFormat checkpoint_format{"halognn checkpoint", 6};
+constexpr StoredFormat checkpoint_format{"halognn checkpoint", 7};
 
 constexpr const char* checkpoint_remedy = "restore it, or delete it to start afresh";
 

@@ -4,12 +4,13 @@ namespace halognn {
 
 Ending run_epochs(Communicator& ranks, EpochLoop& loop, Checkpoints& checkpoints,
                   const CheckpointOptions& checkpointing, const Stopwatch& since_start,
-                  const std::function<void(const EpochRecord&)>& observe) {
+                  const std::function<void(const EpochRecord&)>& observe, const EndsNow& ends_now) {
   constexpr double checkpoint_seconds = 300;
   constexpr double work_per_save = 20;  // This keeps a slow disk to a small share of the time.
   struct Wish {
     bool save;
     bool stop;
+    bool end;
   };
   Stopwatch since_save;
   double save_seconds = 0;
@@ -21,15 +22,17 @@ Ending run_epochs(Communicator& ranks, EpochLoop& loop, Checkpoints& checkpoints
     checkpoints.commit();
     save_seconds += committing.seconds();
     if (!record) return Ending::diverged;
-    observe(*record);
     const auto& every = checkpointing.every;
     const bool due =
         every ? *every > 0 && record->epoch % *every == 0
               : since_save.seconds() >= std::max(checkpoint_seconds, work_per_save * save_seconds);
     const bool late =
         checkpointing.time_limit && since_start.seconds() >= *checkpointing.time_limit;
+    const bool ends = ranks.is_root() && ends_now && !loop.is_over() && ends_now(loop.state());
     const std::vector<Wish> wishes =
-        ranks.all_gather(Wish{due, late || checkpointing.stop_requested()});
+        ranks.all_gather(Wish{due, late || checkpointing.stop_requested(), ends});
+    if (wishes[0].end) loop.end_here();
+    observe(loop.state().history.back());
     const bool stop = std::ranges::any_of(wishes, &Wish::stop);
     if (loop.is_over() || !(wishes[0].save || stop)) continue;
     since_save = {};

@@ -88,6 +88,12 @@ toml::table table_of(const Settings& settings) {
   return table;
 }
 
+std::string toml_text(const toml::table& file) {
+  std::ostringstream text;
+  text << toml::toml_formatter(file, toml::format_flags::allow_unicode_strings) << '\n';
+  return text.str();
+}
+
 }  // namespace
 
 ConfigFile read_config_file(const std::string& path) {
@@ -101,9 +107,15 @@ std::string config_text(const Settings& run, const std::vector<Settings>& layers
   toml::array tables;
   for (const Settings& layer : layers) tables.push_back(table_of(layer));
   if (!tables.empty()) file.insert("layer", std::move(tables));
-  std::ostringstream text;
-  text << toml::toml_formatter(file, toml::format_flags::allow_unicode_strings) << '\n';
-  return text.str();
+  return toml_text(file);
+}
+
+std::string with_setting(const std::string& text, const std::string& key,
+                         std::optional<Count> value) {
+  toml::table file = toml::parse(text);
+  file.erase(key);
+  if (value) file.insert(key, *value);
+  return toml_text(file);
 }
 
 }  // namespace halognn

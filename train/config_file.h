@@ -32,5 +32,8 @@ ConfigFile read_config_file(const std::string& path);
 
 // It leaves out the settings that have no value.
 std::string config_text(const Settings& run, const std::vector<Settings>& layers);
+// That text with another value for one of the run's settings, or with none.
+std::string with_setting(const std::string& text, const std::string& key,
+                         std::optional<Count> value);
 
 }  // namespace halognn

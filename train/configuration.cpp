@@ -55,8 +55,26 @@ std::vector<std::string> layer_keys() {
   return keys;
 }
 
-// A formula stands in place of a type.
-GivenValues with_implied_type(GivenValues layer) {
+LayerSpec layer_from(const std::vector<GivenValues>& sources) {
+  LayerSpec spec;
+  read_sources(spec.settings(), sources);
+  for (const GivenValues& source : sources) {
+    if (!source.contains("formula")) continue;
+    spec.formula_origin = source.at("formula").origin;
+    break;
+  }
+  return with_defaults(spec);
+}
+
+// A formula stands in place of a type, and a residual in place of a skip.
+GivenValues spelt_out(GivenValues layer) {
+  if (layer.contains("residual")) {
+    const bool is_on = layer_from({{{"residual", layer["residual"]}}}).skip == SkipKind::identity;
+    layer.insert({"skip", {is_on ? "identity" : "none"}});
+    if (is_on != is_one_of(layer["skip"].text, {"identity"}))
+      throw InputError("{}--residual is short for --skip identity, and --skip is {}; remove one",
+                       layer["residual"].place(), quote(layer["skip"].text));
+  }
   if (!layer.contains("formula")) return layer;
   if (const GivenValue& type = layer.insert({"type", {"formula"}}).first->second;
       !is_one_of(type.text, {"formula"}))
@@ -72,7 +90,7 @@ GivenValues for_one_layer(const GivenValues& all) {
     if (const auto found = all.find(key_for_all_layers(key)); found != all.end())
       own[key] = found->second;
   }
-  return with_implied_type(own);
+  return spelt_out(own);
 }
 
 GivenValues inherited_for_run(const FlagValues& inherited) {
@@ -83,10 +101,15 @@ GivenValues inherited_for_run(const FlagValues& inherited) {
   return all;
 }
 
-GivenValues inherited_for_layer(const FlagValues& inherited, std::size_t layer) {
+// `place` counts within the stack, so a stem's is -1.
+GivenValues inherited_for_layer(const FlagValues& inherited, Count place) {
   if (inherited.empty()) return {};
   const std::vector<std::string>& types = inherited.at("--model");
-  layer = std::min(layer, types.size() - 1);
+  const auto had = [&](const char* flag) {
+    return inherited.contains(flag) && inherited.at(flag).at(0) == "true" ? 1 : 0;
+  };
+  const std::size_t layer =
+      std::clamp<Count>(place + had("--stem"), 0, std::ssize(types) - 1 - had("--head"));
   GivenValues own;
   for (const std::string& key : layer_keys()) {
     const auto texts = inherited.find("--" + key_for_all_layers(key));
@@ -111,20 +134,9 @@ GivenValues with_defaults_of(const TaskFacts& task, GivenValues inherited) {
   return inherited;
 }
 
-LayerSpec layer_from(const std::vector<GivenValues>& sources) {
-  LayerSpec spec;
-  read_sources(spec.settings(), sources);
-  for (const GivenValues& source : sources) {
-    if (!source.contains("formula")) continue;
-    spec.formula_origin = source.at("formula").origin;
-    break;
-  }
-  return spec;
-}
-
 bool any_layer_uses(const Architecture& architecture, const std::string& key) {
   if (key == "width" || key == "dropout") return true;  // Scripts give them whatever the depth.
-  return std::ranges::any_of(architecture.layers, [&](const LayerSpec& spec) {
+  return std::ranges::any_of(architecture.stack(), [&](const LayerSpec& spec) {
     return uses_setting(spec, &spec == &architecture.layers.back(), key);
   });
 }
@@ -165,10 +177,30 @@ void require_used_settings(const Architecture& architecture, const Configuration
   }
 }
 
+// The stem takes the width and the dropout of `first`. A head that gives the rows for a decoder is
+// as wide as the layer before it.
+void add_stem_and_head(Architecture& architecture, const LayerSpec& first, bool has_decoder) {
+  std::vector<LayerSpec>& layers = architecture.layers;
+  if (architecture.additions.stem)
+    layers.insert(layers.begin(),
+                  {"linear", first.width, first.dropout, Norm::none, Nonlinearity::none});
+  if (architecture.additions.head)
+    layers.push_back({"linear", has_decoder ? layers.back().width : 0});
+}
+
 Architecture without_unused_settings(Architecture architecture) {
   for (LayerSpec& spec : architecture.layers)
     spec = without_unused_settings(spec, &spec == &architecture.layers.back());
   return architecture;
+}
+
+// Whether the settings for all layers give this model.
+bool is_uniform(const Architecture& model, const StackOptions& stack, bool has_decoder) {
+  Architecture uniform{.layers = std::vector(stack.depth, stack.layer),
+                       .additions = model.additions};
+  add_stem_and_head(uniform, stack.layer, has_decoder);
+  if (!has_decoder) uniform.layers.back().width = 0;
+  return without_unused_settings(uniform).layers == model.layers;
 }
 
 }  // namespace
@@ -176,7 +208,8 @@ Architecture without_unused_settings(Architecture architecture) {
 Settings StackOptions::settings() {
   Settings all = layer.settings();
   for (Setting& setting : all) setting.key = key_for_all_layers(setting.key);
-  all.push_back({"layers", field::whole(depth, 1, max_layers), "How many, with the last"});
+  all.push_back(
+      {"layers", field::whole(depth, 1, max_layers), "How many, without a stem or a head"});
   return all;
 }
 
@@ -198,7 +231,8 @@ void Configuration::read_first(const Settings& settings) const {
   read_sources(independent, {flags, file.run, {}});
 }
 
-Architecture Configuration::architecture(const FlagValues& inherited, bool has_decoder) const {
+Architecture Configuration::architecture(const FlagValues& inherited, bool has_decoder,
+                                         const Additions& additions) const {
   const Count listed = std::ssize(file.layers);
   StackOptions stack;
   read_sources({stack.settings().back()}, {flags, file.run, inherited_for_run(inherited)});
@@ -218,21 +252,28 @@ Architecture Configuration::architecture(const FlagValues& inherited, bool has_d
     stack.depth = 1;
   }
   const Count depth = listed > 0 ? listed : stack.depth;
-  Architecture architecture;
+  const auto lines_of = [&](Count layer) {
+    return listed > 0 ? spelt_out(file.layers[std::max<Count>(layer, 0)]) : GivenValues{};
+  };
+  const auto spec_of = [&](Count layer) {
+    return layer_from({by_flags, lines_of(layer), for_one_layer(file.run),
+                       with_defaults_of(task, listed > 0 ? GivenValues{}
+                                                         : inherited_for_layer(inherited, layer))});
+  };
+  Architecture architecture{.additions = additions};
   for (Count layer = 0; layer < depth; ++layer) {
-    const bool last = layer + 1 == depth;
-    const GivenValues own = listed > 0 ? with_implied_type(file.layers[layer]) : GivenValues{};
-    LayerSpec spec =
-        layer_from({by_flags, own, for_one_layer(file.run),
-                    with_defaults_of(
-                        task, listed > 0 ? GivenValues{} : inherited_for_layer(inherited, layer))});
+    const bool last = layer + 1 == depth && !additions.head;
+    const GivenValues own = lines_of(layer);
+    LayerSpec spec = spec_of(layer);
     require_used_lines(spec, last, own, by_flags);
-    if (layer == 0 && task.node_type) architecture.type_width = spec.width;
     // The classes decide the last width, and one that the layer lists must agree with them.
     if (last && !has_decoder && (!own.contains("width") || by_flags.contains("width")))
       spec.width = 0;
     architecture.layers.push_back(spec);
   }
+  const LayerSpec first = spec_of(-1);
+  if (task.node_type) architecture.type_width = first.width;
+  add_stem_and_head(architecture, first, has_decoder);
   require_used_settings(architecture, *this);
   return without_unused_settings(architecture);
 }
@@ -240,7 +281,9 @@ Architecture Configuration::architecture(const FlagValues& inherited, bool has_d
 void Configuration::complete(TrainOptions& options, const Settings& settings,
                              const FlagValues& inherited) const {
   read_sources(settings, {flags, file.run, with_defaults_of(task, inherited_for_run(inherited))});
-  Architecture& model = options.architecture = architecture(inherited, !options.decoder.empty());
+  const bool has_decoder = !options.decoder.empty();
+  Architecture& model = options.architecture;
+  model = architecture(inherited, has_decoder, model.additions);
   options.configuration_file = file.path;
 
   Settings saved = settings;
@@ -250,12 +293,9 @@ void Configuration::complete(TrainOptions& options, const Settings& settings,
   // Layers that the user did not list, and that are alike, are saved as the flags that make them.
   StackOptions stack{layer_from({for_one_layer(flags), for_one_layer(file.run),
                                  with_defaults_of(task, inherited_for_layer(inherited, 0))}),
-                     model.depth()};
+                     std::ssize(model.stack())};
   std::vector<Settings> layers;
-  const Count last_width = options.decoder.empty() ? 0 : stack.layer.width;
-  if (file.layers.empty() &&
-      without_unused_settings(uniform_architecture(stack.layer, stack.depth, 0, last_width))
-              .layers == model.layers) {
+  if (file.layers.empty() && is_uniform(model, stack, has_decoder)) {
     const std::vector<std::string> keys = layer_keys();
     const Settings common = stack.settings();
     for (std::size_t at = 0; at < common.size(); ++at) {
@@ -264,7 +304,8 @@ void Configuration::complete(TrainOptions& options, const Settings& settings,
         saved.push_back(common[at]);
     }
   } else {
-    for (LayerSpec& spec : model.layers) {
+    for (LayerSpec& spec :
+         std::span(model.layers).subspan(model.additions.stem ? 1 : 0, stack.depth)) {
       std::erase_if(layers.emplace_back(spec.settings()), [&](const Setting& setting) {
         return setting.key != "width" &&
                !uses_setting(spec, &spec == &model.layers.back(), setting.key);

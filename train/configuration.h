@@ -30,7 +30,8 @@ struct Configuration {
 
   // `inherited` is as in stored_settings.h.
   [[nodiscard]] Architecture architecture(const FlagValues& inherited = {},
-                                          bool has_decoder = false) const;
+                                          bool has_decoder = false,
+                                          const Additions& additions = {}) const;
 
   // Reads every one of the `settings`, which include those of the options. Then it gives the
   // options their architecture, and the text of their config.toml.

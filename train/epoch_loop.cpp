@@ -19,14 +19,20 @@ EpochLoop::EpochLoop(Communicator& ranks, Run& run, const Schedule& schedule, co
       per_rank_(ranks.size()) {
   for (const EpochRecord& record : state_.history) note_score(record);
   if (state_.epochs() == 0) return;
-  // A run evaluates its last epoch, wherever it was stopped or meant to end before.
-  EpochRecord& last = state_.history.back();
-  if (state_.epochs() < schedule.epochs) {
-    if (std::exchange(last.scored_as_last, false)) last.scores = {};
-  } else if (schedule.eval_every > 0 && !last.scores.valid) {
-    last.scores = score(true).value_or(Scores{});
-    last.scored_as_last = true;
+  if (state_.epochs() >= schedule.epochs) {
+    end_here();
+  } else if (EpochRecord& last = state_.history.back(); std::exchange(last.scored_as_last, false)) {
+    last.scores = {};
   }
+}
+
+// A run evaluates its last epoch, wherever it was stopped or meant to end before.
+void EpochLoop::end_here() {
+  schedule_.epochs = state_.epochs();
+  EpochRecord& last = state_.history.back();
+  if (schedule_.eval_every == 0 || last.scores.valid) return;
+  last.scores = score(true).value_or(Scores{});
+  last.scored_as_last = true;
 }
 
 std::optional<Scores> EpochLoop::score(bool fits_statistics) {

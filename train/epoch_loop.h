@@ -21,6 +21,10 @@ struct LoopState {
   [[nodiscard]] Count epochs() const { return std::ssize(history); }
 };
 
+enum class Ending { over, diverged, stopped };
+
+using EndsNow = std::function<bool(const LoopState&)>;
+
 class EpochLoop {
  public:
   // Collective.
@@ -36,6 +40,8 @@ class EpochLoop {
   // Collective, as are the rest. Returns nothing if the loss, or an evaluated output, is not
   // finite.
   std::optional<EpochRecord> run_epoch();
+  // Makes the latest epoch the last.
+  void end_here();
 
   // Settles on the best validation score, or else on the last epoch. Returns its weights,
   // which are empty if there are no finite ones.

@@ -1,12 +1,38 @@
 #include "train/placed_graph.h"
 
+#include <cmath>
+
 #include "base/error.h"
+#include "comm/halo/restricted_plan.h"
 #include "comm/mpi/host_share.h"
 #include "comm/pairs/pair_plan.h"
 #include "device/buffer_bytes.h"
 #include "model/inputs/edge_use.h"
 
 namespace halognn {
+namespace {
+
+// Collective. The rows of node::Input::Kind::degrees.
+std::vector<float> degree_rows(Communicator& ranks, const ShardTopology& topology) {
+  VertexValues outgoing(topology.owned());
+  VertexValues of_copies(topology.copies.held());
+  const auto ends = EdgeBlocks::ends(outgoing, of_copies, of_copies);
+  for (std::size_t block = 0; block < ends.size(); ++block) {
+    for (const LocalId source : topology.edges.all()[block]->entries)
+      ++(*ends[block].first)[source];
+  }
+  auto vertex = topology.copies.lent.entries.begin();
+  for (const double count : to_owners(ranks, topology.copies, std::move(of_copies)))
+    outgoing[*vertex++] += count;
+  std::vector<float> rows;
+  for (LocalId row = 0; row < topology.owned(); ++row) {
+    rows.push_back(static_cast<float>(std::log1p(topology.in_degrees[row])));
+    rows.push_back(static_cast<float>(std::log1p(outgoing[row])));
+  }
+  return rows;
+}
+
+}  // namespace
 
 PlacedGraph::PlacedGraph(Device& device, Communicator& ranks, Shard shard, const Use& use)
     : use_(use),
@@ -44,6 +70,10 @@ DistributedGraph& PlacedGraph::routes_for(const Architecture& architecture, cons
     throw std::logic_error("the graph was placed for another use");
   const GraphNeeds needs = needs_of(architecture);
   ranks().together([&] { require_usable_edges(architecture, *topology_); });
+  if (architecture.additions.degree_input && !degrees_.id()) {
+    std::vector<float> rows = degree_rows(ranks(), *topology_);
+    ranks().together([&] { degrees_ = device().dense_matrix(nodes().size(), 2, std::move(rows)); });
+  }
   const GraphNeeds lacking = routes_.lacking(needs);
   // A type of edge has rows only for the vertices that it touches.
   constexpr double route_bytes_a_row = 48;

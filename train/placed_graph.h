@@ -60,6 +60,7 @@ class PlacedGraph {
   std::vector<Features> type_features_;
   LocalGraph local_;
   DistributedGraph routes_;
+  Matrix degrees_;         // It is made for the first model that reads it.
   Matrix dense_features_;  // These two are kept only for more runs.
   std::map<SumRule, Matrix> first_sums_;
 };

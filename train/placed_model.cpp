@@ -100,6 +100,8 @@ PlacedModel::PlacedModel(PlacedGraph& graph, const Architecture& architecture, c
   ranks.together([&] {
     runner_.emplace(routes, std::move(plans), graph.dataset_rows(),
                     use.training ? use.training->seed : 0);
+    if (architecture.reads_labels())
+      labels_.emplace(graph, architecture.outputs(), use.target_scaling);
     give_inputs(architecture, first_sums);
     runner_->open_setup();
     device.wait();
@@ -171,6 +173,10 @@ void PlacedModel::give_inputs(const Architecture& architecture,
       runner_->keep(value, graph_.identity_matrix(rows));
     } else if (value == Value{0} || (made.sparse && !made.inputs().empty())) {
       runner_->keep(value, graph_.features(made.sparse, value != Value{0}));
+    } else if (made.reads(node::Input::Kind::degrees)) {
+      runner_->keep(value, graph_.degrees_);
+    } else if (made.reads(node::Input::Kind::labels)) {
+      runner_->keep(value, labels_->shown());
     } else if (std::holds_alternative<node::Input>(made.operation)) {
       runner_->keep(value, made.rows.kind == RowSet::Kind::edges
                                ? graph_.routes().edge_features()
@@ -247,6 +253,7 @@ Inferred PlacedModel::infer(const InferOptions& options) {
       std::copy_n(&part[row * columns.width], columns.width,
                   &logits[row * classes + columns.first]);
   };
+  if (labels_) labels_->show_all();
   runner_->run_exact(read, options.fits_statistics);
   Inferred result{.logits = std::move(logits)};
   if (of_links) {

@@ -5,7 +5,7 @@
 
 #include "program/runner.h"
 #include "tasks/task.h"
-#include "train/placed_graph.h"
+#include "train/label_input.h"
 
 namespace halognn {
 
@@ -21,6 +21,7 @@ struct ModelUse {
   ExchangeOptions exchange;
   bool infers = true;
   bool gives_embeddings = false;
+  TargetScaling target_scaling;  // A regression needs it if its labels are inputs.
 };
 
 // Each has an entry, or a row, for every vertex or pair of an exact pass.
@@ -52,6 +53,8 @@ class PlacedModel {
 
   [[nodiscard]] PlacedGraph& graph() const { return graph_; }
   [[nodiscard]] Runner& runner() { return *runner_; }
+  // Null unless the model reads labels.
+  [[nodiscard]] LabelInput* labels() { return labels_ ? &*labels_ : nullptr; }
   [[nodiscard]] std::string plan_text() const { return to_text(runner_->plans(), bytes_); }
   // The examples that the logits of a training pass have rows for, and those of an exact one.
   [[nodiscard]] LossRows trained_rows();
@@ -78,6 +81,7 @@ class PlacedModel {
   Vertices trained_;
   Vertices inferred_;
   Count inferred_size_ = 0;
+  std::optional<LabelInput> labels_;
   std::optional<Runner> runner_;
   Integers classes_;
   Floats probabilities_;

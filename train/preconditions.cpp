@@ -74,6 +74,25 @@ void check_induction(const TrainOptions& options, const DatasetSummary& dataset)
           : "holds out links, which have already left the graph; leave it out");
 }
 
+void check_label_input(const TrainOptions& options, const Architecture& architecture,
+                       const DatasetSummary& dataset) {
+  if (!architecture.reads_labels()) return;
+  if (dataset.task.has_pairs())
+    throw InputError(
+        "--label-input needs labels of nodes, and the examples of {} are {}; leave it out",
+        options.source.string(), dataset.task.examples());
+  if (const GraphNeeds needs = needs_of(architecture); needs.sums.empty() && needs.walks.empty())
+    throw InputError(
+        "--label-input shows a node its neighbours' labels, and this model ignores the edges; "
+        "leave "
+        "it out, or use another --model");
+  if (options.exchange.mode == ExchangeMode::delayed)
+    throw InputError(
+        "--label-input hides other labels in each epoch, and delayed rows would give them away; "
+        "use "
+        "--exchange exact");
+}
+
 void check_learned_rows(const TrainOptions& options, const Architecture& architecture,
                         const DatasetSummary& dataset, const Notify& notify) {
   const NodeTypes learned = learned_types(architecture);
@@ -118,6 +137,7 @@ void check_run(const TrainOptions& options, const Architecture& architecture,
   check_links(options, architecture, dataset);
   check_edge_use(architecture, dataset, options.source, notify);
   check_induction(options, dataset);
+  check_label_input(options, architecture, dataset);
   check_learned_rows(options, architecture, dataset, notify);
 }
 

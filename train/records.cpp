@@ -20,6 +20,14 @@ nlohmann::ordered_json to_json(const Costs& costs) {
 
 }  // namespace
 
+Spread spread_of(const std::vector<Scores>& runs, std::optional<double> Scores::*split) {
+  std::vector<double> values;
+  for (const Scores& scores : runs) {
+    if (const std::optional<double> value = scores.*split) values.push_back(*value);
+  }
+  return spread_of(values);
+}
+
 bool is_ranked(const Model& model) {
   return metric_of(model).needs_ranking || model.multi_label || model.architecture.outputs() == 2;
 }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "base/spread.h"
 #include "model/files/model_file.h"
 #include "train/compute.h"
 #include "train/run.h"
@@ -22,6 +23,9 @@ struct Scores {
                                 : valid_loss && valid_loss < other.valid_loss;
   }
 };
+
+// Of one split's scores, such as &Scores::valid.
+Spread spread_of(const std::vector<Scores>& runs, std::optional<double> Scores::*split);
 
 inline Metric metric_of(const Model& model) { return find_metric(model.metric); }
 // Whether its reports have the areas. Ranking many classes is slow, so it is done only on request.

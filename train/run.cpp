@@ -15,6 +15,13 @@ bool needs_exact_pass(const Architecture& architecture, const RunSettings& setti
          (!has_whole && (settings.evaluates || settings.exchange.mode == ExchangeMode::delayed));
 }
 
+// Collective.
+TargetScaling scaling_for(const PlacedGraph& graph, const RunSettings& settings) {
+  if (!settings.target_scaling.means.empty()) return settings.target_scaling;
+  const TaskData data{graph.ranks(), graph.dataset(), graph.local(), settings.target_scaling};
+  return moments_of(graph.ranks(), data.examples(), Split::train).scaling();
+}
+
 }  // namespace
 
 Run::Run(PlacedGraph& graph, const Architecture& architecture, const RunSettings& settings,
@@ -23,25 +30,26 @@ Run::Run(PlacedGraph& graph, const Architecture& architecture, const RunSettings
       ranks_(graph.ranks()),
       task_(task_of(graph.dataset())),
       optimiser_(settings.optimiser),
+      loss_options_(settings.loss),
+      seed_(settings.regularisation.seed),
       detail_{settings.metric.empty() ? task_.default_metric(graph.dataset())
                                       : find_metric(settings.metric)},
-      target_scaling_(settings.target_scaling),
+      target_scaling_(scaling_for(graph, settings)),
       architecture_(architecture),
       model_(graph, architecture,
              {settings.regularisation, settings.exchange,
               needs_exact_pass(architecture, settings, whole != nullptr),
-              detail_.metric.recommends && settings.evaluates}),
+              detail_.metric.recommends && settings.evaluates, target_scaling_}),
       gradients_and_loss_(ranks_.size() > 1 ? model_.runner().learnt().size + 1 : 0),
       evaluates_(settings.evaluates),
       has_batch_norm_(halognn::has_batch_norm(architecture)) {
-  if (whole != nullptr) whole_.emplace(*whole, architecture);
+  if (whole != nullptr)
+    whole_.emplace(*whole, architecture, ModelUse{.target_scaling = target_scaling_});
   const TaskData trained = data_of(model_);
   detail_.positive_class = task_.positive_class(trained);
-  if (target_scaling_.means.empty())
-    target_scaling_ = moments_of(ranks_, trained.examples(), Split::train).scaling();
   training_loss_ = task_.loss(device_, trained, model_.trained_rows(), settings.loss);
   if (settings.evaluates && graph.dataset().valid > 0 && !architecture.decoder.of_links)
-    open_validation(settings.loss, architecture.outputs());
+    open_validation(architecture.outputs());
   ranks_.together([&] {
     first_moments_ = device_.floats(std::vector<float>(model_.runner().learnt().size));
     second_moments_ = device_.floats(std::vector<float>(model_.runner().learnt().size));
@@ -49,7 +57,7 @@ Run::Run(PlacedGraph& graph, const Architecture& architecture, const RunSettings
   });
 }
 
-void Run::open_validation(const LossOptions& options, Count columns) {
+void Run::open_validation(Count columns) {
   const TaskData data = data_of(scored());
   LossRows rows{.split = Split::valid, .columns = columns};
   ranks_.together([&] {
@@ -63,10 +71,20 @@ void Run::open_validation(const LossOptions& options, Count columns) {
     validation_rows_ = device_.integers(std::move(places));
     validation_logits_ = device_.zero_matrix(std::ssize(rows.examples), columns);
   });
-  validation_loss_ = task_.loss(device_, data, rows, options);
+  validation_loss_ = task_.loss(device_, data, rows, loss_options_);
+}
+
+void Run::draw_labels(LabelInput& labels, Count epoch) {
+  const LocalGraph& marked = labels.show_some(architecture_.additions.label_input,
+                                              derive_key(seed_, SeedUse::shown_labels, epoch));
+  LossRows rows = model_.trained_rows();
+  rows.split = Split::asked;
+  training_loss_ = task_.loss(device_, {ranks_, graph().dataset(), marked, target_scaling_}, rows,
+                              loss_options_);
 }
 
 double Run::find_gradients(Count epoch) {
+  if (LabelInput* labels = model_.labels()) draw_labels(*labels, epoch);
   Runner& runner = model_.runner();
   const auto find_loss = [&](MatrixId logits) { training_loss_(logits, runner.loss()); };
   if (ranks_.size() == 1) {
@@ -105,7 +123,23 @@ std::vector<float> Run::gradients() {
   return gradients;
 }
 
+// The host finds the norm, so that ranks with different devices have the same bits.
+void Run::clip_gradients() {
+  const Runner& runner = model_.runner();
+  const std::vector<float> all = gradients();
+  const auto squares = [](auto first, auto end) {
+    return std::accumulate(first, end, 0.0, [](double sum, double at) { return sum + at * at; });
+  };
+  const auto shared = all.begin() + runner.own_weights();
+  const double norm =
+      std::sqrt(ranks_.summed({squares(all.begin(), shared)})[0] + squares(shared, all.end()));
+  const auto factor = static_cast<float>(optimiser_.largest_norm / (norm + 1e-6));
+  const FloatRange range{runner.gradients(), 0, runner.learnt().size};
+  if (factor < 1) device_.submit(op::Blend{range, range, range.size, factor});
+}
+
 void Run::step(Count epoch) {
+  if (optimiser_.largest_norm > 0) clip_gradients();
   const Runner& runner = model_.runner();
   device_.submit(op::AdamStep{
       AdamCoefficients::for_step(epoch, optimiser_.learning_rate, optimiser_.weight_decay),

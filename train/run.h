@@ -13,6 +13,7 @@ namespace halognn {
 struct OptimiserOptions {
   double learning_rate = 0.01;
   double weight_decay = 0;
+  double largest_norm = 0;  // Of the gradient, or 0 for no limit.
 };
 
 struct RunSettings {
@@ -47,7 +48,7 @@ class RunGraphs {
 
 class Run {
  public:
-  // Collective, as are find_gradients(), evaluate(), report() and can_go_on().
+  // Collective, as are find_gradients(), step(), evaluate(), report() and can_go_on().
   // If `whole` is given, `graph` is the part of it that training sees, and the scores are its own.
   Run(PlacedGraph& graph, const Architecture& architecture, const RunSettings& settings,
       PlacedGraph* whole = nullptr);
@@ -84,7 +85,11 @@ class Run {
     return {ranks_, model.graph().dataset(), model.graph().local(), target_scaling_};
   }
   [[nodiscard]] PlacedModel& scored() { return whole_ ? *whole_ : model_; }
-  void open_validation(const LossOptions& options, Count columns);
+  void open_validation(Count columns);
+  // Collective. Shows the model this epoch's labels, and takes the loss over the others.
+  void draw_labels(LabelInput& labels, Count epoch);
+  // Collective. As torch.nn.utils.clip_grad_norm_.
+  void clip_gradients();
   // Collective. Returns nothing unless every rank's outputs are finite.
   std::optional<Inferred> infer(bool ranked, bool fits_statistics);
   // It overwrites the validation logits.
@@ -95,6 +100,8 @@ class Run {
   Communicator& ranks_;
   const Task& task_;
   OptimiserOptions optimiser_;
+  LossOptions loss_options_;
+  std::uint64_t seed_;
   ScoreDetail detail_;
   TargetScaling target_scaling_;
   Architecture architecture_;

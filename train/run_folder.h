@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 
 #include "base/files/folder_lock.h"
@@ -15,12 +16,21 @@ namespace halognn {
 std::filesystem::path model_path(const std::filesystem::path& run);
 std::filesystem::path checkpoint_path_in(const std::filesystem::path& run);
 
+inline constexpr const char* summary_name = "summary.json";
+inline constexpr const char* config_name = "config.toml";
+// A search adds these, and removes the last when it ends.
+inline constexpr const char* trials_name = "trials.csv";
+inline constexpr const char* journal_name = "tuning.json";
+inline constexpr const char* trial_runs_name = "trial-runs";
+
+// The whole of a small file.
+std::string text_in(const std::filesystem::path& path);
+
 // An earlier run's model and log stay whole until finish(), and files that are not a run's are
 // never touched.
 class RunFolder {
  public:
-  RunFolder(std::filesystem::path path, bool replace, bool resume, std::string configuration,
-            const Inputs& inputs);
+  RunFolder(std::filesystem::path path, bool replace, bool resume, const Inputs& inputs);
 
   [[nodiscard]] std::filesystem::path parts_folder() const { return path_ / "parts"; }
   [[nodiscard]] std::filesystem::path checkpoint_path() const;
@@ -31,13 +41,17 @@ class RunFolder {
   void disown_model() { replaces_a_model_ = std::filesystem::exists(model_path(path_)); }
   // The first records start the log anew.
   void log(const std::vector<EpochRecord>& records);
-  void finish(const Model& model, const RunSummary& summary);
+  void finish(const Model& model, const RunSummary& summary, const std::string& configuration);
+  // Ends with copies of another run's files instead. `texts` replace some, or join them, by name.
+  void adopt(const std::filesystem::path& run, const std::map<std::string, std::string>& texts,
+             bool with_checkpoint);
 
  private:
+  // Removes what a search has written about the earlier run.
+  void forget_search() const;
   OutputFile& metrics();
 
   std::filesystem::path path_;
-  std::string configuration_;
   std::optional<FolderLock> lock_;
   bool resumes_ = false;
   bool replaces_a_model_ = false;

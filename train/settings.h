@@ -44,6 +44,7 @@ struct TrainOptions : RunSettings {
   Normalise normalise = Normalise::automatic;
   bool inductive = false;
   std::string decoder;  // It is empty if the examples are nodes.
+  std::optional<Count> seeds;
   Schedule schedule;
   CheckpointOptions checkpointing;
   ComputeOptions compute;
@@ -55,12 +56,13 @@ struct TrainOptions : RunSettings {
   std::string version;                       // The program's.
 
   Settings settings() {
-    return joined({file_settings(), learning_settings(), pair_settings(), schedule_settings(),
-                   exchange_settings(), compute.settings()});
+    return joined({file_settings(), architecture.additions.settings(), learning_settings(),
+                   pair_settings(), schedule_settings(), exchange_settings(), compute.settings()});
   }
 
  private:
   static constexpr Count max_epochs = 1'000'000'000;
+  static constexpr Count max_seeds = 1000;
 
   Settings file_settings() {
     using namespace field;
@@ -76,25 +78,31 @@ struct TrainOptions : RunSettings {
 
   Settings learning_settings() {
     using namespace field;
-    return {input_dropout_setting(regularisation.input_dropout),
-            {"normalize", choice(normalise, normalise_names),
-             "Scale rows to sum to 1, or to mean 0 and deviation 1 every column, or those that "
-             "need it, or map columns to a normal distribution by rank"},
-            {"inductive", on_off(inductive),
-             "Train without the held-out nodes, and score on the whole graph (default: after a "
-             "split by time; --inductive=false turns it off)"},
-            {"metric", metric_field(metric),
-             "Picks the best epoch (default: accuracy, f1-micro, roc-auc or rmse, by the task)"},
-            {"loss", one_of(loss.name, {"mse", "mae", "bce", "bpr"}),
-             "For a regression (default: mse), or for links (default: bce)"},
-            {"class-weights", class_weights_field(loss.class_weights),
-             "balanced, or a positive weight for each class: 1,20"},
-            {"lr", number(optimiser.learning_rate, not_negative), "Adam's learning rate",
-             Scope::schedule},
-            {"weight-decay", number(optimiser.weight_decay, not_negative),
-             "L2 penalty, as in torch.optim.Adam", Scope::schedule},
-            {"seed", whole(regularisation.seed, 0, std::numeric_limits<Count>::max()),
-             "Fixes initial weights and dropout"}};
+    return {
+        input_dropout_setting(regularisation.input_dropout),
+        {"normalize", choice(normalise, normalise_names),
+         "Scale rows to sum to 1, or to mean 0 and deviation 1 every column, or those that "
+         "need it, or map columns to a normal distribution by rank"},
+        {"inductive", on_off(inductive),
+         "Train without the held-out nodes, and score on the whole graph (default: after a "
+         "split by time; --inductive=false turns it off)"},
+        {"metric", metric_field(metric),
+         "Picks the best epoch (default: accuracy, f1-micro, roc-auc or rmse, by the task)"},
+        {"loss", one_of(loss.name, {"mse", "mae", "bce", "bpr"}),
+         "For a regression (default: mse), or for links (default: bce)"},
+        {"class-weights", class_weights_field(loss.class_weights),
+         "balanced, or a positive weight for each class: 1,20"},
+        {"lr", number(optimiser.learning_rate, not_negative), "Adam's learning rate",
+         Scope::schedule},
+        {"weight-decay", number(optimiser.weight_decay, not_negative),
+         "L2 penalty, as in torch.optim.Adam", Scope::schedule},
+        {"clip", number(optimiser.largest_norm, not_negative),
+         "Scale the gradient down to this norm where it is larger; 0 for never", Scope::schedule},
+        {"seed", whole(regularisation.seed, 0, std::numeric_limits<Count>::max()),
+         "Fixes initial weights and dropout"},
+        {"seeds", whole(seeds, 1, max_seeds),
+         "Train with so many seeds, from --seed on, and report the mean and the deviation",
+         Scope::schedule}};
   }
 
   Settings pair_settings() {

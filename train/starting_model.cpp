@@ -60,7 +60,8 @@ Model adopted_model(TensorFile file, const TrainOptions& options, const DatasetS
   return model;
 }
 
-// Only the rates of dropout may change, since any other setting changes what the weights mean.
+// Only the rates of dropout and of shown labels may change, since any other setting changes what
+// the weights mean.
 void take_dropout(const TrainOptions& options, Model& model) {
   const auto refuse = [&](const std::string& flag, const std::string& then,
                           const std::string& now) {
@@ -69,8 +70,17 @@ void take_dropout(const TrainOptions& options, Model& model) {
         options.initial_weights.string(), flag, then, now);
   };
   std::vector<LayerSpec>& layers = model.architecture.layers;
+  Additions& additions = model.architecture.additions;
+  Additions asked = options.architecture.additions;
+  if (additions.label_input > 0 && asked.label_input > 0) additions.label_input = asked.label_input;
+  const Settings given = asked.settings();
+  for (const Setting& setting : additions.settings()) {
+    const std::string text = find_setting(given, setting.key)->field.text();
+    if (text != setting.field.text()) refuse("--" + setting.key, setting.field.text(), text);
+  }
   if (model.architecture.depth() != options.architecture.depth())
-    refuse("--layers", fmt::to_string(layers.size()), fmt::to_string(options.architecture.depth()));
+    refuse("--layers", fmt::to_string(model.architecture.stack().size()),
+           fmt::to_string(options.architecture.stack().size()));
   const Decoder& decoder = model.architecture.decoder;
   if (decoder && options.decoder != decoder.name())
     refuse("--decoder", decoder.name(), options.decoder);

@@ -21,7 +21,7 @@ struct ShownSetting {
 
 // The number of layers comes first, so two such lists line up as far as their first difference.
 std::vector<ShownSetting> shown_settings(TrainOptions options, Scope narrowest) {
-  std::vector<ShownSetting> shown{{"--layers", options.architecture.depth()}};
+  std::vector<ShownSetting> shown{{"--layers", std::ssize(options.architecture.stack())}};
   const Settings table = options.settings();
   for (const Setting& setting : table) {
     if (setting.scope > narrowest) continue;
@@ -76,8 +76,10 @@ FlagValues layers_by_flag(const Architecture& architecture) {
   options.architecture = architecture;
   if (architecture.decoder) options.decoder = architecture.decoder.name();
   FlagValues texts = settings_by_flag(options, Scope::result);
+  const Settings additions = options.architecture.additions.settings();
   for (const Setting& setting : options.settings()) {
-    if (setting.key != "decoder") texts.erase("--" + setting.key);
+    if (setting.key != "decoder" && find_setting(additions, setting.key) == nullptr)
+      texts.erase("--" + setting.key);
   }
   return texts;
 }
@@ -86,12 +88,21 @@ nlohmann::ordered_json settings_json(const TrainOptions& options) {
   std::map<std::string, nlohmann::ordered_json> lists;
   for (const ShownSetting& setting : shown_settings(options, Scope::schedule))
     lists[setting.flag.substr(2)].push_back(json_of(setting.value));
+  lists.erase("residual");
+  const Additions& additions = options.architecture.additions;
   nlohmann::ordered_json json;
   for (auto& [key, values] : lists) {
+    const bool is_by_layer = values.size() > 1;
+    if (is_by_layer && additions.head) values.erase(values.size() - 1);
+    // Without a hidden layer in the stack, the stem alone shows these two.
+    if (is_by_layer && additions.stem &&
+        (values.size() > 2 || (key != "hidden" && key != "dropout")))
+      values.erase(0);
     // A width, norm, activation or dropout follows only the hidden layers, as a rule.
     const bool follows =
         key == "hidden" || key == "norm" || key == "activation" || key == "dropout";
-    if (follows && values.size() > 1 && (key != "hidden" || options.decoder.empty()) &&
+    if (follows && !additions.head && values.size() > 1 &&
+        (key != "hidden" || options.decoder.empty()) &&
         !uses_setting(options.architecture.layers.back(), true, key))
       values.erase(values.size() - 1);
     // A layer's setting is one value where all layers have it.

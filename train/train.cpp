@@ -7,16 +7,15 @@
 #include "base/stopwatch.h"
 #include "comm/mpi/host_share.h"
 #include "graph/shard_file.h"
-#include "model/inputs/compatibility.h"
-#include "model/inputs/feature_statistics.h"
-#include "model/inputs/node_keys.h"
 #include "model/local_weights.h"
 #include "model/weight_distribution.h"
 #include "train/checkpoint.h"
 #include "train/checkpoint_schedule.h"
+#include "train/config_file.h"
 #include "train/load_shard.h"
 #include "train/preconditions.h"
-#include "train/run_folder.h"
+#include "train/seeds.h"
+#include "train/settled_model.h"
 #include "train/snapshot.h"
 #include "train/stored_settings.h"
 
@@ -48,57 +47,16 @@ std::string divergence_message(Count epoch) {
 
 // A run that diverged fails, but saves what it has unless that would cost an earlier model.
 void save(RunFolder& folder, const Model& model, const RunSummary& summary,
-          const std::string& divergence, bool owns_checkpoint) {
+          const std::string& configuration, const std::string& divergence, bool owns_checkpoint) {
   if (!divergence.empty() && folder.replaces_a_model()) {
     throw std::runtime_error(divergence + " (the earlier run is kept)");
   }
   // Resuming from an earlier run's checkpoint would replace this model.
   if (!owns_checkpoint) std::filesystem::remove(folder.checkpoint_path());
-  folder.finish(model, summary);
+  folder.finish(model, summary, configuration);
   if (divergence.empty()) return;
   throw std::runtime_error(
       fmt::format("{} (the model of epoch {} is saved)", divergence, summary.best_epoch));
-}
-
-// Collective. Gives every rank the root's model, and makes the shard its input. Returns what
-// training sees of it, if that is not all.
-std::optional<Shard> settle_model(Communicator& ranks, StartingModel& start, Shard& shard,
-                                  const TrainOptions& options, const Notify& notify) {
-  Model& model = start.model;
-  share_description(ranks, model);
-  const bool learns = options.schedule.epochs > 0;
-  std::optional<Shard> snapshot;
-  const auto take_snapshot = [&] {
-    require_host_memory(ranks, snapshot_bytes(shard), "the graph that training sees",
-                        "use more machines");
-    snapshot = training_snapshot(ranks, shard);
-  };
-  if (ranks.root_decides(start.is_fitted)) {
-    meet_data(ranks, model, shard, notify);
-    match_classes(model, shard);
-    if (const Count moved = reclaim_trained_nodes(ranks, model, shard); moved > 0)
-      notify(fmt::format(
-          "{} held-out node(s) are training nodes, since the model has learnt from them", moved));
-    if (options.inductive && learns) take_snapshot();
-  } else if (options.inductive && learns) {
-    take_snapshot();
-    if (ranks.root_decides(model.weights.empty()))
-      forget_absent_categories(ranks, *snapshot, model);
-    fit_inputs(ranks, *snapshot, model);
-    ranks.together([&] { prepare_inputs(model, shard); });
-  } else {
-    fit_inputs(ranks, shard, model);
-  }
-  record_nodes(ranks, shard, learns, model);
-  if (!snapshot) return snapshot;
-  std::array seen{snapshot->nodes.size(), snapshot->topology.edges.size()};
-  ranks.sum(seen);
-  notify(fmt::format("training is inductive, and sees {} of {} nodes and {} of {} edges", seen[0],
-                     shard.header.dataset.nodes, seen[1], shard.header.dataset.edges));
-  if (seen[0] < shard.header.dataset.nodes && !options.initial_weights.empty() &&
-      !learned_types(model.architecture).empty())
-    notify("any learned rows of the other nodes become zeros; --inductive=false keeps them");
-  return snapshot;
 }
 
 // The user lists them in the dataset's order, and the model may have another.
@@ -137,24 +95,11 @@ RunSummary scored_summary(const EpochLoop& loop, Run& run, const Model& model,
   return summary;
 }
 
-// A run that is repeated from its own config.toml writes the same again, and so loses nothing.
-Inputs inputs_of(const TrainOptions& options) {
-  Inputs inputs = files_of(options.source);
-  inputs.push_back(model_path(options.initial_weights));
-  if (!std::filesystem::is_regular_file(options.configuration_file)) return inputs;
-  std::ifstream file(options.configuration_file);
-  if (std::string(std::istreambuf_iterator(file), {}) != options.configuration)
-    inputs.push_back(options.configuration_file);
-  return inputs;
-}
-
 // Only the root checks the data and the flags, and opens the run's folder.
 StartingModel open_run(std::optional<RunFolder>& folder, const TrainOptions& options,
-                       Count rank_count, const Notify& notify) {
-  const DatasetSummary dataset = peek_summary(options.source, rank_count);
+                       const DatasetSummary& dataset, const Notify& notify) {
   const auto open = [&] {
-    folder.emplace(options.run, options.replace, options.checkpointing.resume,
-                   options.configuration, inputs_of(options));
+    folder.emplace(options.run, options.replace, options.checkpointing.resume, inputs_of(options));
   };
   if (!has_checkpoint_to_resume(options)) {
     StartingModel start = starting_model(options, dataset, notify);
@@ -218,13 +163,89 @@ RunSummary conclude(Communicator& ranks, const EpochLoop& loop, Run& run,
 }
 
 FlagValues earlier_settings(const TrainOptions& options) {
-  if (has_checkpoint_to_resume(options))
-    return checkpoint_settings(checkpoint_path_in(options.run));
+  if (has_checkpoint_to_resume(options) && !options.seeds) {
+    FlagValues settings = checkpoint_settings(checkpoint_path_in(options.run));
+    settings.erase("--seeds");  // This folder has one of them.
+    return settings;
+  }
+  if (const auto first = first_checkpoint_of_seeds(options); first && options.checkpointing.resume)
+    return checkpoint_settings(*first);
   if (options.initial_weights.empty()) return {};
   const std::filesystem::path path = model_path(options.initial_weights);
   TensorFile file = read_safetensors(path);
   if (!has_description(file)) return {};
   return layers_by_flag(model_in(std::move(file), path).architecture);
+}
+
+struct OpenedRun {
+  TrainOptions options;
+  Stopwatch clock;
+  // Only the root has these two.
+  std::optional<RunFolder> folder;
+  StartingModel start;
+};
+
+TrainResult run_opened(Communicator& ranks, OpenedRun& opened, const Compute& compute, Shard shard,
+                       const Notify& notify, const EpochObserver& observe, const Referee& referee) {
+  TrainOptions& options = opened.options;
+  std::optional<RunFolder>& folder = opened.folder;
+  const std::vector<std::string> data_classes = shard.header.dataset.class_names;
+  const bool resumes = ranks.root_decides(folder && folder->resumes());
+  std::optional<Shard> snapshot = settle_model(ranks, opened.start, shard, options, notify);
+  Model& model = opened.start.model;
+  const Metric metric = metric_of(model);
+  require_scorable(ranks, shard, metric);
+  if (options.schedule.epochs > 0 && !resumes)
+    require_messages(ranks, snapshot ? *snapshot : shard, model.architecture, snapshot.has_value());
+  const RunSettings settings = run_settings(options, model, data_classes);
+  RunGraphs graphs(*compute.device, ranks, std::move(shard), std::move(snapshot),
+                   model.architecture, settings);
+  Run run(graphs.trained, model.architecture, settings, graphs.whole());
+  model.positive_class = run.positive_class();
+  model.target_scaling = run.target_scaling();
+  const bool has_weights = start_weights(ranks, run, model, options.regularisation.seed);
+  note_exchange_limits(model.architecture, options.exchange, graphs.trained.routes().cut_share(),
+                       notify);
+  Checkpoints checkpoints(ranks, folder ? &*folder : nullptr, options, model, run);
+  EpochLoop loop(ranks, run, options.schedule, metric,
+                 resumes ? checkpoints.restore() : LoopState{});
+  if (has_weights) loop.enter_starting_weights();
+  ranks.on_root([&] { folder->log(loop.state().history); });
+  options.checkpointing.before_epochs();
+  const double setup_seconds = std::ranges::max(ranks.all_gather(opened.clock.seconds()));
+
+  const Ending ending = run_epochs(
+      ranks, loop, checkpoints, options.checkpointing, opened.clock,
+      [&](const EpochRecord& record) {
+        ranks.on_root([&] { folder->log({record}); });
+        observe(record, metric);
+      },
+      referee.ends_now);
+  const Count epochs = loop.state().epochs();
+  if (ending == Ending::stopped) return {epochs, {}, ending};
+  if (referee.keeps_model) {
+    if (!ranks.root_decides(ranks.is_root() && ending == Ending::over &&
+                            referee.keeps_model(loop.state())))
+      return {epochs, {}, ending};
+    options.schedule.epochs = epochs;
+    options.configuration = with_setting(options.configuration, "epochs", epochs);
+  }
+  const std::string unsaved =
+      ending == Ending::over
+          ? save_last_checkpoint(ranks, checkpoints, loop.state(), options.checkpointing)
+          : "";
+  const std::vector<float> weights = loop.finish();
+  const std::string divergence = divergence_of(ranks, ending, loop, !weights.empty(), options);
+  ranks.set_stage("while the model was saved");
+  RunSummary summary = conclude(ranks, loop, run, weights, options, model);
+  summary.setup_seconds = setup_seconds;
+  summary.setups = compute.setups;
+  ranks.on_root([&] {
+    save(*folder, model, summary, options.configuration, divergence, checkpoints.owns_file());
+    if (!unsaved.empty())
+      throw std::runtime_error(unsaved + " (the model is saved, but not its checkpoint)");
+  });
+  return {summary.epochs, summary};
 }
 
 }  // namespace
@@ -247,64 +268,48 @@ FlagValues inherited_settings(Communicator& ranks, const TrainOptions& options) 
   return nlohmann::json::parse(ranks.broadcast(inherited));
 }
 
+Inputs inputs_of(const TrainOptions& options) {
+  Inputs inputs = files_of(options.source);
+  inputs.push_back(model_path(options.initial_weights));
+  // A run that is repeated from its own config.toml writes the same again, and so loses nothing.
+  if (std::filesystem::is_regular_file(options.configuration_file) &&
+      text_in(options.configuration_file) != options.configuration)
+    inputs.push_back(options.configuration_file);
+  return inputs;
+}
+
+void check_fresh_run(const TrainOptions& options, const DatasetSummary& dataset) {
+  const Notify quiet = [](const std::string& /*told when the run starts*/) {};
+  check_run(options, starting_model(options, dataset, quiet).model.architecture, dataset, quiet);
+}
+
+LoadedData load_data(Communicator& ranks, const TrainOptions& options, const RunFolder* folder,
+                     const Notify& notify) {
+  return {start_compute(ranks, options.compute, notify),
+          load_shard(ranks, options.source, folder != nullptr ? folder->parts_folder() : "",
+                     earlier_parts(options), VertexOrder::local, notify)};
+}
+
 TrainResult train(Communicator& ranks, const TrainOptions& options, const Notify& notify,
                   const EpochObserver& observe) {
-  const Stopwatch clock;
+  OpenedRun opened{options};
   require_agreement(ranks, options);
-  std::optional<RunFolder> folder;
-  StartingModel start;
-  ranks.on_root([&] { start = open_run(folder, options, ranks.size(), notify); });
-  const Compute compute = start_compute(ranks, options.compute, notify);
-  Shard shard = load_shard(ranks, options.source, folder ? folder->parts_folder() : "",
-                           earlier_parts(options), VertexOrder::local, notify);
-
-  const std::vector<std::string> data_classes = shard.header.dataset.class_names;
-  const bool resumes = ranks.root_decides(folder && folder->resumes());
-  std::optional<Shard> snapshot = settle_model(ranks, start, shard, options, notify);
-  Model& model = start.model;
-  const Metric metric = metric_of(model);
-  require_scorable(ranks, shard, metric);
-  if (options.schedule.epochs > 0 && !resumes)
-    require_messages(ranks, snapshot ? *snapshot : shard, model.architecture, snapshot.has_value());
-  const RunSettings settings = run_settings(options, model, data_classes);
-  RunGraphs graphs(*compute.device, ranks, std::move(shard), std::move(snapshot),
-                   model.architecture, settings);
-  Run run(graphs.trained, model.architecture, settings, graphs.whole());
-  model.positive_class = run.positive_class();
-  model.target_scaling = run.target_scaling();
-  const bool has_weights = start_weights(ranks, run, model, options.regularisation.seed);
-  note_exchange_limits(model.architecture, options.exchange, graphs.trained.routes().cut_share(),
-                       notify);
-  Checkpoints checkpoints(ranks, folder ? &*folder : nullptr, options, model, run);
-  EpochLoop loop(ranks, run, options.schedule, metric,
-                 resumes ? checkpoints.restore() : LoopState{});
-  if (has_weights) loop.enter_starting_weights();
-  ranks.on_root([&] { folder->log(loop.state().history); });
-  options.checkpointing.before_epochs();
-  const double setup_seconds = std::ranges::max(ranks.all_gather(clock.seconds()));
-
-  const Ending ending = run_epochs(ranks, loop, checkpoints, options.checkpointing, clock,
-                                   [&](const EpochRecord& record) {
-                                     ranks.on_root([&] { folder->log({record}); });
-                                     observe(record, metric);
-                                   });
-  if (ending == Ending::stopped) return {loop.state().epochs()};
-  const std::string unsaved =
-      ending == Ending::over
-          ? save_last_checkpoint(ranks, checkpoints, loop.state(), options.checkpointing)
-          : "";
-  const std::vector<float> weights = loop.finish();
-  const std::string divergence = divergence_of(ranks, ending, loop, !weights.empty(), options);
-  ranks.set_stage("while the model was saved");
-  RunSummary summary = conclude(ranks, loop, run, weights, options, model);
-  summary.setup_seconds = setup_seconds;
-  summary.setups = compute.setups;
   ranks.on_root([&] {
-    save(*folder, model, summary, divergence, checkpoints.owns_file());
-    if (!unsaved.empty())
-      throw std::runtime_error(unsaved + " (the model is saved, but not its checkpoint)");
+    opened.start =
+        open_run(opened.folder, options, peek_summary(options.source, ranks.size()), notify);
   });
-  return {summary.epochs, summary};
+  LoadedData data = load_data(ranks, options, opened.folder ? &*opened.folder : nullptr, notify);
+  return run_opened(ranks, opened, data.compute, std::move(data.shard), notify, observe, {});
+}
+
+TrainResult train_on(Communicator& ranks, const LoadedData& data, const TrainOptions& options,
+                     const Notify& notify, const EpochObserver& observe, const Referee& referee) {
+  OpenedRun opened{options};
+  ranks.on_root(
+      [&] { opened.start = open_run(opened.folder, options, data.shard.header.dataset, notify); });
+  require_host_memory(ranks, snapshot_bytes(data.shard), "a second copy of the graph",
+                      "train one model at a time, or use more machines");
+  return run_opened(ranks, opened, data.compute, data.shard, notify, observe, referee);
 }
 
 }  // namespace halognn

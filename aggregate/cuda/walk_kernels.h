@@ -9,6 +9,7 @@ namespace halognn::gpu {
 using Order = EdgeOrder<Span<LocalId>, Span<Count>>;
 using Messages = MessageWalk<MatrixView, Span<float>>;
 using Softmax = SoftmaxWalk<MatrixView, Span<float>, Span<std::int64_t>>;
+using Scoring = ScoreWalk<MatrixView, Span<float>, Span<float>>;
 
 struct MessageTerms {
   Order order;
@@ -80,6 +81,49 @@ struct FoldSoftmax {
         operands.walk.walk(operands.order, entries.row, head, entries.first, entries.end);
     float& target = task.target(task.target_row, head);
     target = task.accumulate ? combine(operands.walk.fold(), target, total) : total;
+  }
+};
+
+struct ScoreTerms {
+  Order order;
+  Scoring walk;
+  Count head_columns;
+
+  HALOGNN_HOST_DEVICE float operator()(Count row, Count at, Count column) const {
+    const Count source = order.by_source ? row : order.other_ends[at];
+    const Count destination = order.by_source ? order.other_ends[at] : row;
+    return score_term(walk.step,
+                      walk.sources(source, column) + walk.destinations(destination, column),
+                      walk.vectors[column]);
+  }
+};
+
+struct EdgeScores {
+  Span<LocalId> destinations;
+  ScoreTerms terms;
+
+  HALOGNN_HOST_DEVICE void operator()(Count at, Count head) const {
+    float score = 0;
+    for (Count column = 0; column < terms.head_columns; ++column)
+      score += terms(destinations[at], at, head * terms.head_columns + column);
+    terms.walk.edge_values[terms.order.edge_at(at) * terms.walk.heads + head] = score;
+  }
+};
+
+struct FoldScoreGradients {
+  RowWork<Count> work;
+  ScoreTerms terms;
+
+  HALOGNN_HOST_DEVICE void operator()(Count index, Count column) const {
+    const auto task = work[index];
+    if (task.skipped) return;
+    const Count head = column / terms.head_columns;
+    float total = 0;
+    for (Count at = task.entries.first; at < task.entries.end; ++at)
+      total += terms(task.entries.row, at, column) *
+               terms.walk.edge_values[terms.order.edge_at(at) * terms.walk.heads + head];
+    float& target = task.target(task.target_row, column);
+    target = task.accumulate ? target + total : total;
   }
 };
 

@@ -40,4 +40,15 @@ void WalkableEdges::walk(const Softmax& softmax) const {
                          softmax.fold(), softmax.accumulate);
 }
 
+void WalkableEdges::walk(const Scoring& scoring) const {
+  const Count columns = scoring.sources.columns;
+  const ScoreTerms terms{order(scoring.by_source()), scoring, columns / scoring.heads};
+  if (scoring.step == ScoreStep::score)
+    return context_->launch({sources_.size, scoring.heads},
+                            EdgeScores{destinations_.span(), terms});
+  (scoring.by_source() ? outgoing_ : incoming_)
+      .walk<FoldScoreGradients>(*context_, columns, terms, scoring.result, Reducer::sum,
+                                scoring.accumulate);
+}
+
 }  // namespace halognn::gpu

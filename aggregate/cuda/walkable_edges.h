@@ -13,6 +13,7 @@ class WalkableEdges {
 
   void walk(const Messages& messages) const;
   void walk(const Softmax& softmax) const;
+  void walk(const Scoring& scoring) const;
 
  private:
   [[nodiscard]] Order order(bool by_source) const {

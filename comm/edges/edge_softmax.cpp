@@ -29,8 +29,9 @@ EdgeSoftmax::EdgeSoftmax(EdgeGraph& graph, Count heads, bool trains, bool drops)
 void EdgeSoftmax::take_step(SoftmaxStep step, const EdgeBlock& block, MatrixId result,
                             bool accumulate) {
   walk_.step = step;
-  walk_.at_sources = at_sources_.at(block);
-  walk_.at_destinations = at_destinations_.at(block);
+  walk_.at_sources = walk_.has_scores ? MatrixId{} : at_sources_.at(block);
+  walk_.at_destinations =
+      walk_.has_scores && step == SoftmaxStep::score ? MatrixId{} : at_destinations_.at(block);
   walk_.result = result;
   walk_.accumulate = accumulate;
   graph_.device().submit(op::WalkSoftmax{block.edges, walk_});
@@ -48,8 +49,11 @@ void EdgeSoftmax::gather(SoftmaxStep step, MatrixId result) {
 EdgeValues EdgeSoftmax::forward(MatrixId source_terms, MatrixId destination_terms,
                                 const Dropout& dropout) {
   walk_.dropout = dropout;
-  at_sources_.share(source_terms);
-  at_destinations_.share(destination_terms);
+  walk_.has_scores = !source_terms;
+  if (source_terms) {
+    at_sources_.share(source_terms);
+    at_destinations_.share(destination_terms);
+  }
   gather(SoftmaxStep::score, peaks_);
   at_destinations_.share(peaks_);
   gather(SoftmaxStep::exponentiate, totals_);
@@ -63,6 +67,7 @@ EdgeValues EdgeSoftmax::forward(MatrixId source_terms, MatrixId destination_term
 void EdgeSoftmax::backward(MatrixId source_gradient, MatrixId destination_gradient) {
   gather(SoftmaxStep::weigh_gradient, totals_);
   at_destinations_.share(totals_);
+  if (walk_.has_scores) return gather(SoftmaxStep::score_gradient, peaks_);
   gather(SoftmaxStep::score_gradient, destination_gradient);
   gather(SoftmaxStep::source_gradient, source_gradient);
 }

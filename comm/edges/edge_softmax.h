@@ -6,16 +6,19 @@
 
 namespace halognn {
 
-// Both calls are collective. Terms have a row for each vertex and a column for each head.
+// Both passes are collective. Terms have a row for each vertex and a column for each head. Without
+// terms, the caller sets scores() first, and backward() leaves their gradient in place of the
+// factors'.
 class EdgeSoftmax {
  public:
   EdgeSoftmax(EdgeGraph& graph, Count heads, bool trains, bool drops);
 
+  [[nodiscard]] FloatsId scores() const { return scores_; }
   // Returns the edges' factors, after dropout.
   EdgeValues forward(MatrixId source_terms, MatrixId destination_terms, const Dropout& dropout);
   // Where the caller puts the factors' gradient.
   [[nodiscard]] EdgeValues factor_gradient() const { return {{}, gradient_, walk_.heads}; }
-  void backward(MatrixId source_gradient, MatrixId destination_gradient);
+  void backward(MatrixId source_gradient = {}, MatrixId destination_gradient = {});
 
  private:
   void take_step(SoftmaxStep step, const EdgeBlock& block, MatrixId result, bool accumulate);

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "aggregate/cpu/edge_walks.h"
+#include "aggregate/cpu/score_slabs.h"
 #include "aggregate/cpu/source_blocks.h"
 #include "aggregate/kernels.h"
 #include "base/error.h"
@@ -212,6 +213,9 @@ class CpuDevice final : public Device {
   }
   void run(const op::WalkSoftmax& op) {
     walk_softmax(buffers_.get<EdgeSet>(op.edges), op.walk.viewed(viewer()));
+  }
+  void run(const op::WalkScores& op) {
+    walk_scores(buffers_.get<EdgeSet>(op.edges), op.walk.viewed(viewer()));
   }
 
   void run(const op::ScaleRows& op) {

@@ -144,6 +144,9 @@ class CudaDevice final : public Device {
   void run(const op::WalkSoftmax& op) {
     buffers_.get<WalkableEdges>(op.edges).walk(op.walk.viewed(viewer()));
   }
+  void run(const op::WalkScores& op) {
+    buffers_.get<WalkableEdges>(op.edges).walk(op.walk.viewed(viewer()));
+  }
 
   void run(const op::ScaleRows& op) {
     const MatrixView output = view(op.output);

@@ -22,10 +22,12 @@ template void launch_blocks(const Stream&, const LaunchShape&, const NonlinearEn
 template void launch_blocks(const Stream&, const LaunchShape&, const DecodeEntries&);
 template void launch_blocks(const Stream&, const LaunchShape&, const DropEntries&);
 template void launch_blocks(const Stream&, const LaunchShape&, const EdgeGradients&);
+template void launch_blocks(const Stream&, const LaunchShape&, const EdgeScores&);
 template void launch_blocks(const Stream&, const LaunchShape&, const EncodeEntries&);
 template void launch_blocks(const Stream&, const LaunchShape&, const FoldMessages&);
 template void launch_blocks(const Stream&, const LaunchShape&, const FoldNormTerms&);
 template void launch_blocks(const Stream&, const LaunchShape&, const FoldRows&);
+template void launch_blocks(const Stream&, const LaunchShape&, const FoldScoreGradients&);
 template void launch_blocks(const Stream&, const LaunchShape&, const FoldSoftmax&);
 template void launch_blocks(const Stream&, const LaunchShape&, const HideEntries&);
 template void launch_blocks(const Stream&, const LaunchShape&, const LossGradient&);

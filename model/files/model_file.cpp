@@ -15,7 +15,7 @@
 namespace halognn {
 namespace {
 
-constexpr int model_version = 8;
+constexpr int model_version = 9;
 // One key holds all of ours, as JSON, because metadata values can only be strings.
 constexpr const char* description_key = "halognn";
 constexpr const char* rows_key = "halognn_rows";
@@ -145,6 +145,11 @@ void read_node_types(const nlohmann::json& json, Model& model) {
   json.at("example_types").get_to(model.example_types);
 }
 
+void read_additions(const nlohmann::json& json, Additions& additions) {
+  for (const Setting& setting : additions.settings())
+    setting.field.read(json.at(setting.key).dump());
+}
+
 bool fits_its_nodes(const Model& model) {
   const Architecture& architecture = model.architecture;
   Count learned = 0;
@@ -189,7 +194,9 @@ bool is_consistent(const Model& model) {
     return size >= lowest && size <= highest;
   };
   const auto is_sound = [&](const LayerSpec& spec) { return within(spec.width, 1, max_hidden); };
-  return within(architecture.depth(), 1, max_layers) &&
+  const Count added = (architecture.additions.stem ? 1 : 0) + (architecture.additions.head ? 1 : 0);
+  return within(architecture.depth() - added, 1, max_layers) &&
+         !(architecture.reads_labels() && architecture.decoder) &&
          std::ranges::all_of(architecture.layers, is_sound) && fits_its_task(model) &&
          architecture.edge_types <= max_edge_types && fits_its_nodes(model) &&
          within(architecture.edge_features, 0, max_features) &&
@@ -204,7 +211,7 @@ std::string describe_model(const Model& model) {
   nlohmann::json layers;
   for (const LayerSpec& spec : architecture.layers) layers.emplace_back(settings_of(spec));
   nlohmann::json description{{"version", model_version},
-                             {"model", architecture.layers[0].type},
+                             {"model", architecture.stack()[0].type},
                              {"layers", architecture.depth()},
                              {"hidden", architecture.outputs_of(0)},
                              {"layer_settings", layers},
@@ -233,6 +240,9 @@ std::string describe_model(const Model& model) {
                              {"node_types", json_of(architecture.node_types)},
                              {"type_width", architecture.type_width},
                              {"example_types", model.example_types}};
+  Additions additions = architecture.additions;
+  for (const Setting& setting : additions.settings())
+    description[setting.key] = json_of(setting.field.value());
   write_scaling(description, "", model.fills, model.scaling);
   write_scaling(description, "edge_", model.edge_fills, model.edge_scaling);
   for (std::size_t at = 0; at < model.type_inputs.size(); ++at)
@@ -269,6 +279,7 @@ Model described_model(const std::string& description) {
   read_optional(json, "import_flags", model.import_flags);
   if (json.at("version") >= 7) read_task(json, model);
   if (json.at("version") >= 8) read_node_types(json, model);
+  if (json.at("version") >= 9) read_additions(json, model.architecture.additions);
   return model;
 }
 

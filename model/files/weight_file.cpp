@@ -24,10 +24,12 @@ std::string with_replaced(std::string name, std::string_view from, std::string_v
 // too.
 Tensors with_usual_names(Tensors tensors, const Architecture& architecture) {
   static const std::regex wrappers(R"(^(module\.|_orig_mod\.|model\.)+)");
-  static const std::regex numbered(R"(^(conv|gcn|sage|gat|lin|linear|fc|bn|norm)_?(\d{0,4})\.)");
+  static const std::regex numbered(
+      R"(^(conv|gcn|sage|gat|lin|linear|fc|bn|norm|skip)_?(\d{0,4})\.)");
   constexpr std::size_t longest_name = 200;
   const auto list_of = [](const std::string& kind) -> std::string {
     if (kind == "bn" || kind == "norm") return "norms";
+    if (kind == "skip") return "skips";
     return kind == "lin" || kind == "linear" || kind == "fc" ? "lins" : "convs";
   };
   std::map<std::string, std::vector<std::string>> prefixes;  // By the name of their list.
@@ -35,7 +37,9 @@ Tensors with_usual_names(Tensors tensors, const Architecture& architecture) {
     prefixes[find_layer_type(architecture.layers[layer].type).module].push_back(
         layer_prefix(architecture, layer));
     if (architecture.layers[layer].norm != Norm::none)
-      prefixes["norms"].push_back(norm_name(layer) + '.');
+      prefixes["norms"].push_back(norm_name(architecture, layer) + '.');
+    if (architecture.layers[layer].skip == SkipKind::linear)
+      prefixes["skips"].push_back(skip_prefix(architecture, layer));
   }
   std::map<std::string, std::set<Count>> numbers;
   std::map<std::string, std::string> unwrapped;
@@ -66,7 +70,7 @@ Tensors::node_type take_tensor(Tensors& tensors, const std::string& name) {
   if (tensors.contains(name)) return tensors.extract(name);
   for (const std::string& other :
        {with_replaced(name, "nn.lins.0.", "nn.0."), with_replaced(name, "nn.lins.1.", "nn.2."),
-        with_replaced(name, ".module.", "."),
+        with_replaced(name, ".module.", "."), with_replaced(name, "skips.", "lins."),
         with_replaced(with_replaced(name, "norms.", "bns."), ".module.", ".")}) {
     if (tensors.contains(other)) return tensors.extract(other);
   }

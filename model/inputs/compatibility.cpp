@@ -322,4 +322,25 @@ void match_classes(const Model& model, Shard& shard) {
   nodes.label_columns = std::ssize(names);
 }
 
+void offer_labels(Communicator& ranks, const Model& model, Shard& shard,
+                  const std::filesystem::path& source, const Notify& notify) {
+  if (!model.architecture.reads_labels()) return;
+  const DatasetSummary& dataset = shard.header.dataset;
+  ranks.together([&] { require_same_task(model, dataset, source); });
+  if (dataset.classes() > 0) match_classes(model, shard);
+  const bool has_split = dataset.train + dataset.valid + dataset.test > 0;
+  for (Count row = 0; row < shard.nodes.size() && !has_split; ++row) {
+    if (shard.nodes.labels[row] != unlabelled) shard.nodes.add_to(Split::train, row);
+  }
+  std::array known{shard.nodes.count_in(Split::train)};
+  ranks.sum(known);
+  if (known[0] > 0)
+    return notify(fmt::format("the model reads the {} {} label(s)", known[0],
+                              has_split ? "training" : "given"));
+  notify(fmt::format(
+      "warning: the model learnt to lean on the labels of a node's neighbours, and {} has no {}; "
+      "import those that are known, or train with --label-input 0",
+      source.string(), has_split ? "training labels" : "labels"));
+}
+
 }  // namespace halognn

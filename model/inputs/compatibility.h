@@ -34,4 +34,9 @@ void prepare_inputs(const Model& model, Shard& shard);
 // shard's list.
 void match_classes(const Model& model, Shard& shard);
 
+// Collective. Prepares the labels for a model that reads them in order to predict. If the data has
+// no split, every label becomes a training label.
+void offer_labels(Communicator& ranks, const Model& model, Shard& shard,
+                  const std::filesystem::path& source, const Notify& notify);
+
 }  // namespace halognn

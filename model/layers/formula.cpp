@@ -9,7 +9,7 @@ namespace {
 Value formula(Builder& model, const LayerShape& shape, Value /*x*/) {
   const LayerSpec& spec = shape.spec;
   return build_formula(model, {spec.formula, model.layer(), spec.formula_origin},
-                       {shape.outputs, spec.dropout, spec.residual});
+                       {shape.outputs, spec.dropout, spec.skip == SkipKind::identity});
 }
 
 }  // namespace

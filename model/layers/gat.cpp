@@ -9,25 +9,33 @@ namespace {
 Value gat(Builder& model, const LayerShape& shape, Value x) {
   const LayerSpec& spec = shape.spec;
   const Count heads = spec.heads;
-  const Count each = shape.last ? shape.outputs : shape.outputs / heads;
-  if (!shape.last && heads * each != shape.outputs) {
-    throw InputError(
-        "{} heads cannot share a width of {}; make --hidden a multiple of --heads, such as {}",
-        heads, shape.outputs, round_up(shape.outputs, heads));
-  }
+  const Count each = head_width(shape);
   const Value values = model.linear(
       x, model.matrix("lin.weight", x, heads * each, glorot_bound(heads * each, shape.inputs)));
   const auto terms = [&](const char* name) {
     const Weights vectors = model.parameter({name, {1, heads, each}, glorot_bound(heads, each)});
     return model.linear(values, model.diagonal(vectors, heads));
   };
-  const Value sums = model.attend(
-      {values, terms("att_src"), terms("att_dst"), spec.attention_dropout.value_or(spec.dropout)});
-  return model.add({shape.last ? model.mean_of_runs(sums, heads) : sums},
-                   model.vector("bias", shape.outputs));
+  return joined_heads(model, shape,
+                      model.attend({values, terms("att_src"), terms("att_dst"), heads,
+                                    spec.attention_dropout.value_or(spec.dropout)}));
 }
 
 }  // namespace
+
+Count head_width(const LayerShape& shape) {
+  const Count heads = shape.spec.heads;
+  if (shape.last) return shape.outputs;
+  if (shape.outputs % heads == 0) return shape.outputs / heads;
+  throw InputError(
+      "{} heads cannot share a width of {}; make --hidden a multiple of --heads, such as {}", heads,
+      shape.outputs, round_up(shape.outputs, heads));
+}
+
+Value joined_heads(Builder& model, const LayerShape& shape, Value sums) {
+  const Value joined = shape.last ? model.mean_of_runs(sums, shape.spec.heads) : sums;
+  return model.add({joined}, model.vector("bias", shape.outputs));
+}
 
 LayerType gat_layer() {
   return {.name = "gat",

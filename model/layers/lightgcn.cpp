@@ -16,16 +16,21 @@ Value lightgcn(Builder& model, const LayerShape& shape, Value x) {
                                         x));
   }
   // By Horner's rule, no power has to be kept beside the total.
+  const Count hops = with_defaults(shape.spec).hops.value();
   Value total = x;
-  for (Count hop = 0; hop < shape.spec.hops; ++hop)
+  for (Count hop = 0; hop < hops; ++hop)
     total = model.add({x, model.sum(total, SumRule::Loops::as_given, SumRule::Scaling::symmetric)});
-  return model.affine(total, 1 / static_cast<float>(shape.spec.hops + 1));
+  return model.affine(total, 1 / static_cast<float>(hops + 1));
 }
 
 }  // namespace
 
 LayerType lightgcn_layer() {
-  return {.name = "lightgcn", .forward = lightgcn, .settings = {"hops"}, .stands_alone = true};
+  return {.name = "lightgcn",
+          .forward = lightgcn,
+          .settings = {"hops"},
+          .stands_alone = true,
+          .usual_hops = 3};
 }
 
 }  // namespace halognn

@@ -5,9 +5,7 @@ namespace halognn {
 namespace {
 
 Value linear(Builder& model, const LayerShape& shape, Value x) {
-  const double bound = fan_in_bound(shape.inputs);
-  const Weights weight = model.matrix("weight", x, shape.outputs, bound);
-  return model.linear(x, weight, model.vector("bias", shape.outputs, bound));
+  return model.dense("", x, shape.outputs);
 }
 
 }  // namespace

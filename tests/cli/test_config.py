@@ -96,11 +96,11 @@ def test_listed_layers_take_flags_then_their_own_settings_then_the_files():
     small_dataset()
     Path("m.toml").write_text(LISTED)
     run("train data.h5 -o run --config m.toml --activation gelu")
-    shared = {"norm": "none", "activation": "gelu", "dropout": 0.25, "residual": False}
+    shared = {"norm": "none", "activation": "gelu", "dropout": 0.25, "skip": "none"}
     assert saved()["layer"] == [
         shared | {"type": "gat", "width": 6, "heads": 2, "attention-dropout": 0.25},
-        shared | {"type": "gin", "width": 5, "norm": "batch", "dropout": 0, "residual": True},
-        {"type": "linear", "residual": False},
+        shared | {"type": "gin", "width": 5, "norm": "batch", "dropout": 0, "skip": "identity"},
+        {"type": "linear", "skip": "none"},
     ]
     run("train --config run/config.toml -o again")
     assert model_bytes("again") == model_bytes("run")

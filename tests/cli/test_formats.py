@@ -60,7 +60,10 @@ def test_stored_runs_predict_and_resume_as_before(stored):
 
 @pytest.mark.parametrize("stored", sorted(FORMATS.glob("tasks/*")), ids=lambda path: path.name)
 def test_stored_tasks_predict_and_resume_as_before(stored):
-    """Datasets, models and checkpoints have versions 4, 7 and 5, or with types 5, 8 and 6."""
+    """Datasets, models and checkpoints have versions 4, 7 and 5, or with types 5, 8 and 6.
+
+    The folder additions has 5, 9 and 7.
+    """
     Path("stored").symlink_to(stored)
     run("predict stored stored/data.h5 -o out.csv --embeddings rows.npy")
     for now, then in zip(table("out.csv"), table(stored / "predictions.csv"), strict=True):
@@ -73,3 +76,12 @@ def test_stored_tasks_predict_and_resume_as_before(stored):
     command = "train stored/parts -o run --config stored/model.toml --resume"
     assert "resuming after epoch 4" in run(command, ranks=2).stderr
     assert losses() == pytest.approx(losses(stored), rel=1e-5)
+
+
+def test_a_stored_search_goes_on():
+    shutil.copytree(FORMATS / "search", "run")
+    Path("data.h5").symlink_to(FORMATS / "tasks/regression/data.h5")
+    earlier = table("run/trials.csv")
+    assert "resuming after 2 trial(s)" in run("tune data.h5 -o run --resume --trials 3").stderr
+    now = table("run/trials.csv")
+    assert [row["valid"] for row in now[:-1]] == [row["valid"] for row in earlier]

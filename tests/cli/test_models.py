@@ -29,7 +29,7 @@ def logits(folder="run", data="data.h5", ranks=None):
 
 
 @pytest.mark.parametrize(
-    "case", ["gat", "gin", "links", "regression", "rgcn", "sage-batchnorm", "sage-max"]
+    "case", ["gat", "gatv2", "gin", "links", "regression", "rgcn", "sage-batchnorm", "sage-max"]
 )
 def test_pygs_weights_give_pygs_losses(shared, case):
     folder = shared / "parity" / case

@@ -129,7 +129,7 @@ def test_damage_that_hdf5_misses(path, array, command, damage):
 
 @pytest.mark.parametrize(
     ("sound", "damaged"),
-    [(rb"[\"0\",\"1\"", rb"[\"0\",\"3\""), (b"relu", b"gelu"), (rb"version\":8", rb"version\":4")],
+    [(rb"[\"0\",\"1\"", rb"[\"0\",\"3\""), (b"relu", b"gelu"), (rb"version\":9", rb"version\":4")],
 )
 def test_damage_to_a_models_description(sound, damaged):
     small_dataset()

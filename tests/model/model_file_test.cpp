@@ -29,8 +29,8 @@ TEST(ModelFile, ComesBackWhole) {
 TEST(ModelFile, KeepsEachLayersSettings) {
   Model model = small_model();
   model.architecture.layers.insert(model.architecture.layers.begin(),
-                                   {{"gat", 6, 0.6F, Norm::batch, Nonlinearity::elu, true,
-                                     Reducer::min, Operator::div, 3, 0, 0.1F},
+                                   {{"gat", 6, 0.6F, Norm::batch, Nonlinearity::elu,
+                                     SkipKind::identity, Reducer::min, Operator::div, 3, 0, 0.1F},
                                     {.type = "rgcn", .width = 3, .bases = 2}});
   model.architecture.edge_types = 2;
   model.edge_type_names = {"a", "b"};

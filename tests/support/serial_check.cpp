@@ -81,8 +81,10 @@ void expect_second_epoch(const WholeDataset& dataset, const Architecture& archit
 
 void expect_like_serial_model(const WholeDataset& dataset, const std::vector<LayerSpec>& layers,
                               const Regularisation& regularisation, const std::string& method,
-                              const std::vector<DrawnFormula>& formulas) {
-  const Architecture architecture = architecture_for(dataset, layers);
+                              const std::vector<DrawnFormula>& formulas,
+                              const Additions& additions) {
+  Architecture architecture = architecture_for(dataset, layers);
+  architecture.additions = additions;
   expect_second_epoch(dataset, architecture, {regularisation}, method, [&](const auto& weights) {
     return serial_loss(dataset, architecture, regularisation, weights, 2, formulas);
   });

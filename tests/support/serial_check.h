@@ -22,6 +22,7 @@ void expect_second_epoch(const WholeDataset& dataset, const Architecture& archit
 void expect_like_serial_model(const WholeDataset& dataset, const std::vector<LayerSpec>& layers,
                               const Regularisation& regularisation = seeded,
                               const std::string& method = "random",
-                              const std::vector<DrawnFormula>& formulas = {});
+                              const std::vector<DrawnFormula>& formulas = {},
+                              const Additions& additions = {});
 
 }  // namespace halognn

@@ -39,7 +39,8 @@ class SerialModel {
         graph_(dataset.graph),
         nodes_(graph_.rows()),
         seed_(regularisation.seed),
-        epoch_(epoch) {
+        epoch_(epoch),
+        shown_share_(architecture.additions.label_input) {
     for (const Parameter& parameter : parameters_of(architecture)) {
       const Count columns = parameter.shape.empty() ? 1 : parameter.shape.back();
       const auto start = weights.begin() + parameter.offset;
@@ -52,18 +53,25 @@ class SerialModel {
       prefix_ = layer_prefix(architecture, layer_);
       stages_.push_back(x_);
       DenseTable y = formulas.empty() ? convolved() : evaluated(formulas[layer_]);
-      if (shape_.spec.residual)
+      if (shape_.spec.skip == SkipKind::identity)
         y = y + (tensors_.contains(prefix_ + "res.weight") ? linear(x_, "res.weight") : x_);
-      x_ = shape_.last
-               ? y
-               : dropped(finished(y, norm_name(layer_) + '.'), shape_.spec.dropout, layer_ + 1);
+      prefix_ = skip_prefix(architecture, layer_);
+      if (shape_.spec.skip == SkipKind::linear) y = y + biased(linear(x_, "weight"), "bias");
+      if (layer_ == 0 && architecture.additions.degree_input)
+        y = y + twin("degree_input.", degrees());
+      if (layer_ == 0 && architecture.reads_labels()) y = y + twin("label_input.", labels());
+      x_ = shape_.last ? y
+                       : dropped(finished(y, norm_name(architecture, layer_) + '.'),
+                                 shape_.spec.dropout, layer_ + 1);
     }
   }
 
   [[nodiscard]] double loss() const {
     double sum = 0;
+    Count asked = 0;
     for (Count row = 0; row < nodes_; ++row) {
-      if (!dataset_.nodes.is_in(Split::train, row)) continue;
+      if (!dataset_.nodes.is_in(Split::train, row) || is_shown(row)) continue;
+      ++asked;
       // Some drawn formulas give logits whose exponentials would overflow.
       const auto logits = std::span(x_.cells).subspan(row * x_.columns, x_.columns);
       const double largest = std::ranges::max(logits);
@@ -71,7 +79,7 @@ class SerialModel {
       for (const double logit : logits) total += std::exp(logit - largest);
       sum += std::log(total) + largest - logits[dataset_.nodes.labels[row]];
     }
-    return sum / static_cast<double>(dataset_.nodes.count_in(Split::train));
+    return sum * ratio(1, asked);
   }
 
  private:
@@ -85,6 +93,32 @@ class SerialModel {
     const auto* sparse = std::get_if<SparseMatrix>(&given);
     const DenseMatrix dense = sparse != nullptr ? densified(*sparse) : std::get<DenseMatrix>(given);
     return {nodes_, dense.columns, {dense.values.begin(), dense.values.end()}};
+  }
+
+  [[nodiscard]] bool is_shown(Count row) const {
+    return dataset_.nodes.is_in(Split::train, row) &&
+           Random(derive_key(seed_, SeedUse::shown_labels, epoch_, row)).uniform() < shown_share_;
+  }
+
+  [[nodiscard]] DenseTable labels() const {
+    const Count classes = std::ssize(dataset_.class_names);
+    return table_of(nodes_, classes + 1, [&](Count row, Count at) {
+      return is_shown(row) && (at == classes || at == dataset_.nodes.labels[row]);
+    });
+  }
+
+  [[nodiscard]] DenseTable degrees() const {
+    return table_of(nodes_, 2, [&](Count row, Count at) {
+      return std::log1p(at == 0 ? graph_.degree(row) : std::ranges::count(graph_.entries, row));
+    });
+  }
+
+  // It leaves the layer's input and its shape changed, so it comes last.
+  DenseTable twin(const std::string& prefix, const DenseTable& input) {
+    prefix_ = prefix;
+    x_ = input;
+    shape_.inputs = input.columns;
+    return convolved();
   }
 
   [[nodiscard]] DenseTable dropped(const DenseTable& x, float rate, Count site) const {
@@ -165,7 +199,21 @@ class SerialModel {
                     "lin_l.bias");
     if (type == "gin") return gin();
     if (type == "rgcn") return rgcn();
-    return type == "gat" ? gat() : edge_conditioned();
+    if (type == "appnp") return appnp();
+    return type.starts_with("gat") ? gat() : edge_conditioned();
+  }
+
+  [[nodiscard]] DenseTable appnp() const {
+    const DenseTable start = biased(linear(x_, "weight"), "bias");
+    const double alpha = shape_.spec.alpha;
+    DenseTable y = start;
+    for (Count left = shape_.ends_run ? shape_.spec.hops.value() : 0; left > 0; --left) {
+      const DenseTable sums = gcn_sum(y);
+      y = table_of(nodes_, y.columns, [&](Count row, Count at) {
+        return (1 - alpha) * sums(row, at) + alpha * start(row, at);
+      });
+    }
+    return y;
   }
 
   // Each node has one loop: the last that is listed, or else a new one of weight 1.
@@ -263,7 +311,9 @@ class SerialModel {
   }
 
   [[nodiscard]] DenseTable gat() const {
-    const DenseTable z = linear(x_, "lin.weight");
+    const bool is_second = shape_.spec.type == "gatv2";
+    const DenseTable z =
+        is_second ? biased(linear(x_, "lin_l.weight"), "lin_l.bias") : linear(x_, "lin.weight");
     const Count heads = shape_.spec.heads;
     const Count each = z.columns / heads;
     const auto terms = [&](const DenseTable& vectors) {
@@ -271,8 +321,10 @@ class SerialModel {
                return at / each == head ? vectors.cells[at] : 0;
              });
     };
-    const DenseTable from = terms(tensor("att_src"));
-    const DenseTable to = terms(tensor("att_dst"));
+    const DenseTable from = is_second ? z : terms(tensor("att_src"));
+    const DenseTable to =
+        is_second ? biased(linear(x_, "lin_r.weight"), "lin_r.bias") : terms(tensor("att_dst"));
+    const std::vector<double> vectors = is_second ? tensor("att").cells : std::vector<double>();
     const Dropout dropout{shape_.spec.attention_dropout.value_or(shape_.spec.dropout),
                           derive_key(seed_, SeedUse::attention_dropout, layer_, epoch_)};
     DenseTable y{nodes_, shape_.outputs};
@@ -281,8 +333,14 @@ class SerialModel {
       std::ranges::remove_copy(graph_[row], std::back_inserter(sources), row);
       for (Count head = 0; head < heads; ++head) {
         const auto weight_of = [&](GlobalId source) {
-          const double score = from(source, head) + to(row, head);
-          return std::exp(score > 0 ? score : 0.2 * score);
+          const auto leaky = [&](Count at) {
+            const double sum = from(source, at) + to(row, at);
+            return sum > 0 ? sum : 0.2 * sum;
+          };
+          double score = is_second ? 0 : leaky(head);
+          for (Count at = head * each; is_second && at < (head + 1) * each; ++at)
+            score += vectors[at] * leaky(at);
+          return std::exp(score);
         };
         double total = 0;
         for (const GlobalId source : sources) total += weight_of(source);
@@ -328,6 +386,7 @@ class SerialModel {
   Count nodes_;
   std::uint64_t seed_;
   Count epoch_;
+  float shown_share_;
   std::map<std::string, DenseTable> tensors_;
   Count layer_ = 0;
   LayerShape shape_;

@@ -33,7 +33,7 @@ void expect_random_formulas_to_match(Count first_seed, Count seeds) {
                         .dropout = random.below(3) == 0 ? 0 : 0.25F,
                         .norm = static_cast<Norm>(random.below(2) * random.below(3)),
                         .activation = static_cast<Nonlinearity>(random.below(2) * random.below(6)),
-                        .residual = random.below(4) == 0,
+                        .skip = random.below(4) == 0 ? SkipKind::identity : SkipKind::none,
                         .formula = formulas.back().text});
       stages.push_back(width);
       trace += "\n--\n" + formulas.back().text;

@@ -17,6 +17,8 @@ std::vector<LayerSpec> each_kind_of_layer(Count width) {
           {.width = width, .dropout = 0.2F, .aggregator = Reducer::min},
           {.type = "gat", .width = width, .dropout = 0.2F},
           {.type = "gat", .width = width, .dropout = 0, .heads = 3},
+          {.type = "gatv2", .width = width, .dropout = 0.2F, .heads = 3},
+          {.type = "appnp", .width = width, .dropout = 0.2F, .hops = 2, .alpha = 0.3F},
           {"gin", width, 0.2F},
           {"rgcn", width, 0.2F},
           {.type = "rgcn", .width = width, .dropout = 0.2F, .bases = 2},
@@ -86,7 +88,7 @@ TEST(EveryLayer, MatchesWhereTheBasesOfLearnedRowsAreWiderThanASlab) {
   expect_like_serial_model(rich_dataset(tangled_graph(150, 200, 3), 0), {spec, spec});
 }
 
-TEST(EveryLayer, MatchesWithNormsActivationsAndResiduals) {
+TEST(EveryLayer, MatchesWithNormsActivationsAndSkips) {
   const WholeDataset dataset = rich_dataset(tangled_graph(30, 120, 2), 6);
   const std::vector<LayerSpec> kinds = each_kind_of_layer(6);
   // Each kind meets each activation and each norm.
@@ -94,19 +96,40 @@ TEST(EveryLayer, MatchesWithNormsActivationsAndResiduals) {
     LayerSpec spec = kinds[turn % kinds.size()];
     spec.activation = static_cast<Nonlinearity>(turn / kinds.size());
     spec.norm = static_cast<Norm>((turn + turn / (2 * kinds.size())) % norm_names.size());
-    spec.residual = turn % 5 < 3;
+    spec.skip = static_cast<SkipKind>(turn % 5 % skip_names.size());
     SCOPED_TRACE(fmt::format("{}, {}, {}, {}", spec.type, name_of(spec.activation),
-                             norm_names.at(static_cast<int>(spec.norm)), spec.residual));
+                             norm_names.at(static_cast<int>(spec.norm)),
+                             skip_names.at(static_cast<int>(spec.skip))));
     expect_like_serial_model(dataset, {spec, spec, spec});
   }
+}
+
+TEST(EveryLayer, MatchesWithDegreesAndLabelsAsInputs) {
+  const Graph graph = tangled_graph(30, 120, 2);
+  for (Count turn = 0; const LayerSpec& spec : each_kind_of_layer(6)) {
+    SCOPED_TRACE(spec.type);
+    const Count features = picks_one(spec.aggregator) ? 4 : std::array{4, 9, 0}.at(turn++ % 3);
+    expect_like_serial_model(rich_dataset(graph, features, 2, features == 9), {spec, {"sage", 3}},
+                             seeded, "random", {}, {.degree_input = true, .label_input = 0.4F});
+  }
+  // Few labels leave the later layers few rows, and a wide first layer is made a slab at a time.
+  const LayerSpec wide{.width = 70, .dropout = 0.2F, .skip = SkipKind::linear};
+  const LayerSpec stem{"linear", 5, 0.2F, Norm::none, Nonlinearity::none};
+  const WholeDataset sparsely = with_few_labels(rich_dataset(tangled_graph(60, 40, 3), 4), 8);
+  expect_like_serial_model(sparsely, {wide, {"linear"}}, seeded, "cover", {},
+                           {false, true, true, 0.4F});
+  expect_like_serial_model(sparsely, {stem, wide, {"linear"}}, seeded, "cover", {},
+                           {true, true, true, 0.4F});
 }
 
 void expect_wide_mixed_stack() {
   expect_like_serial_model(
       rich_dataset(tangled_graph(12, 40, 2), 5),
-      {{"gat", 69, 0.3F, Norm::layer, Nonlinearity::elu, false, {}, {}, 3},
-       {"edge", 69, 0.1F, Norm::batch, Nonlinearity::gelu, true, Reducer::max, Operator::add},
-       {"sage", 4, 0.2F, Norm::none, Nonlinearity::relu, true, Reducer::max},
+      {{"gat", 69, 0.3F, Norm::layer, Nonlinearity::elu, {}, {}, {}, 3},
+       {"gatv2", 69, 0.3F, Norm::none, Nonlinearity::relu, SkipKind::linear, {}, {}, 3},
+       {"edge", 69, 0.1F, Norm::batch, Nonlinearity::gelu, SkipKind::identity, Reducer::max,
+        Operator::add},
+       {"sage", 4, 0.2F, Norm::none, Nonlinearity::relu, SkipKind::identity, Reducer::max},
        {"rgcn"}});
 }
 

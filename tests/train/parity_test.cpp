@@ -21,6 +21,7 @@ namespace {
 const std::map<std::string, LayerSpec> parity_layers{
     {"formula", {"formula", 20, 0}},
     {"gat", {.type = "gat", .width = 20, .dropout = 0, .heads = 4}},
+    {"gatv2", {.type = "gatv2", .width = 20, .dropout = 0, .heads = 4}},
     {"gcn", {"gcn", 20, 0}},
     {"gcn-weighted", {"gcn", 20, 0}},
     {"gin", {"gin", 20, 0}},
@@ -156,10 +157,10 @@ TEST_P(Parity, EveryCpuKernelFollowsTheLossesInMixedPrecision) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Layers, Parity,
-                         testing::Combine(testing::Values("formula", "gat", "gcn", "gcn-weighted",
-                                                          "gin", "links", "regression", "rgcn",
-                                                          "sage", "sage-batchnorm", "sage-gcn",
-                                                          "sage-max"),
+                         testing::Combine(testing::Values("formula", "gat", "gatv2", "gcn",
+                                                          "gcn-weighted", "gin", "links",
+                                                          "regression", "rgcn", "sage",
+                                                          "sage-batchnorm", "sage-gcn", "sage-max"),
                                           testing::Values("cover", "libra")));
 
 }  // namespace

@@ -22,7 +22,12 @@ TEST(Demand, KeepsTheLossAndItsSlopes) {
   for (const std::string type : {"sage", "linear", "gin", "gat", "rgcn"}) {
     for (const Norm norm : {Norm::none, Norm::layer, Norm::batch}) {
       SCOPED_TRACE(fmt::format("{}, norm {}", type, static_cast<int>(norm)));
-      const LayerSpec spec{type, 5, 0.2F, norm, Nonlinearity::relu, norm == Norm::layer};
+      const LayerSpec spec{type,
+                           5,
+                           0.2F,
+                           norm,
+                           Nonlinearity::relu,
+                           norm == Norm::layer ? SkipKind::identity : SkipKind::none};
       expect_like_serial_model(dataset, {spec, {"sage", 5, 0.2F}, spec});
     }
   }
@@ -85,9 +90,11 @@ TEST(Layouts, KeepEveryResultOfWideLayers) {
       SCOPED_TRACE(type);
       expect_wide_stack(dataset, {type, 70, 0.4F}, "use 1 columns of logits");
     }
-    expect_wide_stack(dataset, {"sage", 66, 0, Norm::none, Nonlinearity::relu, true}, "pack");
+    expect_wide_stack(dataset, {"sage", 66, 0, Norm::none, Nonlinearity::relu, SkipKind::identity},
+                      "pack");
     expect_wide_stack(dataset, {"sage", 66, 0.3F, Norm::batch}, ", pack");
-    expect_wide_stack(dataset, {"gcn", 66, 0.3F, Norm::layer, Nonlinearity::relu, true}, ", pack");
+    expect_wide_stack(
+        dataset, {"gcn", 66, 0.3F, Norm::layer, Nonlinearity::relu, SkipKind::identity}, ", pack");
   }
   expect_wide_stack(with_few_labels(all, 40), {"sage", 64, 0.5F}, "within 1 hop");
 }
@@ -100,7 +107,7 @@ TEST(Layouts, KeepTheResultsOfASumBeforeItsProduct) {
   const WholeDataset dataset =
       with_few_labels(dataset_on(graph_of(150, edges), 9, 3, false, 1), 50);
   expect_wide_stack(dataset, {"sage", 70, 0.5F}, "put back 6 columns");
-  expect_wide_stack(dataset, {"gcn", 70, 0.2F, Norm::layer, Nonlinearity::relu, true},
+  expect_wide_stack(dataset, {"gcn", 70, 0.2F, Norm::layer, Nonlinearity::relu, SkipKind::identity},
                     "put back 6 columns");
 }
 
@@ -115,7 +122,8 @@ TEST(Layouts, KeepEveryResultOnEveryCpu) {
   on_each_instruction_set([&] {
     expect_wide_stack(with_few_labels(dataset, 9), {"sage", 70, 0.5F}, "pack");
     expect_wide_stack(dataset, {"sage", 70, 0.5F}, "[64:70]");
-    expect_wide_stack(dataset, {"gcn", 66, 0.3F, Norm::layer, Nonlinearity::relu, true}, ", pack");
+    expect_wide_stack(
+        dataset, {"gcn", 66, 0.3F, Norm::layer, Nonlinearity::relu, SkipKind::identity}, ", pack");
   });
 }
 

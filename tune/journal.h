@@ -1,0 +1,22 @@
+// What a search must remember in order to resume. docs/formats.md describes its file.
+#pragma once
+
+#include "tune/trials.h"
+
+namespace halognn {
+
+struct Journal {
+  std::uint64_t dataset_fingerprint = 0;
+  Choices flags;  // Those that a resumed search takes, unless they are given again.
+  std::vector<std::string> grid;
+  Choices settings;             // The values that those flags give every setting.
+  std::set<std::string> fixed;  // The settings that the search may not choose.
+  std::vector<Trial> trials;
+  std::string adopted;                  // The name of the run whose files the search's folder has.
+  std::uint64_t model_fingerprint = 0;  // Of that run's model file.
+};
+
+std::string to_json_text(const Journal& journal);
+Journal read_journal(const std::filesystem::path& path);
+
+}  // namespace halognn

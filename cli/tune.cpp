@@ -28,7 +28,7 @@ std::string ended_run_line(const std::vector<Trial>& trials, Count place, Count 
                            const Judge& judge) {
   const Trial& trial = trials[place];
   const std::string name = trial_name(place, run);
-  const char* status = trial_status_names.at(static_cast<std::size_t>(trial.status));
+  const char* status = name_of(trial.status);
   if (run >= std::ssize(trial.runs)) {
     return fmt::format("{}: {}{}", name,
                        run > 0 ? "no result" : fmt::format("{}; {}", status, trial_flags(trial)),

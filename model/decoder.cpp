@@ -14,23 +14,17 @@ Value decode_pairs(Builder& model, const Decoder& decoder, Value rows) {
   if (decoder.kind == Decoder::Kind::dot) return model.link_scores(rows);
   model.set_prefix("decoder.");
   const Count width = model.width(rows);
-  const auto linear = [&](const std::string& name, Value input, Count outputs, bool has_bias) {
-    const double bound = fan_in_bound(model.width(input));
-    const Weights matrix = model.matrix(name + ".weight", input, outputs, bound);
-    return model.linear(input, matrix,
-                        has_bias ? model.vector(name + ".bias", outputs, bound) : Weights{});
-  };
   const Value source = model.pair_end(rows, false);
   const Value target = model.pair_end(rows, true);
-  std::vector terms{linear("product", model.multiply(source, target), width, true)};
+  std::vector terms{model.dense("product.", model.multiply(source, target), width)};
   if (decoder.ordered) {
-    terms.push_back(linear("source", source, width, false));
-    terms.push_back(linear("target", target, width, false));
+    terms.push_back(model.dense("source.", source, width, false));
+    terms.push_back(model.dense("target.", target, width, false));
   }
   if (decoder.features > 0)
-    terms.push_back(linear("edge", model.pair_features(decoder.features), width, false));
+    terms.push_back(model.dense("edge.", model.pair_features(decoder.features), width, false));
   const Value hidden = model.activate(model.add(terms), Nonlinearity::relu);
-  const Value output = linear("out", hidden, decoder.outputs, true);
+  const Value output = model.dense("out.", hidden, decoder.outputs);
   return decoder.of_links ? model.link_scores(output) : output;
 }
 

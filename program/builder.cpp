@@ -115,10 +115,10 @@ Value Builder::linear(Value input, const Weights& matrix, const Weights& bias) {
   return combine({{{input, matrix}}, std::vector<Weights>(bias ? 1 : 0, bias)}, matrix.outputs);
 }
 
-Value Builder::dense(const std::string& prefix, Value input, Count outputs) {
+Value Builder::dense(const std::string& prefix, Value input, Count outputs, bool has_bias) {
   const double bound = fan_in_bound(width(input));
   const Weights weight = matrix(prefix + "weight", input, outputs, bound);
-  return linear(input, weight, vector(prefix + "bias", outputs, bound));
+  return linear(input, weight, has_bias ? vector(prefix + "bias", outputs, bound) : Weights{});
 }
 
 Value Builder::add(const std::vector<Value>& values, const Weights& bias) {

@@ -68,7 +68,7 @@ class Builder {
   Value interleave(const std::vector<Value>& types);
   Value linear(Value input, const Weights& matrix, const Weights& bias = {});
   // Declares the tensors of a torch.nn.Linear, under `prefix`, and applies them.
-  Value dense(const std::string& prefix, Value input, Count outputs);
+  Value dense(const std::string& prefix, Value input, Count outputs, bool has_bias = true);
   Value add(const std::vector<Value>& values, const Weights& bias = {});
   // factor * input + constant
   Value affine(Value input, float factor, float constant = 0);

@@ -168,8 +168,9 @@ FlagValues earlier_settings(const TrainOptions& options) {
     settings.erase("--seeds");  // This folder has one of them.
     return settings;
   }
-  if (const auto first = first_checkpoint_of_seeds(options); first && options.checkpointing.resume)
-    return checkpoint_settings(*first);
+  if (options.checkpointing.resume) {
+    if (const auto first = first_checkpoint_of_seeds(options)) return checkpoint_settings(*first);
+  }
   if (options.initial_weights.empty()) return {};
   const std::filesystem::path path = model_path(options.initial_weights);
   TensorFile file = read_safetensors(path);

@@ -46,7 +46,7 @@ nlohmann::json json_of_trial(const Trial& trial) {
   return {{"choices", trial.choices},
           {"settings", trial.settings},
           {"move", trial.move},
-          {"status", trial_status_names.at(static_cast<std::size_t>(trial.status))},
+          {"status", name_of(trial.status)},
           {"note", trial.note},
           {"runs", runs},
           {"saved",

@@ -19,6 +19,12 @@ double run_seconds(const Trial& trial) {
   return trial.seconds() * ratio(1, std::ssize(trial.runs));
 }
 
+// A trial whose flags were refused has no settings.
+bool is_same(const Trial& trial, const Trial& earlier) {
+  return trial.settings.empty() ? earlier.choices == trial.choices
+                                : earlier.settings == trial.settings;
+}
+
 // A further seed that was cut short would only drag its trial's mean down.
 bool counts(const RunOrder& order, const Outcome& run, TrialStatus status) {
   if (!run.scores.valid || status == TrialStatus::diverged) return false;
@@ -54,12 +60,14 @@ Search::Search(const SearchSpace& space, GraphTraits traits, Judge judge, Search
         !rules_.grid.empty() || trials[place].saved || place + 1 == std::ssize(trials);
     if (trials[place].status == TrialStatus::out_of_time && matters) retries_.insert(place);
   }
-  if (!rules_.grid.empty()) return;
-  // The first trial is what `train` would do, so that the search can only improve on that.
-  listed_.push_back(space.trial_of({}, traits_.dataset));
-  for (const Choices& choices : first_candidates(traits_)) {
-    if (const std::optional<Trial> trial = proposal(choices)) listed_.push_back(*trial);
+  if (rules_.grid.empty()) {
+    // The first trial is what `train` would do, so that the search can only improve on that.
+    listed_.push_back(space.trial_of({}, traits_.dataset));
+    for (const Choices& choices : first_candidates(traits_)) {
+      if (const std::optional<Trial> trial = proposal(choices)) listed_.push_back(*trial);
+    }
   }
+  std::erase_if(listed_, [&](const Trial& trial) { return !is_new(trial); });
 }
 
 std::optional<Trial> Search::proposal(Choices choices) const {
@@ -72,10 +80,8 @@ std::optional<Trial> Search::proposal(Choices choices) const {
 }
 
 bool Search::is_new(const Trial& trial) const {
-  return std::ranges::none_of(trials_, [&](const Trial& earlier) {
-    return trial.settings.empty() ? earlier.choices == trial.choices
-                                  : earlier.settings == trial.settings;
-  });
+  return std::ranges::none_of(trials_,
+                              [&](const Trial& earlier) { return is_same(trial, earlier); });
 }
 
 // Each move gets a turn before any gets another, but one that made the leader is repeated at once.
@@ -100,11 +106,9 @@ std::optional<Trial> Search::next_move() const {
 std::optional<RunOrder> Search::new_trial() const {
   if (!retries_.empty()) return RunOrder{*retries_.begin(), 0, trials_[*retries_.begin()]};
   if (std::ssize(trials_) >= rules_.trials) return std::nullopt;
-  const auto listed =
-      std::ranges::find_if(listed_, [&](const Trial& trial) { return is_new(trial); });
-  const std::optional<Trial> trial = listed != listed_.end() ? std::optional(*listed)
-                                     : rules_.grid.empty()   ? next_move()
-                                                             : std::nullopt;
+  const std::optional<Trial> trial = !listed_.empty()      ? std::optional(listed_.front())
+                                     : rules_.grid.empty() ? next_move()
+                                                           : std::nullopt;
   return trial ? std::optional(RunOrder{std::ssize(trials_), 0, *trial}) : std::nullopt;
 }
 
@@ -144,8 +148,7 @@ bool Search::has_time_to_explore(double now) const {
     confirming += static_cast<double>(runs_lacking(trials_[place])) * run_seconds(trials_[place]);
   confirming += static_cast<double>(rules_.seeds - 1) * one_run;
   // No seed is worth as much as a model of another kind.
-  if (std::ranges::any_of(listed_, [&](const Trial& trial) { return is_new(trial); }))
-    confirming = 0;
+  if (!listed_.empty()) confirming = 0;
   return seconds_left(now) > std::min(confirming, confirming_share * *rules_.seconds) + one_run / 2;
 }
 
@@ -210,6 +213,7 @@ void Search::record(const RunOrder& order, const Outcome& run, TrialStatus statu
   trials_ = with_run(std::move(trials_), order, run, status);
   retries_.erase(order.place);
   Trial& trial = trials_[order.place];
+  std::erase_if(listed_, [&](const Trial& waiting) { return is_same(waiting, trial); });
   if (is_saved) trial.saved = SavedRun{order.run, order.name()};
   if (!note.empty()) trial.note = note;
   if (!counts(order, run, status) && status != TrialStatus::out_of_time)
@@ -229,9 +233,9 @@ std::optional<Count> Search::winner() const {
 
 Count Search::untried() const {
   if (rules_.grid.empty()) return 0;
-  return std::ranges::count_if(listed_, [&](const Trial& trial) { return is_new(trial); }) +
-         std::ranges::count_if(
-             trials_, [](const Trial& trial) { return trial.status == TrialStatus::out_of_time; });
+  return std::ssize(listed_) + std::ranges::count_if(trials_, [](const Trial& trial) {
+           return trial.status == TrialStatus::out_of_time;
+         });
 }
 
 }  // namespace halognn

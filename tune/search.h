@@ -56,7 +56,7 @@ class Search {
   Judge judge_;
   SearchRules rules_;
   std::vector<Trial>& trials_;
-  std::vector<Trial> listed_;  // The grid, or the first candidates.
+  std::vector<Trial> listed_;  // What is left of the grid, or of the first candidates.
   std::set<Count> retries_;    // An earlier job's time ran out in these.
 };
 

@@ -88,7 +88,7 @@ std::string trials_table(const std::vector<Trial>& trials, std::optional<Count> 
   };
   for (Count place = 0; const Trial& trial : trials) {
     const Outcome first = trial.runs.empty() ? Outcome{} : trial.runs[0];
-    const char* status = trial_status_names.at(static_cast<std::size_t>(trial.status));
+    const char* status = name_of(trial.status);
     table +=
         fmt::format("{},{},{},{},{},{},{},{:.2f}", place + 1, place == chosen ? "chosen" : status,
                     number(trial.valid().mean), number(trial.valid().deviation), trial.runs.size(),

@@ -38,6 +38,10 @@ enum class TrialStatus { finished, dropped, out_of_time, diverged, skipped };
 inline constexpr std::array trial_status_names{"finished", "dropped", "out of time", "diverged",
                                                "skipped"};
 
+inline const char* name_of(TrialStatus status) {
+  return trial_status_names.at(static_cast<std::size_t>(status));
+}
+
 // A run whose model is on disk.
 struct SavedRun {
   Count run = 0;

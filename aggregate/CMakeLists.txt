@@ -1,7 +1,7 @@
 halognn_library(aggregate
   SOURCES cpu/edge_walks.cpp cpu/row_tasks.cpp kernels.cpp reference.cpp
-  SIMD_SOURCES cpu/edge_dots.cpp cpu/message_slabs.cpp cpu/score_slabs.cpp cpu/simd.cpp
-               cpu/source_blocks.cpp
+  SIMD_SOURCES cpu/attention.cpp cpu/edge_dots.cpp cpu/head_terms.cpp cpu/message_slabs.cpp
+               cpu/simd.cpp cpu/source_blocks.cpp
   PUBLIC halognn_graph)
 
 if(HALOGNN_XSMM AND XSMM_USABLE)

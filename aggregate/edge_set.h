@@ -1,4 +1,4 @@
-// Edges for the kernels that keep a value for each: by destination, and for gradients by source.
+// Edges for the kernels that walk them one by one: by destination, and for gradients by source.
 #pragma once
 
 #include <memory>
@@ -9,7 +9,8 @@ namespace halognn {
 
 struct EdgeSet {
   std::shared_ptr<const Csr> incoming;
-  Count first_edge = 0;  // The edges are numbered on from this, in the order of `incoming`.
+  Count first_edge = 0;     // The edges are numbered on from this, in the order of `incoming`.
+  bool have_values = true;  // Attention keeps none, and so needs no numbers.
   Csr outgoing;
   std::vector<Count> outgoing_edges;  // The number of each entry of `outgoing`.
 
@@ -18,7 +19,7 @@ struct EdgeSet {
   }
   void index_by_source(Count sources) {
     outgoing = transposed(*incoming, sources);
-    outgoing_edges = places_by_column(*incoming, sources, first_edge);
+    if (have_values) outgoing_edges = places_by_column(*incoming, sources, first_edge);
   }
 };
 

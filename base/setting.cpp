@@ -58,7 +58,9 @@ const Setting* find_setting(const Settings& settings, std::string_view key) {
 
 bool has_effect(const Setting& setting, const Settings& all) {
   const std::optional<Condition>& condition = setting.condition;
-  return !condition || find_setting(all, condition->key)->field.text() == condition->value;
+  if (!condition) return true;
+  return (find_setting(all, condition->key)->field.text() == condition->value) !=
+         condition->is_inverse;
 }
 
 void read_setting(const Setting& setting, const std::string& text, const Settings& all) {
@@ -68,10 +70,10 @@ void read_setting(const Setting& setting, const std::string& text, const Setting
     throw InputError("--{}: {}", setting.key, error.what());
   }
   if (has_effect(setting, all) || setting.field.text() == setting.condition->harmless) return;
-  const auto& [key, value, advice, harmless] = *setting.condition;
-  throw InputError("--{} has no effect without --{}{}{}{}", setting.key, key,
-                   value == "true" ? "" : fmt::format(" {}", value), advice.empty() ? "" : "; ",
-                   advice);
+  const auto& [key, value, advice, harmless, is_inverse] = *setting.condition;
+  throw InputError("--{} has no effect {} --{}{}{}{}", setting.key, is_inverse ? "with" : "without",
+                   key, value == "true" ? "" : fmt::format(" {}", value),
+                   advice.empty() ? "" : "; ", advice);
 }
 
 Count whole_in(std::string_view text, Count lowest, Count highest) {

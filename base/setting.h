@@ -47,6 +47,7 @@ struct Condition {
   std::string value;
   std::string advice;
   std::string harmless = "false";  // The one value that it may have regardless.
+  bool is_inverse = false;         // The earlier one must have any other value instead.
 };
 
 struct Setting {

@@ -72,7 +72,9 @@ InferenceReport bench_inference(Communicator& ranks, const InferenceOptions& opt
   });
   sizes = ranks.broadcast(sizes);
   const double seconds = ranks.all_gather(options.seconds)[0];
-  Compute compute = start_compute(ranks, options.compute, notify);
+  ComputeOptions apart = options.compute;
+  apart.device.gpu_exchange = GpuExchange::host;  // Tenants exchange nothing.
+  Compute compute = start_compute(ranks, apart, notify);
   report.setups = compute.setups;
   const std::unique_ptr<Communicator> alone = ranks.split(narrow<int>(ranks.rank()));
 

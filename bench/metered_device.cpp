@@ -107,18 +107,17 @@ Measurement MeteredDevice::work_of(const op::WalkMessages& op) {
   return work;
 }
 
-Measurement MeteredDevice::work_of(const op::WalkSoftmax& op) {
-  Measurement work = pass("softmax", op.walk.result, 2);
-  work.bytes +=
-      2 * sizeof(float) * shapes_.at(op.edges.id).entries * static_cast<double>(op.walk.heads);
-  return work;
-}
-
-Measurement MeteredDevice::work_of(const op::WalkScores& op) {
-  const double edges = shapes_.at(op.edges.id).entries;
-  Measurement work = pass("scores", op.walk.sources, op.walk.result ? 3 : 2);
-  work.flops = 4 * edges * static_cast<double>(width_of(op.walk.sources));
-  work.bytes += edges * static_cast<double>(sizeof(LocalId) + op.walk.heads * sizeof(float));
+Measurement MeteredDevice::work_of(const op::WalkAttention& op) {
+  constexpr std::array names{"attention",        "merge attention",     "weigh attention",
+                             "settle attention", "attention by target", "attention by source"};
+  const auto& walk = op.walk;
+  const double edges = walk.step == AttentionStep::settle ? 0 : shapes_.at(op.edges.id).entries;
+  Measurement work = pass(names.at(static_cast<std::size_t>(walk.step)), walk.values, 1);
+  work.flops = 2 * edges * static_cast<double>(width_of(walk.values));
+  work.bytes += edges * sizeof(LocalId);
+  for (const MatrixId matrix : {walk.source_terms, walk.destination_terms, walk.statistics,
+                                walk.output_gradient, walk.result, walk.side_result})
+    work.bytes += bytes_of(matrix);
   return work;
 }
 

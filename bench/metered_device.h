@@ -51,8 +51,10 @@ class MeteredDevice final : public ForwardingDevice {
   static Measurement work_of(const op::Reshape& /*op*/) { return {}; }
   Measurement work_of(const op::Aggregate& op);
   Measurement work_of(const op::WalkMessages& op);
-  Measurement work_of(const op::WalkSoftmax& op);
-  Measurement work_of(const op::WalkScores& op);
+  Measurement work_of(const op::WalkAttention& op);
+  Measurement work_of(const op::FindTerms& op) {
+    return pass("attention terms", op.values, op.values_gradient ? 3 : 1);
+  }
   Measurement work_of(const op::Linear& op);
   Measurement work_of(const op::LinearGradient& op);
   Measurement work_of(const op::AdamStep& op);

@@ -89,7 +89,8 @@ Command bench_kernels_command(CLI::App& bench) {
   });
   add_settings(parser, options.compute.settings());
   // The empty group hides them, since only a CPU is measured.
-  for (const char* flag : {"--device", "--gpu-math"}) parser.get_option(flag)->group("");
+  for (const char* flag : {"--device", "--gpu-math", "--gpu-kernel", "--gpu-exchange"})
+    parser.get_option(flag)->group("");
   add_setting(parser, {"repeats", field::whole(options.repeats, 1, 1000),
                        "Runs of which the median is taken"});
   parser.add_flag("--ablate", options.ablate, "Also time plain loops, and 1 to 64 source blocks");

@@ -43,7 +43,10 @@ Command serve_command(CLI::App& app) {
   add_example(parser,
               "mpirun -np 1 halognn train data.h5 -o run --device remote : -np 1 halognn serve "
               "--device cuda");
-  add_settings(parser, arguments->compute.settings());
+  Settings settings = arguments->compute.settings();
+  // Its clients exchange their rows themselves.
+  std::erase_if(settings, [](const Setting& setting) { return setting.key == "gpu-exchange"; });
+  add_settings(parser, settings);
   parser.get_option("--device")->option_text("{cpu,cuda}")->check([](const std::string& name) {
     return is_one_of(name, {"remote"}) ? "a server needs a device of its own; use cpu or cuda" : "";
   });

@@ -1,5 +1,15 @@
 # The CUDA back end: a module that halognn opens for --device cuda, so halognn links no NVIDIA library.
 
+# The two pass C++ objects to each other, so each must refuse the other from another version.
+file(GLOB shared_headers aggregate/*.h base/*.h dense/*.h device/*.h graph/csr.h)
+set(interface "")
+foreach(header IN LISTS shared_headers)
+  file(SHA1 "${header}" hash)
+  string(SHA1 interface "${interface}${hash}")
+endforeach()
+set_source_files_properties(device/open.cpp device/cuda/cuda_device.cpp
+  DIRECTORY . device PROPERTIES COMPILE_DEFINITIONS HALOGNN_GPU_INTERFACE="${interface}")
+
 set(cuda_module "${PROJECT_BINARY_DIR}/libhalognn_cuda.so")
 if(HALOGNN_CUDA STREQUAL "AUTO")
   find_package(CUDAToolkit 12 QUIET)
@@ -49,8 +59,9 @@ if(HALOGNN_SANITIZE)
   return()
 endif()
 
-# Later GPUs compile the PTX of 90, but only with a driver that is as new as the toolkit.
-set(architectures 75-real 80-real 86-real 89-real 90)
+# Code for 8.0 also runs on 8.6 and 8.9. Later GPUs compile the PTX of 90, but only with a driver that
+# is as new as the toolkit.
+set(architectures 75-real 80-real 90)
 if(CUDAToolkit_VERSION VERSION_LESS 13)
   list(PREPEND architectures 70-real)
 endif()
@@ -70,7 +81,7 @@ set_target_properties(halognn_cuda PROPERTIES CUDA_STANDARD 20 )
 list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
 target_compile_definitions(halognn_cuda PRIVATE HALOGNN_CUDA_ARCHITECTURES="${architectures}")
 # Without FMA, Adam and the wire formats round as they do on CPUs.
-target_compile_options(halognn_cuda PRIVATE --expt-relaxed-constexpr --fmad=false -lineinfo)
+target_compile_options(halognn_cuda PRIVATE --expt-relaxed-constexpr --fmad=false -lineinfo --threads=0)
 target_link_libraries(halognn_cuda PRIVATE halognn_cuda_objects CUDA::cudart CUDA::cublas CUDA::cusparse)
 target_link_options(halognn_cuda PRIVATE LINKER:--no-undefined)
 add_dependencies(halognn halognn_cuda)

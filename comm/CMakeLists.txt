@@ -1,5 +1,5 @@
 halognn_library(comm
-  SOURCES device_turn.cpp distributed_graph.cpp edges/edge_graph.cpp edges/edge_scoring.cpp edges/edge_softmax.cpp
+  SOURCES device_link.cpp device_turn.cpp distributed_graph.cpp edges/edge_attention.cpp edges/edge_graph.cpp
           edges/message_passing.cpp halo/compact_plan.cpp halo/delayed_sum.cpp halo/demand.cpp
           halo/restricted_plan.cpp halo/exchange.cpp
           halo/graph_plan.cpp halo/halo_buffers.cpp halo/halo_channel.cpp halo/route.cpp

@@ -15,7 +15,7 @@ void DistributedGraph::add(GraphPlan plan, bool trains) {
   cut_share_ = plan.cut_share;
   for (auto& [rule, sums] : plan.sums) sums_.try_emplace(rule, link_, std::move(sums));
   for (auto& [loops, walks] : plan.walks)
-    walks_.try_emplace(loops, link_, std::move(walks), trains);
+    walks_.try_emplace(loops, link_, std::move(walks), trains, loops != attention_loops);
   if (plan.edge_weights) edge_weights_ = device().floats(std::move(*plan.edge_weights));
   if (const auto& features = plan.edge_features) {
     edge_features_ =
@@ -49,7 +49,10 @@ void DistributedGraph::hide(const HiddenLinks& hidden) {
 
 void DistributedGraph::average(FloatsId sums, Count size) {
   const FloatRange all{sums, 0, size};
-  if (link_.ranks.size() > 1) {
+  if (DirectLink* direct = link_.direct()) {
+    direct->start_sum(all);
+    link_.finish_direct("a sum over all ranks");
+  } else if (link_.ranks.size() > 1) {
     std::vector<float> values(size);
     link_.device.download(all, values);
     link_.ranks.start_sum(values).wait();

@@ -55,6 +55,7 @@ class DistributedGraph {
   void average(FloatsId sums, Count size);
 
   [[nodiscard]] HaloLink& link() { return link_; }
+  [[nodiscard]] const HaloLink& link() const { return link_; }
   [[nodiscard]] Device& device() const { return link_.device; }
   [[nodiscard]] Communicator& ranks() const { return link_.ranks; }
   [[nodiscard]] Count bytes_sent() const { return link_.bytes_sent; }

@@ -24,15 +24,21 @@ inline Count buffer_bytes(const Csr& edges) {
   return buffer_bytes(edges.offsets) + buffer_bytes(edges.entries);
 }
 
-// A GPU stores a value for each edge, in place of the scales.
-inline Count buffer_bytes(const ScaledEdges& edges) {
-  return buffer_bytes(*edges.edges) + edges.edges->size() * Count{sizeof(float)};
+// A GPU has a task of 16 bytes for each row, and for each piece of a long one.
+inline Count task_bytes(const Csr& edges) { return 16 * edges.rows() + edges.size() / 8; }
+
+// A GPU stores a value for each edge, in place of the scales, and its offsets have 32 bits.
+inline Count buffer_bytes(const ScaledEdges& scaled) {
+  const Csr& edges = *scaled.edges;
+  return task_bytes(edges) + buffer_bytes(edges.offsets) / 2 + 2 * buffer_bytes(edges.entries);
 }
 
-// A GPU also stores each edge's destination.
+// A GPU also stores the destination of each edge that has values.
 inline Count buffer_bytes(const EdgeSet& edges, bool on_gpu = true) {
-  return buffer_bytes(*edges.incoming) + buffer_bytes(edges.outgoing) +
-         buffer_bytes(edges.outgoing_edges) + (on_gpu ? buffer_bytes(edges.incoming->entries) : 0);
+  Count bytes = buffer_bytes(edges.outgoing_edges);
+  for (const Csr* order : {edges.incoming.get(), &edges.outgoing})
+    bytes += on_gpu ? task_bytes(*order) + buffer_bytes(order->entries) : buffer_bytes(*order);
+  return bytes + (on_gpu && edges.have_values ? buffer_bytes(edges.incoming->entries) : 0);
 }
 
 }  // namespace halognn

@@ -15,6 +15,7 @@
 namespace halognn {
 
 class Device;
+class DirectLink;
 
 // Shares one buffer, which goes with its last owner. The device must outlive them all.
 template <class Id>
@@ -56,6 +57,9 @@ class Device {
   [[nodiscard]] virtual bool shares_edges() const { return false; }
   // Whether it gains by holding activations packed, and by working on a slab of columns at a time.
   [[nodiscard]] virtual bool packs() const { return false; }
+
+  // Null if its data can reach other ranks only through the host.
+  virtual DirectLink* direct_link() { return nullptr; }
 
   virtual Matrix zero_matrix(Count rows, Count columns) = 0;
   // A device on the host frees the values as it copies them, and so never holds them twice.

@@ -10,12 +10,24 @@ namespace {
 
 constexpr const char* cuda_module = "libhalognn_cuda.so";
 
+void require_own_build(void* module) {
+  auto* interface =
+      reinterpret_cast<decltype(&halognn_gpu_interface)>(dlsym(module, "halognn_gpu_interface"));
+  if (interface != nullptr && interface() == std::string_view(HALOGNN_GPU_INTERFACE)) return;
+  throw InputError(
+      "the {} that was found belongs to another version of halognn; check LD_LIBRARY_PATH, or "
+      "install halognn again",
+      cuda_module);
+}
+
 template <class Function>
 Function* cuda_entry(const char* name) {
   // Never closed, since the device and its exceptions run the module's code.
   void* module = dlopen(cuda_module, RTLD_NOW);
-  void* entry = module == nullptr ? nullptr : dlsym(module, name);
-  if (entry != nullptr) return reinterpret_cast<Function*>(entry);
+  if (module != nullptr) {
+    require_own_build(module);
+    return reinterpret_cast<Function*>(dlsym(module, name));
+  }
   const std::string cause = dlerror();
   if (cause.starts_with(cuda_module)) {
     throw InputError(
@@ -43,8 +55,12 @@ std::vector<GpuId> visible_gpus(const DeviceOptions& options) try {
 std::unique_ptr<Device> open_device(const DeviceOptions& options, Count turn) {
   if (options.kind == DeviceKind::remote) return options.open_remote();
   if (options.kind == DeviceKind::cuda) {
+    if (options.gpu_kernel == GpuKernel::cusparse && options.precision != Precision::fp32) {
+      throw InputError(
+          "the cusparse kernel takes only float32; use --gpu-kernel auto with --precision mixed");
+    }
     return std::unique_ptr<Device>(
-        cuda_entry<decltype(halognn_open_cuda)>("halognn_open_cuda")(options.gpu_math, turn));
+        cuda_entry<decltype(halognn_open_gpu)>("halognn_open_gpu")(&options, turn));
   }
   return make_cpu_device(options.kernel, options.precision);
 }

@@ -6,7 +6,9 @@
 #include <variant>
 #include <vector>
 
+#include "aggregate/attention.h"
 #include "aggregate/edge_walks.h"
+#include "aggregate/head_terms.h"
 #include "aggregate/hidden_links.h"
 #include "base/activation.h"
 #include "dense/adam.h"
@@ -81,15 +83,12 @@ struct WalkMessages {
   MessageWalk<MatrixId, FloatsId> walk;
 };
 
-struct WalkSoftmax {
+struct WalkAttention {
   EdgeSetId edges;
-  SoftmaxWalk<MatrixId, FloatsId, IntegersId> walk;
+  AttentionWalk<MatrixId, FloatRange, IntegersId> walk;
 };
 
-struct WalkScores {
-  EdgeSetId edges;
-  ScoreWalk<MatrixId, FloatsId, FloatRange> walk;
-};
+using FindTerms = HeadTerms<MatrixId, FloatRange>;
 
 // output (+)= (factor + added_factor) * input, which may be packed
 struct CopyColumns {
@@ -269,8 +268,8 @@ struct AdamStep {
 }  // namespace op
 
 using Op =
-    std::variant<op::Reshape, op::Aggregate, op::HideLinks, op::WalkMessages, op::WalkSoftmax,
-                 op::WalkScores, op::CopyColumns, op::CopyColumn, op::TakeRows, op::AddRows,
+    std::variant<op::Reshape, op::Aggregate, op::HideLinks, op::WalkMessages, op::WalkAttention,
+                 op::FindTerms, op::CopyColumns, op::CopyColumn, op::TakeRows, op::AddRows,
                  op::ScaleRows, op::MultiplyEntries, op::EncodeRows, op::DecodeRows, op::Linear,
                  op::LinearGradient, op::Activate, op::ActivateGradient, op::Norm, op::Nonlinear,
                  op::Blend, op::MultiplyWeights, op::SumColumns, op::CrossEntropy,
@@ -280,8 +279,7 @@ inline Phase phase_of(const Op& operation) {
   if (const auto* aggregate = std::get_if<op::Aggregate>(&operation)) return aggregate->phase;
   if (std::holds_alternative<op::HideLinks>(operation) ||
       std::holds_alternative<op::WalkMessages>(operation) ||
-      std::holds_alternative<op::WalkSoftmax>(operation) ||
-      std::holds_alternative<op::WalkScores>(operation) ||
+      std::holds_alternative<op::WalkAttention>(operation) ||
       std::holds_alternative<op::TakeRows>(operation) ||
       std::holds_alternative<op::AddRows>(operation))
     return Phase::aggregation;

@@ -78,10 +78,6 @@ Weights Builder::again(const Weights& parameter) {
   return derive({DerivedWeights::Kind::copy, layer(), parameter}, parameter.outputs);
 }
 
-Weights Builder::diagonal(const Weights& vectors, Count heads) {
-  return derive({DerivedWeights::Kind::diagonal, layer(), vectors, heads}, heads);
-}
-
 Weights Builder::composed(const Weights& bases, const Weights& shares) {
   const std::vector<Count>& shape = program_.parameters[shares.index].shape;
   return derive({DerivedWeights::Kind::composed, layer(), bases, shape[0], shape[1], shares},
@@ -213,7 +209,7 @@ Value Builder::messages(const node::Messages& messages, Count width) {
 
 Value Builder::attend(node::Attention attention) {
   if (!facts_.trains) attention.dropout = 0;
-  return append({attention, width(attention.values)});
+  return append({.operation = attention, .width = width(attention.values), .learns = true});
 }
 
 Value Builder::pair_end(Value input, bool is_target) {

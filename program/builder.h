@@ -53,8 +53,6 @@ class Builder {
 
   // For each use of a learnt parameter after its first.
   Weights again(const Weights& parameter);
-  // A matrix whose product gives each head's dot product with its vector.
-  Weights diagonal(const Weights& vectors, Count heads);
   // One matrix for each row of `shares`, which says how to mix the `bases` matrices.
   Weights composed(const Weights& bases, const Weights& shares);
   // One matrix for each row of `shares`, whose product mixes runs of `run` columns by that row.

@@ -109,35 +109,39 @@ class ForwardRule {
   }
 
   BufferId operator()(const node::Attention& attention) {
-    const Count heads = attention.heads;
-    const MessageUse use{node_.width, Operator::mul, Reducer::sum, has_gradient()};
-    const Count arrays = (has_gradient() ? 3 : 1) + (attention.dropout > 0 ? 1 : 0);
-    out_.open_node(
-        out_.entries({RowSet::Kind::edges, {SumRule::Loops::exactly_one}}, arrays * heads),
-        [=, self = self_](StepContext& on) {
-          EdgeGraph& edges = on.graph.edges(SumRule::Loops::exactly_one);
-          on.nodes[self].softmax.emplace(edges, heads, use.needs_backward, attention.dropout > 0);
-          on.nodes[self].messages.emplace(edges, use);
-          if (attention.vectors) on.nodes[self].scoring.emplace(edges, use.width, heads);
-        });
-    const BufferId values = out_[attention.values];
-    const BufferId sources = out_[attention.source_terms];
-    const BufferId destinations = out_[attention.destination_terms];
-    const BufferId output = out_.like(values);
     const float rate = trains() ? attention.dropout : 0;
-    out_.add(fmt::format("attention of {} head(s) over {} columns", heads, use.width),
+    const AttentionUse use{node_.width, attention.heads, !attention.destination_vectors,
+                           has_gradient(), rate > 0};
+    // The statistics may be stored in 16 bits.
+    out_.open_node(out_.entries({}, use.statistics_columns()) / 2,
+                   [use, self = self_](StepContext& on) {
+                     on.nodes[self].attention.emplace(on.graph.edges(attention_loops), use);
+                   });
+    const BufferId values = out_[attention.values];
+    BufferId sources;
+    BufferId destinations = out_[attention.destination_terms];
+    if (!use.has_vectors) {
+      sources = out_.source_terms[self_] = out_.new_buffer({}, use.heads);
+      destinations = out_.like(sources);
+      out_.add(fmt::format("terms with {} and {}", out_.name(attention.vectors),
+                           out_.name(attention.destination_vectors)),
+               {values}, {sources, destinations}, [=](StepContext& on) {
+                 on.submit(op::FindTerms{
+                     on[values],
+                     {{{on.values(attention.vectors), on[sources]},
+                       {on.values(attention.destination_vectors), on[destinations]}}}});
+               });
+    }
+    const BufferId output = out_.like(values);
+    out_.add(fmt::format("attention of {} head(s) over {} columns", use.heads, use.width),
              {values, sources, destinations}, {output},
              [=, self = self_, layer = node_.layer](StepContext& on) {
-               NodeState& state = on.nodes.at(self);
                const Dropout dropout{
                    rate, derive_key(on.seed, SeedUse::attention_dropout, layer, on.pass.epoch)};
-               if (state.scoring)
-                 state.scoring->forward(on[sources], on[destinations], on.values(attention.vectors),
-                                        state.softmax->scores());
-               const EdgeValues factors =
-                   state.scoring ? state.softmax->forward({}, {}, dropout)
-                                 : state.softmax->forward(on[sources], on[destinations], dropout);
-               state.messages->forward(on[values], factors, on[output]);
+               on.nodes.at(self).attention->forward(
+                   {on[values], on[sources], on[destinations],
+                    use.has_vectors ? on.values(attention.vectors) : FloatRange{}, dropout},
+                   on[output]);
              })
         .is_collective = true;
     return output;
@@ -203,21 +207,18 @@ class ForwardRule {
 void derive_weights(PlanWriter& out, Count index) {
   const DerivedWeights how = out.program.derived[index];
   const Weights self{index, 0, true};
-  constexpr std::array verbs{"copy", "spread the heads of", "mix the bases of",
-                             "spread the shares of"};
-  out.add(
-      fmt::format("{} {}", verbs.at(static_cast<std::size_t>(how.kind)), out.name(self)), {}, {},
-      [=](StepContext& on) {
-        const FloatRange source = on.values(how.source);
-        if (how.kind == DerivedWeights::Kind::composed) {
-          return on.submit(op::MultiplyWeights{how.parts, how.bases, source.size / how.bases,
-                                               on.values(how.shares), source, on.values(self)});
-        }
-        if (how.kind == DerivedWeights::Kind::mixing)
-          return copy_shares(on, how, source, on.values(self), Way::forward);
-        const Count run = source.size / how.parts;
-        on.submit(op::Blend{source, on.values(self), run, 1, 0, how.parts, run, source.size + run});
-      });
+  constexpr std::array verbs{"copy", "mix the bases of", "spread the shares of"};
+  out.add(fmt::format("{} {}", verbs.at(static_cast<std::size_t>(how.kind)), out.name(self)), {},
+          {}, [=](StepContext& on) {
+            const FloatRange source = on.values(how.source);
+            if (how.kind == DerivedWeights::Kind::composed) {
+              return on.submit(op::MultiplyWeights{how.parts, how.bases, source.size / how.bases,
+                                                   on.values(how.shares), source, on.values(self)});
+            }
+            if (how.kind == DerivedWeights::Kind::mixing)
+              return copy_shares(on, how, source, on.values(self), Way::forward);
+            on.submit(op::Blend{source, on.values(self), source.size});
+          });
 }
 
 }  // namespace

@@ -184,22 +184,31 @@ class BackwardPass {
   }
 
   void operator()(const node::Attention& attention) {
-    if (attention.vectors) return write_scored_attention(attention);
     const PlanWriter::Target to = out_.into(total(attention.values));
-    const BufferId sources = out_.own(out_[attention.source_terms]);
-    const BufferId destinations = out_.own(out_[attention.destination_terms]);
-    out_.add("gradient of attention", {gradient_, out_[attention.values]},
-             {to.buffer, sources, destinations},
-             [=, self = self_, given = gradient_](StepContext& on) {
-               NodeState& state = on.nodes.at(self);
-               state.messages->start_backward(on[given]);
-               state.messages->find_edge_gradient(state.softmax->factor_gradient());
-               state.softmax->backward(on[sources], on[destinations]);
-               state.messages->find_source_gradient(on[to.buffer], to.accumulate);
-             })
+    const BufferId values = out_[attention.values];
+    const bool is_given_terms = static_cast<bool>(attention.destination_terms);
+    const BufferId terms =
+        is_given_terms ? out_[attention.destination_terms] : out_.source_terms.at(self_);
+    const BufferId destinations = out_.like(terms);
+    const BufferId side = out_.like(terms);
+    const BufferId room = out_.new_buffer({}, HeadStatistics::columns * attention.heads);
+    const auto run = [=, self = self_, given = gradient_](StepContext& on) {
+      on.nodes.at(self).attention->backward(
+          on[given], {{on[to.buffer], to.accumulate}, on[destinations], on[side], on[room]});
+      if (is_given_terms)
+        return on.submit(op::SumColumns{on[side], on.gradient(attention.vectors)});
+      const auto end = [&](const Weights& vectors, BufferId gradient) {
+        return op::FindTerms::End{on.values(vectors), on[gradient], on.gradient(vectors)};
+      };
+      on.submit(op::FindTerms{
+          on[values],
+          {end(attention.vectors, side), end(attention.destination_vectors, destinations)},
+          on[to.buffer]});
+    };
+    out_.add("gradient of attention, and of its vectors", {gradient_, values, terms},
+             {to.buffer, destinations, side, room}, run)
         .is_collective = true;
-    out_.add_buffer(total(attention.source_terms), sources);
-    out_.add_buffer(total(attention.destination_terms), destinations);
+    if (is_given_terms) out_.add_buffer(total(attention.destination_terms), destinations);
   }
 
  private:
@@ -217,30 +226,6 @@ class BackwardPass {
     for (const Value input : std::set(inputs.begin(), inputs.end())) {
       if (!learns(input) || readers_[input.node].front() == self_) totals_.complete(input);
     }
-  }
-
-  // The sources are the values. The destinations' buffer first serves the vectors' gradient.
-  void write_scored_attention(const node::Attention& attention) {
-    const PlanWriter::Target to = out_.into(total(attention.values));
-    const BufferId destinations = out_[attention.destination_terms];
-    const BufferId found = out_.like(destinations);
-    const auto run = [=, self = self_, given = gradient_](StepContext& on) {
-      NodeState& state = on.nodes.at(self);
-      const EdgeValues of_scores = state.softmax->factor_gradient();
-      state.messages->start_backward(on[given]);
-      state.messages->find_edge_gradient(of_scores);
-      state.softmax->backward();
-      state.messages->find_source_gradient(on[to.buffer], to.accumulate);
-      using enum ScoreStep;
-      state.scoring->find_gradient(source_gradient, of_scores.factors, on[to.buffer], true);
-      state.scoring->find_gradient(vector_gradient, of_scores.factors, on[found], false);
-      on.submit(op::SumColumns{on[found], on.gradient(attention.vectors)});
-      state.scoring->find_gradient(destination_gradient, of_scores.factors, on[found], false);
-    };
-    out_.add("gradient of attention", {gradient_, out_[attention.values], destinations},
-             {to.buffer, found}, run)
-        .is_collective = true;
-    out_.add_buffer(total(attention.destination_terms), found);
   }
 
   void write_product_gradient(const node::Term& term) {
@@ -341,9 +326,7 @@ class BackwardPass {
     }
     if (how.kind == DerivedWeights::Kind::mixing)
       return copy_shares(on, how, found, given, Way::backward);
-    const Count run = found.size / how.parts;
-    const float kept = how.kind == DerivedWeights::Kind::copy ? 1 : 0;
-    on.submit(op::Blend{given, found, run, 1, kept, how.parts, found.size + run, run});
+    on.submit(op::Blend{given, found, found.size, 1, 1});
   }
 
   PlanWriter& out_;

@@ -23,8 +23,9 @@ class PlanWriter {
   const PlanFacts& facts;
   const Purpose purpose;
   Plan plan;
-  Count layer = 0;                       // The steps that are added belong to it.
-  std::map<Count, BufferId> first_sums;  // The result of each Term::first_sum, by its number.
+  Count layer = 0;                         // The steps that are added belong to it.
+  std::map<Count, BufferId> first_sums;    // The result of each Term::first_sum, by its number.
+  std::map<Value, BufferId> source_terms;  // Those of each GAT node.
 
   // Null for no value. One that this plan has not made is a kept one.
   BufferId operator[](Value value);

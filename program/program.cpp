@@ -17,7 +17,7 @@ auto plain_inputs(Operation& operation) {
   if (auto* messages = std::get_if<node::Messages>(&operation))
     inputs = {&messages->sources, &messages->edge_vectors};
   if (auto* attention = std::get_if<node::Attention>(&operation))
-    inputs = {&attention->values, &attention->source_terms, &attention->destination_terms};
+    inputs = {&attention->values, &attention->destination_terms};
   if (auto* end = std::get_if<node::PairEnd>(&operation)) inputs = {&end->input};
   if (auto* scores = std::get_if<node::LinkScores>(&operation)) inputs = {&scores->input};
   std::erase_if(inputs, [](const Value* input) { return !*input; });
@@ -79,8 +79,7 @@ bool Program::takes_sparse_features() const {
 GraphNeeds needs_of(const Node& node) {
   if (const auto* messages = std::get_if<node::Messages>(&node.operation))
     return {.walks = {SumRule::Loops::as_given}, .edge_weights = messages->reads_weights()};
-  if (std::holds_alternative<node::Attention>(node.operation))
-    return {.walks = {SumRule::Loops::exactly_one}};
+  if (std::holds_alternative<node::Attention>(node.operation)) return {.walks = {attention_loops}};
   GraphNeeds needs{.edge_features = node.rows.kind == RowSet::Kind::edges};
   if (const auto* combine = std::get_if<node::Combine>(&node.operation)) {
     for (const node::Term& term : combine->terms) {

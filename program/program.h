@@ -44,7 +44,6 @@ struct Weights {
 struct DerivedWeights {
   enum class Kind {
     copy,      // Serves a parameter's second use, whose gradient is then added to the first's.
-    diagonal,  // Puts the source's `parts` vectors on the diagonal of a matrix.
     composed,  // Mixes the source's `bases` matrices into `parts` others, by their `shares`.
     // The source has `parts` rows of `bases` shares. Each row becomes a matrix that mixes so many
     // runs of `run` columns into one.
@@ -173,15 +172,15 @@ struct Messages {
   }
 };
 
-// Sums `values` by the shares of comm/edges/edge_softmax.h. The terms have a column for each head,
-// unless there are `vectors`. They then have the values' width, as in aggregate/edge_scores.h.
+// See aggregate/attention.h. GAT finds both ends' terms from the values, by two vectors. GATv2 has
+// one vector, and is given its destination terms.
 struct Attention {
   Value values;
-  Value source_terms;
-  Value destination_terms;
   Count heads = 1;
   float dropout = 0;
   Weights vectors;
+  Weights destination_vectors;
+  Value destination_terms;
 };
 
 // For each pair, the input's row at its source or at its target.

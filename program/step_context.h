@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "comm/distributed_graph.h"
-#include "comm/edges/edge_scoring.h"
-#include "comm/edges/edge_softmax.h"
+#include "comm/edges/edge_attention.h"
+#include "comm/edges/message_passing.h"
 #include "comm/pairs/pair_graph.h"
 #include "program/layouts.h"
 #include "program/plan.h"
@@ -17,8 +17,7 @@ namespace halognn {
 struct NodeState {
   std::vector<Floats> arrays;
   std::optional<MessagePassing> messages;
-  std::optional<EdgeSoftmax> softmax;
-  std::optional<EdgeScoring> scoring;
+  std::optional<EdgeAttention> attention;
 };
 
 struct BoundWeights {

@@ -13,9 +13,15 @@ rm -rf "$bundle"
 mkdir -p "$bundle"/{bin,lib,fake,mca/openmpi,mca/pmix,share}
 cp build/halognn build/tests/{device,mpi}_tests "$bundle/bin"
 cp build/libhalognn_cuda.so "$bundle/lib"
-cp build/tests/fake_cuda/libhalognn_cuda.so "$bundle/fake"
+cp -P build/tests/fake_cuda/lib{halognn_cuda.so,nccl.so.2} "$bundle/fake"
 cp scripts/gpu-check-run.sh "$bundle/run"
-cp scripts/time_peer.py "$bundle"
+cp scripts/time_{,gpu_}peer.py "$bundle"
+# A small shop with several types of node, as each task sees it.
+for task in classes regression links friends ratings; do
+  mkdir "$bundle/share/$task"
+  env -C "$bundle/share/$task" "HALOGNN=$PWD/build/halognn" "PYTHONPATH=$PWD/tests/cli" \
+    /usr/bin/python3 -B -c "import shop; shop.import_shop('$task')"
+done
 if [[ -d ../shared/parity ]]; then
   cp -rL --no-preserve=mode ../shared/parity "$bundle/share"
 else
@@ -38,10 +44,6 @@ done
 libraries_of "$bundle"/bin/* "$bundle"/mca/*/*.so |
   grep -Ev '/lib(c|m|dl|rt|pthread|resolv|cudart|cublas|cublasLt|cusparse|nvJitLink)\.so' |
   xargs cp -nL -t "$bundle/lib"
-# Only imports of text read ICU's tables, which weigh 7 MiB.
-for tables in "$bundle"/lib/libicudata.so.*; do
-  [[ ! -e $tables ]] || cc -shared -xc - -o "$tables" <<<"const char icudt${tables##*.}_dat[64] = {0};"
-done
-strip "$bundle"/bin/{halognn,*_tests} "$bundle"/fake/*
-tar -C build -c gpu-check | xz --x86 --lzma2=preset=9 >"$bundle.tar.xz"
+strip "$bundle"/bin/{halognn,*_tests} "$bundle"/fake/*.so
+tar -C build -c gpu-check | xz -T0 --x86 --lzma2=preset=6 >"$bundle.tar.xz"
 echo "$bundle.tar.xz: $(($(stat -c %s "$bundle.tar.xz") / 1024)) KiB"

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Breaks the CUDA back end in one place at a time, and fails unless the device tests notice.
+"""Breaks the CUDA back end in one place at a time, and fails unless the tests notice.
 
 It removes each wait and each record of an event, and swaps each leading dimension. Run
 scripts/test.sh first. The sources and the build stay as they are.
@@ -48,17 +48,26 @@ def survives(unit: Unit, text: str, others: list[Unit], folder: Path) -> bool:
     objects = [other.object_file for other in others if other != unit]
     link: list[str | Path] = ["-shared", "-o", folder / "libhalognn_cuda.so", *objects, "-lfmt"]
     subprocess.run([*unit.compiler, "-O0", "-w", folder / "mutant.cpp", *link], check=True)
+    (folder / "libnccl.so.2").symlink_to("libhalognn_cuda.so")
     return passes(folder)
 
 
 def passes(module_folder: Path) -> bool:
-    # Only fast math uses cuSPARSE.
-    return passes_on("cuda-fast", "Agg*", module_folder) and passes_on("cuda", "*", module_folder)
+    operations = [str(BUILD / "tests/device_tests"), "--gtest_fail_fast"]
+    on_ranks = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-np", "2"]
+    return (
+        passes_on("cusparse", [*operations, "--gtest_filter=Agg*"], module_folder)
+        and passes_on(
+            "nccl",
+            [*on_ranks, str(BUILD / "tests/mpi_tests"), "--gtest_filter=Devices.*"],
+            module_folder,
+        )
+        and passes_on("cuda", operations, module_folder)
+    )
 
 
-def passes_on(device: str, pattern: str, module_folder: Path) -> bool:
+def passes_on(device: str, tests: list[str], module_folder: Path) -> bool:
     settings = {"LD_LIBRARY_PATH": str(module_folder), "HALOGNN_TEST_DEVICES": device}
-    tests = [str(BUILD / "tests/device_tests"), "--gtest_fail_fast", f"--gtest_filter={pattern}"]
     result = subprocess.run(
         tests, env=os.environ | settings, capture_output=True, timeout=300, check=False
     )

@@ -33,9 +33,11 @@ gtest_discover_tests(unit_tests DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit TIME
 
 add_executable(device_tests
   device/aggregation_test.cpp
+  device/attention_test.cpp
   device/layer_ops_test.cpp
   device/learning_test.cpp
   device/message_test.cpp
+  device/rounded_products_test.cpp
   device/transfer_test.cpp)
 target_link_libraries(device_tests PRIVATE test_support GTest::gtest_main)
 set_target_properties(device_tests PROPERTIES UNITY_BUILD ON)
@@ -46,6 +48,7 @@ add_executable(mpi_tests
   support/mpi_main.cpp
   support/serial_check.cpp
   tasks/ranking_test.cpp
+  train/devices_test.cpp
   train/exchange_modes_test.cpp
   train/formula_test.cpp
   train/gradient_test.cpp
@@ -92,7 +95,7 @@ endif()
 
 # Runs a test program on `devices`, where cuda is the real back end over the fake.
 function(add_device_test name devices labels)
-  if(devices MATCHES cuda AND NOT fake_cuda_folder)
+  if(devices MATCHES "cuda|cusparse|nccl" AND NOT fake_cuda_folder)
     return()
   endif()
   add_test(NAME ${name} COMMAND ${ARGN})
@@ -117,22 +120,23 @@ endfunction()
 
 add_device_test(device.cpu cpu unit device_tests)
 add_device_test(device.fake_cuda cuda unit device_tests)
-add_device_test(device.fake_cuda.cusparse cuda-fast unit device_tests --gtest_filter=Agg*:*SparseF*)
+add_device_test(device.fake_cuda.cusparse cusparse unit device_tests --gtest_filter=Agg*)
 # Three ranks run everything on each device. Other counts add what only they have: no exchange at
 # all, a single peer, and empty shards.
 set(long_sweeps *EveryCpu*:RandomFormulas.*:*ForEachOperator*:*WithNormsActivations*:*KindOfInput)
+set(other_precisions *Parity.Losses*:Devices.*)
 add_mpi_test(1_rank 1 cpu mpi)
 add_mpi_test(2_ranks 2 cpu mpi --gtest_filter=*Parity.*:-*EveryCpu*)
 add_mpi_test(3_ranks 3 cpu "mpi;unit" --gtest_filter=-*EveryCpu*)
 add_mpi_test(3_ranks.every_kernel 3 cpu mpi --gtest_filter=*EveryCpu*)
-add_mpi_test(7_ranks 7 cpu mpi --gtest_filter=-${long_sweeps})
+add_mpi_test(7_ranks 7 cpu mpi --gtest_filter=-${long_sweeps}:${other_precisions})
 add_mpi_test(fake_cuda.1_rank 1 cuda mpi --gtest_filter=-${long_sweeps})
-add_mpi_test(fake_cuda.3_ranks 3 cuda mpi --gtest_filter=-*EveryCpu*)
+add_mpi_test(fake_cuda.3_ranks 3 nccl mpi --gtest_filter=-*EveryCpu*)
 add_mpi_test(fake_cuda.beside_2_cpu_ranks 3 cpu,cuda,cpu mpi --gtest_filter=*Parity.Gradients*:*Exchange*)
 
 set(remote_parity "Remote*:*Parity.Gradients*")
 add_remote_test(1_client 1 cpu "mpi;unit" ${remote_parity})
-add_remote_test(3_clients 3 cpu mpi -${long_sweeps})
+add_remote_test(3_clients 3 cpu mpi -${long_sweeps}:${other_precisions})
 add_remote_test(fake_cuda.3_clients 3 cuda mpi ${remote_parity})
 
 file(GLOB command_tests CONFIGURE_DEPENDS cli/test_*.py)

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/machine.h"
+#include "comm/device_link.h"
 #include "comm/device_turn.h"
 #include "comm/mpi/thread_count.h"
 
@@ -40,6 +41,9 @@ Compute start_compute(Communicator& ranks, const ComputeOptions& options, const 
     compute.setups.push_back({{text.begin(), text.end()}, threads[rank], hosts[rank].data()});
   }
   announce(compute.setups, notify);
+  const std::string link =
+      link_devices(ranks, *compute.device, options.device.gpu_exchange, !turn.warning.empty());
+  if (!link.empty()) notify(link);
   for (const std::string& warning : {choice.warning, turn.warning}) {
     if (!warning.empty()) notify("warning: " + warning);
   }

@@ -87,14 +87,28 @@ double Run::find_gradients(Count epoch) {
   if (LabelInput* labels = model_.labels()) draw_labels(*labels, epoch);
   Runner& runner = model_.runner();
   const auto find_loss = [&](MatrixId logits) { training_loss_(logits, runner.loss()); };
-  if (ranks_.size() == 1) {
-    runner.train(epoch, find_loss, [](const FloatRange& /*later_layers*/) {});
-    float loss = 0;
-    device_.download(runner.loss(), std::span(&loss, 1));
-    return loss;
-  }
-
+  const HaloLink& link = graph().routes().link();
+  DirectLink* direct = link.direct();
+  if (direct == nullptr && ranks_.size() > 1) return train_with_host_sums(epoch, find_loss);
   // The later layers' sum travels while the first layer's gradient is computed.
+  Count later_start = 0;
+  runner.train(epoch, find_loss, [&](const FloatRange& later_layers) {
+    if (direct != nullptr) direct->start_sum(later_layers);
+    later_start = later_layers.offset;
+  });
+  if (direct != nullptr) {
+    // A learned row's gradient is whole at its owner.
+    direct->start_sum(
+        {runner.gradients(), runner.own_weights(), later_start - runner.own_weights()});
+    link.finish_direct("a sum over all ranks");
+  }
+  float loss = 0;
+  device_.download(runner.loss(), std::span(&loss, 1));
+  return loss;
+}
+
+double Run::train_with_host_sums(Count epoch, const std::function<void(MatrixId)>& find_loss) {
+  Runner& runner = model_.runner();
   const auto start_sum = [&](const FloatRange& range) {
     const auto values = std::span(gradients_and_loss_).subspan(range.offset, range.size);
     device_.download(range, values);
@@ -106,7 +120,6 @@ double Run::find_gradients(Count epoch) {
     later_sum = start_sum(later_layers);
     later_start = later_layers.offset;
   });
-  // A learned row's gradient is whole at its owner.
   const Count own = runner.own_weights();
   device_.download(FloatRange{runner.gradients(), 0, own},
                    std::span(gradients_and_loss_).first(own));

@@ -90,6 +90,7 @@ class Run {
   void draw_labels(LabelInput& labels, Count epoch);
   // Collective. As torch.nn.utils.clip_grad_norm_.
   void clip_gradients();
+  double train_with_host_sums(Count epoch, const std::function<void(MatrixId)>& find_loss);
   // Collective. Returns nothing unless every rank's outputs are finite.
   std::optional<Inferred> infer(bool ranked, bool fits_statistics);
   // It overwrites the validation logits.

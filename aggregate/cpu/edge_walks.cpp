@@ -45,23 +45,6 @@ void take_weighted_sum(const EdgeSet& edges, const SlabMessageWalk& walk,
               .accumulate = walk.accumulate});
 }
 
-// Knowing the step at compile time leaves a loop without branches.
-template <SoftmaxStep step>
-[[gnu::flatten]] void softmax_rows(const EdgeSet& edges, SlabSoftmaxWalk walk, Count first,
-                                   Count end) {
-  walk.step = step;
-  walk.dropped = dropped_bits(walk.result.precision);
-  const auto order = order_of(edges, walk.by_source());
-  const Count* offsets = edges.in_order(walk.by_source()).offsets.data();
-  for (Count row = first; row < end; ++row) {
-    for (Count head = 0; head < walk.heads; ++head) {
-      const float total = walk.walk(order, row, head, offsets[row], offsets[row + 1]);
-      walk.result.set(
-          row, head, walk.accumulate ? combine(walk.fold(), walk.result(row, head), total) : total);
-    }
-  }
-}
-
 }  // namespace
 
 void walk_messages(const EdgeSet& edges, const SlabMessageWalk& walk,
@@ -76,16 +59,6 @@ void walk_messages(const EdgeSet& edges, const SlabMessageWalk& walk,
     share_rows(edges.in_order(walk.by_source()).rows(), rows_per_walk,
                [&](Count first, Count end) { walk_message_slab(edges, walk, slab, first, end); });
   }
-}
-
-void walk_softmax(const EdgeSet& edges, const SlabSoftmaxWalk& walk) {
-  using enum SoftmaxStep;
-  constexpr std::array by_step{softmax_rows<score>,          softmax_rows<exponentiate>,
-                               softmax_rows<normalise>,      softmax_rows<weigh_gradient>,
-                               softmax_rows<score_gradient>, softmax_rows<source_gradient>};
-  share_rows(walk.result.rows, rows_per_walk, [&](Count first, Count end) {
-    by_step.at(static_cast<std::size_t>(walk.step))(edges, walk, first, end);
-  });
 }
 
 }  // namespace halognn

@@ -8,10 +8,8 @@
 namespace halognn {
 
 using SlabMessageWalk = MessageWalk<SlabMatrix, std::span<float>>;
-using SlabSoftmaxWalk = SoftmaxWalk<SlabMatrix, std::span<float>, std::span<std::int64_t>>;
 
 // Plain and weighted sums go to `sum_kernel`.
 void walk_messages(const EdgeSet& edges, const SlabMessageWalk& walk, AggregationKernel sum_kernel);
-void walk_softmax(const EdgeSet& edges, const SlabSoftmaxWalk& walk);
 
 }  // namespace halognn

@@ -1,7 +1,7 @@
 // Kernel bodies that walk the rows of a sparse matrix.
 #pragma once
 
-#include "aggregate/cuda/long_rows.h"
+#include "aggregate/cuda/row_work.h"
 #include "aggregate/hidden_links.h"
 #include "base/activation.h"
 #include "base/cuda/views.h"
@@ -17,28 +17,41 @@ struct CsrView {
   Span<float> values;
 };
 
-// result (+)= matrix * input. A thread takes four columns, padding included.
+struct SumOperands {
+  CsrView matrix;
+  MatrixView input;  // It is padded.
+  Epilogue epilogue;
+};
+
+// result = epilogue(result + matrix * input), by octets. The matrix's arrays are padded to whole
+// fours, since a thread fetches four entries at once, and then their four rows.
+template <Form form>
 struct SumRows {
-  struct Operands {
-    CsrView matrix;
-    MatrixView input;
-  };
+  RowWork work;
+  SumOperands operands;
 
-  RowWork<std::int32_t> work;
-  Operands operands;
-
-  HALOGNN_HOST_DEVICE void operator()(Count index, Count quad) const {
-    const auto task = work[index];
-    if (task.skipped) return;
-    Quad& target = task.target.quad(task.target_row, quad);
-    Quad sums = task.accumulate ? target : Quad{};
-    const auto end = static_cast<std::int32_t>(task.entries.end);
-    for (auto at = static_cast<std::int32_t>(task.entries.first); at < end; ++at) {
-      const float weight = operands.matrix.values[at];
-      const Quad values = operands.input.quad(operands.matrix.indices[at], quad);
-      for (int lane = 0; lane < 4; ++lane) sums.lanes[lane] += weight * values.lanes[lane];
+  HALOGNN_HOST_DEVICE void operator()(Count index, Count octet_index) const {
+    const auto& [matrix, input, epilogue] = operands;
+    const Task task = work.tasks[index];
+    const Octet octet = input.octet(octet_index);
+    Entries sums{};
+    const auto first = static_cast<int>(task.first);
+    const int end = first + task.size;
+    for (int at = first & ~3; at < end; at += 4) {
+      const Four<std::int32_t> sources = matrix.indices.four(at);
+      const Four<float> weights = matrix.values.four(at);
+      const auto is_own = [&](int step) { return at + step >= first && at + step < end; };
+      std::array<Fetched, 4> rows{};
+      for (int step = 0; step < 4; ++step) {
+        if (is_own(step)) rows[step] = input.fetch<form>(sources[step], octet);
+      }
+      for (int step = 0; step < 4; ++step)
+        add_to(sums, decoded<form>(rows[step]), is_own(step) ? weights[step] : 0);
     }
-    target = sums;
+    const TaskResults& results = work.results;
+    if (results.is_piece(index)) return results.subtotals.store(index, octet, sums);
+    if (results.accumulate) add_to(sums, results.result.load(task.row, octet));
+    results.result.store(task.row, octet, epilogue(sums, task.row, octet));
   }
 };
 

@@ -27,18 +27,26 @@ Unique<cusparseSpMatDescr_t, cusparseDestroySpMat> describe_sparse(const CsrView
   return Unique<cusparseSpMatDescr_t, cusparseDestroySpMat>(descriptor);
 }
 
+template <class T>
+Array<T> padded_to_fours(Context& context, std::span<const T> values) {
+  Array<T> array = context.allocator().array<T>(round_up(std::ssize(values), 4));
+  context.upload(array.span().part(0, std::ssize(values)), values);
+  context.upload<T>(array.span().from(std::ssize(values)),
+                    std::vector<T>(array.size - std::ssize(values)));
+  return array;
+}
+
 }  // namespace
 
-Cusparse::Cusparse(Context& shared, bool reproducible) : context(shared), allowed(!reproducible) {
+Cusparse::Cusparse(const Context& context) {
   cusparseHandle_t made = nullptr;
   check_cusparse(cusparseCreate(&made));
   handle.reset(made);
   check_cusparse(cusparseSetStream(made, context.stream().get()));
 }
 
-Sparse::Sparse(Cusparse& library, const SparseMatrix& matrix, Count band_entries)
-    : library_(&library), columns_(matrix.columns) {
-  Context& context = library.context;
+Sparse::Sparse(Context& context, const SparseMatrix& matrix, Count band_entries)
+    : context_(&context), columns_(matrix.columns) {
   for (Count row = 0; row < matrix.rows();) {
     const Count first_row = row;
     const Count first = matrix.offsets[row];
@@ -46,64 +54,74 @@ Sparse::Sparse(Cusparse& library, const SparseMatrix& matrix, Count band_entries
     do {
       offsets.push_back(narrow<std::int32_t>(matrix.offsets[++row] - first));
     } while (row < matrix.rows() && matrix.offsets[row + 1] - first <= band_entries);
+    const Count entries = offsets.back();
     bands_.push_back({first_row,
-                      {context, offsets},
-                      context.copy_of(std::span(matrix.indices).subspan(first, offsets.back())),
-                      context.copy_of(std::span(matrix.values).subspan(first, offsets.back()))});
+                      entries,
+                      {context, std::span(matrix.offsets).subspan(first_row, offsets.size())},
+                      context.copy_of<std::int32_t>(offsets),
+                      padded_to_fours(context, std::span(matrix.indices).subspan(first, entries)),
+                      padded_to_fours(context, std::span(matrix.values).subspan(first, entries))});
   }
 }
 
-void Sparse::multiply(const MatrixView& input, const MatrixView& output, bool accumulate) {
+void Sparse::multiply(const MatrixView& input, const MatrixView& output, bool accumulate,
+                      const Epilogue& epilogue) const {
+  // Threads take a band of columns at a time, so that more of the sources stay in the cache.
+  constexpr Count most_lanes = 8;
+  for (const Band& band : bands_) {
+    const Epilogue own = epilogue.from_row(band.first_row);
+    const auto walk = input.is_short() ? &RowTasks::walk<SumRows<Form::shorts>, SumOperands>
+                                       : &RowTasks::walk<SumRows<Form::floats>, SumOperands>;
+    (band.tasks.*walk)(
+        *context_, {.columns = input.octets(), .most_lanes = most_lanes}, {band.view(), input, own},
+        output.row_range(band.first_row, band.view().rows), Reducer::sum, accumulate, own);
+  }
+}
+
+void Sparse::multiply_by(const Cusparse& library, const MatrixView& input, const MatrixView& output,
+                         bool accumulate) {
   // Some releases of cuSPARSE ignore the stride of a single column.
-  if (!library_->allowed || output.columns == 1)
-    return multiply_in_order(input, output, accumulate);
+  if (output.columns == 1) return multiply(input, output, accumulate);
   for (Band& band : bands_) {
     const MatrixView rows = output.row_range(band.first_row, band.view().rows);
     // cuSPARSE is not safe on empty operands.
-    if (band.values.size > 0) {
-      multiply_band(band, input, rows, accumulate ? 1 : 0);
+    if (band.entries > 0) {
+      multiply_band(library, band, input, rows, accumulate);
     } else if (!accumulate) {
-      library_->context.set_to_zero(rows);
+      context_->set_to_zero(rows);
     }
   }
 }
 
-void Sparse::multiply_band(Band& band, const MatrixView& input, const MatrixView& output,
-                           float beta) {
-  const auto from = describe_dense(input);
-  const auto to = describe_dense(output);
+void Sparse::multiply_band(const Cusparse& library, Band& band, const MatrixView& input,
+                           const MatrixView& output, bool accumulate) {
   Plan& plan = band.plans[output.columns];
-  const auto call = [&](auto function, auto* last) {
+  const auto call = [=, &plan, handle = library.handle.get()](auto function, auto* last) {
     const float alpha = 1;
-    check_cusparse(function(library_->handle.get(), CUSPARSE_OPERATION_NON_TRANSPOSE,
+    const float beta = accumulate ? 1 : 0;
+    check_cusparse(function(handle, CUSPARSE_OPERATION_NON_TRANSPOSE,
                             CUSPARSE_OPERATION_NON_TRANSPOSE, &alpha, plan.descriptor.get(),
-                            from.get(), &beta, to.get(), CUDA_R_32F, CUSPARSE_SPMM_CSR_ALG2, last));
+                            describe_dense(input).get(), &beta, describe_dense(output).get(),
+                            CUDA_R_32F, CUSPARSE_SPMM_CSR_ALG2, last));
   };
+  const CsrView matrix = band.view();
   if (!plan.descriptor) {
-    plan.descriptor = describe_sparse(band.view(), columns_);
+    plan.descriptor = describe_sparse(matrix, columns_);
     std::size_t bytes = 0;
     call(cusparseSpMM_bufferSize, &bytes);
-    Allocator& allocator = library_->context.allocator();
-    plan.workspace = allocator.array<std::byte>(std::max<Count>(narrow<Count>(bytes), 1));
-    allocator.require_enough();
+    context_->room_in(plan.workspace, std::max<Count>(narrow<Count>(bytes), 1));
   }
-  call(cusparseSpMM, plan.workspace.span().data);
-}
-
-void Sparse::multiply_in_order(const MatrixView& input, const MatrixView& output,
-                               bool accumulate) const {
-  for (const Band& band : bands_) {
-    band.offsets.walk<SumRows>(
-        library_->context, divide_up(output.columns, 4), SumRows::Operands{band.view(), input},
-        output.row_range(band.first_row, band.offsets.rows()), Reducer::sum, accumulate);
-  }
+  std::byte* workspace = plan.workspace.span().data;
+  context_->call([=](bool /*is_captured*/) { call(cusparseSpMM, workspace); }, workspace,
+                 matrix.offsets.data, matrix.indices.data, matrix.values.data, band.entries,
+                 input.data, input.rows, output.data, output.rows, output.columns, accumulate);
 }
 
 void Sparse::drop_from(const Sparse& source, bool by_feature, const Dropout& dropout,
                        Span<GlobalId> dataset_rows) {
   for (std::size_t index = 0; index < bands_.size(); ++index) {
     const CsrView entries = source.bands_.at(index).view();
-    library_->context.launch(
+    context_->launch(
         {entries.rows, DropEntries::lanes},
         DropEntries{entries, bands_[index].values.span(), by_feature, dropout, dataset_rows});
   }
@@ -112,10 +130,10 @@ void Sparse::drop_from(const Sparse& source, bool by_feature, const Dropout& dro
 void Sparse::hide(const HiddenLinks& hidden, Span<GlobalId> source_rows,
                   Span<GlobalId> destination_rows, Span<float> room) {
   for (const Band& band : bands_) {
-    library_->context.launch(
-        {band.offsets.rows(), HideEntries::lanes},
+    context_->launch(
+        {band.view().rows, HideEntries::lanes},
         HideEntries{band.view(), room, !has_hidden_, hidden, source_rows, destination_rows});
-    room = room.from(band.values.size);
+    room = room.from(band.entries);
   }
   has_hidden_ = true;
 }

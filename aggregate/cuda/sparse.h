@@ -6,17 +6,14 @@
 #include <map>
 
 #include "aggregate/cuda/kernels.h"
-#include "aggregate/cuda/row_offsets.h"
+#include "aggregate/cuda/row_tasks.h"
 #include "base/sparse_matrix.h"
 
 namespace halognn::gpu {
 
 struct Cusparse {
-  Cusparse(Context& shared, bool reproducible);
+  explicit Cusparse(const Context& context);
 
-  Context& context;
-  // Its fast algorithm adds in no set order, and the one that repeats is 12 times slower.
-  bool allowed;
   Unique<cusparseHandle_t, cusparseDestroy> handle;
 };
 
@@ -26,12 +23,15 @@ class Sparse {
   // kept in bands of rows.
   static constexpr Count most_band_entries = Count{1} << 30;
 
-  Sparse(Cusparse& library, const SparseMatrix& matrix, Count band_entries = most_band_entries);
+  Sparse(Context& context, const SparseMatrix& matrix, Count band_entries = most_band_entries);
 
-  // output (+)= this * input
-  void multiply(const MatrixView& input, const MatrixView& output, bool accumulate);
-  // The same by a kernel of our own, whose sums repeat.
-  void multiply_in_order(const MatrixView& input, const MatrixView& output, bool accumulate) const;
+  // output = epilogue(output + this * input), by a kernel of our own, whose sums repeat. The input
+  // is padded.
+  void multiply(const MatrixView& input, const MatrixView& output, bool accumulate,
+                const Epilogue& epilogue = {}) const;
+  // The same in float32 by cuSPARSE, which adds in no set order.
+  void multiply_by(const Cusparse& library, const MatrixView& input, const MatrixView& output,
+                   bool accumulate);
   // Takes the values of a matrix with the same pattern, after dropout.
   void drop_from(const Sparse& source, bool by_feature, const Dropout& dropout,
                  Span<GlobalId> dataset_rows);
@@ -42,26 +42,30 @@ class Sparse {
  private:
   // For one width.
   struct Plan {
-    Array<std::byte> workspace;
+    Room workspace;
     Unique<cusparseSpMatDescr_t, cusparseDestroySpMat> descriptor;
   };
 
   struct Band {
     Count first_row;
-    RowOffsets<std::int32_t> offsets;
+    Count entries;
+    RowTasks tasks;
+    Array<std::int32_t> offsets;
     Array<std::int32_t> indices;
     Array<float> values;
 
     std::map<Count, Plan> plans;
 
     [[nodiscard]] CsrView view() const {
-      return {first_row, offsets.rows(), offsets.span(), indices.span(), values.span()};
+      return {first_row, offsets.size - 1, offsets.span(), indices.span().part(0, entries),
+              values.span().part(0, entries)};
     }
   };
 
-  void multiply_band(Band& band, const MatrixView& input, const MatrixView& output, float beta);
+  void multiply_band(const Cusparse& library, Band& band, const MatrixView& input,
+                     const MatrixView& output, bool accumulate);
 
-  Cusparse* library_;
+  Context* context_;
   Count columns_;
   std::vector<Band> bands_;
   bool has_hidden_ = false;

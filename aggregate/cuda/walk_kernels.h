@@ -1,15 +1,13 @@
-// Kernel bodies that walk an edge set. aggregate/edge_walks.h says what they compute.
+// Kernel bodies that pass messages over an edge set. aggregate/edge_walks.h says what they compute.
 #pragma once
 
-#include "aggregate/cuda/long_rows.h"
+#include "aggregate/cuda/row_work.h"
 #include "aggregate/edge_walks.h"
 
 namespace halognn::gpu {
 
 using Order = EdgeOrder<Span<LocalId>, Span<Count>>;
 using Messages = MessageWalk<MatrixView, Span<float>>;
-using Softmax = SoftmaxWalk<MatrixView, Span<float>, Span<std::int64_t>>;
-using Scoring = ScoreWalk<MatrixView, Span<float>, Span<float>>;
 
 struct MessageTerms {
   Order order;
@@ -27,103 +25,51 @@ struct MessageTerms {
                              : walk.edge_vectors(edge, column);
     return rule.term(rule.combines == Operator::copy_edge ? 0 : walk.sources(source, column), value,
                      rule.reads_extremes() ? walk.extremes(destination, column) : 0,
-                     rule.reads_gradient() ? walk.output_gradient(destination, column) : 0);
+                     rule.reads_gradient() ? walk.output_gradient(destination, column) : 0,
+                     dropped_bits(walk.extremes.precision));
   }
 };
 
 struct FoldMessages {
-  RowWork<Count> work;
+  RowWork work;
   MessageTerms terms;
 
   HALOGNN_HOST_DEVICE void operator()(Count index, Count column) const {
-    const auto task = work[index];
-    if (task.skipped) return;
+    const Task task = work.tasks[index];
     const Reducer reducer = terms.walk.rule.fold();
     const Count head = column / terms.head_columns;
-    float& target = task.target(task.target_row, column);
-    float total = task.accumulate ? target : identity_of(reducer);
-    for (Count at = task.entries.first; at < task.entries.end; ++at)
-      total = combine(reducer, total, terms(task.entries.row, at, column, head));
-    target = total;
+    const MatrixView target = work.results.row_of(index, task);
+    float total = work.results.adds(index) ? target(0, column) : identity_of(reducer);
+    for (Count at = task.first; at < task.first + task.size; ++at)
+      total = combine(reducer, total, terms(task.row, at, column, head));
+    target.set(0, column, total);
   }
 };
 
-// A thread takes one of an edge's values, and sums over the columns that use it.
-struct EdgeGradients {
+// For edges that have vectors.
+struct VectorGradients {
   Span<LocalId> destinations;
   MessageTerms terms;
 
-  HALOGNN_HOST_DEVICE void operator()(Count at, Count head) const {
-    float sum = 0;
-    for (Count column = 0; column < terms.head_columns; ++column)
-      sum += terms(destinations[at], at, head * terms.head_columns + column, head);
-    const Messages& walk = terms.walk;
-    const Count edge = terms.order.edge_at(at);
-    (walk.heads > 0 ? walk.factor_gradient[edge * walk.heads + head] : walk.result(edge, head)) =
-        sum;
+  HALOGNN_HOST_DEVICE void operator()(Count at, Count column) const {
+    terms.walk.result.set(terms.order.edge_at(at), column,
+                          terms(destinations[at], at, column, column));
   }
 };
 
-struct FoldSoftmax {
-  struct Operands {
-    Order order;
-    Softmax walk;
-  };
-
-  RowWork<Count> work;
-  Operands operands;
-
-  HALOGNN_HOST_DEVICE void operator()(Count index, Count head) const {
-    const auto task = work[index];
-    if (task.skipped) return;
-    const Stretch& entries = task.entries;
-    const float total =
-        operands.walk.walk(operands.order, entries.row, head, entries.first, entries.end);
-    float& target = task.target(task.target_row, head);
-    target = task.accumulate ? combine(operands.walk.fold(), target, total) : total;
-  }
-};
-
-struct ScoreTerms {
-  Order order;
-  Scoring walk;
-  Count head_columns;
-
-  HALOGNN_HOST_DEVICE float operator()(Count row, Count at, Count column) const {
-    const Count source = order.by_source ? row : order.other_ends[at];
-    const Count destination = order.by_source ? order.other_ends[at] : row;
-    return score_term(walk.step,
-                      walk.sources(source, column) + walk.destinations(destination, column),
-                      walk.vectors[column]);
-  }
-};
-
-struct EdgeScores {
+// A team takes an edge, and for each factor sums over the columns that use it.
+struct FactorGradients {
   Span<LocalId> destinations;
-  ScoreTerms terms;
+  MessageTerms terms;
 
-  HALOGNN_HOST_DEVICE void operator()(Count at, Count head) const {
-    float score = 0;
-    for (Count column = 0; column < terms.head_columns; ++column)
-      score += terms(destinations[at], at, head * terms.head_columns + column);
-    terms.walk.edge_values[terms.order.edge_at(at) * terms.walk.heads + head] = score;
-  }
-};
-
-struct FoldScoreGradients {
-  RowWork<Count> work;
-  ScoreTerms terms;
-
-  HALOGNN_HOST_DEVICE void operator()(Count index, Count column) const {
-    const auto task = work[index];
-    if (task.skipped) return;
-    const Count head = column / terms.head_columns;
-    float total = 0;
-    for (Count at = task.entries.first; at < task.entries.end; ++at)
-      total += terms(task.entries.row, at, column) *
-               terms.walk.edge_values[terms.order.edge_at(at) * terms.walk.heads + head];
-    float& target = task.target(task.target_row, column);
-    target = task.accumulate ? target + total : total;
+  HALOGNN_HOST_DEVICE void operator()(Count at, const Team& team) const {
+    const Messages& walk = terms.walk;
+    for (Count head = 0; head < walk.heads; ++head) {
+      const float sum = team.sum(terms.head_columns, [&](Count column) {
+        return terms(destinations[at], at, head * terms.head_columns + column, head);
+      });
+      team.once([&] { walk.factor_gradient[terms.order.edge_at(at) * walk.heads + head] = sum; });
+    }
   }
 };
 

@@ -1,7 +1,8 @@
 // An edge set on the GPU.
 #pragma once
 
-#include "aggregate/cuda/row_offsets.h"
+#include "aggregate/cuda/attention_kernels.h"
+#include "aggregate/cuda/row_tasks.h"
 #include "aggregate/cuda/walk_kernels.h"
 #include "aggregate/edge_set.h"
 
@@ -12,8 +13,7 @@ class WalkableEdges {
   WalkableEdges(Context& context, const EdgeSet& edges);
 
   void walk(const Messages& messages) const;
-  void walk(const Softmax& softmax) const;
-  void walk(const Scoring& scoring) const;
+  void walk(const Attention& attention) const;
 
  private:
   [[nodiscard]] Order order(bool by_source) const {
@@ -23,11 +23,12 @@ class WalkableEdges {
 
   Context* context_;
   Count first_edge_;
-  RowOffsets<Count> incoming_;
-  RowOffsets<Count> outgoing_;
+  RowTasks incoming_;
+  RowTasks outgoing_;
   Array<LocalId> sources_;
-  Array<LocalId> destinations_;
   Array<LocalId> outgoing_ends_;
+  // Only edges that have values have these two.
+  Array<LocalId> destinations_;
   Array<Count> outgoing_edges_;
 };
 

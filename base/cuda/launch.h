@@ -1,47 +1,67 @@
-// Runs a kernel body, body(row, column), once for each cell of a grid, in no set order.
+// Runs a kernel body, body(row, column), once for each cell of a grid, in no set order. A body that
+// takes a Team in the column's place runs once for each row, with as many lanes as columns.
 #pragma once
+
+#include <cuda_runtime_api.h>
 
 #include <algorithm>
 #include <bit>
+#include <concepts>
 
-#include "base/cuda/stream.h"
+#include "base/cuda/team.h"
 #include "base/cuda/views.h"
 
 namespace halognn::gpu {
 
+// A block of threads is `lines` rows of `lanes` neighbouring columns, so its accesses coalesce.
 struct Grid {
+  static constexpr Count block_threads = 128;
+
   Count rows = 0;
   Count columns = 1;
+  // A wider grid runs in bands of columns, each of which passes through all rows before the next.
+  Count most_lanes = block_threads;
+
+  [[nodiscard]] dim3 threads() const {
+    const unsigned lanes = std::bit_ceil(narrow<unsigned>(std::min(columns, most_lanes)));
+    return {lanes, narrow<unsigned>(block_threads / lanes)};
+  }
+  [[nodiscard]] dim3 blocks() const {
+    return {narrow<unsigned>(std::min<Count>(divide_up(rows, threads().y), Count{1} << 30)),
+            narrow<unsigned>(std::min<Count>(divide_up(columns, threads().x), Count{1} << 15))};
+  }
 };
 
-// A block of threads is `lines` rows of `lanes` neighbouring columns, so its accesses coalesce.
-struct LaunchShape {
-  static constexpr Count block_threads = 256;
-  static constexpr Count most_blocks = 1 << 16;
+inline Grid octets_of(const MatrixView& matrix) { return {matrix.rows, matrix.octets()}; }
 
-  explicit LaunchShape(Grid cells)
-      : grid(cells),
-        lanes(std::min(block_threads,
-                       narrow<Count>(std::bit_ceil(narrow<std::size_t>(grid.columns))))),
-        lines(block_threads / lanes),
-        blocks(std::min(most_blocks, divide_up(grid.rows, lines))) {}
+// A kernel's one argument.
+template <class Body>
+struct Launch {
+  Body body;
+  Count rows;
+  Count columns;
 
-  template <class Body>
-  HALOGNN_HOST_DEVICE void run_thread(Count block, Count line, Count lane, const Body& body) const {
-    for (Count row = block * lines + line; row < grid.rows; row += blocks * lines) {
-      for (Count column = lane; column < grid.columns; column += lanes) body(row, column);
+  HALOGNN_HOST_DEVICE void run_thread(dim3 blocks, dim3 threads, uint3 block, uint3 thread) const {
+    for (Count row = Count{block.x} * threads.y + thread.y; row < rows;
+         row += Count{blocks.x} * threads.y) {
+      if constexpr (std::invocable<Body, Count, Team>) {
+#ifndef __CUDA_ARCH__
+        if (thread.x > 0) return;
+#endif
+        const auto lanes = static_cast<int>(threads.x);
+        body(row, Team(lanes, static_cast<int>(thread.y * threads.x + thread.x)));
+      } else {
+        for (Count column = block.y * threads.x + thread.x; column < columns;
+             column += Count{blocks.y} * threads.x)
+          body(row, column);
+      }
     }
   }
-
-  Grid grid;
-  Count lanes;
-  Count lines;
-  Count blocks;
 };
 
 // A launcher defines this, for the bodies in device/cuda/kernel_instances.h.
 template <class Body>
-void launch_blocks(const Stream& stream, const LaunchShape& shape, const Body& body);
+const void* kernel_of();
 // It also defines these. The first tries an empty kernel on the current GPU.
 cudaError_t load_kernels();
 const char* built_architectures();

@@ -5,6 +5,16 @@
 #include "base/error.h"
 
 namespace halognn::gpu {
+namespace {
+
+std::pair<Count, Count> free_and_total_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total));
+  return {narrow<Count>(free), narrow<Count>(total)};
+}
+
+}  // namespace
 
 Allocation Allocator::allocate(Count bytes) {
   if (bytes == 0) return {};
@@ -32,12 +42,8 @@ void Allocator::require_enough() const {
       format_bytes(held_bytes_ + refused_bytes_), format_bytes(held_bytes_ + free_bytes()));
 }
 
-Count free_bytes() {
-  std::size_t free = 0;
-  std::size_t total = 0;
-  check(cudaMemGetInfo(&free, &total));
-  return narrow<Count>(free);
-}
+Count free_bytes() { return free_and_total_bytes().first; }
+Count total_bytes() { return free_and_total_bytes().second; }
 
 PinnedBytes::PinnedBytes(Count size) : size_(narrow<std::size_t>(size)) {
   if (size == 0) return;

@@ -45,6 +45,7 @@ class Allocator {
 };
 
 Count free_bytes();
+Count total_bytes();
 
 // Host memory that the GPU can copy while the host does other work.
 class PinnedBytes {

@@ -4,6 +4,15 @@
 #include <string>
 
 namespace halognn::gpu {
+namespace {
+
+bool has_ended(cudaError_t status) {
+  if (status == cudaErrorNotReady) return false;
+  check(status);
+  return true;
+}
+
+}  // namespace
 
 void check(cudaError_t status) {
   if (status == cudaSuccess) return;
@@ -22,6 +31,8 @@ void Stream::wait_for(const Event& event) const {
 
 void Stream::synchronise() const { check(cudaStreamSynchronize(get())); }
 
+bool Stream::is_idle() const { return has_ended(cudaStreamQuery(get())); }
+
 Event::Event(Timing timing) {
   cudaEvent_t event = nullptr;
   check(cudaEventCreateWithFlags(&event,
@@ -33,12 +44,7 @@ void Event::record(const Stream& stream) { check(cudaEventRecord(get(), stream.g
 
 void Event::synchronise() const { check(cudaEventSynchronize(get())); }
 
-bool Event::has_passed() const {
-  const cudaError_t status = cudaEventQuery(get());
-  if (status == cudaErrorNotReady) return false;
-  check(status);
-  return true;
-}
+bool Event::has_passed() const { return has_ended(cudaEventQuery(get())); }
 
 double Event::seconds_since(const Event& earlier) const {
   float milliseconds = 0;

@@ -29,6 +29,7 @@ class Stream {
   // Later work on this stream starts after the event's latest record.
   void wait_for(const Event& event) const;
   void synchronise() const;
+  [[nodiscard]] bool is_idle() const;
 
  private:
   Unique<cudaStream_t, cudaStreamDestroy> stream_;

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
+#include <type_traits>
 
 #include "base/host_device.h"
 #include "base/ids.h"
+#include "base/precision.h"
 
 namespace halognn::gpu {
 
@@ -21,48 +24,240 @@ HALOGNN_HOST_DEVICE T& element_at(T* address) {
 #endif
 }
 
+// One instruction moves these.
+template <class T>
+struct alignas(16) Four : std::array<T, 4> {};
+
 template <class T>
 struct Span {
   T* data = nullptr;
   Count size = 0;
 
   HALOGNN_HOST_DEVICE T& operator[](Count at) const { return element_at(data + at); }
-  [[nodiscard]] Span part(Count offset, Count count) const { return {data + offset, count}; }
-  [[nodiscard]] Span from(Count offset) const { return part(offset, size - offset); }
+  // They must start at a multiple of 16 bytes.
+  [[nodiscard]] HALOGNN_HOST_DEVICE Four<T>& four(Count at) const {
+    return element_at(reinterpret_cast<Four<T>*>(data + at));
+  }
+  [[nodiscard]] constexpr Span part(Count offset, Count count) const {
+    return {data + offset, count};
+  }
+  [[nodiscard]] constexpr Span from(Count offset) const { return part(offset, size - offset); }
 };
 
-// Four floats, which one instruction moves.
-struct alignas(16) Quad {
-  std::array<float, 4> lanes;
+// The eight columns that one thread takes, in two runs of four. Some may lie past the last.
+struct Octet {
+  static constexpr int size = 8;
+
+  int first;
+  int second;
+
+  [[nodiscard]] constexpr int operator[](int at) const {
+    return at < 4 ? first + at : second + at - 4;
+  }
 };
+
+using Entries = std::array<float, Octet::size>;
+
+// How a view's octets move: an entry at a time, or 16 bytes at a time in one of the precisions.
+enum class Form { entries, floats, shorts };
+
+// An octet as it was fetched. A kernel fetches several before it decodes any, so that they travel
+// together.
+struct Fetched {
+  Four<std::uint32_t> first;
+  Four<std::uint32_t> second;
+};
+
+template <Form form>
+constexpr Entries decoded(const Fetched& words) {
+  Entries entries{};
+  for (std::size_t at = 0; at < 4; ++at) {
+    if constexpr (form == Form::shorts) {
+      entries[2 * at] = std::bit_cast<float>(words.first[at] << 16U);
+      entries[2 * at + 1] = std::bit_cast<float>(words.first[at] & 0xffff0000U);
+    } else {
+      entries[at] = std::bit_cast<float>(words.first[at]);
+      entries[at + 4] = std::bit_cast<float>(words.second[at]);
+    }
+  }
+  return entries;
+}
+
+HALOGNN_HOST_DEVICE inline std::uint32_t bf16_pair(float low, float high) {
+#if __CUDA_ARCH__ >= 800
+  std::uint32_t pair = 0;
+  asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+  return pair;
+#else
+  return std::uint32_t{to_bf16(high)} << 16U | to_bf16(low);
+#endif
+}
+
+// Rows are padded with zeros to whole octets, which every kernel and library moves fastest.
+constexpr Count stride_for(Count columns) { return round_up(columns, Octet::size); }
 
 // Row-major.
 struct MatrixView {
-  float* data = nullptr;
+  void* data = nullptr;
   Count rows = 0;
   Count columns = 0;
   Count stride = 0;
+  Precision precision = Precision::fp32;
+  // So many columns, padding included, move 16 bytes at a time. It is 0 if they are not aligned.
+  int vector_columns = 0;
 
-  HALOGNN_HOST_DEVICE float& operator()(Count row, Count column) const {
-    return element_at(data + row * stride + column);
+  static constexpr MatrixView padded(void* data, Count rows, Count columns, Precision precision) {
+    const Count stride = stride_for(columns);
+    return {data, rows, columns, stride, precision, static_cast<int>(stride)};
   }
-  // Only for rows that stride_for() has padded.
-  [[nodiscard]] HALOGNN_HOST_DEVICE Quad& quad(Count row, Count index) const {
-    return element_at(reinterpret_cast<Quad*>(data + row * stride) + index);
+
+  HALOGNN_HOST_DEVICE float operator()(Count row, Count column) const {
+    return is_short() ? from_bf16(element_at(address<Bf16>(row, column)))
+                      : element_at(address<float>(row, column));
   }
-  [[nodiscard]] MatrixView row_range(Count first, Count count) const {
-    return {data + first * stride, count, columns, stride};
+  HALOGNN_HOST_DEVICE void set(Count row, Count column, float value) const {
+    if (is_short()) {
+      element_at(address<Bf16>(row, column)) = to_bf16(value);
+    } else {
+      element_at(address<float>(row, column)) = value;
+    }
   }
-  [[nodiscard]] MatrixView column_range(Count first, Count count) const {
-    return {data + first, rows, count, stride};
+
+  // Neighbouring threads fetch neighbouring vectors, so in float32 eight of them share 64 columns.
+  [[nodiscard]] constexpr int octets() const {
+    const int all = width() > vector_columns ? width() : vector_columns;
+    if (is_short()) return (all + 7) >> 3;
+    return (all >> 6 << 3) + ((all & 63) > 32 ? 8 : ((all & 63) + 3) >> 2);
+  }
+  [[nodiscard]] constexpr Octet octet(Count index) const {
+    const int at = static_cast<int>(index);
+    if (is_short()) return {8 * at, 8 * at + 4};
+    const int first = (at >> 3 << 6) + (at & 7) * 4;
+    return {first, first + 32};
+  }
+
+  // Calls use(form), as a constant, with the fastest that serves the octet.
+  template <class Use>
+  HALOGNN_HOST_DEVICE auto with_form(Octet octet, Use use) const {
+    if (vector_columns == 0 || (is_short() && octet.second != octet.first + 4))
+      return use(std::integral_constant<Form, Form::entries>());
+    if (is_short()) return use(std::integral_constant<Form, Form::shorts>());
+    return use(std::integral_constant<Form, Form::floats>());
+  }
+
+  template <Form form>
+  [[nodiscard]] HALOGNN_HOST_DEVICE Fetched fetch(Count row, Octet octet) const {
+    Fetched words{};
+    if constexpr (form == Form::entries) {
+      for (int at = 0; at < Octet::size; ++at) {
+        if (octet[at] >= width()) continue;
+        (at < 4 ? words.first : words.second)[at % 4] =
+            std::bit_cast<std::uint32_t>((*this)(row, octet[at]));
+      }
+    } else {
+      if (octet.first < vector_columns) words.first = vector<form>(row, octet.first);
+      if (form == Form::floats && octet.second < vector_columns)
+        words.second = vector<form>(row, octet.second);
+    }
+    return words;
+  }
+
+  // Entries past the last column are zeros.
+  [[nodiscard]] HALOGNN_HOST_DEVICE Entries load(Count row, Octet octet) const {
+    return with_form(octet, [&](auto form) {
+      return decoded<form.value>(this->template fetch<form.value>(row, octet));
+    });
+  }
+  HALOGNN_HOST_DEVICE void store(Count row, Octet octet, Entries entries) const {
+    if (octet.second + 4 > width()) {
+      for (int at = 0; at < Octet::size; ++at) entries[at] = octet[at] < width() ? entries[at] : 0;
+    }
+    with_form(octet, [&](auto form) { this->template put<form.value>(row, octet, entries); });
+  }
+
+  [[nodiscard]] constexpr MatrixView row_range(Count first, Count count) const {
+    return {start(first, 0), count, columns, stride, precision, vector_columns};
+  }
+  [[nodiscard]] constexpr MatrixView column_range(Count first, Count count) const {
+    const Count in_vector = is_short() ? 8 : 4;
+    const Count reach = first + count == columns ? vector_columns - first : count;
+    const bool aligned = vector_columns > 0 && ((first | reach) & (in_vector - 1)) == 0;
+    return {start(0, first), rows, count, stride, precision, aligned ? static_cast<int>(reach) : 0};
+  }
+  [[nodiscard]] constexpr MatrixView with_padding() const {
+    return {data, rows, stride, stride, precision, vector_columns};
+  }
+  [[nodiscard]] constexpr int width() const { return static_cast<int>(columns); }
+  [[nodiscard]] constexpr bool is_short() const { return precision == Precision::mixed; }
+  [[nodiscard]] constexpr Count bytes() const { return rows * stride * entry_bytes(precision); }
+
+  // Four float32 or eight bfloat16 entries.
+  template <Form form>
+  [[nodiscard]] HALOGNN_HOST_DEVICE Four<std::uint32_t>& vector(Count row, Count column) const {
+    using Entry = std::conditional_t<form == Form::shorts, Bf16, float>;
+    return element_at(reinterpret_cast<Four<std::uint32_t>*>(address<Entry>(row, column)));
+  }
+
+ private:
+  template <class Entry>
+  [[nodiscard]] constexpr Entry* address(Count row, Count column) const {
+    // With a 32-bit stride this is one instruction.
+    return static_cast<Entry*>(data) + column + row * static_cast<int>(stride);
+  }
+  [[nodiscard]] constexpr void* start(Count row, Count column) const {
+    return static_cast<std::byte*>(data) + (row * stride + column) * entry_bytes(precision);
+  }
+
+  template <Form form>
+  HALOGNN_HOST_DEVICE void put(Count row, Octet octet, const Entries& entries) const {
+    if constexpr (form == Form::entries) {
+      for (int at = 0; at < Octet::size; ++at) {
+        if (octet[at] < width()) set(row, octet[at], entries[at]);
+      }
+    } else {
+      Fetched words{};
+      for (std::size_t at = 0; at < 4; ++at) {
+        words.first[at] = form == Form::shorts ? bf16_pair(entries[2 * at], entries[2 * at + 1])
+                                               : std::bit_cast<std::uint32_t>(entries[at]);
+        words.second[at] = std::bit_cast<std::uint32_t>(entries[at + 4]);
+      }
+      if (octet.first < vector_columns) vector<form>(row, octet.first) = words.first;
+      if (form == Form::floats && octet.second < vector_columns)
+        vector<form>(row, octet.second) = words.second;
+    }
   }
 };
 
-// cuBLAS and cuSPARSE take their fast paths when every row starts at a multiple of 16 bytes.
-constexpr Count stride_for(Count columns) { return round_up(columns, 4); }
-
+HALOGNN_HOST_DEVICE inline MatrixView unpadded(Span<float> values, Count rows, Count columns) {
+  const bool aligned = (reinterpret_cast<std::uintptr_t>(values.data) / 4 | columns) % 4 == 0;
+  return {values.data,     rows,
+          columns,         columns,
+          Precision::fp32, aligned ? static_cast<int>(columns) : 0};
+}
 inline MatrixView unpadded(Span<float> values, Count columns) {
-  return {values.data, values.size / columns, columns, columns};
+  return unpadded(values, values.size / columns, columns);
+}
+
+// For an array that has a value for each column.
+HALOGNN_HOST_DEVICE inline Entries load(Span<float> values, Octet octet) {
+  return unpadded(values, 1, values.size).load(0, octet);
+}
+
+HALOGNN_HOST_DEVICE inline void add_to(Entries& sums, const Entries& terms, float factor = 1) {
+  for (int at = 0; at < Octet::size; ++at) sums[at] = std::fma(factor, terms[at], sums[at]);
+}
+HALOGNN_HOST_DEVICE inline Entries scaled(Entries entries, float factor) {
+  for (float& entry : entries) entry *= factor;
+  return entries;
+}
+HALOGNN_HOST_DEVICE inline Entries product_of(Entries left, const Entries& right) {
+  for (int at = 0; at < Octet::size; ++at) left[at] *= right[at];
+  return left;
+}
+HALOGNN_HOST_DEVICE inline float dot(const Entries& left, const Entries& right) {
+  float sum = 0;
+  for (int at = 0; at < Octet::size; ++at) sum = std::fma(left[at], right[at], sum);
+  return sum;
 }
 
 }  // namespace halognn::gpu

@@ -2,11 +2,11 @@
 
 namespace halognn {
 
-EdgeGraph::EdgeGraph(HaloLink& link, WalkPlan plan, bool trains)
+EdgeGraph::EdgeGraph(HaloLink& link, WalkPlan plan, bool trains, bool have_values)
     : link_(link), plan_(std::move(plan)) {
   const RoutePlan& route = plan_.route;
   const auto add_block = [&](std::shared_ptr<const Csr> edges, bool from_copies, bool to_partials) {
-    EdgeSet set{std::move(edges), size_};
+    EdgeSet set{std::move(edges), size_, have_values};
     size_ += set.incoming->size();
     if (trains) set.index_by_source(from_copies ? route.copies.held() : route.owned());
     blocks_.push_back({device().edge_set(std::move(set)), from_copies, to_partials});
@@ -23,13 +23,8 @@ EdgeGraph::EdgeGraph(HaloLink& link, WalkPlan plan, bool trains)
 EdgeGraph::Replication EdgeGraph::replication_of(const Replicas& replicas) const {
   const auto picks = std::make_shared<Csr>(selection(replicas.lent.entries));
   return {&replicas, device().adjacency({picks, vertices()}),
-          device().edge_set({std::make_shared<Csr>(transposed(*picks, vertices()))})};
-}
-
-const Csr& EdgeGraph::edges_of(bool from_copies, bool to_partials) const {
-  const RoutePlan& route = plan_.route;
-  if (from_copies) return to_partials ? *route.copy_to_partial : *route.copy_to_owned;
-  return to_partials ? *route.owned_to_partial : *route.owned_to_owned;
+          device().edge_set({.incoming = std::make_shared<Csr>(transposed(*picks, vertices())),
+                             .have_values = false})};
 }
 
 Floats EdgeGraph::factors_for(Reducer reducer) {
@@ -41,22 +36,15 @@ Floats EdgeGraph::factors_for(Reducer reducer) {
   return device().floats(std::move(factors));
 }
 
-IntegersId EdgeGraph::edge_keys() {
-  if (edge_keys_.id()) return edge_keys_;
-  std::vector<std::int64_t> keys;
-  keys.reserve(size_);
-  for (const EdgeBlock& block : blocks_) {
-    const auto& sources = block.from_copies ? plan_.rows.copies : plan_.rows.owned;
-    const auto& destinations = block.to_partials ? plan_.rows.partials : plan_.rows.owned;
-    edges_of(block.from_copies, block.to_partials).for_each([&](Count row, LocalId source) {
-      keys.push_back(std::bit_cast<std::int64_t>(derive_key(destinations[row], sources[source])));
-    });
-  }
-  return edge_keys_ = device().integers(std::move(keys));
+void EdgeGraph::open_dataset_rows() {
+  if (dataset_rows_.id()) return;
+  dataset_rows_ = device().integers(plan_.rows.owned);
+  copies_.dataset_rows = device().integers(plan_.rows.copies);
+  partials_.dataset_rows = device().integers(plan_.rows.partials);
 }
 
 SharedRows::SharedRows(EdgeGraph& graph, End end, Count width) : graph_(graph), end_(end) {
-  HaloBuffers own(graph.device());
+  HaloBuffers own(graph.link_, HaloBuffers::Use::own);
   if (const Replicas* replicas = graph.at(end).replicas)
     channel_.emplace(graph.link_, Traffic{replicas->lent.offsets, replicas->held_offsets}, width,
                      own);
@@ -79,26 +67,40 @@ MatrixId SharedRows::at(const EdgeBlock& block) {
 }
 
 GatheredRows::GatheredRows(EdgeGraph& graph, End end, Count width) : graph_(graph), end_(end) {
-  HaloBuffers own(graph.device());
+  HaloBuffers own(graph.link_, HaloBuffers::Use::own);
   if (const Replicas* replicas = graph.at(end).replicas)
     channel_.emplace(graph.link_, Traffic{replicas->held_offsets, replicas->lent.offsets}, width,
                      own);
 }
 
 void GatheredRows::gather(Reducer reducer, MatrixId owned, bool accumulate, const Walk& walk) {
-  const End other_end = end_ == End::source ? End::destination : End::source;
   for (const EdgeBlock& block : graph_.blocks()) {
-    const bool held = block.has_replicas_at(end_);
-    walk(block, held ? channel_->outgoing() : owned,
-         block.has_replicas_at(other_end) || (accumulate && !held));
+    const WrittenRows part = target(block, {owned, accumulate});
+    walk(block, part.matrix, part.accumulate);
   }
+  send();
+  combine_into(owned, reducer);
+}
+
+WrittenRows GatheredRows::target(const EdgeBlock& block, const WrittenRows& owned) const {
+  const bool is_second =
+      block.has_replicas_at(end_ == End::source ? End::destination : End::source);
+  if (block.has_replicas_at(end_)) return {channel_.value().outgoing(), is_second};
+  return {owned.matrix, is_second || owned.accumulate};
+}
+
+void GatheredRows::send() {
   if (!channel_) return;
   channel_->start({});
   channel_->send();
+}
+
+void GatheredRows::combine_into(MatrixId owned, Reducer reducer) {
+  if (!channel_) return;
   graph_.device().submit(
-      op::WalkMessages{graph_.at(end_).fold,
+      op::WalkMessages{fold(),
                        {.rule = {MessageStep::reduce, Operator::copy_source, reducer},
-                        .sources = channel_->received(),
+                        .sources = received(),
                         .result = owned,
                         .accumulate = true}});
 }

@@ -1,4 +1,4 @@
-// A rank's edges for layers that keep a value for each, and the two ways in which rows reach them:
+// A rank's edges for layers that walk them one by one, and the two ways in which rows reach them:
 // from a vertex's owner to its replicas, and back. These always exchange exactly, in float32.
 #pragma once
 
@@ -21,10 +21,15 @@ struct EdgeBlock {
   }
 };
 
+struct WrittenRows {
+  MatrixId matrix;
+  bool accumulate = false;
+};
+
 class EdgeGraph {
  public:
-  // Only a graph that `trains` can be walked by source.
-  EdgeGraph(HaloLink& link, WalkPlan plan, bool trains);
+  // Only a graph that `trains` can be walked by source. See EdgeSet for `have_values`.
+  EdgeGraph(HaloLink& link, WalkPlan plan, bool trains, bool have_values);
 
   [[nodiscard]] Device& device() const { return link_.device; }
   [[nodiscard]] Count vertices() const { return plan_.route.owned(); }
@@ -34,8 +39,11 @@ class EdgeGraph {
 
   // For each vertex, what turns its reduced messages into its result: 0 if it has no edges.
   Floats factors_for(Reducer reducer);
-  // A hash of each edge's two dataset rows, so that dropout is the same under every partition.
-  IntegersId edge_keys();
+  // The dataset's rows at one end of a block. They are null until they are opened.
+  void open_dataset_rows();
+  [[nodiscard]] IntegersId dataset_rows(const EdgeBlock& block, End end) const {
+    return block.has_replicas_at(end) ? at(end).dataset_rows : dataset_rows_;
+  }
 
  private:
   friend class SharedRows;
@@ -45,10 +53,10 @@ class EdgeGraph {
     const Replicas* replicas;
     Adjacency pick;  // The owned rows that peers hold.
     Edges fold;      // From what peers send of those rows, to the rows.
+    Integers dataset_rows;
   };
 
   [[nodiscard]] Replication replication_of(const Replicas& replicas) const;
-  [[nodiscard]] const Csr& edges_of(bool from_copies, bool to_partials) const;
   [[nodiscard]] const Replication& at(End end) const {
     return end == End::source ? copies_ : partials_;
   }
@@ -59,7 +67,7 @@ class EdgeGraph {
   std::vector<EdgeBlock> blocks_;
   Replication copies_{};  // A rank that is alone has no copies or partials.
   Replication partials_{};
-  Integers edge_keys_;
+  Integers dataset_rows_;
 };
 
 // The rows of a matrix at one end of the edges. Replicas get theirs from the owners.
@@ -88,6 +96,14 @@ class GatheredRows {
 
   // Collective. `walk` submits one block's part.
   void gather(Reducer reducer, MatrixId owned, bool accumulate, const Walk& walk);
+
+  // The parts of that, for a walk that has two results. All but the first are collective.
+  [[nodiscard]] WrittenRows target(const EdgeBlock& block, const WrittenRows& owned) const;
+  void send();
+  MatrixId received() { return channel_.value().received(); }
+  void combine_into(MatrixId owned, Reducer reducer = Reducer::sum);
+  // From the received rows to the owned ones. It is null on a rank that is alone.
+  [[nodiscard]] EdgeSetId fold() const { return graph_.at(end_).fold; }
 
  private:
   EdgeGraph& graph_;

@@ -8,15 +8,15 @@ DelayedSum::DelayedSum(HaloLink& link, const Setup& setup)
       lag_(setup.correction.two_rounds ? 2 : 1),
       correction_(device_.zero_matrix(setup.rows, setup.width)),
       first_epoch_(std::make_unique<Exchange>(link, setup.correction, setup.width,
-                                              HaloBuffers(device_, &link.pool))) {
+                                              HaloBuffers(link, HaloBuffers::Use::pooled))) {
   // Slices have at most two widths, and `lag_` of them are on their way at once.
   for (const Count width : {setup.width / setup.delay, divide_up(setup.width, setup.delay)}) {
     if (width == 0 || slice_inputs_.contains(width)) continue;
     slice_inputs_[width] = device_.zero_matrix(setup.rows, width);
     for (Count turn = 0; turn < lag_; ++turn) {
-      carriers_.try_emplace({width, turn},
-                            Carrier{{link, setup.correction, width, HaloBuffers(device_)},
-                                    device_.zero_matrix(setup.rows, width)});
+      carriers_.try_emplace(
+          {width, turn}, Carrier{{link, setup.correction, width, {link, HaloBuffers::Use::delayed}},
+                                 device_.zero_matrix(setup.rows, width)});
     }
   }
 }

@@ -25,7 +25,8 @@ std::shared_ptr<HaloMailbox> HaloBuffers::mailbox(Count rows, Count width) {
       smallest = &known;
   }
   if (smallest != nullptr) return std::exchange(*smallest, {}).lock();
-  auto made = std::make_shared<HaloMailbox>(HaloMailbox{bytes, device_.mailbox(bytes)});
+  auto made = std::make_shared<HaloMailbox>(
+      HaloMailbox{bytes, direct_ != nullptr ? direct_->mailbox(bytes) : device_.mailbox(bytes)});
   if (pool_ != nullptr) pool_->mailboxes.push_back(made);
   return made;
 }

@@ -3,38 +3,25 @@
 // round.
 #pragma once
 
-#include <memory>
-#include <vector>
-
-#include "comm/mpi/communicator.h"
-#include "device/device.h"
+#include "comm/halo/halo_link.h"
 
 namespace halognn {
-
-struct HaloMatrix {
-  Count rows;
-  Count width;
-  Matrix matrix;
-};
-
-struct HaloMailbox {
-  Count bytes;
-  Mailbox mailbox;
-  Transfer sending;  // The send may outlast its exchange, so the next user must wait for it.
-};
-
-// Each buffer is freed with its last user.
-struct HaloPool {
-  std::vector<std::weak_ptr<HaloMatrix>> matrices;
-  std::vector<std::weak_ptr<HaloMailbox>> mailboxes;
-};
 
 // Hands out the buffers of one exchange, which all differ.
 class HaloBuffers {
  public:
-  // Without a pool they are the exchange's own.
-  explicit HaloBuffers(Device& device, HaloPool* pool = nullptr)
-      : device_(device), pool_(pool), unused_(pool == nullptr ? HaloPool{} : *pool) {}
+  // Delayed rows travel for epochs, beside other exchanges. A direct link keeps all its transfers
+  // in one order, so those go through the host.
+  enum class Use { pooled, own, delayed };
+
+  HaloBuffers(HaloLink& link, Use use)
+      : device_(link.device),
+        direct_(use == Use::delayed ? nullptr : link.direct()),
+        pool_(use == Use::pooled ? &link.pool : nullptr),
+        unused_(pool_ == nullptr ? HaloPool{} : *pool_) {}
+
+  // The link that the mailboxes are for, or null for MPI.
+  [[nodiscard]] DirectLink* direct() const { return direct_; }
 
   std::shared_ptr<HaloMatrix> matrix(Count rows, Count width);
   // It has room for the rows in any encoding.
@@ -42,6 +29,7 @@ class HaloBuffers {
 
  private:
   Device& device_;
+  DirectLink* direct_;
   HaloPool* pool_;
   HaloPool unused_;
 };

@@ -4,6 +4,7 @@ namespace halognn {
 
 HaloChannel::HaloChannel(HaloLink& link, Traffic traffic, Count width, HaloBuffers& buffers)
     : link_(link),
+      direct_(buffers.direct()),
       traffic_(std::move(traffic)),
       width_(width),
       tag_(link.ranks.new_tag()),
@@ -20,10 +21,18 @@ std::vector<Message> HaloChannel::messages_in(MailboxId mailbox,
 
 void HaloChannel::start(const Encoding& encoding) {
   wire_ = encoding.wire;
+  const Count row_bytes = encoded_row_bytes(wire_, width_);
+  const op::EncodeRows encode{outgoing_->matrix, encoding, outbox_->mailbox};
+  link_.bytes_sent += traffic_.sent_offsets.back() * row_bytes;
+  if (direct_ != nullptr) {
+    link_.device.submit(encode);
+    return direct_->start_swap({outbox_->mailbox, traffic_.sent_offsets},
+                               {inbox_->mailbox, traffic_.received_offsets}, row_bytes);
+  }
   inbox_->sending.wait();
   receiving_ = link_.ranks.receive(messages_in(inbox_->mailbox, traffic_.received_offsets), tag_);
   outbox_->sending.wait();
-  link_.device.submit(op::EncodeRows{outgoing_->matrix, encoding, outbox_->mailbox});
+  link_.device.submit(encode);
   unsent_ = true;
   if (link_.device.is_ready(outbox_->mailbox)) send();
 }
@@ -31,11 +40,10 @@ void HaloChannel::start(const Encoding& encoding) {
 void HaloChannel::send() {
   if (!std::exchange(unsent_, false)) return;
   outbox_->sending = link_.ranks.send(messages_in(outbox_->mailbox, traffic_.sent_offsets), tag_);
-  link_.bytes_sent += traffic_.sent_offsets.back() * encoded_row_bytes(wire_, width_);
 }
 
 MatrixId HaloChannel::received() {
-  receiving_.wait();
+  direct_ != nullptr ? link_.finish_direct("a peer's rows") : receiving_.wait();
   link_.device.submit(op::DecodeRows{inbox_->mailbox, wire_, incoming_->matrix});
   return incoming_->matrix;
 }

@@ -1,18 +1,10 @@
-// Carries rows of one width between ranks: device to host, over MPI, and back to the device.
+// Carries rows of one width between ranks: over a direct link, or else through the host and MPI.
 #pragma once
 
 #include "comm/halo/halo_buffers.h"
 #include "comm/halo/route.h"
 
 namespace halognn {
-
-// What all of a rank's exchanges share.
-struct HaloLink {
-  Device& device;
-  Communicator& ranks;
-  Count bytes_sent = 0;
-  HaloPool pool;
-};
 
 // Every rank must make its channels in the same order, since each takes the next tag.
 class HaloChannel {
@@ -34,6 +26,7 @@ class HaloChannel {
   std::vector<Message> messages_in(MailboxId mailbox, const std::vector<Count>& offsets);
 
   HaloLink& link_;
+  DirectLink* direct_;
   Traffic traffic_;
   Count width_;
   int tag_;

@@ -105,7 +105,7 @@ std::shared_ptr<Exchange> SumGraph::exchange(const Reach& reach, Way way, Count 
   std::shared_ptr<Exchange> shared = known.lock();
   if (!shared)
     known = shared = std::make_shared<Exchange>(link_, route(reach, way), width,
-                                                HaloBuffers(link_.device, &link_.pool));
+                                                HaloBuffers(link_, HaloBuffers::Use::pooled));
   return shared;
 }
 

@@ -24,6 +24,9 @@ struct SumRule {
   auto operator<=>(const SumRule&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
+// Attention walks the edges with these loops, and no other layer does.
+inline constexpr SumRule::Loops attention_loops = SumRule::Loops::exactly_one;
+
 // What a program asks of the graph. The ranks must plan it together before the program runs.
 struct GraphNeeds {
   std::set<SumRule> sums;

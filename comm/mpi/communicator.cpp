@@ -126,6 +126,12 @@ void Communicator::idle_until(const char* awaited, const std::function<bool()>& 
   });
 }
 
+void Communicator::wait_until(const char* awaited, const std::function<bool()>& has_come) {
+  const Stopwatch waited;
+  idle_until(awaited, has_come);
+  wait_seconds_ += waited.seconds();
+}
+
 void Communicator::idle_barrier() {
   const Transfer barrier = start(all_to_arrive, [&](Requests& requests) {
     MPI_Ibarrier(MPI_Comm_f2c(handle_), &requests.emplace_back());

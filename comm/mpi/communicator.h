@@ -77,6 +77,9 @@ class Communicator {
   // most a fiftieth of the wait, or two milliseconds.
   void idle_until(const char* awaited, const std::function<bool()>& has_come);
 
+  // The same for a wait within an epoch, which counts as waiting.
+  void wait_until(const char* awaited, const std::function<bool()>& has_come);
+
   // For tests: the transfers that have started and not yet ended.
   [[nodiscard]] Count open_transfers() const;
 

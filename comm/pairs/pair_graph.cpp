@@ -24,7 +24,7 @@ PairGraph::PairGraph(HaloLink& link, PairPlan plan, const PairUse& use, const No
   const Count owned = nodes.size();
   const Replicas& foreign = plan.foreign;
   if (link.ranks.size() > 1) {
-    HaloBuffers own(device_);
+    HaloBuffers own(link, HaloBuffers::Use::own);
     lent_ = picker_of(selection(foreign.lent.entries), owned);
     fetching_.emplace(link, Traffic{foreign.lent.offsets, foreign.held_offsets}, use.width, own);
     if (use.trains)

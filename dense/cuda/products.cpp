@@ -3,28 +3,38 @@
 #include <string>
 #include <utility>
 
-#include "dense/cuda/elementwise.h"
-
 namespace halognn::gpu {
 namespace {
-
-// A masked gradient overwrites its mask, so it passes through scratch memory, this much at a time.
-constexpr Count masked_band_floats = 1 << 23;
 
 void check_cublas(cublasStatus_t status) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
   throw std::runtime_error(std::string("cuBLAS failed: ") + cublasGetStatusString(status));
 }
 
+cudaDataType type_of(const MatrixView& matrix) {
+  return matrix.is_short() ? CUDA_R_16BF : CUDA_R_32F;
+}
+
+// The plan does not count such memory, so a small GPU gets less of it.
+Count spare_bytes(Count mebibytes) {
+  return round_up(std::min(mebibytes << 20, total_bytes() / 1024), 256);
+}
+
 }  // namespace
 
-Products::Products(Context& context, bool allow_tf32) : context_(context) {
+Products::Products(Context& context, bool allow_tf32)
+    : context_(context),
+      workspace_(context.allocator().array<std::byte>(spare_bytes(32))),
+      band_bytes_(spare_bytes(32)) {
+  context.allocator().require_enough();
   cublasHandle_t made = nullptr;
   check_cublas(cublasCreate(&made));
   handle_.reset(made);
   check_cublas(cublasSetStream(made, context.stream().get()));
-  check_cublas(
-      cublasSetMathMode(made, allow_tf32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH));
+  check_cublas(cublasSetWorkspace(made, workspace_.span().data, workspace_.size));
+  const int math = allow_tf32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH;
+  check_cublas(cublasSetMathMode(
+      made, static_cast<cublasMath_t>(math | CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION)));
 }
 
 void Products::multiply(cublasOperation_t left_op, const MatrixView& left,
@@ -35,13 +45,48 @@ void Products::multiply(cublasOperation_t left_op, const MatrixView& left,
     if (!accumulate) context_.set_to_zero(result);
     return;
   }
-  const float alpha = 1;
-  const float beta = accumulate ? 1 : 0;
-  // cuBLAS is column-major, so it sees each matrix transposed, and the factors change places.
-  check_cublas(cublasSgemm(handle_.get(), right_op, left_op, narrow<int>(result.columns),
-                           narrow<int>(result.rows), narrow<int>(depth), &alpha, right.data,
-                           narrow<int>(right.stride), left.data, narrow<int>(left.stride), &beta,
-                           result.data, narrow<int>(result.stride)));
+  const int left_stride = narrow<int>(left.stride);
+  const int right_stride = narrow<int>(right.stride);
+  const int result_stride = narrow<int>(result.stride);
+  const auto work = [=, handle = handle_.get()](bool /*is_captured*/) {
+    const float alpha = 1;
+    const float beta = accumulate ? 1 : 0;
+    // cuBLAS is column-major, so it sees each matrix transposed, and the factors change places.
+    check_cublas(cublasGemmEx(handle, right_op, left_op, narrow<int>(result.columns),
+                              narrow<int>(result.rows), narrow<int>(depth), &alpha, right.data,
+                              type_of(right), right_stride, left.data, type_of(left), left_stride,
+                              &beta, result.data, type_of(result), result_stride,
+                              CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+  };
+  context_.call(work, left_op, left.data, left_stride, type_of(left), right_op, right.data,
+                right_stride, result.data, result_stride, result.rows, result.columns,
+                type_of(result), depth, accumulate);
+}
+
+std::vector<ProductTerm> Products::staged(std::vector<ProductTerm> terms) {
+  const auto shape_of = [](const ProductTerm& term, void* start) {
+    return MatrixView::padded(start, stride_for(term.weight.rows), stride_for(term.weight.columns),
+                              term.rows.precision);
+  };
+  Count bytes = 0;
+  for (const ProductTerm& term : terms) bytes += shape_of(term, nullptr).bytes();
+  auto* next = static_cast<std::byte*>(context_.room_in(weights_, bytes));
+  for (ProductTerm& term : terms) {
+    const MatrixView copy = shape_of(term, next);
+    context_.launch({copy.rows, copy.columns}, PlaceEntries{copy, term.weight});
+    term = {term.rows.with_padding(), copy};
+    next += copy.bytes();
+  }
+  return terms;
+}
+
+void Products::add_up(const std::vector<ProductTerm>& terms, cublasOperation_t weight_op,
+                      Count first_row, const MatrixView& result) {
+  bool accumulate = false;
+  for (const auto& [rows, weight] : terms) {
+    multiply(CUBLAS_OP_N, rows.row_range(first_row, result.rows), weight_op, weight,
+             result.with_padding(), std::exchange(accumulate, true));
+  }
 }
 
 void Products::multiply_weights(const WeightProduct<Span<float>>& product) {
@@ -51,41 +96,34 @@ void Products::multiply_weights(const WeightProduct<Span<float>>& product) {
            unpadded(product.result, product.columns), false);
 }
 
-void Products::forward(const std::vector<ProductTerm>& terms, const MatrixView& output) {
-  bool accumulate = false;
-  for (const auto& [input, weight] : terms) {
-    multiply(CUBLAS_OP_N, input, CUBLAS_OP_T, weight, output, std::exchange(accumulate, true));
-  }
+void Products::forward(const std::vector<ProductTerm>& terms, const Epilogue& epilogue,
+                       const MatrixView& output) {
+  add_up(staged(terms), CUBLAS_OP_T, 0, output);
+  if (!epilogue.is_identity())
+    context_.launch(octets_of(output), ApplyEpilogue{output, output, epilogue});
 }
 
 void Products::weight_gradient(const MatrixView& input, const MatrixView& output_gradient,
                                const MatrixView& gradient) {
-  multiply(CUBLAS_OP_T, output_gradient, CUBLAS_OP_N, input, gradient, false);
+  const MatrixView padded = context_.room_in(weights_, output_gradient.stride, input.stride);
+  multiply(CUBLAS_OP_T, output_gradient.with_padding(), CUBLAS_OP_N, input.with_padding(), padded,
+           false);
+  context_.launch({gradient.rows, gradient.columns}, PlaceEntries{gradient, padded});
 }
 
 void Products::input_gradient(const std::vector<ProductTerm>& terms, const MatrixView& input,
                               float relu_scale, const MatrixView& addend,
                               const MatrixView& gradient) {
-  const auto sum_terms = [&](Count first_row, const MatrixView& result) {
-    bool accumulate = addend.columns > 0;
-    if (accumulate) {
-      context_.launch({result.rows, result.columns},
-                      CopyEntries{addend.row_range(first_row, result.rows), result, false, 1});
-    }
-    for (const auto& [output_gradient, weight] : terms) {
-      multiply(CUBLAS_OP_N, output_gradient.row_range(first_row, result.rows), CUBLAS_OP_N, weight,
-               result, std::exchange(accumulate, true));
-    }
-  };
-  if (relu_scale == 0) return sum_terms(0, gradient);
-  const Count band_rows = divide_up(masked_band_floats, gradient.stride);
+  const std::vector<ProductTerm> ready = staged(terms);
+  if (relu_scale == 0 && addend.columns == 0) return add_up(ready, CUBLAS_OP_N, 0, gradient);
+  const Count band_rows = divide_up(band_bytes_, gradient.row_range(0, 1).bytes());
   for (Count first = 0; first < gradient.rows; first += band_rows) {
-    const MatrixView band =
-        context_.scratch(std::min(band_rows, gradient.rows - first), gradient.columns);
-    sum_terms(first, band);
-    context_.launch({band.rows, band.columns},
-                    MaskGradient{band, input.row_range(first, band.rows),
-                                 gradient.row_range(first, band.rows), relu_scale});
+    const MatrixView band = context_.scratch(std::min(band_rows, gradient.rows - first),
+                                             gradient.columns, gradient.precision);
+    add_up(ready, CUBLAS_OP_N, first, band);
+    context_.launch(octets_of(band), FinishGradient{gradient.row_range(first, band.rows), band,
+                                                    input.row_range(first, band.rows), relu_scale,
+                                                    addend.row_range(first, band.rows)});
   }
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/cuda/context.h"
+#include "dense/cuda/elementwise.h"
 #include "dense/weight_ops.h"
 
 namespace halognn::gpu {
@@ -20,7 +21,8 @@ class Products {
   // TF32 rounds the factors to 10 bits.
   Products(Context& context, bool allow_tf32);
 
-  void forward(const std::vector<ProductTerm>& terms, const MatrixView& output);
+  void forward(const std::vector<ProductTerm>& terms, const Epilogue& epilogue,
+               const MatrixView& output);
   void weight_gradient(const MatrixView& input, const MatrixView& output_gradient,
                        const MatrixView& gradient);
   void input_gradient(const std::vector<ProductTerm>& terms, const MatrixView& input,
@@ -33,7 +35,20 @@ class Products {
   void multiply(cublasOperation_t left_op, const MatrixView& left, cublasOperation_t right_op,
                 const MatrixView& right, const MatrixView& result, bool accumulate);
 
+  // Copies the weights in the rows' precision. Both then include their padding, which is zeros.
+  std::vector<ProductTerm> staged(std::vector<ProductTerm> terms);
+  // Sets the result from the staged terms' rows that start at `first_row`.
+  void add_up(const std::vector<ProductTerm>& terms, cublasOperation_t weight_op, Count first_row,
+              const MatrixView& result);
+
   Context& context_;
+  // Without one of its own, cuBLAS would allocate inside a graph. NVIDIA advises 32 MiB for an
+  // H100.
+  Array<std::byte> workspace_;
+  // A masked gradient overwrites its mask, so it passes through scratch memory, this much at a
+  // time.
+  Count band_bytes_;
+  Room weights_;
   Unique<cublasHandle_t, cublasDestroy> handle_;
 };
 

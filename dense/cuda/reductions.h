@@ -4,10 +4,29 @@
 #include <cstdint>
 
 #include "base/cuda/context.h"
-#include "dense/cuda/pass_kernels.h"
+#include "dense/cuda/norm_kernels.h"
 #include "dense/link_losses.h"
 
 namespace halognn::gpu {
+
+// Some sums over a matrix's rows. A kernel first sums each strip, which has the rows that are
+// congruent to its number. A sum that is not wanted has an empty destination.
+class ColumnSums {
+ public:
+  ColumnSums(Context& context, const MatrixView& matrix, std::vector<Span<float>> destinations);
+
+  [[nodiscard]] Count strips() const { return strips_; }
+  // It has a row for each strip, unless the sum is not wanted.
+  [[nodiscard]] MatrixView subtotals(Count sum) const;
+  void finish() const;
+
+ private:
+  Context& context_;
+  Count strips_;
+  Count columns_;
+  std::vector<Span<float>> destinations_;
+  MatrixView all_;  // The subtotals side by side, so that they are folded together.
+};
 
 void sum_columns(Context& context, const MatrixView& matrix, Span<float> sums);
 

@@ -52,15 +52,12 @@ struct LossGradient {
   float scale;
 
   HALOGNN_HOST_DEVICE void operator()(Count row, Count column) const {
-    float& entry = rows.logits(row, column);
     const Count label = rows.labels[row];
-    if (label < 0) {
-      entry = 0;
-      return;
-    }
+    if (label < 0) return rows.logits.set(row, column, 0);
     const float factor = rows.class_weights[label] * scale;
-    entry = std::exp(entry - rows.largest[row]) * (factor / rows.totals[row]);
-    if (column == label) entry -= factor;
+    const float share =
+        std::exp(rows.logits(row, column) - rows.largest[row]) * (factor / rows.totals[row]);
+    rows.logits.set(row, column, column == label ? share - factor : share);
   }
 };
 
@@ -73,8 +70,8 @@ struct BinaryLosses {
 
   HALOGNN_HOST_DEVICE void operator()(Count row, Count column) const {
     const BinaryLoss entry(logits(row, column), answers(row, column), yes_weights[column]);
-    losses(row, column) = entry.loss;
-    logits(row, column) = scale * entry.gradient;
+    losses.set(row, column, entry.loss);
+    logits.set(row, column, scale * entry.gradient);
   }
 };
 
@@ -87,8 +84,8 @@ struct TargetLosses {
 
   HALOGNN_HOST_DEVICE void operator()(Count row, Count column) const {
     const RegressionLoss entry(logits(row, column), targets(row, column), absolute);
-    losses(row, column) = entry.loss;
-    logits(row, column) = scale * entry.gradient;
+    losses.set(row, column, entry.loss);
+    logits.set(row, column, scale * entry.gradient);
   }
 };
 

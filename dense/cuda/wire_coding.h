@@ -76,11 +76,11 @@ struct DecodeEntries {
 
   HALOGNN_HOST_DEVICE void operator()(Count row, Count column) const {
     if (wire == Wire::fp32) {
-      output(row, column) = coded.entry<float>(row, column);
+      output.set(row, column, coded.entry<float>(row, column));
     } else if (wire == Wire::bf16) {
-      output(row, column) = from_bf16(coded.entry<std::uint16_t>(row, column));
+      output.set(row, column, from_bf16(coded.entry<std::uint16_t>(row, column)));
     } else {
-      output(row, column) = coded.step(row) * static_cast<float>(coded.level(row, column));
+      output.set(row, column, coded.step(row) * static_cast<float>(coded.level(row, column)));
     }
   }
 };

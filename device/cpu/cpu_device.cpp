@@ -5,8 +5,9 @@
 #include <cfenv>
 #include <unordered_map>
 
+#include "aggregate/cpu/attention.h"
 #include "aggregate/cpu/edge_walks.h"
-#include "aggregate/cpu/score_slabs.h"
+#include "aggregate/cpu/head_terms.h"
 #include "aggregate/cpu/source_blocks.h"
 #include "aggregate/kernels.h"
 #include "base/error.h"
@@ -211,12 +212,10 @@ class CpuDevice final : public Device {
   void run(const op::WalkMessages& op) {
     walk_messages(buffers_.get<EdgeSet>(op.edges), op.walk.viewed(viewer()), aggregate_);
   }
-  void run(const op::WalkSoftmax& op) {
-    walk_softmax(buffers_.get<EdgeSet>(op.edges), op.walk.viewed(viewer()));
+  void run(const op::WalkAttention& op) {
+    walk_attention(buffers_.get<EdgeSet>(op.edges), op.walk.viewed(viewer()));
   }
-  void run(const op::WalkScores& op) {
-    walk_scores(buffers_.get<EdgeSet>(op.edges), op.walk.viewed(viewer()));
-  }
+  void run(const op::FindTerms& op) { find_head_terms(op.viewed(viewer())); }
 
   void run(const op::ScaleRows& op) {
     scale_rows(view(op.input), view(op.factors), view(op.divisors), view(op.output));

@@ -1,48 +1,75 @@
-// Every kernel. A launcher includes this after it has defined launch_blocks.
+// Every kernel. A launcher includes this after it has defined kernel_of.
 #pragma once
 
+#include "aggregate/cuda/attention_kernels.h"
+#include "aggregate/cuda/head_term_kernels.h"
 #include "aggregate/cuda/kernels.h"
 #include "aggregate/cuda/walk_kernels.h"
 #include "base/cuda/launch.h"
 #include "dense/cuda/elementwise.h"
+#include "dense/cuda/norm_kernels.h"
 #include "dense/cuda/pass_kernels.h"
 #include "dense/cuda/softmax.h"
 #include "dense/cuda/wire_coding.h"
+#include "dense/weight_ops.h"
 
 namespace halognn::gpu {
 
-template void launch_blocks(const Stream&, const LaunchShape&, const AddEntries&);
-template void launch_blocks(const Stream&, const LaunchShape&, const ApplyEpilogue&);
-template void launch_blocks(const Stream&, const LaunchShape&, const BinaryLosses&);
-template void launch_blocks(const Stream&, const LaunchShape&, const BlendValues<Span<float>>&);
-template void launch_blocks(const Stream&, const LaunchShape&, const ChooseSteps&);
-template void launch_blocks(const Stream&, const LaunchShape&, const CombinePieces&);
-template void launch_blocks(const Stream&, const LaunchShape&, const CopyEntries&);
-template void launch_blocks(const Stream&, const LaunchShape&, const NonlinearEntries&);
-template void launch_blocks(const Stream&, const LaunchShape&, const DecodeEntries&);
-template void launch_blocks(const Stream&, const LaunchShape&, const DropEntries&);
-template void launch_blocks(const Stream&, const LaunchShape&, const EdgeGradients&);
-template void launch_blocks(const Stream&, const LaunchShape&, const EdgeScores&);
-template void launch_blocks(const Stream&, const LaunchShape&, const EncodeEntries&);
-template void launch_blocks(const Stream&, const LaunchShape&, const FoldMessages&);
-template void launch_blocks(const Stream&, const LaunchShape&, const FoldNormTerms&);
-template void launch_blocks(const Stream&, const LaunchShape&, const FoldRows&);
-template void launch_blocks(const Stream&, const LaunchShape&, const FoldScoreGradients&);
-template void launch_blocks(const Stream&, const LaunchShape&, const FoldSoftmax&);
-template void launch_blocks(const Stream&, const LaunchShape&, const HideEntries&);
-template void launch_blocks(const Stream&, const LaunchShape&, const LossGradient&);
-template void launch_blocks(const Stream&, const LaunchShape&, const MaskGradient&);
-template void launch_blocks(const Stream&, const LaunchShape&, const MultiplyEntries&);
-template void launch_blocks(const Stream&, const LaunchShape&, const NormEntries&);
-template void launch_blocks(const Stream&, const LaunchShape&, const PairLosses&);
-template void launch_blocks(const Stream&, const LaunchShape&, const PickClasses&);
-template void launch_blocks(const Stream&, const LaunchShape&, const RowLosses&);
-template void launch_blocks(const Stream&, const LaunchShape&, const RowMoments&);
-template void launch_blocks(const Stream&, const LaunchShape&, const ScaleEntries&);
-template void launch_blocks(const Stream&, const LaunchShape&, const StepWeights&);
-template void launch_blocks(const Stream&, const LaunchShape&, const SumRows&);
-template void launch_blocks(const Stream&, const LaunchShape&, const TakeEntries&);
-template void launch_blocks(const Stream&, const LaunchShape&, const TargetLosses&);
-template void launch_blocks(const Stream&, const LaunchShape&, const Transpose&);
+template const void* kernel_of<AddEntries>();
+template const void* kernel_of<AddHeadTermGradients>();
+template const void* kernel_of<ApplyEpilogue>();
+template const void* kernel_of<BinaryLosses>();
+template const void* kernel_of<BlendValues<Span<float>>>();
+template const void* kernel_of<ChooseSteps>();
+template const void* kernel_of<CombinePieces>();
+template const void* kernel_of<CopyEntries>();
+template const void* kernel_of<DecodeEntries>();
+template const void* kernel_of<DropEntries>();
+template const void* kernel_of<EncodeEntries>();
+template const void* kernel_of<FactorGradients>();
+template const void* kernel_of<FindHeadTerms>();
+template const void* kernel_of<FindMoments>();
+template const void* kernel_of<FoldMessages>();
+template const void* kernel_of<FoldOctets>();
+template const void* kernel_of<FoldRows>();
+template const void* kernel_of<HideEntries>();
+template const void* kernel_of<LossGradient>();
+template const void* kernel_of<FinishGradient>();
+template const void* kernel_of<MultiplyEntries>();
+template const void* kernel_of<NonlinearEntries>();
+template const void* kernel_of<NormRows<NormStep::input_gradient, false>>();
+template const void* kernel_of<NormRows<NormStep::input_gradient, true>>();
+template const void* kernel_of<NormRows<NormStep::normalise, false>>();
+template const void* kernel_of<NormRows<NormStep::normalise, true>>();
+template const void* kernel_of<NormRows<NormStep::sum, false>>();
+template const void* kernel_of<NormRows<NormStep::sum_squares, false>>();
+template const void* kernel_of<NormRows<NormStep::weight_gradient, false>>();
+template const void* kernel_of<NormRows<NormStep::weight_gradient, true>>();
+template const void* kernel_of<PairLosses>();
+template const void* kernel_of<PickClasses>();
+template const void* kernel_of<PlaceEntries>();
+template const void* kernel_of<RowLosses>();
+template const void* kernel_of<ScaleEntries>();
+template const void* kernel_of<SettleHeads>();
+template const void* kernel_of<StepWeights>();
+template const void* kernel_of<SumRows<Form::floats>>();
+template const void* kernel_of<SumRows<Form::shorts>>();
+template const void* kernel_of<TakeEntries>();
+template const void* kernel_of<TargetLosses>();
+template const void* kernel_of<VectorGradients>();
+
+#define HALOGNN_IN_EACH_FORM(Body, ...)                               \
+  template const void* kernel_of<Body<__VA_ARGS__, Form::entries>>(); \
+  template const void* kernel_of<Body<__VA_ARGS__, Form::floats>>();  \
+  template const void* kernel_of<Body<__VA_ARGS__, Form::shorts>>()
+
+HALOGNN_IN_EACH_FORM(WalkHeads, AttentionStep::attend, false);
+HALOGNN_IN_EACH_FORM(WalkHeads, AttentionStep::attend, true);
+HALOGNN_IN_EACH_FORM(WalkHeads, AttentionStep::destination_gradient, true);
+HALOGNN_IN_EACH_FORM(WalkHeads, AttentionStep::merge, false);
+HALOGNN_IN_EACH_FORM(WalkHeads, AttentionStep::source_gradient, false);
+HALOGNN_IN_EACH_FORM(WalkHeads, AttentionStep::source_gradient, true);
+HALOGNN_IN_EACH_FORM(WalkHeads, AttentionStep::weigh, false);
+HALOGNN_IN_EACH_FORM(WalkHeads, AttentionStep::weigh, true);
 
 }  // namespace halognn::gpu

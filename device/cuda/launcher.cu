@@ -1,18 +1,17 @@
-// Launches kernel bodies on the GPU. It is the only file that nvcc compiles.
+// Makes a GPU kernel of each body. It is the only file that nvcc compiles.
 #include "base/cuda/launch.h"
 
 namespace halognn::gpu {
 
 template <class Body>
-__global__ void run_body(LaunchShape shape, Body body) {
-  shape.run_thread(blockIdx.x, threadIdx.y, threadIdx.x, body);
+__global__ void __launch_bounds__(Grid::block_threads)
+    run_body(const __grid_constant__ Launch<Body> launch) {
+  launch.run_thread(gridDim, blockDim, blockIdx, threadIdx);
 }
 
 template <class Body>
-void launch_blocks(const Stream& stream, const LaunchShape& shape, const Body& body) {
-  const dim3 threads(narrow<unsigned>(shape.lanes), narrow<unsigned>(shape.lines));
-  run_body<<<narrow<unsigned>(shape.blocks), threads, 0, stream.get()>>>(shape, body);
-  check(cudaGetLastError());
+const void* kernel_of() {
+  return reinterpret_cast<const void*>(run_body<Body>);
 }
 
 __global__ void do_nothing() {}

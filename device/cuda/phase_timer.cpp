@@ -1,17 +1,25 @@
 #include "device/cuda/phase_timer.h"
 
+#include <utility>
+
 namespace halognn::gpu {
 
-void PhaseTimer::time(Phase phase, const std::function<void()>& submit) {
-  constexpr std::size_t most_open = 4096;
-  if (open_ == most_open) collect();
-  if (open_ == intervals_.size()) intervals_.emplace_back();
-  Interval& interval = intervals_[open_];
-  interval.phase = phase;
-  interval.start.record(stream_);
-  submit();
-  interval.end.record(stream_);
-  ++open_;
+void PhaseTimer::mark(std::optional<Phase> phase) {
+  if (phase == (phases_.empty() ? std::nullopt : phases_.back())) return;
+  if (phases_.size() == events_.size()) events_.emplace_back(Event::Timing::on);
+  cudaEvent_t event = events_[phases_.size()].get();
+  phases_.push_back(phase);
+  context_.call(
+      [event, stream = context_.stream().get()](bool is_captured) {
+        check(cudaEventRecordWithFlags(
+            event, stream, is_captured ? cudaEventRecordExternal : cudaEventRecordDefault));
+      },
+      event);
+}
+
+void PhaseTimer::make_room() {
+  constexpr std::size_t most_open = 8192;
+  if (phases_.size() >= most_open) collect();
 }
 
 double PhaseTimer::seconds_in(Phase phase) {
@@ -20,12 +28,13 @@ double PhaseTimer::seconds_in(Phase phase) {
 }
 
 void PhaseTimer::collect() {
-  if (open_ == 0) return;
-  stream_.synchronise();
-  for (std::size_t at = 0; at < open_; ++at) {
-    seconds_[intervals_[at].phase] += intervals_[at].end.seconds_since(intervals_[at].start);
+  if (phases_.empty()) return;
+  context_.stream().synchronise();
+  const std::vector<std::optional<Phase>> phases = std::exchange(phases_, {});
+  for (std::size_t at = 0; at + 1 < phases.size(); ++at) {
+    if (const std::optional<Phase> phase = phases[at])
+      seconds_[*phase] += events_[at + 1].seconds_since(events_[at]);
   }
-  open_ = 0;
 }
 
 }  // namespace halognn::gpu

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "base/cuda/launch.h"
+#include "base/cuda/stream.h"
 #include "base/error.h"
 #include "device/open.h"
 
@@ -60,11 +61,17 @@ void require_kernels_for(const cudaDeviceProp& gpu) {
 
 }  // namespace
 
-std::string select_gpu(Count turn) {
+std::string select_gpu(Count turn, Precision precision) {
   const std::vector<cudaDeviceProp> all = visible_properties();
   const int index = narrow<int>(turn % std::ssize(all));
   check(cudaSetDevice(index));
   require_kernels_for(all[index]);
+  if (precision == Precision::mixed && all[index].major < 8) {
+    throw InputError(
+        "--precision mixed needs a GPU of compute capability 8.0 or more, and the {} has {}.{}; "
+        "use --precision fp32",
+        all[index].name, all[index].major, all[index].minor);
+  }
   return fmt::format("cuda:{}, {}", index, all[index].name);
 }
 

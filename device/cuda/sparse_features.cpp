@@ -25,26 +25,24 @@ SparseMatrix by_feature(const SparseMatrix& matrix) {
 
 }  // namespace
 
-SparseFeatures::SparseFeatures(Cusparse& library, const SparseMatrix& matrix)
-    : context_(&library.context),
+SparseFeatures::SparseFeatures(Context& context, const SparseMatrix& matrix)
+    : context_(&context),
       columns_(matrix.columns),
-      by_vertex_(library, matrix),
-      by_feature_(library, by_feature(matrix)) {}
+      by_vertex_(context, matrix),
+      by_feature_(context, by_feature(matrix)) {}
 
-void SparseFeatures::multiply(const MatrixView& weight, const MatrixView& output) {
-  const MatrixView transpose = context_->scratch(columns_, weight.rows);
-  context_->set_to_zero(transpose);  // Its padding is summed too.
-  context_->launch({transpose.rows, transpose.columns}, Transpose{weight, transpose});
-  by_vertex_.multiply(transpose, output, false);
+void SparseFeatures::multiply(const MatrixView& weight, const Epilogue& epilogue,
+                              const MatrixView& output) {
+  const MatrixView transpose = context_->scratch(columns_, weight.rows, output.precision);
+  context_->launch({transpose.rows, transpose.stride}, PlaceEntries{transpose, weight, true});
+  by_vertex_.multiply(transpose, output, false, epilogue);
 }
 
 void SparseFeatures::set_weight_gradient(const MatrixView& output_gradient,
                                          const MatrixView& gradient) {
   const MatrixView transpose = context_->scratch(columns_, gradient.rows);
-  // Scratch may hold NaN, and cuSPARSE does not promise to ignore what it overwrites.
-  context_->set_to_zero(transpose);
-  by_feature_.multiply(output_gradient, transpose, true);
-  context_->launch({gradient.rows, gradient.columns}, Transpose{transpose, gradient});
+  by_feature_.multiply(output_gradient, transpose, false);
+  context_->launch({gradient.rows, gradient.columns}, PlaceEntries{gradient, transpose, true});
 }
 
 void SparseFeatures::drop_from(const SparseFeatures& source, const Dropout& dropout,

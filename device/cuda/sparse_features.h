@@ -7,11 +7,11 @@ namespace halognn::gpu {
 
 class SparseFeatures {
  public:
-  SparseFeatures(Cusparse& library, const SparseMatrix& matrix);
+  SparseFeatures(Context& context, const SparseMatrix& matrix);
 
   [[nodiscard]] Count columns() const { return columns_; }
 
-  void multiply(const MatrixView& weight, const MatrixView& output);
+  void multiply(const MatrixView& weight, const Epilogue& epilogue, const MatrixView& output);
   void set_weight_gradient(const MatrixView& output_gradient, const MatrixView& gradient);
   // Takes the values of a matrix with the same pattern, after dropout.
   void drop_from(const SparseFeatures& source, const Dropout& dropout, Span<GlobalId> dataset_rows);

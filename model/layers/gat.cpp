@@ -12,13 +12,12 @@ Value gat(Builder& model, const LayerShape& shape, Value x) {
   const Count each = head_width(shape);
   const Value values = model.linear(
       x, model.matrix("lin.weight", x, heads * each, glorot_bound(heads * each, shape.inputs)));
-  const auto terms = [&](const char* name) {
-    const Weights vectors = model.parameter({name, {1, heads, each}, glorot_bound(heads, each)});
-    return model.linear(values, model.diagonal(vectors, heads));
+  const auto vectors = [&](const char* name) {
+    return model.parameter({name, {1, heads, each}, glorot_bound(heads, each)});
   };
   return joined_heads(model, shape,
-                      model.attend({values, terms("att_src"), terms("att_dst"), heads,
-                                    spec.attention_dropout.value_or(spec.dropout)}));
+                      model.attend({values, heads, spec.attention_dropout.value_or(spec.dropout),
+                                    vectors("att_src"), vectors("att_dst")}));
 }
 
 }  // namespace

@@ -19,8 +19,12 @@ Value gatv2(Builder& model, const LayerShape& shape, Value x) {
   const Weights vectors =
       model.parameter({"att", {1, spec.heads, each}, glorot_bound(spec.heads, each)});
   return joined_heads(model, shape,
-                      model.attend({sources, sources, destinations, spec.heads,
-                                    spec.attention_dropout.value_or(spec.dropout), vectors}));
+                      model.attend({sources,
+                                    spec.heads,
+                                    spec.attention_dropout.value_or(spec.dropout),
+                                    vectors,
+                                    {},
+                                    destinations}));
 }
 
 }  // namespace

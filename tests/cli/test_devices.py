@@ -2,11 +2,22 @@
 
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from commands import HALOGNN, launch, losses, refused, report, run, small_dataset, summary
+from commands import (
+    HALOGNN,
+    launch,
+    losses,
+    model_bytes,
+    refused,
+    report,
+    run,
+    small_dataset,
+    summary,
+)
 
 MODEL = "--layers 3 --hidden 24 --epochs 12 --force"
 
@@ -41,6 +52,56 @@ def test_a_gpu_predicts_as_a_cpu_does():
 
 
 @pytest.mark.usefixtures("_fake_gpus")
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--model gat --heads 2 --norm batch --precision mixed",
+        "--wire int8 --clip 0.1",
+        "--exchange delayed --delay 2",
+    ],
+)
+def test_nccl_and_the_host_carry_the_same_bytes(flags):
+    small_dataset(nodes=100)
+    train = f"train data.h5 --layers 3 --hidden 8 --device cuda {flags}"
+    through_host = run(f"{train} -o host --epochs 6 --gpu-exchange host", ranks=2)
+    assert "NCCL" not in through_host.stderr
+    assert "through NCCL" in run(f"{train} -o run --epochs 3", ranks=2).stderr
+    run(f"{train} -o run --epochs 6 --resume", ranks=2)
+    assert model_bytes() == model_bytes("host")
+    assert summary()["halo_bytes_per_epoch"] == summary("host")["halo_bytes_per_epoch"]
+
+
+@pytest.mark.usefixtures("_fake_gpus")
+def test_nccl_is_taken_only_where_every_rank_can(monkeypatch):
+    small_dataset()
+    train = "train data.h5 -o run --epochs 1 --force"
+    insisting = f"{train} --device cuda --gpu-exchange nccl"
+    refused(f"{insisting} : -np 1 {HALOGNN} {train}", "on every rank", ranks=1)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
+    assert "NCCL" not in run(f"{train} --device cuda", ranks=2).stderr
+    assert "through NCCL" in run(insisting, ranks=2).stderr
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
+    monkeypatch.setenv("FAKE_NCCL_VERSION", "2400")
+    assert "not every rank has NCCL" in run(f"{train} --device cuda", ranks=2).stderr
+    refused(insisting, "older than", "--gpu-exchange host", ranks=2)
+
+
+def gpu_bytes(arguments):
+    return report(f"train {arguments} --dry-run --device cuda")["per_rank"][0]["gpu_bytes"]
+
+
+def test_mixed_precision_and_attention_spare_a_gpus_memory():
+    run("generate --like arxiv --scale 0.1 -o arxiv.h5")
+    wide = "arxiv.h5 --layers 3 --hidden 256"
+    assert gpu_bytes(f"{wide} --precision mixed") < 0.65 * gpu_bytes(wide)
+    edges = np.random.default_rng(0).integers(0, 1000, (2, 40000))
+    small_dataset("few", nodes=1000, edge_index=edges[:, :10000])
+    small_dataset("many", nodes=1000, edge_index=edges)
+    few, many = (gpu_bytes(f"{name}.h5 --model gat --heads 8") for name in ["few", "many"])
+    assert 0 < many - few < 9 * 30000
+
+
+@pytest.mark.usefixtures("_fake_gpus")
 def test_gpu_ranks_take_the_visible_gpus_in_turn(monkeypatch):
     small_dataset()
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3,1")
@@ -68,6 +129,8 @@ def test_only_ranks_that_see_the_same_gpus_take_turns():
 @pytest.mark.usefixtures("_fake_gpus")
 def test_a_gpu_without_code_is_told_how_to_build(monkeypatch):
     small_dataset()
+    monkeypatch.setenv("FAKE_CUDA_OLD", "1")
+    refused("train data.h5 -o run --device cuda --precision mixed", "has 7.5", "--precision fp32")
     monkeypatch.setenv("FAKE_CUDA_NO_CODE", "1")
     refused("train data.h5 -o run --device cuda", "capability 7.5", "CUDA_ARCHITECTURES=75")
 
@@ -103,6 +166,13 @@ def test_an_install_without_the_module_says_so(tmp_path):
     run("train data.h5 -o run --epochs 1", **alone)
 
 
+def test_a_module_of_another_version_is_refused(tmp_path, monkeypatch):
+    small_dataset()
+    subprocess.run(["cc", "-shared", "-xc", "/dev/null", "-o", "libhalognn_cuda.so"], check=True)
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path), prepend=":")
+    refused("train data.h5 -o run --device cuda", "another version", "LD_LIBRARY_PATH")
+
+
 def test_the_real_module_trains_or_names_what_is_missing():
     if not Path(HALOGNN).with_name("libhalognn_cuda.so").exists():
         pytest.skip("built without the CUDA toolkit")
@@ -118,4 +188,6 @@ def test_the_real_module_trains_or_names_what_is_missing():
 
 def test_a_flag_for_the_other_device_is_refused():
     refused("train data.h5 -o run --gpu-math fast", "--gpu-math", "--device cuda")
+    refused("train data.h5 -o run --gpu-exchange nccl", "--gpu-exchange", "--device cuda")
     refused("train data.h5 -o run --kernel simd --device cuda", "--kernel", "--device cpu")
+    refused("train data.h5 -o run --gpu-kernel cusparse", "--gpu-kernel", "--device cuda")

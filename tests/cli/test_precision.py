@@ -46,4 +46,5 @@ def test_mixed_precision_takes_sparse_features(shared):
 def test_mixed_precision_is_refused_where_it_is_missing():
     small_dataset()
     refused("train data.h5 -o run --precision mixed --kernel xsmm", "float32", "--kernel auto")
-    refused("train data.h5 -o run --precision Mixed --device cuda", "float32")
+    refused("train data.h5 -o run --precision Mixed --device cuda --gpu-kernel cusparse", "float32")
+    refused("train data.h5 -o run --precision mixed --device remote", "halognn serve")

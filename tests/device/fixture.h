@@ -36,6 +36,13 @@ class DeviceTest : public testing::Test {
     return {rows, columns, random_floats(rows * columns, random)};
   }
 
+  // Eighths are exact in every precision, and so are the sums of two.
+  HostMatrix eighths(Count count, Count columns, double scale = 1) {
+    return tabulate(count, columns, [&](Count, Count) {
+      return scale * static_cast<double>(random.below(17) - 8) / 8;
+    });
+  }
+
   Matrix place(const HostMatrix& table) {
     Matrix matrix = device->zero_matrix(table.rows, table.columns);
     device->upload(matrix, table.values);

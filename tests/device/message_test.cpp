@@ -11,7 +11,7 @@ class MessageWalks : public DeviceTest {
   static constexpr Count first_edge = 2;
 
   MessageWalks() {
-    for (const Count degree : {3, 0, 290, 1, 9}) {
+    for (const Count degree : {3, 0, 700, 1, 9}) {
       for (Count at = 0; at < degree; ++at)
         edges_->entries.push_back(narrow<LocalId>(random.below(1 + random.below(5))));
       edges_->end_row();

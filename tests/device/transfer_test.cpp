@@ -117,5 +117,16 @@ TEST_F(Transfers, TimeIsCountedInTheOperationsPhase) {
   EXPECT_EQ(device->seconds_in(Phase::aggregation), 0);
 }
 
+using Reshaping = DeviceTest;
+
+TEST_F(Reshaping, LeavesNoOldValueInThePadding) {
+  const Matrix slot = place(tabulate(2, 16, [](Count, Count) { return NAN; }));
+  device->submit(op::Reshape{slot, 2, 3});
+  device->upload(slot, std::vector<float>{1, 2, 3, 4, 5, 6});
+  const Matrix sums = device->zero_matrix(2, 1);
+  device->submit(op::Linear{{{slot, place_range({1, 1, 1})}}, sums});
+  EXPECT_EQ(error_of(sums, {2, 1, {6, 15}}), 0);
+}
+
 }  // namespace
 }  // namespace halognn

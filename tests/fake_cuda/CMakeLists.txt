@@ -1,6 +1,7 @@
 # The real CUDA back end over a host-side fake of NVIDIA's libraries. It links none of them.
 
-add_library(fake_cuda OBJECT cublas.cpp cusparse.cpp launcher.cpp memory.cpp runtime.cpp streams.cpp)
+add_library(fake_cuda OBJECT
+  cublas.cpp cusparse.cpp graphs.cpp launcher.cpp memory.cpp nccl.cpp runtime.cpp streams.cpp)
 target_link_libraries(fake_cuda PUBLIC halognn_cuda_objects)
 set_target_properties(fake_cuda PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 
@@ -9,6 +10,8 @@ add_library(fake_cuda_module MODULE)
 target_link_libraries(fake_cuda_module PRIVATE fake_cuda halognn_cuda_objects)
 target_link_options(fake_cuda_module PRIVATE LINKER:--no-undefined)
 set_target_properties(fake_cuda_module PROPERTIES OUTPUT_NAME halognn_cuda)
+# The back end opens NCCL by its name, and so finds the same module.
+file(CREATE_LINK libhalognn_cuda.so "${CMAKE_CURRENT_BINARY_DIR}/libnccl.so.2" SYMBOLIC)
 
 add_executable(fake_cuda_tests back_end_test.cpp strictness_test.cpp)
 target_link_libraries(fake_cuda_tests PRIVATE fake_cuda halognn_cuda_objects test_support GTest::gtest_main)

@@ -3,15 +3,18 @@
 
 #include "aggregate/cuda/sparse.h"
 #include "device/open.h"
+#include "model/local_weights.h"
 #include "tests/fake_cuda/memory.h"
 #include "tests/fake_cuda/streams.h"
 #include "tests/support/expect.h"
+#include "tests/support/graphs.h"
+#include "tests/support/test_run.h"
 
 namespace halognn::gpu {
 namespace {
 
-std::unique_ptr<Device> fake_device(GpuMath math = GpuMath::reproducible) {
-  return std::unique_ptr<Device>(halognn_open_cuda(math, 0));
+std::unique_ptr<Device> fake_device(const DeviceOptions& options = {}) {
+  return std::unique_ptr<Device>(halognn_open_gpu(&options, 0));
 }
 
 Adjacency two_loops(Device& device) {
@@ -19,7 +22,7 @@ Adjacency two_loops(Device& device) {
 }
 
 TEST(CudaBackEnd, HaloRowsCrossPinnedAndBesideInteriorWork) {
-  const auto device = fake_device(GpuMath::fast);
+  const auto device = fake_device({.gpu_kernel = GpuKernel::cusparse});
   const Matrix input = device->zero_matrix(2, 8);
   const Matrix output = device->zero_matrix(2, 8);
   const Matrix incoming = device->zero_matrix(2, 8);
@@ -40,9 +43,9 @@ TEST(CudaBackEnd, HaloRowsCrossPinnedAndBesideInteriorWork) {
   EXPECT_EQ(fake::activity().sparse_products, 1);
 }
 
-TEST(CudaBackEnd, OnlyFastMathMayVary) {
+TEST(CudaBackEnd, OnlyFastMathRoundsFactors) {
   for (const GpuMath math : {GpuMath::reproducible, GpuMath::fast}) {
-    const auto device = fake_device(math);
+    const auto device = fake_device({.gpu_math = math});
     const Matrix input = device->zero_matrix(2, 2);
     const Matrix output = device->zero_matrix(2, 2);
     const Floats weight = device->floats({1, 2, 3, 4});
@@ -50,8 +53,38 @@ TEST(CudaBackEnd, OnlyFastMathMayVary) {
     device->submit(op::Aggregate{two_loops(*device), input, output});
     device->submit(op::Linear{{{input, {weight, 0, 4}}}, output});
     device->wait();
-    EXPECT_EQ(fake::activity().irreproducible_calls, math == GpuMath::fast ? 2 : 0);
+    EXPECT_EQ(fake::activity().irreproducible_calls, math == GpuMath::fast ? 1 : 0);
   }
+}
+
+TEST(CudaBackEnd, AnEpochIsOneGraphAndDownloadsOnlyItsLoss) {
+  const WholeDataset dataset = dataset_on(tangled_graph(30, 120, 2), 6, 3, false, 1);
+  const Architecture architecture{{{"sage", 9, 0.5F, Norm::batch}, {"gat", 8}, {"gcn", 3}}, 6};
+  const auto device = fake_device();
+  Communicator alone;
+  TestRun run(*device, alone, shard_of(dataset, assignment_by("random", dataset.graph, 1), 0),
+              architecture);
+  run.set_weights(initial_weights(architecture, 7, run.graph().dataset_rows()));
+  for (Count epoch = 1; epoch <= 4; ++epoch) {
+    fake::activity() = {};
+    run.find_gradients(epoch);
+    run.step(epoch);
+    EXPECT_GT(run.costs().aggregation_seconds, 0);
+    EXPECT_EQ(fake::activity().downloaded_bytes, sizeof(float));
+  }
+  // The second is Adam's step, which waits until the host has seen that the loss is finite.
+  EXPECT_EQ(fake::activity().launches, 2);
+}
+
+TEST(CudaBackEnd, ABufferOutlivesTheOperationsThatAreHeldBack) {
+  const auto device = fake_device();
+  const Matrix output = device->zero_matrix(1, 1);
+  device->submit(op::CopyColumns{device->dense_matrix(1, 1, {3}), 0, output, 0, 1});
+  const Count free = fake::free_memory();
+  std::vector<float> found(1);
+  device->download(output, found);
+  EXPECT_EQ(found[0], 3);
+  EXPECT_GT(fake::free_memory(), free);
 }
 
 TEST(CudaBackEnd, RunningOutCountsEveryBufferThatWasAskedFor) {
@@ -71,16 +104,16 @@ TEST(CudaBackEnd, RunningOutCountsEveryBufferThatWasAskedFor) {
 TEST(CudaBackEnd, AMatrixInBandsActsAsOne) {
   const SparseMatrix matrix{3, {0, 3, 3, 4, 5, 7}, {0, 1, 2, 2, 1, 0, 2}, {1, 2, 3, 4, 5, 6, 7}};
   Context context;
-  Cusparse library(context, false);
-  const auto inputs =
-      context.copy_of<float>(std::vector<float>{1, 0, 0, 0, 10, 0, 0, 0, 100, 0, 0, 0});
-  const MatrixView input{inputs.span().data, 3, 2, 4};
+  const Cusparse library(context);
+  Room room;
+  const MatrixView input = context.room_in(room, 3, 2);
+  context.upload(input, std::vector<float>{1, 0, 10, 0, 100, 0});
   const MatrixView output = context.scratch(5, 2);
   context.set_to_zero(output);
   for (const Count band_entries : {1, 2, 3, 7}) {
-    Sparse sparse(library, matrix, band_entries);
-    sparse.multiply(input, output, false);
-    sparse.multiply_in_order(input, output, true);
+    Sparse sparse(context, matrix, band_entries);
+    sparse.multiply_by(library, input, output, false);
+    sparse.multiply(input, output, true);
     std::vector<float> sums(5);
     context.download(output.column_range(0, 1), sums);
     EXPECT_THAT(sums, testing::ElementsAre(642, 0, 800, 100, 1412)) << band_entries;

@@ -1,5 +1,6 @@
 // Runs kernel bodies on the host, a thread at a time, and checks each of their accesses.
 #include <cstdlib>
+#include <cstring>
 
 #include "base/cuda/launch.h"
 #include "tests/fake_cuda/memory.h"
@@ -12,22 +13,23 @@ void* simulated_address(const void* address, std::size_t bytes) {
   return fake::storage_of(address, bytes, bytes);
 }
 
+// Backwards, so that a body that relies on the natural order fails.
 template <class Body>
-void launch_blocks(const Stream& stream, const LaunchShape& shape, const Body& body) {
-  static_assert(std::is_trivially_copyable_v<Body> && sizeof(Body) <= 4096);
-  check(cudaGetLastError());
-  fake::require(
-      shape.blocks > 0 && shape.lanes > 0 && shape.lines > 0 && shape.lanes * shape.lines <= 1024,
-      "a launch has a shape that CUDA refuses");
-  // Backwards, so that a body that relies on the natural order fails.
-  fake::enqueue(stream.get(), [=] {
-    for (Count block = shape.blocks - 1; block >= 0; --block) {
-      for (Count line = shape.lines - 1; line >= 0; --line) {
-        for (Count lane = shape.lanes - 1; lane >= 0; --lane)
-          shape.run_thread(block, line, lane, body);
-      }
-    }
-  });
+void run_grid(dim3 blocks, dim3 threads, const std::byte* argument) {
+  Launch<Body> launch{};
+  std::memcpy(&launch, argument, sizeof launch);
+  for (unsigned block = blocks.x * blocks.y; block-- > 0;) {
+    for (unsigned thread = threads.x * threads.y; thread-- > 0;)
+      launch.run_thread(blocks, threads, {block % blocks.x, block / blocks.x},
+                        {thread % threads.x, thread / threads.x});
+  }
+}
+
+template <class Body>
+const void* kernel_of() {
+  static_assert(std::is_trivially_copyable_v<Body> && sizeof(Launch<Body>) <= 4096);
+  static constexpr fake::Kernel kernel{sizeof(Launch<Body>), run_grid<Body>};
+  return &kernel;
 }
 
 cudaError_t load_kernels() {

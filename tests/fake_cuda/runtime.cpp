@@ -75,8 +75,8 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {
   std::snprintf(prop->name, sizeof prop->name, "fake GPU %d", visible_gpus()[device]);
   std::snprintf(prop->uuid.bytes, sizeof prop->uuid.bytes, "%d %.12s", visible_gpus()[device],
                 halognn::host_name().data());
-  prop->major = 7;
-  prop->minor = 5;
+  prop->major = std::getenv("FAKE_CUDA_OLD") == nullptr ? 8 : 7;
+  prop->minor = prop->major == 7 ? 5 : 0;
   return cudaSuccess;
 }
 
@@ -124,6 +124,8 @@ cudaError_t cudaMemcpy2DAsync(void* dst, size_t dpitch, const void* src, size_t 
     const bool pinned = is_pinned(up ? src : dst, host_bytes);
     (pinned ? activity().pinned_bytes : activity().pageable_bytes) +=
         halognn::narrow<halognn::Count>(width * height);
+    if (!up) activity().downloaded_bytes += halognn::narrow<halognn::Count>(width * height);
+    require(!queue_of(stream)->captured, "a copy with the host is captured");
     enqueue(stream, [=] {
       require(is_pinned(up ? src : dst, host_bytes) == pinned, "pinned memory went during a copy");
       for (size_t row = 0; row < height; ++row) {
@@ -140,6 +142,16 @@ cudaError_t cudaMemcpyAsync(void* dst, const void* src, size_t count, cudaMemcpy
   return cudaMemcpy2DAsync(dst, count, src, count, count, 1, kind, stream);
 }
 
+cudaError_t cudaLaunchKernel(const void* func, dim3 gridDim, dim3 blockDim, void** args,
+                             size_t /*sharedMem*/, cudaStream_t stream) {
+  return runtime_call([&] {
+    enqueue(stream, work_of({const_cast<void*>(func), gridDim, blockDim, 0, args}));
+    auto& captured = queue_of(stream)->captured;
+    if (captured) captured->back().kernel = func;
+    if (!captured) ++activity().launches;
+  });
+}
+
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* pStream, unsigned /*flags*/) {
   return runtime_call([&] { *pStream = create_stream(); });
 }
@@ -150,6 +162,13 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return waiting_call([&] { queue_of(stream)->run_until(queue_of(stream)->submitted()); });
+}
+
+// It says no at first, so that a caller that does not ask again reads stale data.
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+  static bool has_refused = false;
+  has_refused = !has_refused && !queue_of(stream)->waiting.empty();
+  return has_refused ? cudaErrorNotReady : cudaStreamSynchronize(stream);
 }
 
 cudaError_t cudaDeviceSynchronize() { return waiting_call(run_all_streams); }
@@ -171,6 +190,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return runtime_call([&] {
+    require(!queue_of(stream)->captured, "a captured event cannot be waited for or timed");
     event->queue = queue_of(stream);
     event->seconds = std::make_shared<double>();
     enqueue(stream, [queue = event->queue.get(), seconds = event->seconds] {
@@ -178,6 +198,14 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
     });
     event->position = event->queue->submitted();
   });
+}
+
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
+  if (flags != cudaEventRecordExternal) return cudaEventRecord(event, stream);
+  auto& captured = queue_of(stream)->captured;
+  if (!captured) return cudaErrorIllegalState;
+  captured->push_back({.record = [event](cudaStream_t on) { cudaEventRecord(event, on); }});
+  return cudaSuccess;
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {

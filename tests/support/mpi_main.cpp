@@ -1,6 +1,7 @@
 // With HALOGNN_TEST_SERVER set to a device, the last rank serves it, and the others run the tests.
 #include <gtest/gtest.h>
 
+#include "comm/device_link.h"
 #include "comm/mpi/mpi_session.h"
 #include "remote/remote_device.h"
 #include "remote/server.h"
@@ -36,9 +37,15 @@ Connection* server_connection() {
   return std::getenv("HALOGNN_TEST_SERVER") == nullptr ? nullptr : &test_job->connection();
 }
 
-std::unique_ptr<Device> rank_device() {
-  Connection* connection = server_connection();
-  return connection == nullptr ? test_device(world().rank()) : open_remote_device(*connection);
+std::unique_ptr<Device> rank_device(Precision precision, GpuMath math) {
+  if (Connection* connection = server_connection()) return open_remote_device(*connection);
+  DeviceOptions options = test_options(world().rank());
+  options.precision = precision;
+  options.gpu_math = math;
+  std::unique_ptr<Device> device = open_device(options, world().rank());
+  // As if the ranks shared a GPU, so that only "nccl" is linked.
+  link_devices(world(), *device, options.gpu_exchange, true);
+  return device;
 }
 
 }  // namespace halognn

@@ -1,6 +1,7 @@
 // For tests that run on every rank. They use EXPECT: an ASSERT on one rank would strand the rest.
 #pragma once
 
+#include "device/open.h"
 #include "remote/job.h"
 
 namespace halognn {
@@ -8,7 +9,8 @@ namespace halognn {
 Communicator& world();
 // Null unless the job has a server.
 Connection* server_connection();
-// The server's, or else this rank's test_device.
-std::unique_ptr<Device> rank_device();
+// Collective. The server's as it is, or else the one that test_options names for this rank.
+std::unique_ptr<Device> rank_device(Precision precision = Precision::fp32,
+                                    GpuMath math = GpuMath::reproducible);
 
 }  // namespace halognn

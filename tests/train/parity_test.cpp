@@ -137,6 +137,14 @@ TEST_P(Parity, GradientsAndTenLossesMatch) {
   EXPECT_LT(error_of_logits(), 1e-5);
 }
 
+TEST_P(Parity, LossesFollowWithRoundedFactors) {
+  for (const auto& [precision, math] : {std::pair(Precision::mixed, GpuMath::reproducible),
+                                        std::pair(Precision::fp32, GpuMath::fast)}) {
+    EXPECT_LT(relative_error(train_on(rank_device(precision, math)).losses, pyg.losses),
+              tolerance_for(Precision::mixed));
+  }
+}
+
 TEST_P(Parity, EveryCpuKernelMatches) {
   on_each_instruction_set(
       [&] { expect_near(train_on(open_device({.kernel = "simd"}, 0)), pyg, 1e-4); });

@@ -1,5 +1,5 @@
-// Rows on their way between the GPU and MPI. They are coded on the GPU, so a narrow wire spares the
-// bus too, and they are copied on a stream of their own, beside other work.
+// Rows on their way between ranks. They are coded on the GPU, so a narrow wire spares the bus too.
+// For MPI they are copied to pinned host memory, on a stream of their own, beside other work.
 #pragma once
 
 #include "base/cuda/context.h"
@@ -7,13 +7,15 @@
 
 namespace halognn::gpu {
 
-class PinnedMailbox {
+class CodedMailbox {
  public:
-  PinnedMailbox(Context& context, const Stream& copy_stream, Count bytes);
+  // Without a stream for copies, the rows stay on the GPU.
+  CodedMailbox(Context& context, const Stream* copy_stream, Count bytes);
 
   void encode(const Encoding& encoding, const MatrixView& rows);
   void decode(Wire wire, const MatrixView& rows);
 
+  [[nodiscard]] Span<std::uint8_t> on_gpu() const { return on_gpu_.span(); }
   [[nodiscard]] bool is_ready() const { return copied_.has_passed(); }
   [[nodiscard]] std::span<std::byte> contents() const;
 

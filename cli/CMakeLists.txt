@@ -1,5 +1,5 @@
 add_executable(halognn
-  allocation.cpp bench_inference.cpp bench_kernels.cpp console.cpp dataset_output.cpp
+  allocation.cpp bench_inference.cpp bench_kernels.cpp console.cpp dataset_output.cpp describe.cpp
   dry_run_report.cpp evaluate.cpp fetch.cpp flags.cpp generate.cpp import.cpp import_config.cpp
   import_flags.cpp info.cpp main.cpp model_report.cpp partition.cpp predict.cpp progress.cpp reports.cpp run_report.cpp
   score_report.cpp serve.cpp stop_signals.cpp train.cpp tune.cpp)

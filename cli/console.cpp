@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <cstdio>
+#include <nlohmann/json.hpp>
 #include <system_error>
 
 #include "base/text.h"
@@ -59,8 +60,13 @@ void Console::notes(const std::string& lines) {
   write_to_errors(without_passwords(escaped(lines, "\n")));
 }
 
+void Console::event(const nlohmann::ordered_json& json) {
+  if (!silent_) write_to_errors("halognn: event: " + json.dump() + '\n');
+}
+
 void Console::status(const std::string& line) {
   if (silent_) return;
+  if (gives_events_) return event({{"status", line}});
   write_to_errors(fmt::format("\r{}\x1b[K", line));
   status_shown_ = true;
 }

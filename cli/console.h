@@ -2,6 +2,7 @@
 // text, so control codes are escaped and the password of an address is hidden.
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 
 #include "base/notify.h"
@@ -23,7 +24,12 @@ class Console {
     return [this](const std::string& line) { note(line); };
   }
 
-  [[nodiscard]] bool is_terminal() const { return terminal_; }
+  // From now on, progress is for a program to read: lines of JSON on standard error.
+  void give_events() { gives_events_ = true; }
+  [[nodiscard]] bool gives_events() const { return gives_events_; }
+  void event(const nlohmann::ordered_json& json);
+
+  [[nodiscard]] bool has_status() const { return terminal_ || gives_events_; }
   // Redraws the current line of a terminal.
   void status(const std::string& line);
 
@@ -32,6 +38,7 @@ class Console {
 
   bool silent_;
   bool terminal_;
+  bool gives_events_ = false;
   bool status_shown_ = false;
 };
 

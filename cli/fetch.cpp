@@ -15,14 +15,14 @@ struct FetchArguments {
 };
 
 void run(FetchArguments& arguments, Console& console) {
-  const double pause_seconds = console.is_terminal() ? 0.1 : 10;
+  const double pause_seconds = console.has_status() ? 0.1 : 10;
   Stopwatch since_shown;
   const auto show = [&](Count done, Count total) {
     if (since_shown.seconds() < pause_seconds && done != total) return;
     since_shown = {};
     std::string line = "downloaded " + format_bytes(done);
     if (total > 0) line += fmt::format(" of {} ({}%)", format_bytes(total), 100 * done / total);
-    console.is_terminal() ? console.status(line) : console.note(line);
+    console.has_status() ? console.status(line) : console.note(line);
   };
   arguments.output.write(console, {cached_file(arguments.options)},
                          [&](const std::filesystem::path& scratch) {

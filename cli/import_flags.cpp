@@ -115,11 +115,21 @@ FlagValues flags_to_keep(const CLI::App& parser) {
 
 void repeat_flags(const FlagValues& earlier, const std::string& prefix, CLI::App& parser,
                   TableOptions& tables) {
+  const auto lists = [&](const char* flag, const std::string& name) {
+    const auto found = earlier.find(prefix + flag);
+    return found != earlier.end() && std::ranges::count(found->second, name) > 0;
+  };
   for (auto entry = earlier.lower_bound(prefix);
        entry != earlier.end() && entry->first.starts_with(prefix); ++entry) {
     const std::string flag = entry->first.substr(prefix.size());
     const std::vector<std::string>& values = entry->second;
     if (flag == habits_key) tables.earlier_habits = values;
+    if (flag.ends_with("feature-columns")) {
+      std::ranges::copy_if(values, std::back_inserter(tables.earlier_numbers),
+                           [&](const auto& name) {
+                             return !lists("--categorical", name) && !lists("--date-columns", name);
+                           });
+    }
     CLI::Option* option = flag.starts_with("--") ? parser.get_option_no_throw(flag) : nullptr;
     if (option == nullptr || values.empty()) continue;
     // The columns that were found to be of a kind join those that the user names.

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/files/pending_output.h"
 #include "cli/command.h"
+#include "cli/describe.h"
 #include "cli/stop_signals.h"
 #include "cli/version.h"
 #include "comm/mpi/mpi_session.h"
@@ -149,6 +150,9 @@ int parse_and_run(int argc, char** argv, Console& console, Ranks& ranks) {
   for (const Command& command : commands) {
     if (command.checkpointing == nullptr) add_settings(*command.parser, common);
   }
+  app.add_flag_callback(
+      "--describe", [&] { throw CLI::CallForVersion(description_of(commands), 0); },
+      "Print every command's flags as JSON, and exit");
   // Only one rank may have a wrong flag, so the error waits until all can hear of it.
   std::exception_ptr mistake;
   std::optional<std::string> help;

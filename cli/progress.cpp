@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
+
 namespace halognn {
 namespace {
 
@@ -11,6 +13,17 @@ constexpr Count log_lines = 20;
 
 }  // namespace
 
+CLI::Option* add_events_flag(CLI::App& parser) {
+  return parser.add_flag("--events")
+      ->description("Report progress and each epoch as JSON, for a program");
+}
+
+void report_epoch(Console& console, nlohmann::ordered_json run, const EpochRecord& record) {
+  if (!console.gives_events()) return;
+  run.update(nlohmann::ordered_json::parse(to_json_line(record)));
+  console.event(run);
+}
+
 void Progress::show(const EpochRecord& record, const Metric& metric) {
   const Count epoch = record.epoch;
   if (first_epoch_ == 0) {
@@ -18,9 +31,9 @@ void Progress::show(const EpochRecord& record, const Metric& metric) {
     since_first_ = {};
   }
   if (record.scores.valid) latest_valid_ = record.scores.valid;
-  const bool due = console_.is_terminal() ? since_shown_.seconds() >= redraw_seconds
-                                          : epoch % divide_up(epochs_, log_lines) == 0 ||
-                                                since_shown_.seconds() >= longest_silence_seconds;
+  const bool due = console_.has_status() ? since_shown_.seconds() >= redraw_seconds
+                                         : epoch % divide_up(epochs_, log_lines) == 0 ||
+                                               since_shown_.seconds() >= longest_silence_seconds;
   if (!due && epoch != first_epoch_ && epoch != epochs_) return;
   since_shown_ = {};
 
@@ -31,7 +44,7 @@ void Progress::show(const EpochRecord& record, const Metric& metric) {
   if (latest_valid_) line += "  valid " + metric.text_of(latest_valid_);
   if (epoch < epochs_)
     line += fmt::format("  {} left", format_seconds(pace * static_cast<double>(epochs_ - epoch)));
-  if (!console_.is_terminal()) return console_.note(line);
+  if (!console_.has_status()) return console_.note(line);
   const std::string done(bar_width * epoch / epochs_, '#');
   console_.status(fmt::format("[{:.<{}}] {}", done, bar_width, line));
 }

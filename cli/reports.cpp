@@ -96,6 +96,8 @@ nlohmann::ordered_json to_json(const DatasetSummary& dataset) {
                {"split_by_time", dataset.task.by_time},
                {"class_names", of_classes ? dataset.class_names : none},
                {"target_names", of_classes ? none : dataset.class_names},
+               {"id_types", dataset.given_types.ids},
+               {"label_type", dataset.given_types.labels},
                {"fingerprint", fmt::format("{:016x}", dataset.fingerprint)}});
   if (const auto& profile = dataset.profile) {
     json["class_counts"] = {{"train", profile->classes.train},

@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
+
 #include "cli/command.h"
 #include "cli/dry_run_report.h"
 #include "cli/progress.h"
@@ -35,8 +37,10 @@ Settings dry_run_settings(TrainArguments& arguments) {
 void run_training(const TrainOptions& options, Console& console, Communicator& ranks) {
   Progress progress(console, options.schedule.epochs);
   const TrainResult result = train(
-      ranks, options, console.notifier(),
-      [&](const EpochRecord& record, const Metric& metric) { progress.show(record, metric); });
+      ranks, options, console.notifier(), [&](const EpochRecord& record, const Metric& metric) {
+        report_epoch(console, {{"seed", options.regularisation.seed}}, record);
+        progress.show(record, metric);
+      });
   if (!result.summary) {
     throw Stopped(fmt::format(
         "stopped after epoch {} of {}, with a checkpoint in {}; --resume goes on from there",
@@ -50,11 +54,16 @@ void run_training(const TrainOptions& options, Console& console, Communicator& r
 
 void run_seeds(const TrainOptions& options, Console& console, Communicator& ranks) {
   std::optional<Progress> progress(std::in_place, console, options.schedule.epochs);
+  std::uint64_t seed = options.regularisation.seed;
   const SeedsResult result = train_seeds(
       ranks, options, console.notifier(),
-      [&](const EpochRecord& record, const Metric& metric) { progress->show(record, metric); },
+      [&](const EpochRecord& record, const Metric& metric) {
+        report_epoch(console, {{"seed", seed}}, record);
+        progress->show(record, metric);
+      },
       [&](const RunSummary& summary) {
         console.result(fmt::format("seed {}, {}", summary.seed, saved_epoch_line(summary)));
+        seed = summary.seed + 1;
         progress.emplace(console, options.schedule.epochs);
       });
   if (result.stopped_epoch) {
@@ -95,9 +104,11 @@ Command train_command(CLI::App& app, const Settings& common) {
               "mpirun -np 4 --bind-to none halognn train parts -o run --model sage --layers 3 "
               "--hidden 256");
   add_run_flags(parser, arguments->given, options, arguments->settings);
+  const CLI::Option* events = add_events_flag(parser);
   return {.parser = &parser,
           .run_on_ranks =
-              [arguments](Console& console, Communicator& ranks) {
+              [arguments, events](Console& console, Communicator& ranks) {
+                if (events->as<bool>()) console.give_events();
                 run_train_command(*arguments, console, ranks);
               },
           .device = &options.compute.device,

@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
+
 #include "base/numbers.h"
 #include "cli/command.h"
 #include "cli/progress.h"
@@ -82,22 +84,25 @@ void run_tune_command(TuneOptions& options, const Settings& common, Console& con
   const Stopwatch clock;
   Stopwatch since_shown;
   const auto show_epoch = [&](Count place, Count run, const Outcome& so_far, const Metric& metric) {
-    if (since_shown.seconds() < (console.is_terminal() ? redraw_seconds : longest_silence_seconds))
+    if (since_shown.seconds() < (console.has_status() ? redraw_seconds : longest_silence_seconds))
       return;
     since_shown = {};
     std::string line = fmt::format("{}  epoch {}", trial_name(place, run), so_far.epochs);
     if (so_far.scores.valid) line += "  valid " + metric.text_of(so_far.scores.valid);
     if (const auto limit = options.train.checkpointing.time_limit)
       line += fmt::format("  {} left", format_seconds(std::max(*limit - clock.seconds(), 0.0)));
-    console.is_terminal() ? console.status(line) : console.note(line);
+    console.has_status() ? console.status(line) : console.note(line);
   };
   const auto show_run = [&](const std::vector<Trial>& trials, Count place, Count run,
                             const Judge& judge) {
     since_shown = {};
     console.note(ended_run_line(trials, place, run, judge));
   };
+  const auto report = [&](Count place, Count run, const EpochRecord& record) {
+    report_epoch(console, {{"trial", place + 1}, {"run", run + 1}}, record);
+  };
   const TuneResult result =
-      tune(ranks, options, common, console.notifier(), {show_epoch, show_run});
+      tune(ranks, options, common, console.notifier(), {show_epoch, show_run, report});
   if (result.is_stopped) {
     throw Stopped(fmt::format(
         "stopped after {} trial(s), with the search saved in {}; --resume goes on from there",
@@ -128,9 +133,11 @@ Command tune_command(CLI::App& app, const Settings& common) {
       ->type_name("KEY=VALUES")
       ->take_all();
   add_run_flags(parser, options->given, options->train, joined({options->settings(), common}));
+  const CLI::Option* events = add_events_flag(parser);
   return {.parser = &parser,
           .run_on_ranks =
-              [options, common](Console& console, Communicator& ranks) {
+              [options, common, events](Console& console, Communicator& ranks) {
+                if (events->as<bool>()) console.give_events();
                 run_tune_command(*options, common, console, ranks);
               },
           .device = &options->train.compute.device,

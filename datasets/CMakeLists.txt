@@ -20,7 +20,8 @@ halognn_library(datasets
           tables/feature_requests.cpp tables/listed_nodes.cpp tables/table_flags.cpp
           tables/label_columns.cpp tables/layout.cpp tables/node_table.cpp tables/shards.cpp
           tables/split_columns.cpp tables/stray_rows.cpp tables/table.cpp tables/tables.cpp
-          tables/time_column.cpp
+          tables/rival_ids.cpp tables/time_column.cpp
+          typed/cell.cpp typed/typed_files.cpp typed/typed_reader.cpp
           types/column_union.cpp types/declared_tables.cpp types/joined_parts.cpp
           types/key_reader.cpp types/node_set.cpp types/type_features.cpp
   PUBLIC halognn_graph

@@ -62,6 +62,8 @@ struct TableOptions {
   DateOrder date_order = DateOrder::automatic;
   // How an earlier import's tables proved to write numbers and dates. They settle only doubts.
   std::vector<std::string> earlier_habits;
+  // The features that it read as numbers or vectors, and that must be so again.
+  std::vector<std::string> earlier_numbers;
 };
 
 struct LabelOptions {

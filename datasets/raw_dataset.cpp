@@ -35,6 +35,10 @@ FlagValues& flags_of(Dataset& dataset) {
   return dataset.import_flags ? *dataset.import_flags : dataset.import_flags.emplace();
 }
 
+void note_id_type(Dataset& dataset, const std::string& node_type, const std::string& given) {
+  if (!given.empty()) dataset.given_types.ids.emplace(node_type, given);
+}
+
 NodeData nodes_counted_from_one(Count count) {
   NodeData nodes = NodeData::blank(count);
   for (Count row = 1; row <= count; ++row) append_text(nodes.names, std::to_string(row));

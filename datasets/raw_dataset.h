@@ -55,6 +55,8 @@ void require_plausible_nodes(Count nodes, Count entries, const std::string& plac
 
 // Those that the dataset keeps for a later import.
 FlagValues& flags_of(Dataset& dataset);
+// The first column that gives a type of node its ids decides. One of text has no `given` type.
+void note_id_type(Dataset& dataset, const std::string& node_type, const std::string& given);
 
 // For formats that count nodes from 1: predictions then use the file's numbers.
 NodeData nodes_counted_from_one(Count count);

@@ -135,7 +135,8 @@ DatasetSummary summarise(const Dataset& dataset) {
                          .task = dataset.task,
                          .pairs = dataset.pairs.size(),
                          .node_types = dataset.nodes.types,
-                         .has_later_edges = dataset.task.by_time && has_later_edges(dataset.graph)};
+                         .has_later_edges = dataset.task.by_time && has_later_edges(dataset.graph),
+                         .given_types = dataset.given_types};
   if (const auto labelled = dataset.task.node_type)
     profile.unlabelled -= summary.nodes - summary.node_types[*labelled].nodes;
   if (dataset.task.has_pairs()) count_pairs(dataset.pairs, profile, summary);

@@ -29,6 +29,15 @@ inline constexpr const char* inverse_prefix = "inverse of ";
 
 using FlagValues = std::map<std::string, std::vector<std::string>>;
 
+// Arrow's names for the types in which ids and labels came, unless that was as text. They let
+// results go back in those types, and have no effect on a model.
+struct GivenTypes {
+  std::map<std::string, std::string> ids;  // By the type of node. That of "" serves the others.
+  std::string labels;
+
+  bool operator==(const GivenTypes&) const = default;
+};
+
 // What grows with the nodes alone is in memory. Edges and features need not be.
 struct Dataset {
   SpooledGraph graph;
@@ -43,6 +52,7 @@ struct Dataset {
   std::optional<FlagValues> import_flags;
   TaskFacts task;
   SpooledPairs pairs;
+  GivenTypes given_types;
 };
 
 struct DatasetSummary {
@@ -69,6 +79,7 @@ struct DatasetSummary {
   Count train_negatives = 0;  // Only those that the user gave are stored.
   NodeTypes node_types;
   bool has_later_edges = false;
+  GivenTypes given_types;
 
   [[nodiscard]] bool stores_edge_types() const {
     return has_later_edges || !edge_type_names.empty();

@@ -9,6 +9,7 @@
 namespace halognn {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClassCounts, train, valid, test)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GivenTypes, ids, labels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, isolated, unlabelled, loops, repeats, one_way, classes)
 
 namespace {
@@ -147,6 +148,7 @@ void write_header(Hdf5Writer& file, StoredFormat format, const DatasetSummary& s
   if (summary.profile) header["dataset"]["profile"] = *summary.profile;
   if (summary.constant_features) header["dataset"]["constant_features"] = true;
   if (summary.import_flags) header["dataset"]["import_flags"] = *summary.import_flags;
+  if (summary.given_types != GivenTypes{}) header["dataset"]["given_types"] = summary.given_types;
   const std::string text = header.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   file.write("header", std::vector<char>(text.begin(), text.end()));
 }
@@ -191,6 +193,7 @@ DatasetSummary summary_in(const nlohmann::json& header) {
   summary.constant_features = dataset.value("constant_features", false);
   if (dataset.contains("import_flags"))
     summary.import_flags = dataset.at("import_flags").get<FlagValues>();
+  summary.given_types = dataset.value("given_types", GivenTypes{});
   if (dataset.contains("task")) read_task(dataset, summary);
   if (dataset.contains("node_types")) read_types_and_time(dataset, summary);
   return summary;

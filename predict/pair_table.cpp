@@ -151,6 +151,7 @@ AskedPairs read_pair_table(Communicator& ranks, const ImportOptions& options, co
       const bool has_prefix = id.starts_with(prefixes[0]) || id.starts_with(prefixes[1]);
       return has_prefix ? id : prefixes.at(at % 2) + id;
     };
+    batch.require_ids(columns);
     std::vector<IdIndex::Key> keys(2 * batch.size());
     for (Count at = 0; at < 2 * batch.size(); ++at)
       keys[at] = IdIndex::key_of(types.empty() ? cell(at) : scoped_id(types[at % 2], cell(at)));

@@ -16,7 +16,7 @@ targets=("${@:2}")
 
 fuzz() {
   # The limit on one allocation catches a size that only a header claims.
-  if HALOGNN_FUZZ_TARGET=$2 OMP_NUM_THREADS=1 TMPDIR=/dev/shm \
+  if HALOGNN_FUZZ_TARGET=$2 OMP_NUM_THREADS=1 TMPDIR=/dev/shm HALOGNN_PYTHON=true \
     ../tests/fuzz_parsers "$2" -max_total_time="$1" -seed="$1" \
     -max_len=4096 -timeout=20 -malloc_limit_mb=256 -artifact_prefix="../$2-" 2>"../$2.log"; then
     echo "$2: $(tail -n 1 "../$2.log")"

@@ -17,7 +17,7 @@ files '*.h' '*.cpp' '*.cu' | xargs -0 clang-format-14 --dry-run --Werror
 files '*.sh' '*.sbatch' .ci/run scripts/artifact/run scripts/measure/run | xargs -0 shellcheck
 "$tools/bin/ruff" format --check --quiet
 "$tools/bin/ruff" check --quiet
-"$tools/bin/mypy" scripts
+MYPYPATH=python "$tools/bin/mypy" --python-executable "$(scripts/python-env.sh)/bin/python" scripts python
 
 # This preset joins each folder's sources, so library headers are parsed once and not for each file.
 cmake --preset sanitize --log-level=WARNING >/dev/null

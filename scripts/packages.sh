@@ -15,17 +15,18 @@ fi
 for group in "$@"; do
   case $group in
     test)
-      packages+=(ccache libgtest-dev libgmock-dev openssl procps strace time python3-{h5py,matplotlib,numpy,pytest,scipy,sklearn})
+      packages+=(ccache libgtest-dev libgmock-dev openssl procps strace time python3-{h5py,matplotlib,numpy,pytest,scipy,sklearn,venv})
       ;;
     fuzz) packages+=(clang-22 libclang-rt-22-dev libomp-22-dev) ;;
     lint) packages+=(git clang-format-14 clang-tidy-22 shellcheck python3-venv) ;;
     package) packages+=(dpkg-dev file) ;;
+    wheel) packages+=(debootstrap) ;;
     bundle) packages+=(xz-utils) ;;
     arm) packages+=(g++-aarch64-linux-gnu qemu-user) ;;
     cluster) packages+=(iproute2 munge slurm-client slurmctld slurmd) ;;
     --list) only_list=1 ;;
     *)
-      echo "packages.sh: unknown group '$group'; use test, fuzz, lint, package, bundle, arm or cluster" >&2
+      echo "packages.sh: unknown group '$group'; use test, fuzz, lint, package, wheel, bundle, arm or cluster" >&2
       exit 2
       ;;
   esac

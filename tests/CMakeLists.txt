@@ -147,3 +147,9 @@ foreach(file IN LISTS command_tests)
     LABELS cli TIMEOUT 600
     ENVIRONMENT "${mpi_environment};HALOGNN=$<TARGET_FILE:halognn>;FAKE_CUDA=${fake_cuda_folder}")
 endforeach()
+
+# The wheel's objects come from ccache only if the flags are the same.
+add_test(NAME python.package COMMAND "${PROJECT_SOURCE_DIR}/scripts/test-python.sh")
+set_tests_properties(python.package PROPERTIES
+  LABELS python TIMEOUT 1200 COST 100
+  ENVIRONMENT "SKBUILD_CMAKE_DEFINE=CMAKE_COMPILE_WARNING_AS_ERROR=$<BOOL:${CMAKE_COMPILE_WARNING_AS_ERROR}>")

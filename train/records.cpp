@@ -58,6 +58,7 @@ std::string to_json_text(const RunSummary& summary) {
       {"seed", summary.seed},
       {"dataset_fingerprint", fmt::format("{:016x}", summary.dataset_fingerprint)},
       {"settings", nlohmann::ordered_json::parse(summary.settings)},
+      {"label_type", summary.label_type},
       {"epoch_seconds", summary.epoch_seconds},
       {"setup_seconds", summary.setup_seconds},
       {"peak_rss_bytes", summary.peak_rss_bytes},

@@ -67,7 +67,8 @@ struct RunSummary {
   std::string version;
   std::uint64_t seed = 0;
   std::uint64_t dataset_fingerprint = 0;
-  std::string settings;  // A JSON object.
+  std::string settings;    // A JSON object.
+  std::string label_type;  // As the dataset gives it. Later data may have no labels.
 };
 
 std::string to_json_line(const EpochRecord& record);

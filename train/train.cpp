@@ -154,6 +154,7 @@ RunSummary conclude(Communicator& ranks, const EpochLoop& loop, Run& run,
   summary.version = options.version;
   summary.seed = options.regularisation.seed;
   summary.dataset_fingerprint = run.graph().dataset().fingerprint;
+  summary.label_type = run.graph().dataset().given_types.labels;
   TrainOptions resolved = options;
   resolved.metric = model.metric;
   summary.settings = settings_json(resolved).dump();

@@ -136,7 +136,8 @@ class Tuner {
       if (holdout_)
         holdout_->apply(ranks_, data_.shard, ranks_.all_gather(order.run)[0] % holdout_folds);
       try {
-        const Ending ending = train_quietly(options, {ends_now, keeps_model}).ending;
+        const Ending ending =
+            train_quietly(options, order.place, order.run, {ends_now, keeps_model}).ending;
         if (ending == Ending::stopped) return false;
         if (ending == Ending::diverged) status = TrialStatus::diverged;
       } catch (const SharedError& error) {
@@ -172,15 +173,21 @@ class Tuner {
     });
     if (ranks_.root_decides(folders_ && name == folders_->journal().adopted)) return true;
     holdout_->apply(ranks_, data_.shard, std::nullopt);
-    const TrainResult run = train_quietly(shared_options(choices, 0, name), {});
+    const Count earlier_runs = ranks_.is_root() ? std::ssize(result.trials[result.winner].runs) : 0;
+    const TrainResult run =
+        train_quietly(shared_options(choices, 0, name), result.winner, earlier_runs, {});
     if (run.summary) result.final_run = run.summary->scores;
     return run.summary.has_value();
   }
 
-  TrainResult train_quietly(const TrainOptions& options, const Referee& referee) {
+  TrainResult train_quietly(const TrainOptions& options, Count place, Count run,
+                            const Referee& referee) {
     return train_on(
         ranks_, data_, options, [](const std::string& /*note*/) {},
-        [](const EpochRecord& /*record*/, const Metric& /*metric*/) {}, referee);
+        [&](const EpochRecord& record, const Metric& /*metric*/) {
+          if (ranks_.is_root()) observer_.record(place, run, record);
+        },
+        referee);
   }
 
   Communicator& ranks_;

@@ -21,6 +21,8 @@ struct TuneOptions {
 struct TuneObserver {
   std::function<void(Count place, Count run, const Outcome& so_far, const Metric&)> epoch;
   std::function<void(const std::vector<Trial>&, Count place, Count run, const Judge&)> run_ended;
+  // Each epoch's line of the log. A last run on all training nodes follows the winner's others.
+  std::function<void(Count place, Count run, const EpochRecord&)> record;
 };
 
 // Only the root's has more than `is_stopped`.

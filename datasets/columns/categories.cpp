@@ -16,19 +16,67 @@ std::string_view without_point_zero(std::string_view text) {
 
 }  // namespace
 
-float Categories::number_of(std::string_view cell) {
+bool Categories::are_too_many() const {
+  constexpr Count most_exact_in_a_float = 1 << 24;
+  return size() > most_ || too_varied_ || numbers() > most_exact_in_a_float;
+}
+
+Categories::Spelling* Categories::spelling_of(const Cell& cell) {
+  // Each of a declared category's values is meant.
+  const bool is_exact = cell.type.is_category;
   constexpr Count most_spellings_each = 16;
-  if (are_too_many() || is_surely_missing(cell)) return NAN;
+  const std::string shown = cell.is_text() ? "" : cell.text();
+  std::string_view name = cell.is_text() ? trimmed(cell.bytes) : shown;
+  if (are_too_many() || (is_exact ? name.empty() : is_surely_missing(name))) return nullptr;
   ++filled_;
-  cell = without_point_zero(cell);
-  const GlobalId text = texts_.insert(cell);
+  if (!is_exact) name = without_point_zero(name);
+  const GlobalId text = texts_.insert(name);
   if (text == std::ssize(spellings_)) {
     // Codes of one letter often differ in case alone.
-    spellings_.push_back({keys_.insert(cell.size() == 1 ? std::string(cell) : spelling_key(cell))});
+    spellings_.push_back(
+        {keys_.insert(name.size() == 1 || is_exact ? composed(name) : spelling_key(name))});
     too_varied_ = text > most_spellings_each * most_;
   }
   ++spellings_[text].cells;
-  return static_cast<float>(spellings_[text].category);
+  return &spellings_[text];
+}
+
+GlobalId Categories::number_of_set(std::vector<std::int32_t> categories) {
+  std::ranges::sort(categories);
+  categories.erase(std::unique(categories.begin(), categories.end()), categories.end());
+  const GlobalId number = set_keys_.insert(
+      {reinterpret_cast<const char*>(categories.data()), std::span(categories).size_bytes()});
+  if (number == numbers()) {
+    sets_.entries.insert(sets_.entries.end(), categories.begin(), categories.end());
+    sets_.end_row();
+  }
+  return number;
+}
+
+float Categories::number_of(const Cell& cell) {
+  if (cell.type.is_list) {
+    std::vector<std::int32_t> listed;
+    cell.for_each_entry([&](const Cell& entry) {
+      if (const Spelling* own = spelling_of(entry))
+        listed.push_back(narrow<std::int32_t>(own->category));
+    });
+    return listed.empty() ? NAN : static_cast<float>(number_of_set(std::move(listed)));
+  }
+  Spelling* own = spelling_of(cell);
+  if (own == nullptr) return NAN;
+  if (own->number == IdIndex::absent)
+    own->number = number_of_set({narrow<std::int32_t>(own->category)});
+  return static_cast<float>(own->number);
+}
+
+BasicCsr<std::int32_t> Categories::places_in(const SortedTexts& sorted) const {
+  BasicCsr<std::int32_t> places = sets_;
+  for (std::int32_t& category : places.entries) category = sorted.places[category];
+  for (Count set = 0; set < places.rows(); ++set) {
+    std::sort(places.entries.begin() + places.offsets[set],
+              places.entries.begin() + places.offsets[set + 1]);
+  }
+  return places;
 }
 
 SortedTexts Categories::sorted() const {

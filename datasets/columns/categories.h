@@ -2,6 +2,7 @@
 #pragma once
 
 #include "datasets/ids/id_index.h"
+#include "datasets/typed/cell.h"
 
 namespace halognn {
 
@@ -10,20 +11,29 @@ class Categories {
  public:
   explicit Categories(Count most) : most_(most) {}
 
-  // The number of the cell's category, or NaN for a blank, and for any once there are too many.
-  float number_of(std::string_view cell);
+  // A number for the cell's category, or for the set of those that it lists. It is NaN for a blank,
+  // and for any cell once there are too many.
+  float number_of(const Cell& cell);
 
   [[nodiscard]] Count size() const { return keys_.size(); }
-  [[nodiscard]] bool are_too_many() const { return size() > most_ || too_varied_; }
+  [[nodiscard]] Count numbers() const { return sets_.rows(); }
+  [[nodiscard]] bool are_too_many() const;
   [[nodiscard]] Count filled_cells() const { return filled_; }
   // Each is named by its commonest spelling.
   [[nodiscard]] SortedTexts sorted() const;
+  // For each number, the ascending places of its categories among the sorted ones.
+  [[nodiscard]] BasicCsr<std::int32_t> places_in(const SortedTexts& sorted) const;
 
  private:
   struct Spelling {
     GlobalId category;
     Count cells = 0;
+    GlobalId number = IdIndex::absent;  // Of the set that has only this category.
   };
+
+  // Null for a blank.
+  Spelling* spelling_of(const Cell& cell);
+  GlobalId number_of_set(std::vector<std::int32_t> categories);
 
   Count most_;
   bool too_varied_ = false;
@@ -31,6 +41,8 @@ class Categories {
   IdIndex keys_;
   IdIndex texts_;
   std::vector<Spelling> spellings_;  // Of each text.
+  IdIndex set_keys_;
+  BasicCsr<std::int32_t> sets_;
 };
 
 }  // namespace halognn

@@ -1,4 +1,4 @@
-// Some columns of a table, kept as text until all of their cells have been seen.
+// Some columns of a table, kept as they came until all of their cells have been seen.
 #pragma once
 
 #include "base/memory/spool.h"
@@ -7,8 +7,8 @@
 namespace halognn {
 
 struct StoredRow {
-  std::span<const std::string_view> cells;
-  const std::string& file;
+  std::span<const Cell> cells;
+  const std::string& origin;
   Count line;
 
   [[nodiscard]] std::string place() const;
@@ -16,8 +16,8 @@ struct StoredRow {
 
 class CellStore {
  public:
-  // Ids keep the spaces that their quotes hold.
   CellStore() = default;
+  // Ids become text, and keep the spaces around them.
   explicit CellStore(std::vector<Count> columns, bool are_ids = false)
       : columns_(std::move(columns)), are_ids_(are_ids) {}
 
@@ -28,7 +28,7 @@ class CellStore {
 
  private:
   struct Stretch {
-    std::string file;
+    std::string origin;
     Count rows;
     Count bytes;
   };
@@ -36,7 +36,7 @@ class CellStore {
   std::vector<Count> columns_;
   bool are_ids_ = false;
   std::vector<Stretch> stretches_;
-  Spool<char> text_;  // Each cell ends in a NUL, which no text holds.
+  Spool<char> cells_;  // Text ends in a NUL, which none holds. Any other cell states its size.
   Spool<Count> lines_;
 };
 

@@ -13,13 +13,14 @@ void expand_row(const std::vector<ColumnEncoding>& encodings, const float* row, 
   Count start = 0;
   for (const ColumnEncoding& encoding : encodings) {
     const std::span values(row + encoding.first, encoding.width);
-    if (encoding.category_places.empty()) {
+    if (encoding.categories == 0) {
       for (Count at = 0; at < encoding.width; ++at) emit(start + at, values[at]);
       if (encoding.has_unknown &&
           std::ranges::any_of(values, [](float value) { return std::isnan(value); }))
         emit(start + encoding.width, 1.0F);
     } else if (!std::isnan(values[0])) {
-      emit(start + encoding.category_places[static_cast<Count>(values[0])], 1.0F);
+      for (const std::int32_t place : encoding.category_places[static_cast<Count>(values[0])])
+        emit(start + place, 1.0F);
     }
     start += encoding.features();
   }

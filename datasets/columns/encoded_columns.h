@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/memory/spool.h"
+#include "graph/csr.h"
 #include "graph/feature_stream.h"
 
 namespace halognn {
@@ -11,11 +12,12 @@ struct ColumnEncoding {
   Count first = 0;  // Of its values in a compact row.
   Count width = 1;
   bool has_unknown = false;  // A flag then follows its values.
-  // For a column of categories, the feature of each of their numbers.
-  std::vector<std::int32_t> category_places;
+  // For a column of categories: how many, and the features that each of its numbers sets.
+  Count categories = 0;
+  BasicCsr<std::int32_t> category_places;
 
   [[nodiscard]] Count features() const {
-    return category_places.empty() ? width + (has_unknown ? 1 : 0) : std::ssize(category_places);
+    return categories > 0 ? categories : width + (has_unknown ? 1 : 0);
   }
 };
 

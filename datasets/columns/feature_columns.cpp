@@ -21,10 +21,13 @@ std::vector<Count> columns_of(const std::vector<FeatureRequest>& requests) {
   return columns;
 }
 
-ColumnKind kind_for(const FeatureRequest& request, const ColumnSurvey& survey) {
+ColumnKind kind_for(const FeatureRequest& request, const ColumnSurvey& survey, bool were_numbers) {
   if (request.use == Use::dates) return ColumnKind::dates;
   if (request.use == Use::weights) return ColumnKind::numbers;
-  if (request.use == Use::categories || lower_case(request.name).ends_with(":string"))
+  if (were_numbers && request.use == Use::listed && survey.kind() != ColumnKind::vectors)
+    return ColumnKind::numbers;
+  if (request.use == Use::categories || survey.are_names() ||
+      lower_case(request.name).ends_with(":string"))
     return ColumnKind::texts;
   const bool is_due = request.use == Use::listed && survey.kind() == ColumnKind::empty;
   return is_due ? ColumnKind::numbers : survey.kind();
@@ -60,9 +63,8 @@ const char* description_of(ColumnKind kind, bool has_unknown) {
 
 }  // namespace
 
-FeatureColumns::FeatureColumns(std::vector<FeatureRequest> requests, const TableOptions& options,
-                               bool watches_all)
-    : options_(options), watches_all_(watches_all), cells_(columns_of(requests)) {
+FeatureColumns::FeatureColumns(std::vector<FeatureRequest> requests, const TableOptions& options)
+    : options_(options), cells_(columns_of(requests)) {
   columns_.reserve(requests.size());
   // Names lose their case, unless only that tells them apart.
   std::map<std::string, std::set<std::string>> spellings;
@@ -80,15 +82,18 @@ void FeatureColumns::read(const Batch& batch, std::span<const Count> rows) {
   if (columns_.empty()) return;
   for (const Count row : rows) {
     for (Column& column : columns_)
-      column.survey.see(trimmed(batch.cell(row, column.request.column)), batch.separator());
+      column.survey.see(batch.value(row, column.request.column).without_padding(),
+                        batch.separator());
   }
   cells_.append(batch, rows);
 }
 
 void FeatureColumns::choose_readers(std::vector<std::string>& habits) {
+  const std::set were_numbers(options_.earlier_numbers.begin(), options_.earlier_numbers.end());
   std::set<DecimalMark> proven;
   for (Column& column : columns_) {
-    column.kind = kind_for(column.request, column.survey);
+    column.kind =
+        kind_for(column.request, column.survey, were_numbers.contains(column.feature_name));
     if (column.kind == ColumnKind::numbers && !column.survey.may_be_pairs())
       proven.insert(column.survey.proven_mark());
   }
@@ -107,15 +112,16 @@ void FeatureColumns::choose_readers(std::vector<std::string>& habits) {
   for (Column& column : columns_) {
     const Use use = column.request.use;
     if (column.kind == ColumnKind::texts) {
-      column.categories = std::make_unique<Categories>(
-          use == Use::categories ? most_named_categories : most_found_categories);
+      const bool is_named = use == Use::categories || column.survey.has_categories();
+      column.categories =
+          std::make_unique<Categories>(is_named ? most_named_categories : most_found_categories);
     } else if (column.kind != ColumnKind::empty) {
       column.reader.emplace(column.kind, column.survey, options_, others, remedy_for(use));
     }
     if (column.survey.date_order() != DateOrder::automatic)
       habits.emplace_back(name_of(column.survey.date_order()));
-    if (use == Use::if_fit && column.reader && column.survey.has_only_whole_numbers())
-      column.ids.emplace(watches_all_ || names_an_id(column.request.name) ? watched_cells : 0);
+    if (use == Use::if_fit && column.survey.has_only_whole_numbers())
+      column.ids.emplace(names_an_id(column.request.name) ? watched_cells : 0);
     column.encoding.width = column.kind == ColumnKind::vectors ? column.survey.first_length() : 1;
   }
 }
@@ -146,7 +152,7 @@ void FeatureColumns::encode(EncodedColumns& encoded) {
                                           [](float value) { return std::isnan(value); });
       if (encoding.has_unknown && column.request.use == Use::weights)
         throw InputError("{}: {} is no weight; give one, or pass --drop-weights", place(),
-                         quote(*cell));
+                         quote(cell->text()));
       ++cell;
     }
     encoded.rows.append(values);
@@ -166,7 +172,7 @@ const char* FeatureColumns::unfitness(const Column& column) {
   if (categories->are_too_many())
     return "left out as text of over 64 values, unless --categorical names it";
   if (column.request.use != Use::if_fit) return nullptr;
-  if (categories->size() == 1 && !column.encoding.has_unknown)
+  if (categories->numbers() == 1 && !column.encoding.has_unknown)
     return "left out, as it never varies";
   return nearly_all_differ(categories->size(), categories->filled_cells()) ? "left out as free text"
                                                                            : nullptr;
@@ -177,10 +183,10 @@ void FeatureColumns::add_features(Column& column, const std::string& file,
   const FeatureRequest& request = column.request;
   if (const char* why = unfitness(column)) {
     if (request.use == Use::if_fit) return features.uses.add(why, request.name);
-    const bool named = request.use == Use::categories;
+    const bool named = request.use == Use::categories || column.survey.has_categories();
     throw InputError("{}: column {} is text of over {} values; {}", file, quote(request.name),
                      named ? most_named_categories : most_found_categories,
-                     named ? "take it out of --categorical"
+                     named ? "take it out of the flag that names it"
                            : "leave it out, or name it in --categorical for a feature each");
   }
   ColumnEncoding& encoding = column.encoding;
@@ -188,11 +194,12 @@ void FeatureColumns::add_features(Column& column, const std::string& file,
   if (column.categories) {
     SortedTexts sorted = column.categories->sorted();
     features.uses.add("categories", request.name, fmt::format(" ({})", sorted.texts.size()));
+    encoding.category_places = column.categories->places_in(sorted);
     // A model must still find a column that has only blanks.
-    if (sorted.texts.empty()) sorted = {{"(blank)"}, {0}};
+    if (sorted.texts.empty()) sorted.texts = {"(blank)"};
     for (const std::string& text : sorted.texts)
       features.names.add(fmt::format("{}={}", name, text));
-    encoding.category_places = std::move(sorted.places);
+    encoding.categories = std::ssize(sorted.texts);
   } else {
     column.reader->finish(fmt::format("{}, column {}", file, quote(request.name)));
     features.uses.add(
@@ -218,17 +225,6 @@ TableFeatures FeatureColumns::finish(const std::string& file) {
   for (Column& column : columns_) add_features(column, file, features);
   require_feature_width(features.columns.features(), file);
   return features;
-}
-
-std::optional<std::string> FeatureColumns::rival_ids() const {
-  constexpr Count fewest_telling_rows = 8;
-  for (const Column& column : columns_) {
-    const auto& ids = column.ids;
-    if (ids && ids->kept() > 0 && ids->distinct() == ids->kept() &&
-        (ids->kept() >= fewest_telling_rows || names_an_id(column.request.name)))
-      return column.request.name;
-  }
-  return std::nullopt;
 }
 
 }  // namespace halognn

@@ -33,15 +33,11 @@ struct TableFeatures {
 
 class FeatureColumns {
  public:
-  // With `watches_all`, rival_ids() looks at columns of any name.
-  FeatureColumns(std::vector<FeatureRequest> requests, const TableOptions& options,
-                 bool watches_all = false);
+  FeatureColumns(std::vector<FeatureRequest> requests, const TableOptions& options);
 
   void read(const Batch& batch, std::span<const Count> rows);
   // `file` is how messages name the table.
   TableFeatures finish(const std::string& file);
-  // After finish(): the name of a column of whole numbers that all differ.
-  [[nodiscard]] std::optional<std::string> rival_ids() const;
 
  private:
   struct Column {
@@ -63,7 +59,6 @@ class FeatureColumns {
   static void add_features(Column& column, const std::string& file, TableFeatures& features);
 
   const TableOptions& options_;
-  bool watches_all_;
   std::vector<Column> columns_;
   CellStore cells_;
 };

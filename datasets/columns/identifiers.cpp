@@ -26,7 +26,9 @@ bool names_an_id(std::string_view column) {
              ends_so);
 }
 
-void IdWatch::see(std::string_view cell) {
+void IdWatch::see(const Cell& value) {
+  if (!counts_ && kept() == most_) return;
+  const std::string cell = value.text();
   if (counts_) {
     const double number = parse_number(cell).value_or(-1);
     if (rows_ == 0) first_ = number == 0 ? 0 : 1;

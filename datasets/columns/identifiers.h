@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/ids.h"
+#include "datasets/typed/cell.h"
 
 namespace halognn {
 
@@ -17,7 +17,7 @@ class IdWatch {
   // Keeps up to `most` of the cells.
   explicit IdWatch(Count most) : most_(most) {}
 
-  void see(std::string_view cell);
+  void see(const Cell& value);
 
   // 0, 1, 2 and so on, or the same from 1.
   [[nodiscard]] bool counts_rows() const;

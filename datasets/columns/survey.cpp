@@ -53,8 +53,37 @@ char split_vector(std::string_view cell, char separator, Fields& words) {
   return commas_are_decimal ? ',' : '.';
 }
 
-void ColumnSurvey::see(std::string_view cell, char separator) {
+void ColumnSurvey::see(const Cell& cell, char separator) {
   separator_ = separator;
+  has_categories_ |= cell.type.is_category;
+  if (!cell.is_text()) return see_typed(cell);
+  if (cell.type.value == ValueType::string && !cell.bytes.empty() &&
+      cell.bytes.find_first_not_of("0123456789") == std::string_view::npos)
+    ++codes_;
+  see_text(cell.bytes);
+}
+
+void ColumnSurvey::see_typed(const Cell& cell) {
+  if (cell.is_date()) {
+    ++dates_;
+  } else if (cell.is_vector()) {
+    if (!cell.bytes.empty() && vectors_++ == 0)
+      first_length_ = std::ssize(cell.bytes) / cell.type.width();
+  } else if (cell.type.is_list) {
+    has_string_lists_ = true;
+    ++texts_;
+  } else if (cell.is_number() && !surely_dates_) {
+    const double number = cell.number();
+    ++numbers_;
+    whole_ += number == std::trunc(number) && cell.type.value != ValueType::truth ? 1 : 0;
+    // Saved as text, it would have a point.
+    marks_.first += cell.type.has_floats() ? 1 : 0;
+  } else {
+    see_text(cell.text());
+  }
+}
+
+void ColumnSurvey::see_text(std::string_view cell) {
   if (!point_proof_.empty() && has_plain_fraction(cell)) {
     ++numbers_;
     ++marks_.first;
@@ -68,7 +97,7 @@ void ColumnSurvey::see(std::string_view cell, char separator) {
   } else if (const auto date = parse_shown_date(cell, surely_dates_)) {
     ++dates_;
     orders_.add(date->day_first, date->month_first);
-  } else if (const Count length = vector_length(cell, separator); length > 0) {
+  } else if (const Count length = vector_length(cell, separator_); length > 0) {
     if (vectors_++ == 0) first_length_ = length;
   } else {
     ++texts_;

@@ -7,6 +7,7 @@
 #include "datasets/columns/shown_number.h"
 #include "datasets/import_options.h"
 #include "datasets/input/line_reader.h"
+#include "datasets/typed/cell.h"
 
 namespace halognn {
 
@@ -29,9 +30,15 @@ class ColumnSurvey {
  public:
   explicit ColumnSurvey(bool surely_dates) : surely_dates_(surely_dates) {}
 
-  void see(std::string_view cell, char separator);
+  void see(const Cell& cell, char separator);
 
   [[nodiscard]] ColumnKind kind() const;
+  // Whether their types say that the cells are names, whatever they look like: categories, lists of
+  // strings, or strings of digits alone, such as postal codes.
+  [[nodiscard]] bool are_names() const {
+    return has_categories_ || has_string_lists_ || (codes_ > 0 && codes_ == filled());
+  }
+  [[nodiscard]] bool has_categories() const { return has_categories_; }
   [[nodiscard]] bool has_only_whole_numbers() const { return whole_ > 0 && whole_ == filled(); }
   [[nodiscard]] bool has_minus_signs() const { return has_minus_signs_; }
   // Of the first vector.
@@ -52,6 +59,8 @@ class ColumnSurvey {
 
  private:
   [[nodiscard]] Count filled() const { return numbers_ + vectors_ + dates_ + texts_; }
+  void see_text(std::string_view cell);
+  void see_typed(const Cell& cell);
   void see_number(std::string_view cell, const ShownNumber& number);
 
   bool surely_dates_;
@@ -64,10 +73,13 @@ class ColumnSurvey {
   Count missing_words_ = 0;  // Such as "none", which among text is a category.
   Count whole_ = 0;          // Numbers without any mark.
   Count divisible_ = 0;      // Numbers that could be cut into a vector's entries.
+  Count codes_ = 0;          // Strings of digits.
   Votes marks_;              // Point, then comma.
   Votes orders_;             // Day first, then month first.
   std::string point_proof_;
   std::string comma_proof_;
+  bool has_categories_ = false;
+  bool has_string_lists_ = false;
   bool has_doubtful_point_ = false;
   bool has_doubtful_comma_ = false;
   bool has_sure_groups_ = false;  // As 1.234,5 shows.

@@ -28,17 +28,25 @@ void ValueReader::reject(const Place& place, std::string_view cell,
   throw InputError("{}: {} {}, or {}", place(), quote(cell), problem, remedy_);
 }
 
-float ValueReader::rounded(double value, std::string_view cell, const Place& place) {
+float ValueReader::rounded(double value, const Cell& cell, const Place& place) {
   const float result = to_float32(value);
-  if (std::isinf(result)) reject(place, cell, "is not a finite float32 number; correct it");
+  if (std::isinf(result)) reject(place, cell.text(), "is not a finite float32 number; correct it");
   largest_ = std::max(largest_, std::abs(result));
   return result;
 }
 
-void ValueReader::read(std::string_view cell, const Place& place, std::vector<float>& values) {
+void ValueReader::read(const Cell& cell, const Place& place, std::vector<float>& values) {
   if (kind_ == ColumnKind::vectors) return read_vector(cell, place, values);
-  values.push_back(rounded(
-      kind_ == ColumnKind::dates ? read_date(cell, place) : read_number(cell, place), cell, place));
+  values.push_back(rounded(read_value(cell, place), cell, place));
+}
+
+double ValueReader::read_value(const Cell& cell, const Place& place) {
+  const bool are_dates = kind_ == ColumnKind::dates;
+  if (are_dates ? cell.is_date() : cell.is_number()) return cell.number();
+  const auto read_text = [&](std::string_view text) {
+    return are_dates ? read_date(text, place) : read_number(text, place);
+  };
+  return cell.is_text() ? read_text(cell.bytes) : read_text(cell.text());
 }
 
 // Amounts in two currencies do not compare, and beside 12% a bare 47 may be a share or not.
@@ -64,6 +72,8 @@ double ValueReader::read_number(std::string_view cell, const Place& place) {
   if (!number) {
     if (is_missing(cell) || cell == "[]") return NAN;
     if (const auto truth = parse_truth(cell)) return *truth ? 1 : 0;
+    if (survey_->kind() != ColumnKind::numbers)
+      reject(place, cell, "is not a number, as the column must be; correct it");
     reject(place, cell,
            contains_any(cell, ",;|[") ? "is not one number, as most of the column is, and lists "
                                         "must all have one length; correct it"
@@ -112,8 +122,26 @@ double ValueReader::read_date(std::string_view cell, const Place& place) const {
   reject(place, cell, "has its day and month in another order than the other dates; correct it");
 }
 
-void ValueReader::read_vector(std::string_view cell, const Place& place,
-                              std::vector<float>& values) {
+void ValueReader::read_vector(const Cell& cell, const Place& place, std::vector<float>& values) {
+  const Count before = std::ssize(values);
+  if (cell.is_vector()) {
+    cell.for_each_entry(
+        [&](const Cell& entry) { values.push_back(rounded(entry.number(), entry, place)); });
+  } else {
+    read_text_vector(cell.text(), place, values);
+  }
+  const Count length = std::ssize(values) - before;
+  if (length == 0 || length == survey_->first_length()) return;
+  reject(
+      place, cell.text(),
+      fmt::format("is a list of length {}, and another has {}; give them one length, {}", length,
+                  survey_->first_length(),
+                  cell.is_vector() ? "say with --categorical that it lists categories"
+                                   : "turn lists of indices into a sparse matrix for --features"));
+}
+
+void ValueReader::read_text_vector(std::string_view cell, const Place& place,
+                                   std::vector<float>& values) {
   if (is_missing(cell)) return;
   const char mark = split_vector(cell, survey_->separator(), words_);
   for (const std::string_view word : words_) {
@@ -124,13 +152,8 @@ void ValueReader::read_vector(std::string_view cell, const Place& place,
     }
     const auto value = is_missing(word) ? NAN : parse_number(word, mark);
     if (!value) reject(place, word, "in a vector is not a number; correct it");
-    values.push_back(rounded(*value, word, place));
+    values.push_back(rounded(*value, Cell{word}, place));
   }
-  if (words_.empty() || std::ssize(words_) == survey_->first_length()) return;
-  reject(place, cell,
-         fmt::format("is a list of length {}, and another has {}; give them one length, turn "
-                     "lists of indices into a sparse matrix for --features",
-                     words_.size(), survey_->first_length()));
 }
 
 void ValueReader::finish(const std::string& what) const {

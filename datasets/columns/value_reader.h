@@ -19,17 +19,19 @@ class ValueReader {
               Habits others, const char* remedy);
 
   // Appends the cell's values, with NaN for an unknown one. A vector without a value appends none.
-  void read(std::string_view cell, const Place& place, std::vector<float>& values);
+  void read(const Cell& cell, const Place& place, std::vector<float>& values);
   // A cell of a column of numbers or of dates, with all its digits.
-  double read_number(std::string_view cell, const Place& place);
-  [[nodiscard]] double read_date(std::string_view cell, const Place& place) const;
+  double read_value(const Cell& cell, const Place& place);
   // Refuses a column that a float32 would turn into zeros.
   void finish(const std::string& what) const;
 
  private:
-  void read_vector(std::string_view cell, const Place& place, std::vector<float>& values);
+  double read_number(std::string_view cell, const Place& place);
+  [[nodiscard]] double read_date(std::string_view cell, const Place& place) const;
+  void read_vector(const Cell& cell, const Place& place, std::vector<float>& values);
+  void read_text_vector(std::string_view cell, const Place& place, std::vector<float>& values);
   void require_one_unit(const ShownNumber& number, std::string_view cell, const Place& place);
-  float rounded(double value, std::string_view cell, const Place& place);
+  float rounded(double value, const Cell& cell, const Place& place);
   [[noreturn]] void reject(const Place& place, std::string_view cell,
                            std::string_view problem) const;
 

@@ -106,7 +106,10 @@ class ArrayReader {
     if (names) {
       names->require_one_each(nodes().size(), "name", "nodes");
       nodes().names = distinct_names(*names).texts();
+      if (names->is_text()) note_id_type(raw_.dataset, "", "string");
     }
+    if (labels && (labels->is_text() || labels->is_boolean()))
+      raw_.dataset.given_types.labels = labels->is_text() ? "string" : "bool";
     take_class_names(labels && labels->is_text());
     take_splits(arrays_, options_.split_index, raw_.dataset, notify_);
     if (dense_features_) refuse_label_twin(*dense_features_, raw_.dataset, options_);
@@ -259,6 +262,7 @@ class ArrayReader {
   void take_class_names(bool labels_are_text) {
     const auto names = arrays_.take({"class_names"});
     if (!names) return;
+    raw_.dataset.given_types.labels = names->is_text() ? "string" : "";
     std::vector<std::string>& classes = raw_.dataset.class_names;
     if (const Count columns = nodes().label_columns + nodes().value_columns; columns > 0)
       names->require_one_each(columns, "name", "labels");

@@ -63,8 +63,9 @@ EdgeList edges_between_rows(const Blocks<std::vector<GlobalId>>& pairs, const Sp
 void DanglingEdges::add(std::string_view id, const Place& place) {
   constexpr std::size_t most_kept = 1000;
   if (count_++ == 0) {
-    first_ = fmt::format("{}: {} has no node {}{}", place(), node_file_, quote(id),
-                         id.empty() ? ", as in a row of units or totals" : "");
+    first_ =
+        fmt::format("{}: {} has no node {}{}", place(), node_file_, quote(id),
+                    id.empty() ? ", which is a missing value, as in a row of units or totals" : "");
   }
   if (places_.size() < most_kept && !places_.contains(id)) places_.emplace(id, place());
 }

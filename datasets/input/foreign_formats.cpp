@@ -18,11 +18,10 @@ struct ForeignFormat {
 };
 
 constexpr const char* as_csv = "save each sheet as CSV, and use --nodes and --edges";
-constexpr const char* by_pandas =
-    "read it with pandas, save it with to_csv, and use --nodes and --edges";
-constexpr const char* by_networkx =
-    "read it with networkx, save to_pandas_edgelist(graph) and its nodes as CSV, and use "
-    "--edges and --nodes";
+constexpr const char* as_table =
+    "give it to --nodes or --edges, as a file that is neither piped nor compressed as a whole";
+constexpr const char* by_pandas = "read it with pandas, and use halognn.Graph.from_tables";
+constexpr const char* by_networkx = "read it with networkx, and use halognn.Graph.from_networkx";
 constexpr const char* as_arrays = "save its tensors as .npy files, as docs/importing.md shows";
 constexpr const char* unpack = "unpack it, and import what it holds";
 constexpr std::string_view zip = "PK\3\4";
@@ -45,8 +44,9 @@ std::vector<ForeignFormat> binary_formats() {
        "anndata, and save the arrays with numpy.save",
        {hdf5},
        {".h5", ".hdf5"}},
-      {"a Parquet file", by_pandas, {"PAR1\x15"}, {".parquet"}},
-      {"an Arrow or Feather file", by_pandas, {"ARROW1\0"sv, "FEA1\0"sv}, {".feather", ".arrow"}},
+      {"a Parquet file", as_table, {"PAR1\x15"}, {".parquet"}},
+      {"an Arrow or Feather file", as_table, {"ARROW1\0"sv}, {".feather", ".arrow"}},
+      {"a Feather file of version 1", by_pandas, {"FEA1\0"sv}},
       {"an Avro or ORC file", by_pandas, {"Obj\1", "ORC\n\6", "ORC\0"sv}, {".avro", ".orc"}},
       {"an SQLite database", by_pandas, {"SQLite format 3\0"sv}, {".sqlite"}},
       {"an Excel workbook", as_csv, {zip}, {".xlsx", ".xlsm"}, "xl/"},

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "datasets/input/not_data.h"
 #include "datasets/input/text_stream.h"
+#include "datasets/typed/typed_files.h"
 
 namespace halognn {
 namespace fs = std::filesystem;
@@ -35,7 +36,8 @@ bool starts_as_text(const InputFile& file) try {
   return false;
 }
 
-// Any member but an archive is read as text. If it is none, its start is enough to refuse it by.
+// Any member but an archive or a typed table is read as text. If it is none, its start is enough to
+// refuse it by.
 void copy_member(Archive& archive, const InputFile& to) {
   constexpr Count trial_bytes = 16 << 20;
   std::vector<char> block(TextStream::block_bytes);
@@ -44,7 +46,9 @@ void copy_member(Archive& archive, const InputFile& to) {
   for (Count size = 0; const Count got = archive.read(block);) {
     copy.write({block.data(), block.data() + got});
     size += got;
-    if (size > trial_bytes && !std::exchange(is_tried, true) && !starts_as_text(to)) return;
+    if (size > trial_bytes && !std::exchange(is_tried, true) && !is_typed_table(to.path) &&
+        !starts_as_text(to))
+      return;
   }
 }
 

@@ -209,7 +209,8 @@ std::vector<std::string> ClassReader::set_classes(std::span<std::int32_t> number
                                return label_amount(value.name).has_value();
                              });
     if (source_ != LabelSource::lists && !are_amounts) refuse_lists(classes, origin_);
-    if (source_ != LabelSource::lists && are_amounts && !options_.task)
+    if (source_ != LabelSource::lists && source_ != LabelSource::categories && are_amounts &&
+        !options_.task)
       refuse_amounts(classes, origin_);
   }
   SortedTexts sorted = sorted_texts(names);

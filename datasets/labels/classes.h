@@ -8,8 +8,9 @@
 namespace halognn {
 
 // In arrays, -1 beside 0 and 1 is the usual mark of no label. In text it is as often a third class.
-// Labels that were cut out of lists are neither amounts nor lists themselves.
-enum class LabelSource { text, array, lists };
+// Labels that were cut out of lists are neither amounts nor lists themselves, and declared
+// categories are no amounts.
+enum class LabelSource { text, array, lists, categories };
 
 class ClassReader {
  public:
@@ -17,6 +18,8 @@ class ClassReader {
   ClassReader(std::string origin, LabelSource source, LabelOptions options)
       : origin_(std::move(origin)), source_(source), options_(std::move(options)) {}
 
+  [[nodiscard]] LabelSource source() const { return source_; }
+  void set_source(LabelSource source) { source_ = source; }
   // A number for the label, which set_classes understands.
   std::int32_t number_of(std::string_view label, const Place& place);
   [[nodiscard]] const IdIndex& labels() const { return labels_; }

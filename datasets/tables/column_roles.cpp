@@ -233,9 +233,9 @@ Count ColumnPicker::share(const std::string& name, const char* flag) {
   return found[0];
 }
 
-Count ColumnPicker::take_first(const char* flag) {
-  claim(0, flag);
-  return 0;
+Count ColumnPicker::take_at(Count column, const char* flag) {
+  claim(column, flag);
+  return column;
 }
 
 void ColumnPicker::ignore(const ColumnNames& names) {

@@ -59,7 +59,7 @@ class ColumnPicker {
   // A chosen name that no column has, and two columns that fit, are errors.
   std::optional<Count> take(const ColumnRole& role);
   Count require(const ColumnRole& role);
-  Count take_first(const char* flag);
+  Count take_at(Count column, const char* flag);
   // The same for a column that may have another role as well, though not the label's.
   Count share(const std::string& name, const char* flag);
   // Takes the columns that a flag lists.

@@ -23,13 +23,13 @@ std::optional<Count> take_edge_label(ColumnPicker& picker, const ImportOptions& 
 
 }  // namespace
 
-EdgeExamples::EdgeExamples(ColumnPicker& picker, const ImportOptions& options)
+EdgeExamples::EdgeExamples(const Table& table, ColumnPicker& picker, const ImportOptions& options)
     : picker_(picker),
       options_(options),
       label_(take_edge_label(picker, options)),
       splits_(options.wants_pairs() ? SplitColumns(picker, options.tables.split_column)
                                     : SplitColumns()),
-      labels_(label_ ? std::vector{*label_} : std::vector<Count>(), true, picker, options) {}
+      labels_(label_ ? std::vector{*label_} : std::vector<Count>(), true, table, options) {}
 
 void EdgeExamples::read(const Batch& batch, std::span<const Count> rows, RawDataset& raw) {
   labels_.read(batch, rows);
@@ -63,6 +63,7 @@ void EdgeExamples::finish(RawDataset& raw, ColumnUses& uses, const Notify& notif
   refuse_twins(raw.edges.data, rows.nodes);
   raw.edge_labels = std::move(rows.nodes);
   raw.dataset.class_names = std::move(rows.class_names);
+  raw.dataset.given_types.labels = rows.given_types.labels;
   raw.dataset.task.kind = rows.task.kind;
 }
 

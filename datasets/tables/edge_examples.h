@@ -9,7 +9,7 @@ namespace halognn {
 class EdgeExamples {
  public:
   // Takes its columns from the picker. There are none unless the task has pairs.
-  EdgeExamples(ColumnPicker& picker, const ImportOptions& options);
+  EdgeExamples(const Table& table, ColumnPicker& picker, const ImportOptions& options);
 
   [[nodiscard]] bool has_columns() const { return label_ || !splits_.columns().empty(); }
   void read(const Batch& batch, std::span<const Count> rows, RawDataset& raw);

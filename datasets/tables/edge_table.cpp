@@ -207,7 +207,7 @@ std::optional<std::string> read_edge_table(Table& table, const ImportOptions& op
                                            RawDataset& raw, const Notify& notify) {
   ColumnPicker picker(table.columns(), table.name(), is_numbered(options.tables));
   const EdgeColumns columns = take_edge_columns(table, picker, options);
-  EdgeExamples examples(picker, options);
+  EdgeExamples examples(table, picker, options);
   TimeColumn time(picker, options);
   Endpoints endpoints(sources, targets, options.drop_dangling);
   EdgeDetails details(columns, picker, options.tables);
@@ -226,6 +226,13 @@ std::optional<std::string> read_edge_table(Table& table, const ImportOptions& op
     throw InputError("{} has no rows below its header, and so no edges; export it again",
                      table.name());
   endpoints.finish(raw.edges, notify);
+  const IdSets& declared = options.tables.node_types;
+  const IdSets types =
+      declared[0].empty() ? sides_shown_by(table, options).value_or(declared) : declared;
+  for (const std::size_t side : {0, 1}) {
+    if ((side == 0 ? sources : targets).file.empty())
+      note_id_type(raw.dataset, types.at(side), table.given_type(columns.ends.at(side)));
+  }
   ColumnUses others;
   raw.edge_times = time.finish(table.name(), others);
   others.add(details.finish(raw, table.name(), notify));

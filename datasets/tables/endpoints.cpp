@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "base/shared_tasks.h"
 #include "datasets/input/marks.h"
 
 namespace halognn {
@@ -17,31 +18,42 @@ Endpoints::Endpoints(const KnownNodes& sources, const KnownNodes& targets, bool 
   if (!are_one) unknown_.emplace_back(targets, drop_dangling, target);
 }
 
-const std::vector<Count>& Endpoints::read(const Batch& batch, std::array<Count, 2> columns,
-                                          EdgeList& edges) {
+void Endpoints::look_up(const Batch& batch, std::size_t side, Count column) {
   // Lookups miss the cache, so they are announced this far ahead.
   constexpr Count lookahead = 32;
-  keys_.clear();
+  const IdIndex& ids = *ids_[side];
+  std::vector<IdIndex::Key>& keys = keys_[side];
+  keys.resize(batch.size() + lookahead);
+  found_[side].resize(batch.size());
+  for (Count row = 0; row < batch.size(); ++row)
+    keys[row] = IdIndex::key_of(batch.cell(row, column));
   for (Count row = 0; row < batch.size(); ++row) {
-    for (const Count column : columns) keys_.push_back(IdIndex::key_of(batch.cell(row, column)));
+    ids.prefetch(keys[row + lookahead]);
+    found_[side][row] = ids.find(keys[row]);
   }
-  keys_.resize(keys_.size() + lookahead);
+}
+
+const std::vector<Count>& Endpoints::read(const Batch& batch, std::array<Count, 2> columns,
+                                          EdgeList& edges) {
+  batch.require_ids(columns);
+  // With text, the parser keeps the second core busy.
+  const Count tasks = batch.is_typed() ? 2 : 1;
+  for_each_task(tasks, [&](Count first) {
+    for (Count side = first; side < 2; side += tasks) look_up(batch, side, columns[side]);
+  });
   kept_.clear();
   for (Count row = 0; row < batch.size(); ++row) {
-    std::array<GlobalId, 2> ends{};
-    const IdIndex::Key* keys = &keys_[2 * row];
-    for (const Count side : {0, 1}) {
-      ids_[side]->prefetch(keys[side + lookahead]);
-      ends[side] = ids_[side]->find(keys[side]);
-    }
     const auto is_found = [&](std::size_t side) {
-      if (ends[side] == IdIndex::absent)
-        ends[side] = unknown_[side % unknown_.size()].meet(batch.cell(row, columns[side]),
-                                                           [&] { return batch.place(row); });
-      return ends[side] != IdIndex::absent;
+      GlobalId& end = found_[side][row];
+      // An earlier row of the batch may have added it.
+      if (end == IdIndex::absent) end = ids_[side]->find(keys_[side][row]);
+      if (end == IdIndex::absent)
+        end = unknown_[side % unknown_.size()].meet(batch.cell(row, columns[side]),
+                                                    [&] { return batch.place(row); });
+      return end != IdIndex::absent;
     };
     if (!is_found(first_side_) || !is_found(1 - first_side_)) continue;
-    edges.add(ends[0], ends[1]);
+    edges.add(found_[0][row], found_[1][row]);
     kept_.push_back(row);
   }
   return kept_;

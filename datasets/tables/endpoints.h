@@ -39,10 +39,14 @@ class Endpoints {
   }
 
  private:
+  void look_up(const Batch& batch, std::size_t side, Count column);
+
   std::array<const IdIndex*, 2> ids_;
   std::size_t first_side_;           // A listed one, so that an edge that dangles adds no node.
   std::vector<UnknownIds> unknown_;  // One for each set.
-  std::vector<IdIndex::Key> keys_;
+  // These two are of a batch's sources, and of its targets.
+  std::array<std::vector<IdIndex::Key>, 2> keys_;
+  std::array<std::vector<GlobalId>, 2> found_;
   std::vector<Count> kept_;
 };
 

@@ -12,7 +12,7 @@ namespace halognn {
 class LabelColumns {
  public:
   // There may be no columns. Those that no flag has named may turn out to be names.
-  LabelColumns(std::vector<Count> columns, bool are_named, const ColumnPicker& picker,
+  LabelColumns(std::vector<Count> columns, bool are_named, const Table& table,
                const ImportOptions& options);
 
   void read(const Batch& batch, std::span<const Count> rows);
@@ -24,17 +24,22 @@ class LabelColumns {
   [[nodiscard]] bool are_targets() const;
   void finish_targets(Dataset& dataset);
   void number_classes();
-  void read_list(std::string_view cell, const Place& place);
+  [[nodiscard]] bool are_lists() const { return classes_.source() == LabelSource::lists; }
+  void survey(const Cell& cell, char separator, ColumnSurvey& own);
+  void read_list(const Cell& cell, const Place& place);
+  void add_listed(std::string_view name, const Cell& list, const Place& place);
   [[nodiscard]] bool look_like_names(const NodeData& nodes) const;
+  void refuse_vectors() const;
   void finish_lists(Dataset& dataset, const Notify& notify);
   void finish_tasks(Dataset& dataset, const Notify& notify);
 
+  const Table& table_;
   const ImportOptions& options_;
   std::vector<Count> columns_;
   bool are_named_;
   ColumnNames names_;
-  // The cells wait as text, since only all of them together tell classes from targets.
-  CellStore texts_;
+  // The cells wait, since only all of them together tell classes from targets.
+  CellStore waiting_;
   std::vector<ColumnSurvey> surveys_;
   FractionCount fractions_by_point_;
   FractionCount fractions_by_comma_;

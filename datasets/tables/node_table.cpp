@@ -7,6 +7,7 @@
 #include "datasets/labels/label_twin.h"
 #include "datasets/tables/feature_requests.h"
 #include "datasets/tables/label_columns.h"
+#include "datasets/tables/rival_ids.h"
 #include "datasets/tables/split_columns.h"
 #include "datasets/tables/stray_rows.h"
 #include "datasets/tables/time_column.h"
@@ -31,7 +32,9 @@ Count take_id_column(const Table& table, ColumnPicker& picker, const TableOption
   const ColumnRole role = id_role(flags.id_column, flags.node_types[0]);
   if (const auto column = picker.take(role)) return *column;
   const bool first = !table.has_header() || is_row_index(picker.name(0));
-  return first ? picker.take_first("--id-column") : picker.require(role);
+  if (const auto index = table.index(); index || first)
+    return picker.take_at(first ? 0 : *index, "--id-column");
+  return picker.require(role);
 }
 
 CellStore take_key_columns(ColumnPicker& picker, const ColumnNames& names, ColumnUses& uses) {
@@ -63,15 +66,27 @@ const char* barred_by(const std::string& name, const ImportOptions& options) {
   return plain_column_name(name) == ":ignore" ? "ignored" : nullptr;
 }
 
-// Comes last, since it looks at every column that the picker has left.
+// The columns that have no role and can be read. A DataFrame's unnamed index needs no mention.
+std::vector<Count> spare_columns(const Table& table, const ColumnPicker& picker, ColumnUses& uses) {
+  std::vector<Count> spare;
+  for (const Count column : picker.untaken()) {
+    if (!table.can_be_read(column)) {
+      uses.add("left out, as its type is not read", picker.name(column));
+    } else if (column != table.index() || !is_row_index(picker.name(column))) {
+      spare.push_back(column);
+    }
+  }
+  return spare;
+}
+
 std::vector<FeatureRequest> feature_requests(const std::vector<Count>& listed,
+                                             const std::vector<Count>& spare,
                                              const ColumnPicker& picker,
                                              const ImportOptions& options, ColumnUses& uses) {
   const TableOptions& flags = options.tables;
   std::vector<FeatureRequest> requests =
       requests_for(listed, FeatureRequest::Use::listed, picker, flags);
-  for (FeatureRequest& request :
-       requests_for(picker.untaken(), FeatureRequest::Use::if_fit, picker, flags)) {
+  for (FeatureRequest& request : requests_for(spare, FeatureRequest::Use::if_fit, picker, flags)) {
     const char* why =
         request.use == FeatureRequest::Use::if_fit ? barred_by(request.name, options) : nullptr;
     why != nullptr ? uses.add(why, request.name) : requests.push_back(std::move(request));
@@ -102,16 +117,32 @@ void refuse_label_twin(const TableFeatures& features, const NodeData& nodes,
       file, name);
 }
 
-// Gives the dataset its features, and returns what became of their columns.
-ColumnUses finish_features(FeatureColumns& columns, bool ids_in_doubt, const std::string& file,
-                           ListedNodes& listed, Dataset& dataset, const Notify& notify) {
-  const auto features = std::make_shared<TableFeatures>(columns.finish(file));
-  if (const auto rival = ids_in_doubt ? columns.rival_ids() : std::nullopt) {
-    throw InputError(
-        "{}: the ids may be the unnamed first column or {}; pass --id-column with that name or "
-        "with '{}'",
-        file, quote(*rival), row_index_name);
+// Of the `spare` columns, those that may have been meant where the row index gives the ids.
+std::vector<Count> possible_ids(Count id_column, std::vector<Count> spare,
+                                const ColumnPicker& picker, const ImportOptions& options) {
+  const TableOptions& flags = options.tables;
+  if (!flags.id_column.empty() || !is_row_index(picker.name(id_column))) return {};
+  std::set<Count> named = picker.matching(flags.categorical_columns);
+  named.merge(picker.matching(flags.date_columns));
+  std::erase_if(spare, [&](Count column) {
+    return named.contains(column) || is_row_index(picker.name(column));
+  });
+  return spare;
+}
+
+void read_ids(const Batch& batch, Count column, ListedNodes& listed) {
+  batch.require_ids({&column, 1});
+  for (Count row = 0; row < batch.size(); ++row) {
+    const std::string_view id = batch.cell(row, column);
+    if (names_a_total(id)) listed.possible_totals.emplace_back(listed.ids.size(), batch.place(row));
+    add_new_node(listed.ids, id, [&] { return batch.place(row); });
   }
+}
+
+// Gives the dataset its features, and returns what became of their columns.
+ColumnUses finish_features(FeatureColumns& columns, const std::string& file, ListedNodes& listed,
+                           Dataset& dataset, const Notify& notify) {
+  const auto features = std::make_shared<TableFeatures>(columns.finish(file));
   listed.refuse_twins = [features, file, &notify](const NodeData& known) {
     refuse_label_twin(*features, known, file, notify);
   };
@@ -135,8 +166,12 @@ TableRequest node_table_request(const ImportOptions& options) {
            std::ranges::count(cells, "") <= 1 &&
            picker.has(label_role(flags.label_columns.empty() ? "" : flags.label_columns[0]));
   };
-  return {options.files(flags.nodes), options.scratch_parent, is_header, options.no_header,
-          numbered};
+  return {options.files(flags.nodes),
+          options.scratch_parent,
+          is_header,
+          options.no_header,
+          numbered,
+          flags.id_column.empty() || is_row_index(flags.id_column)};
 }
 
 ListedNodes read_node_table(Table& table, const ImportOptions& options, const FooterTest& is_data,
@@ -154,26 +189,22 @@ ListedNodes read_node_table(Table& table, const ImportOptions& options, const Fo
         others.add("left out, since the examples are pairs", picker.name(column));
     }
   }
-  LabelColumns labels(label_columns, !flags.label_columns.empty(), picker, options);
-  // Where the row index gives the ids, a column of real ids would silently join the wrong nodes.
-  const bool ids_in_doubt = flags.id_column.empty() && is_row_index(picker.name(id_column));
+  LabelColumns labels(label_columns, !flags.label_columns.empty(), table, options);
   const std::vector<Count> named = picker.take_listed(flags.feature_columns, "--feature-columns");
   ColumnUses uses;
   uses.add("id", picker.name(id_column));
   ListedNodes listed{.keys = take_key_columns(picker, flags.key_columns, uses)};
   TimeColumn time(picker, options);
-  FeatureColumns columns(feature_requests(named, picker, options, others), flags, ids_in_doubt);
+  const std::vector<Count> spare = spare_columns(table, picker, others);
+  FeatureColumns columns(feature_requests(named, spare, picker, options, others), flags);
+  RivalIds rivals(possible_ids(id_column, spare, picker, options), picker);
 
   const auto read_batch = [&](const Batch& batch) {
     std::vector<Count> rows(batch.size());
     std::iota(rows.begin(), rows.end(), 0);
-    for (const Count row : rows) {
-      const std::string_view id = batch.cell(row, id_column);
-      if (names_a_total(id))
-        listed.possible_totals.emplace_back(listed.ids.size(), batch.place(row));
-      add_new_node(listed.ids, id, [&] { return batch.place(row); });
-      splits.read(batch, row);
-    }
+    read_ids(batch, id_column, listed);
+    for (const Count row : rows) splits.read(batch, row);
+    rivals.read(batch);
     labels.read(batch, rows);
     columns.read(batch, rows);
     time.read(batch, rows);
@@ -182,6 +213,8 @@ ListedNodes read_node_table(Table& table, const ImportOptions& options, const Fo
   table.read(read_batch, is_data);
   if (listed.ids.size() == 0)
     throw InputError("{} has no rows below its header; list the nodes", table.name());
+  rivals.refuse_any(table.name());
+  note_id_type(dataset, flags.node_types[0], table.given_type(id_column));
   NodeData& nodes = dataset.nodes = NodeData::blank(listed.ids.size());
   nodes.names = listed.ids.texts();
   listed.times = time.finish(table.name(), uses);
@@ -191,7 +224,7 @@ ListedNodes read_node_table(Table& table, const ImportOptions& options, const Fo
   std::erase_if(listed.possible_totals,
                 [&](const auto& total) { return nodes.labels[total.first] != unlabelled; });
 
-  uses.add(finish_features(columns, ids_in_doubt, table.name(), listed, dataset, notify));
+  uses.add(finish_features(columns, table.name(), listed, dataset, notify));
   for (const ColumnUses& more : {others, picker.ignored()}) uses.add(more);
   uses.report(table.name(), notify);
   return listed;

@@ -48,7 +48,7 @@ void sort_shards(std::vector<std::string>& members) {
 
 bool is_named_as_table(const std::string& member) {
   const std::string name = plain_name(member);
-  return name.ends_with(".csv") || name.ends_with(".tsv");
+  return name.ends_with(".csv") || name.ends_with(".tsv") || name.ends_with(".parquet");
 }
 
 }  // namespace

@@ -59,10 +59,10 @@ std::uint8_t SplitColumns::splits_in(const Batch& batch, Count row) const {
 
 void SplitColumns::read(const Batch& batch, Count row) {
   const std::uint8_t splits = splits_in(batch, row);
+  if (row == 0) origins_.push_back(batch.origin());
   for (const Split split : all_splits) {
     if ((splits & static_cast<std::uint8_t>(split)) == 0) continue;
-    if (files_.empty() || files_.back() != batch.file()) files_.push_back(batch.file());
-    members_.push_back({node_, split, files_.size() - 1, batch.line(row)});
+    members_.push_back({node_, split, origins_.size() - 1, batch.line(row)});
   }
   ++node_;
 }
@@ -70,7 +70,7 @@ void SplitColumns::read(const Batch& batch, Count row) {
 void SplitColumns::finish(Dataset& dataset) const {
   for (const Member& member : members_) {
     add_to_split(dataset, member.split, member.node,
-                 [&] { return fmt::format("{}, line {}", files_[member.file], member.line); });
+                 [&] { return fmt::format("{} {}", origins_[member.origin], member.line); });
   }
 }
 

@@ -23,14 +23,14 @@ class SplitColumns {
   struct Member {
     GlobalId node;
     Split split;
-    std::size_t file;
+    std::size_t origin;
     Count line;
   };
 
   std::optional<Count> named_;
   std::vector<std::pair<Count, Split>> masks_;
   GlobalId node_ = 0;
-  std::vector<std::string> files_;
+  std::vector<std::string> origins_;  // Of each batch.
   std::vector<Member> members_;
 };
 

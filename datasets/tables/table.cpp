@@ -22,26 +22,55 @@ bool is_number_row(const ColumnNames& cells) {
 
 }  // namespace
 
-std::string Batch::place(Count row) const { return fmt::format("{}, line {}", file_, line(row)); }
+std::string Batch::place(Count row) const { return fmt::format("{} {}", origin(), line(row)); }
+
+void Batch::require_ids(std::span<const Count> columns) const {
+  for (const Count column : columns) {
+    if (typed_ != nullptr && places_[column] >= 0) typed_->require_ids(places_[column]);
+  }
+}
 
 Table::Table(TableRequest request, const Notify& notify)
     : request_(std::move(request)),
       notify_(notify),
-      shards_(request_.paths, request_.scratch_parent, notify) {
+      shards_(request_.paths, request_.scratch_parent, notify),
+      typed_files_(request_.wants_index) {
   first_ = open_next();
   if (!first_)
     throw InputError("{} holds no rows; give a table with a header", request_.paths[0].name);
-  name_ = first_->text.name();
+  name_ = first_->file->file.name;
   title_ = first_->layout.title;
   separator_ = first_->layout.separator;
-  decide_on_header();
+  if (const std::optional<TypedReader>& typed = first_->typed) {
+    columns_ = first_->layout.cells;
+    typed_columns_ = typed->columns();
+    index_ = typed->index();
+    if (request_.numbered && std::ranges::any_of(columns_, is_column_number)) {
+      throw InputError(
+          "{} has columns that are named by numbers, so a number may be a name or a place; give "
+          "the columns other names",
+          name_);
+    }
+  } else {
+    decide_on_header();
+  }
   own_columns_ = std::ssize(columns_);
+  if (index_ == own_columns_) columns_.emplace_back(row_index_name);
   places_.resize(own_columns_);
   std::iota(places_.begin(), places_.end(), 0);
   for (const std::string& key : shards_.folder_keys()) {
     const auto is_key = [&](const std::string& name) { return folded(name) == folded(key); };
     if (std::ranges::none_of(columns_, is_key)) columns_.push_back(key);
   }
+}
+
+std::string Table::given_type(Count column) const {
+  return column < std::ssize(typed_columns_) ? typed_columns_[column].given_type : "";
+}
+
+bool Table::can_be_read(Count column) const {
+  return column >= std::ssize(typed_columns_) ||
+         typed_columns_[column].type.value != ValueType::other;
 }
 
 void Table::decide_on_header() {
@@ -74,6 +103,24 @@ void Table::decide_on_header() {
 }
 
 std::optional<Table::Shard> Table::open_next() {
+  while (opened_ < shards_.files().size()) {
+    const ShardFile& file = shards_.files()[opened_++];
+    if (is_typed_table(file.file.path)) return open_typed(file);
+    if (auto shard = open_text(file)) return shard;
+  }
+  return std::nullopt;
+}
+
+Table::Shard Table::open_typed(const ShardFile& file) {
+  TypedReader typed = typed_files_.open(file.file);
+  Layout layout{.recognised = true, .first_row = FirstRow::names};
+  for (const TypedColumn& column : typed.columns()) layout.cells.push_back(column.name);
+  if (typed.index() == std::ssize(layout.cells) - 1 && layout.cells.back().empty())
+    layout.cells.pop_back();
+  return {&file, std::move(layout), std::nullopt, std::move(typed)};
+}
+
+std::optional<Table::Shard> Table::open_text(const ShardFile& file) {
   const bool is_later = own_columns_ > 0;
   const HeaderTest is_header = [&](const ColumnNames& cells) {
     const bool repeats =
@@ -82,37 +129,32 @@ std::optional<Table::Shard> Table::open_next() {
     return !(request_.numbered && request_.no_header) && !is_number_row(cells) &&
            (repeats || request_.is_header(cells));
   };
-  while (opened_ < shards_.files().size()) {
-    const ShardFile& file = shards_.files()[opened_++];
-    TextStream text(file.file);
-    const std::string_view head = text.peek();
-    Layout layout = find_layout(head, text.is_last_block(),
-                                {is_header, request_.numbered, separator_, own_columns_});
-    if (layout.cells.empty() && !text.is_last_block()) {
-      throw InputError(
-          "{}: no row ends within its first {} bytes; check its quotes, or save the features as "
-          ".npy",
-          text.name(), TextStream::block_bytes);
-    }
-    if (file.seems_prose && !(layout.recognised && layout.separator != ' ')) {
-      notify_(fmt::format("passed over {}, which holds no table", text.name()));
-      continue;
-    }
-    if (layout.cells.empty()) continue;
-    if (file.needs_header && !layout.recognised) {
-      throw InputError(
-          "{} has no header, and is not named as the table's files are; end its name in .csv if it "
-          "is one, or else name the table's files alone",
-          text.name());
-    }
-    if (!layout.title.empty()) {
-      notify_(fmt::format("{}: skipped what is above line {}, starting with {}", text.name(),
-                          layout.line, quote(layout.title)));
-    }
-    text.skip(layout.offset);
-    return Shard{&file, std::move(text), std::move(layout)};
+  TextStream text(file.file);
+  const std::string_view head = text.peek();
+  Layout layout = find_layout(head, text.is_last_block(),
+                              {is_header, request_.numbered, separator_, own_columns_});
+  if (layout.cells.empty() && !text.is_last_block()) {
+    throw InputError(
+        "{}: no row ends within its first {} bytes; check its quotes, or save the features as .npy",
+        text.name(), TextStream::block_bytes);
   }
-  return std::nullopt;
+  if (file.seems_prose && !(layout.recognised && layout.separator != ' ')) {
+    notify_(fmt::format("passed over {}, which holds no table", text.name()));
+    return std::nullopt;
+  }
+  if (layout.cells.empty()) return std::nullopt;
+  if (file.needs_header && !layout.recognised) {
+    throw InputError(
+        "{} has no header, and is not named as the table's files are; end its name in .csv if it "
+        "is one, or else name the table's files alone",
+        text.name());
+  }
+  if (!layout.title.empty()) {
+    notify_(fmt::format("{}: skipped what is above line {}, starting with {}", text.name(),
+                        layout.line, quote(layout.title)));
+  }
+  text.skip(layout.offset);
+  return Shard{&file, std::move(layout), std::move(text)};
 }
 
 std::vector<Count> Table::places_under(const Shard& shard) const {
@@ -147,9 +189,9 @@ bool Table::continue_with(const Shard& shard, Batch& batch) {
                     std::ssize(without_padding(layout.cells)) <= own_columns_;
   if (batch.places_.empty() || !fits) {
     throw InputError(
-        "{}, line {}: its columns are not those of {}; give shards of one table, and join tables "
-        "that describe the same nodes by their ids first",
-        batch.file_, layout.line, name_);
+        "{}{}: its columns are not those of {}; give shards of one table, and join tables that "
+        "describe the same nodes by their ids first",
+        batch.file_, shard.typed ? "" : fmt::format(", line {}", layout.line), name_);
   }
   if (!headed && has_header_)
     notify_(fmt::format("{} has no header, so it takes that of {}", batch.file_, name_));
@@ -161,11 +203,24 @@ bool Table::continue_with(const Shard& shard, Batch& batch) {
   return headed;
 }
 
-void Table::add_folder_values(const ShardFile& file, Batch& batch) const {
+void Table::add_further_columns(const Shard& shard, Batch& batch) const {
+  const std::map<std::string, std::string>& values = shard.file->folder_values;
   for (Count column = own_columns_; column < std::ssize(columns_); ++column) {
-    const auto value = file.folder_values.find(columns_[column]);
+    if (column == index_ && shard.typed && shard.typed->index() == column) {
+      batch.places_.push_back(column);
+      continue;
+    }
+    const auto value = values.find(columns_[column]);
     batch.places_.push_back(~std::ssize(batch.folder_values_));
-    batch.folder_values_.push_back(value == file.folder_values.end() ? "" : value->second);
+    batch.folder_values_.push_back(value == values.end() ? "" : value->second);
+  }
+}
+
+// Arrow gives the type null to a column that has no values in a file.
+void Table::learn_types(const TypedReader& typed, const Batch& batch) {
+  for (Count column = 0; column < std::min(own_columns_, std::ssize(typed_columns_)); ++column) {
+    if (typed_columns_[column].given_type == "null")
+      typed_columns_[column] = typed.columns()[batch.places_[column]];
   }
 }
 
@@ -173,15 +228,20 @@ void Table::read(const BatchVisitor& visit, const FooterTest& is_data) {
   bool is_first = true;
   for (auto shard = std::exchange(first_, std::nullopt); shard; shard = open_next()) {
     Batch batch;
-    batch.file_ = shard->text.name();
+    batch.file_ = shard->file->file.name;
     batch.separator_ = shard->layout.separator;
     batch.places_ = places_;
     const bool headed =
         std::exchange(is_first, false) ? skips_first_row_ : continue_with(*shard, batch);
-    add_folder_values(*shard->file, batch);
-    BodyReader(std::move(batch), headed ? without_padding(shard->layout.cells) : ColumnNames{},
-               own_columns_, visit)
-        .read(std::move(shard->text), shard->layout.line, is_data, notify_);
+    add_further_columns(*shard, batch);
+    if (std::optional<TypedReader>& typed = shard->typed) {
+      learn_types(*typed, batch);
+      for (batch.typed_ = &*typed; typed->next();) visit(batch);
+    } else if (std::optional<TextStream>& text = shard->text) {
+      BodyReader(std::move(batch), headed ? without_padding(shard->layout.cells) : ColumnNames{},
+                 own_columns_, visit)
+          .read(std::move(*text), shard->layout.line, is_data, notify_);
+    }
   }
 }
 

@@ -18,7 +18,8 @@ TimeColumn::TimeColumn(ColumnPicker& picker, const ImportOptions& options) : opt
 
 void TimeColumn::read(const Batch& batch, std::span<const Count> rows) {
   if (!column_ || options_.split.empty()) return;
-  for (const Count row : rows) survey_.see(trimmed(batch.cell(row, *column_)), batch.separator());
+  for (const Count row : rows)
+    survey_.see(batch.value(row, *column_).without_padding(), batch.separator());
   cells_.append(batch, rows);
 }
 
@@ -32,9 +33,9 @@ Times TimeColumn::finish(const std::string& file, ColumnUses& uses) {
                      remedy);
   cells_.drain([&](const StoredRow& row) {
     const Place place = [&] { return fmt::format("{}, column {}", row.place(), quote(name_)); };
-    const std::string_view cell = row.cells[0];
-    const double time =
-        times.are_dates ? reader.read_date(cell, place) : reader.read_number(cell, place);
+    const double time = reader.read_value(row.cells[0], place);
+    const bool is_sound = std::isfinite(time) && !row.cells[0].is_text();
+    const std::string cell = is_sound ? "" : row.cells[0].text();
     if (!std::isfinite(time)) {
       throw InputError(
           "{}: {} is no time, so the row may belong to the past or the future; give it one, or "

@@ -35,6 +35,7 @@ class DeclaredReader {
     RawDataset raw = joined_parts(sets_, edges_, notify_);
     refuse_unnamed_totals(possible_totals(), raw);
     raw.dataset.import_flags = std::move(flags_);
+    raw.dataset.given_types = std::move(given_types_);
     return raw;
   }
 
@@ -93,7 +94,10 @@ class DeclaredReader {
     require_named_columns(options.tables, nodes, edges);
   }
 
-  void keep_flags(const DeclaredTable& table, const Dataset& data) {
+  // Of how a table was read.
+  void keep_records(const DeclaredTable& table, const Dataset& data) {
+    given_types_.ids.insert(data.given_types.ids.begin(), data.given_types.ids.end());
+    if (given_types_.labels.empty()) given_types_.labels = data.given_types.labels;
     for (const auto& [flag, values] : data.import_flags.value_or(FlagValues{}))
       std::ranges::copy(values, std::back_inserter(flags_[table.flag_prefix + flag]));
   }
@@ -115,7 +119,7 @@ class DeclaredReader {
     NodePart part{&declared};
     part.listed = read_listed_nodes(table, options, footers_, part.data, part.file, notify_);
     if (flags.nodes.size() > 1) part.file = "the type " + quote(declared.type);
-    keep_flags(declared, part.data);
+    keep_records(declared, part.data);
     NodeSet& set = set_named(declared.type, declared.place);
     listed_nodes_ -= set.ids.size();
     set.add(std::move(part), notify_);
@@ -146,7 +150,7 @@ class DeclaredReader {
         {},
         has_edge_labels(declared)};
     read_edge_table(table, options, known_nodes(source), known_nodes(target), part.raw, notify_);
-    keep_flags(declared, part.raw.dataset);
+    keep_records(declared, part.raw.dataset);
     edges_.push_back(std::move(part));
   }
 
@@ -161,7 +165,7 @@ class DeclaredReader {
     auto source = part.rows.begin();
     part.listed.keys.drain([&](const StoredRow& row) {
       for (std::size_t at = 0; at < readers.size(); ++at)
-        readers[at].read(*source, row, row.cells[at]);
+        readers[at].read(*source, row, row.cells[at].bytes);
       ++source;
     });
     for (const KeyReader& reader : readers) reader.finish(notify_);
@@ -196,6 +200,7 @@ class DeclaredReader {
   std::map<std::string, NodeSet*> by_name_;
   std::deque<EdgePart> edges_;
   FlagValues flags_;
+  GivenTypes given_types_;
   Count listed_nodes_ = 0;
   bool names_labels_ = false;  // Some table names its labels, so the others have none.
 };

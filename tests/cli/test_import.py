@@ -37,7 +37,6 @@ def csr(prefix, dense):
         {"train_idx": None, "train_masks": np.asfortranarray([TRAINING, ~TRAINING])},
         {"train_idx": None, "train_mask": np.array([TRAINING, ~TRAINING]).T},
         {"y": np.eye(3)[CLEAN["y"]]},
-        {"y": CLEAN["y"].astype(str)},
         {"x": None, "feat": CLEAN["x"], "y": None, "label": CLEAN["y"]},
         {"edge_weight": np.ones(160)},
         {"notes": np.array([{"any": "object"}])},
@@ -50,6 +49,12 @@ def test_equivalent_arrays_give_the_same_file(changes):
     run("import archive.npz -o archive.h5")
     assert Path("folder.h5").read_bytes() == Path("clean.h5").read_bytes()
     assert Path("archive.h5").read_bytes() == Path("clean.h5").read_bytes()
+
+
+def test_labels_that_are_strings_of_digits_differ_only_in_their_noted_type():
+    small_dataset("clean")
+    small_dataset("strings", y=CLEAN["y"].astype(str))
+    assert report("info strings.h5") == report("info clean.h5") | {"label_type": "string"}
 
 
 def test_adjacency_rows_are_sources_and_sparse_features_have_one_form():

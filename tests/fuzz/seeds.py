@@ -1,6 +1,7 @@
 """Writes valid inputs for each target of parsers.cpp, into a folder of the target's name."""
 
 import io
+import json
 import sys
 import tempfile
 from contextlib import chdir
@@ -24,11 +25,28 @@ def files(folder, *patterns):
     return [next(Path(folder).rglob(pattern)).read_bytes() for pattern in patterns]
 
 
+def typed_table(**columns):
+    """Each column has its values' type, whether it holds lists, and the bytes of its two rows."""
+    described, buffers = [], []
+    for name, (values, is_list, *rows) in columns.items():
+        described.append(
+            {"name": name, "values": values, "list": is_list, "category": name == "c", "given": ""}
+        )
+        has_ends = is_list or values == "string"
+        buffers += [b"\0\0", np.cumsum([*map(len, rows)]).tobytes() * has_ends, b"".join(rows)]
+    header = json.dumps({"columns": described, "index": 0}).encode()
+    batch = json.dumps({"rows": 2, "values": [own["values"] for own in described]}).encode()
+    parts = [header, batch, *buffers, b'{"rows":0}']
+    return b"\x89halognn table\n" + b"".join(len(p).to_bytes(8, "little") + p for p in parts)
+
+
 def seeds():
     edges, features, labels = layouts.EDGES, layouts.FEATURES, layouts.LABELS
     mask, names = np.arange(6) < 3, np.array(list("abcdé7"))
     lists = [[0, 1, 3], [1, 0, 1], [2, 2]]
     nodes = 'Title\nid,a,v,label,l2,split\nx,1.5,"[1, 2]",1,0,train\n"y",2,"3,4",0,1,test\n'
+    one, two = np.int64(1).tobytes(), np.int64(2).tobytes()
+    half, whole = np.float32(0.5).tobytes(), np.float32(1).tobytes()
     return {
         "arrays": [
             arrays(edges.T, features, labels, mask, [5], labels[:5], names, features[:5]),
@@ -79,6 +97,20 @@ def seeds():
                 "b,Pro,31/01/2024,\\N,8,06:00,N/A\nc,free,,(3),9,,y\n(3 rows)\n",
             ],
             ["source\ttarget\né\tb\n".encode("utf-16")],
+            [
+                typed_table(
+                    src=("int64", False, one, two),
+                    dst=("float32", False, whole, whole),
+                    w=("instant", False, one, two),
+                ),
+                typed_table(
+                    id=("string", False, b"1", b"2"),
+                    c=("uint64", False, one, one),
+                    v=("float32", True, half + whole, whole + half),
+                    label=("string", True, b"a\0b\0", b""),
+                    train_mask=("truth", False, b"\1", b"\0"),
+                ),
+            ],
         ],
         "formula": [
             ["g = sigmoid(linear(x, 'g'))\ng * linear(max(x), 'a') + (1 - g) * -gcn(gcn(h0)) # c"],

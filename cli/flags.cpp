@@ -79,6 +79,7 @@ void add_run_flags(CLI::App& parser, Configuration& given, TrainOptions& options
                     "A TOML file of these settings, and of layers one by one; flags override it");
   StackOptions defaults;
   record_settings(parser, joined({defaults.settings(), settings}), given.flags);
+  parser.add_flag("--events")->description("Report progress and each epoch as JSON, for a program");
   parser.callback([settings, &given, &parser] {
     if (parser.count("--config") > 0) given.file = read_config_file(given.file.path);
     given.read_first(settings);

@@ -24,8 +24,8 @@ inline void add_list_setting(CLI::App& parser, const Setting& setting) {
 // This one only notes the texts, since a file or an earlier run may have a say too.
 void record_settings(CLI::App& parser, const Settings& settings, GivenValues& given);
 
-// The flags of a command that trains, with those of the layers and --config. It also lets signals
-// stop the run.
+// The flags of a command that trains, with those of the layers, --config and --events. It also
+// lets signals stop the run.
 void add_run_flags(CLI::App& parser, Configuration& given, TrainOptions& options,
                    const Settings& settings);
 

@@ -71,6 +71,9 @@ void run_command(const Command& command, Console& console, Ranks& ranks) {
   ranks.job = std::make_unique<Job>(ranks.world(), role_for(command));
   Job& job = *ranks.job;
   console = Console(!job.own_side().is_root());
+  if (const CLI::Option* events = command.parser->get_option_no_throw("--events");
+      events != nullptr && events->as<bool>())
+    console.give_events();
   // A server has work to lose only if its clients have.
   const bool trains = ranks.world().any(command.checkpointing != nullptr);
   if (command.serve && trains) stop_on_interruptions();

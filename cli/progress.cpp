@@ -13,11 +13,6 @@ constexpr Count log_lines = 20;
 
 }  // namespace
 
-CLI::Option* add_events_flag(CLI::App& parser) {
-  return parser.add_flag("--events")
-      ->description("Report progress and each epoch as JSON, for a program");
-}
-
 void report_epoch(Console& console, nlohmann::ordered_json run, const EpochRecord& record) {
   if (!console.gives_events()) return;
   run.update(nlohmann::ordered_json::parse(to_json_line(record)));

@@ -1,8 +1,6 @@
 // Training progress: a bar on a terminal, and plain lines in a log.
 #pragma once
 
-#include <CLI/CLI.hpp>
-
 #include "base/stopwatch.h"
 #include "cli/console.h"
 #include "train/records.h"
@@ -12,7 +10,6 @@ namespace halognn {
 inline constexpr double redraw_seconds = 0.1;
 inline constexpr double longest_silence_seconds = 10;  // Of a log.
 
-CLI::Option* add_events_flag(CLI::App& parser);
 // An epoch's line of the log, after the keys that say which run it is of.
 void report_epoch(Console& console, nlohmann::ordered_json run, const EpochRecord& record);
 

@@ -104,11 +104,9 @@ Command train_command(CLI::App& app, const Settings& common) {
               "mpirun -np 4 --bind-to none halognn train parts -o run --model sage --layers 3 "
               "--hidden 256");
   add_run_flags(parser, arguments->given, options, arguments->settings);
-  const CLI::Option* events = add_events_flag(parser);
   return {.parser = &parser,
           .run_on_ranks =
-              [arguments, events](Console& console, Communicator& ranks) {
-                if (events->as<bool>()) console.give_events();
+              [arguments](Console& console, Communicator& ranks) {
                 run_train_command(*arguments, console, ranks);
               },
           .device = &options.compute.device,

@@ -133,11 +133,9 @@ Command tune_command(CLI::App& app, const Settings& common) {
       ->type_name("KEY=VALUES")
       ->take_all();
   add_run_flags(parser, options->given, options->train, joined({options->settings(), common}));
-  const CLI::Option* events = add_events_flag(parser);
   return {.parser = &parser,
           .run_on_ranks =
-              [options, common, events](Console& console, Communicator& ranks) {
-                if (events->as<bool>()) console.give_events();
+              [options, common](Console& console, Communicator& ranks) {
                 run_tune_command(*options, common, console, ranks);
               },
           .device = &options->train.compute.device,

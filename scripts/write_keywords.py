@@ -1,12 +1,15 @@
 """Prints python/halognn/keywords.py, from the flags that the program lists.
 
-Usage: write_keywords.py build/halognn > python/halognn/keywords.py
+Usage:
+    PYTHONPATH=python python3 scripts/write_keywords.py build/halognn > python/halognn/keywords.py
 """
 
 import json
 import subprocess
 import sys
 from typing import Any
+
+from halognn._flags import RESERVED, keyword_of
 
 Fields = dict[str, str]
 
@@ -33,8 +36,7 @@ TYPES = {
 }
 # Python has more forms for these than a command line has.
 RICHER = {"class-weights": "Sequence[float] | Mapping[Any, float] | str", "features": "Any"}
-# The package passes these itself, or has parameters for them.
-PASSED = {"json", "events", "dry-run", "plan", "raw-ids", "logits", "embeddings"}
+# The package's functions have parameters for these.
 PARAMETERS = {
     "import": {"nodes", "edges"},
     "partition": {"parts"},
@@ -53,9 +55,9 @@ def type_of(flag: str, facts: dict[str, Any]) -> str:
 
 
 def fields_of(command: str, flags: dict[str, Any]) -> Fields:
-    left_out = PASSED | PARAMETERS.get(command, set())
+    left_out = RESERVED | PARAMETERS.get(command, set())
     return {
-        flag.replace("-", "_"): type_of(flag, facts)
+        keyword_of(flag): type_of(flag, facts)
         for flag, facts in flags.items()
         if flag not in left_out
     }

@@ -58,7 +58,6 @@ std::optional<double> days_by(const std::string& text, DateFormats formats) {
 }  // namespace
 
 std::string shown_date(double days) {
-  constexpr double days_to_1970 = 25569;
   const std::time_t seconds = std::llround((days - days_to_1970) * day_seconds);
   return fmt::format(
       fmt::runtime(days == std::floor(days) ? "{:%Y-%m-%d}" : "{:%Y-%m-%d %H:%M:%S}"),

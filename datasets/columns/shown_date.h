@@ -8,6 +8,8 @@
 
 namespace halognn {
 
+inline constexpr int days_to_1970 = 25569;
+
 // 01/02/2024 has two readings, and a cell alone cannot tell which is meant.
 struct ShownDate {
   std::optional<double> day_first;

@@ -4,6 +4,8 @@
 
 #include <chrono>
 
+#include "datasets/columns/shown_date.h"
+
 namespace halognn {
 namespace {
 
@@ -35,7 +37,6 @@ std::string float_text(double value) {
 }  // namespace
 
 double Cell::number() const {
-  constexpr std::int64_t days_to_1970 = 25569;
   switch (type.value) {
     case ValueType::truth:
       return bytes[0] != 0 ? 1 : 0;

@@ -153,7 +153,7 @@ void TypedReader::spell(Count column) const {
       values.text_ends[row] = std::ssize(texts.append(cell(row, column).text()));
     return;
   }
-  // Most ids are such, and this is three times as fast.
+  // Most ids are such, and this spares a string for each.
   texts.resize(rows_ * longest_integer);
   char* next = texts.data();
   for (Count row = 0; row < rows_; ++row) {

@@ -1,6 +1,7 @@
 """Reads the program's CSV files, and gives ids and classes the types that they came in."""
 
 import contextlib
+import csv
 import re
 import uuid
 from collections.abc import Mapping
@@ -17,30 +18,18 @@ from halognn._typed_table import TICKS_A_SECOND
 
 
 def read_result(path: Path, text_columns: list[str]) -> pa.Table:
-    with open(path, "rb") as file:
-        longest_line = max(len(file.readline()), 1)
-    rows = pyarrow.csv.ReadOptions(block_size=max(1 << 24, 16 * longest_line))
+    with open(path, encoding="utf-8", newline="") as file:
+        names = next(csv.reader(file))
     # Numbers that happen to be whole are floats too.
-    names = pyarrow.csv.open_csv(path, rows, pyarrow.csv.ParseOptions(newlines_in_values=True))
-    types = dict.fromkeys(names.schema.names, pa.float64())
+    types = dict.fromkeys(names, pa.float64())
     types |= dict.fromkeys(text_columns, pa.large_string()) | {"rank": pa.int64()}
     return pyarrow.csv.read_csv(
         path,
-        rows,
+        # A block must hold a whole row.
+        pyarrow.csv.ReadOptions(block_size=max(1 << 24, 16 * len(",".join(names).encode()))),
         pyarrow.csv.ParseOptions(newlines_in_values=True),
         pyarrow.csv.ConvertOptions(column_types=types),
     )
-
-
-def _type_shown_by(texts: pa.ChunkedArray) -> str:
-    """For what came as text: whole numbers, as pandas would read them, if nothing is lost."""
-    try:
-        if pc.all(pc.equal(texts.cast(pa.int64()).cast(pa.large_string()), texts)).as_py():
-            return "int64"
-    except pa.ArrowInvalid:
-        if set(texts.unique().to_pylist()) <= {"True", "False"}:
-            return "bool"
-    return "string"
 
 
 def _cast(texts: pa.ChunkedArray, given: str) -> "pd.Series[Any]":
@@ -84,7 +73,12 @@ def restored(texts: pa.ChunkedArray, given: str, objects: Objects) -> "pd.Series
     if given not in ("", "null"):
         with contextlib.suppress(pa.ArrowException, ValueError):
             return _cast(texts, given)
-    return _cast(texts, _type_shown_by(texts))
+    # What came as text is then whole numbers, as pandas would read them, if nothing is lost.
+    with contextlib.suppress(ValueError):
+        return _cast(texts, "int64" if len(texts) else "string")
+    return _cast(
+        texts, "bool" if set(texts.unique().to_pylist()) <= {"True", "False"} else "string"
+    )
 
 
 def restored_classes(

@@ -130,14 +130,16 @@ class Run(Stored):
         of_classes = self.info["task"] == "classes"
         texts = ["id", "source", "target", "type", *(["prediction"] if of_classes else [])]
         table = read_result(path, texts)
-        frame: pd.DataFrame = table.to_pandas()
-        for column in {"id", "source", "target"}.intersection(frame):
-            frame[column] = self._ids(table, column, graph)
-        if of_classes and "prediction" in frame:
-            objects = graph._objects | self._objects
-            given = self._label_type(graph)
-            frame["prediction"] = restored_classes(table["prediction"], self.info, given, objects)
-        return frame
+
+        def column(name: str) -> "pd.Series[Any]":
+            if name in ("id", "source", "target"):
+                return self._ids(table, name, graph)
+            if name == "prediction" and of_classes:
+                objects = graph._objects | self._objects
+                return restored_classes(table[name], self.info, self._label_type(graph), objects)
+            return pd.Series(table[name].to_pandas())
+
+        return pd.concat(map(column, table.column_names), axis="columns", keys=table.column_names)
 
     def predict(
         self,

@@ -4,6 +4,7 @@
 
 #include "aggregate/attention.h"
 #include "aggregate/cuda/row_work.h"
+#include "base/cuda/team.h"
 
 namespace halognn::gpu {
 
@@ -26,7 +27,7 @@ HALOGNN_HOST_DEVICE inline std::array<float, 4> four_at(const MatrixView& matrix
                                                         Count head) {
   const int first = static_cast<int>(head) * 4;
   if (!matrix.is_short()) {
-    const Four<std::uint32_t> words = matrix.vector<Form::floats>(row, first);
+    const Words words = matrix.vector<Form::floats>(row, first);
     return std::bit_cast<std::array<float, 4>>(words);
   }
   const Entries two_heads = decoded<Form::shorts>({matrix.vector<Form::shorts>(row, first & ~7)});
@@ -67,11 +68,9 @@ class HeadWalk {
     if constexpr (step <= AttentionStep::merge) {
       write_side({found_.term, found_.peak, found_.total, 0}, 4, false);
     } else if constexpr (step == AttentionStep::weigh || (by_source && !has_vectors)) {
-      std::array<float, 4> sums{};
-      for (int at = 0; at < 3; ++at)
-        sums[at] = team_.sum([&](int lane) { return parts_[lane][at]; });
-      if (by_source) sums[0] = sums[1] - sums[2];
-      write_side(sums, by_source ? 1 : 4, work_.side_results.adds(index_));
+      const auto [plain, sloped, shares] = team_.sums([&](int lane) { return parts_[lane]; });
+      write_side({by_source ? sloped - shares : plain, sloped, shares, 0}, by_source ? 1 : 4,
+                 work_.side_results.adds(index_));
     }
   }
 
@@ -114,13 +113,21 @@ class HeadWalk {
 
   template <class Visit>
   HALOGNN_HOST_DEVICE void for_each_batch(Visit visit) {
+    PerLane<LocalId> upcoming;
+    const auto fetch = [&](int done) {
+      team_.each([&](int lane) {
+        if (done >= task_.size) return;
+        const Count at = task_.first + done + (done + lane < task_.size ? lane : 0);
+        upcoming[lane] = step == AttentionStep::merge && work_.other_ends.size == 0
+                             ? static_cast<LocalId>(at)
+                             : work_.other_ends[at];
+      });
+    };
+    fetch(0);
     for (int done = 0; done < task_.size; done += team_.size()) {
       count_ = task_.size - done < team_.size() ? task_.size - done : team_.size();
-      team_.each([&](int lane) {
-        const Count at = task_.first + done + (lane < count_ ? lane : 0);
-        edges_[lane] = {work_.other_ends.size > 0 ? work_.other_ends[at]
-                                                  : static_cast<LocalId>(at)};
-      });
+      team_.each([&](int lane) { edges_[lane] = {upcoming[lane]}; });
+      fetch(done + team_.size());
       visit();
     }
   }

@@ -27,31 +27,44 @@ struct SumOperands {
 // fours, since a thread fetches four entries at once, and then their four rows.
 template <Form form>
 struct SumRows {
+  static constexpr int fours = 1;
+
   RowWork work;
   SumOperands operands;
 
   HALOGNN_HOST_DEVICE void operator()(Count index, Count octet_index) const {
-    const auto& [matrix, input, epilogue] = operands;
+    const CsrView& matrix = operands.matrix;
+    const TaskResults& results = work.results;
     const Task task = work.tasks[index];
-    const Octet octet = input.octet(octet_index);
-    Entries sums{};
+    const Octet octet = operands.input.octet(octet_index);
     const auto first = static_cast<int>(task.first);
     const int end = first + task.size;
-    for (int at = first & ~3; at < end; at += 4) {
-      const Four<std::int32_t> sources = matrix.indices.four(at);
-      const Four<float> weights = matrix.values.four(at);
-      const auto is_own = [&](int step) { return at + step >= first && at + step < end; };
-      std::array<Fetched, 4> rows{};
-      for (int step = 0; step < 4; ++step) {
-        if (is_own(step)) rows[step] = input.fetch<form>(sources[step], octet);
+    const auto entries_at = [&]<class T>(Span<T> all, int at) {
+      std::array<Four<T>, fours> entries{};
+      for (int four = 0; four < fours; ++four) {
+        if (at + 4 * four < end) entries[four] = all.four(at + 4 * four);
       }
-      for (int step = 0; step < 4; ++step)
-        add_to(sums, decoded<form>(rows[step]), is_own(step) ? weights[step] : 0);
+      return entries;
+    };
+    auto sources = entries_at(matrix.indices, first & ~3);
+    const GlobalId id = operands.epilogue.id_of(task.row);
+    Entries sums = results.adds(index) ? results.result.load(task.row, octet) : Entries{};
+    for (int at = first & ~3; at < end; at += 4 * fours) {
+      const auto is_own = [&](int step) { return at + step >= first && at + step < end; };
+      std::array<Fetched, std::size_t{4} * fours> rows{};
+      for (int step = 0; step < 4 * fours; ++step) {
+        if (is_own(step))
+          rows[step] = operands.input.fetch<form>(sources[step / 4][step % 4], octet);
+      }
+      const auto weights = entries_at(matrix.values, at);
+      sources = entries_at(matrix.indices, at + 4 * fours);
+      for (int step = 0; step < 4 * fours; ++step)
+        add_to(sums, decoded<form>(rows[step]), is_own(step) ? weights[step / 4][step % 4] : 0);
     }
-    const TaskResults& results = work.results;
-    if (results.is_piece(index)) return results.subtotals.store(index, octet, sums);
-    if (results.accumulate) add_to(sums, results.result.load(task.row, octet));
-    results.result.store(task.row, octet, epilogue(sums, task.row, octet));
+    if (results.is_piece(index)) return results.subtotals.store<Form::floats>(index, octet, sums);
+    if (!operands.epilogue.is_identity())
+      sums = operands.epilogue.apply(sums, load(operands.epilogue.bias, octet), id, octet);
+    results.result.store(task.row, octet, sums);
   }
 };
 

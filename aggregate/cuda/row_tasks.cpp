@@ -16,7 +16,7 @@ void order_by_size(std::span<Task> tasks) {
 
 }  // namespace
 
-RowTasks::RowTasks(Context& context, std::span<const Count> offsets) {
+RowTasks::RowTasks(Context& context, std::span<const Count> offsets, Count piece_entries) {
   std::vector<Task> tasks;
   std::vector<Task> long_rows;
   const auto for_each_row = [&](auto visit) {

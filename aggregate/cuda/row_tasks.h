@@ -9,7 +9,7 @@ namespace halognn::gpu {
 class RowTasks {
  public:
   // Entries are counted from the first offset.
-  RowTasks(Context& context, std::span<const Count> offsets);
+  RowTasks(Context& context, std::span<const Count> offsets, Count piece_entries);
 
   [[nodiscard]] Count pieces() const { return pieces_; }
   [[nodiscard]] Span<Task> long_rows() const { return long_rows_.span(); }
@@ -31,7 +31,7 @@ class RowTasks {
   }
   void combine_pieces(Context& context, const TaskResults& results, Reducer reducer = Reducer::sum,
                       const Epilogue& epilogue = {}) const {
-    context.launch({long_rows_.size, results.result.columns},
+    context.launch({long_rows_.size, results.result.octets()},
                    CombinePieces{{long_rows(), results}, reducer, epilogue});
   }
 

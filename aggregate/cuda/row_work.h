@@ -3,11 +3,9 @@
 #pragma once
 
 #include "aggregate/message.h"
-#include "dense/cuda/elementwise.h"
+#include "dense/cuda/finishes.h"
 
 namespace halognn::gpu {
-
-inline constexpr Count piece_entries = 128;
 
 // Some entries of a row, or else its pieces.
 struct alignas(16) Task {
@@ -41,15 +39,25 @@ struct CombinePieces {
   Reducer reducer;
   Epilogue epilogue;
 
-  HALOGNN_HOST_DEVICE void operator()(Count index, Count column) const {
+  HALOGNN_HOST_DEVICE void operator()(Count index, Count octet_index) const {
     const auto& [subtotals, result, accumulate] = work.results;
     const Task pieces = work.tasks[index];
-    const Span<float> entries{static_cast<float*>(subtotals.data)};
-    float total = accumulate ? result(pieces.row, column) : identity_of(reducer);
-    HALOGNN_UNROLLED
-    for (Count piece = pieces.first; piece < pieces.first + pieces.size; ++piece)
-      total = combine(reducer, total, entries[piece * subtotals.stride + column]);
-    result.set(pieces.row, column, epilogue(total, pieces.row, column));
+    const Octet octet = result.octet(octet_index);
+    Entries total{};
+    for (float& entry : total) entry = identity_of(reducer);
+    if (accumulate) total = result.load(pieces.row, octet);
+    for (int done = 0; done < pieces.size; done += 8) {
+      std::array<Entries, 8> parts{};
+      for (int step = 0; step < 8; ++step) {
+        if (done + step < pieces.size)
+          parts[step] = subtotals.load<Form::floats>(pieces.first + done + step, octet);
+      }
+      for (int step = 0; step < 8; ++step) {
+        for (int at = 0; at < Octet::size && done + step < pieces.size; ++at)
+          total[at] = combine(reducer, total[at], parts[step][at]);
+      }
+    }
+    result.store(pieces.row, octet, epilogue(total, pieces.row, octet));
   }
 };
 

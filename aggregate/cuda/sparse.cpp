@@ -5,6 +5,8 @@
 namespace halognn::gpu {
 namespace {
 
+constexpr Count piece_entries = 256;
+
 void check_cusparse(cusparseStatus_t status) {
   if (status == CUSPARSE_STATUS_SUCCESS) return;
   throw std::runtime_error(std::string("cuSPARSE failed: ") + cusparseGetErrorString(status));
@@ -55,19 +57,20 @@ Sparse::Sparse(Context& context, const SparseMatrix& matrix, Count band_entries)
       offsets.push_back(narrow<std::int32_t>(matrix.offsets[++row] - first));
     } while (row < matrix.rows() && matrix.offsets[row + 1] - first <= band_entries);
     const Count entries = offsets.back();
-    bands_.push_back({first_row,
-                      entries,
-                      {context, std::span(matrix.offsets).subspan(first_row, offsets.size())},
-                      context.copy_of<std::int32_t>(offsets),
-                      padded_to_fours(context, std::span(matrix.indices).subspan(first, entries)),
-                      padded_to_fours(context, std::span(matrix.values).subspan(first, entries))});
+    bands_.push_back(
+        {first_row,
+         entries,
+         {context, std::span(matrix.offsets).subspan(first_row, offsets.size()), piece_entries},
+         context.copy_of<std::int32_t>(offsets),
+         padded_to_fours(context, std::span(matrix.indices).subspan(first, entries)),
+         padded_to_fours(context, std::span(matrix.values).subspan(first, entries))});
   }
 }
 
 void Sparse::multiply(const MatrixView& input, const MatrixView& output, bool accumulate,
                       const Epilogue& epilogue) const {
-  // Threads take a band of columns at a time, so that more of the sources stay in the cache.
-  constexpr Count most_lanes = 8;
+  // Threads take 512 bytes of a row at a time, so that more of the sources stay in the cache.
+  const Count most_lanes = input.is_short() ? 32 : 16;
   for (const Band& band : bands_) {
     const Epilogue own = epilogue.from_row(band.first_row);
     const auto walk = input.is_short() ? &RowTasks::walk<SumRows<Form::shorts>, SumOperands>

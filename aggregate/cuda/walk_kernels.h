@@ -3,6 +3,7 @@
 
 #include "aggregate/cuda/row_work.h"
 #include "aggregate/edge_walks.h"
+#include "base/cuda/team.h"
 
 namespace halognn::gpu {
 

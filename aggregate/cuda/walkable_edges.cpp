@@ -5,6 +5,9 @@
 namespace halognn::gpu {
 namespace {
 
+// An edge takes longer here than in a plain sum, so the pieces are shorter.
+constexpr Count piece_edges = 128;
+
 std::vector<LocalId> row_of_each_entry(const Csr& edges) {
   std::vector<LocalId> rows;
   rows.reserve(edges.size());
@@ -50,8 +53,8 @@ void launch_step(Context& context, const AttentionWork& work) {
 WalkableEdges::WalkableEdges(Context& context, const EdgeSet& edges)
     : context_(&context),
       first_edge_(edges.first_edge),
-      incoming_(context, edges.incoming->offsets),
-      outgoing_(context, edges.outgoing.offsets),
+      incoming_(context, edges.incoming->offsets, piece_edges),
+      outgoing_(context, edges.outgoing.offsets, piece_edges),
       sources_(context.copy_of<LocalId>(edges.incoming->entries)),
       outgoing_ends_(context.copy_of<LocalId>(edges.outgoing.entries)),
       outgoing_edges_(context.copy_of<Count>(edges.outgoing_edges)) {

@@ -37,6 +37,12 @@ class Context {
   void launch(Grid grid, const Body& body) {
     if (grid.rows > 0 && grid.columns > 0) issue(command_for(grid, body));
   }
+  // Launches the Body for the form of a padded matrix.
+  template <template <Form> class Body, class... Fields>
+  void launch_for(const MatrixView& matrix, Grid grid, const Fields&... fields) {
+    matrix.is_short() ? launch(grid, Body<Form::shorts>{fields...})
+                      : launch(grid, Body<Form::floats>{fields...});
+  }
   // For a library's call that queues work. `facts` are all the numbers and addresses that it uses.
   template <class... Facts>
   void call(const std::function<void(bool is_captured)>& work, Facts... facts) {

@@ -1,5 +1,5 @@
 // Runs a kernel body, body(row, column), once for each cell of a grid, in no set order. A body that
-// takes a Team in the column's place runs once for each row, with as many lanes as columns.
+// takes a Team or a Block in the column's place runs once for each row, with a thread a column.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -8,14 +8,13 @@
 #include <bit>
 #include <concepts>
 
-#include "base/cuda/team.h"
-#include "base/cuda/views.h"
+#include "base/cuda/block.h"
 
 namespace halognn::gpu {
 
 // A block of threads is `lines` rows of `lanes` neighbouring columns, so its accesses coalesce.
 struct Grid {
-  static constexpr Count block_threads = 128;
+  static constexpr Count block_threads = Block::threads;
 
   Count rows = 0;
   Count columns = 1;
@@ -44,10 +43,12 @@ struct Launch {
   HALOGNN_HOST_DEVICE void run_thread(dim3 blocks, dim3 threads, uint3 block, uint3 thread) const {
     for (Count row = Count{block.x} * threads.y + thread.y; row < rows;
          row += Count{blocks.x} * threads.y) {
-      if constexpr (std::invocable<Body, Count, Team>) {
 #ifndef __CUDA_ARCH__
-        if (thread.x > 0) return;
+      if (!std::invocable<Body, Count, Count> && thread.x > 0) return;
 #endif
+      if constexpr (std::invocable<Body, Count, Block>) {
+        return body(row, Block());
+      } else if constexpr (std::invocable<Body, Count, Team>) {
         const auto lanes = static_cast<int>(threads.x);
         body(row, Team(lanes, static_cast<int>(thread.y * threads.x + thread.x)));
       } else {

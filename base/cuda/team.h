@@ -5,13 +5,14 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <functional>
 
 #include "base/host_device.h"
 #include "base/ids.h"
 
 // Hints that only a GPU's compiler needs.
 #ifdef __CUDA_ARCH__
-#define HALOGNN_UNROLLED _Pragma("unroll 8")
+#define HALOGNN_UNROLLED _Pragma("unroll 16")
 #define HALOGNN_ASSUME(fact) __builtin_assume(fact)
 #else
 #define HALOGNN_UNROLLED
@@ -23,7 +24,7 @@ namespace halognn::gpu {
 inline constexpr int warp_lanes = 32;
 
 // A variable of which each lane has its own.
-template <class T>
+template <class T, int lanes = warp_lanes>
 class PerLane {
  public:
 #ifdef __CUDA_ARCH__
@@ -35,7 +36,7 @@ class PerLane {
   constexpr T& operator[](int lane) { return values_[lane]; }
 
  private:
-  std::array<T, warp_lanes> values_{};
+  std::array<T, lanes> values_{};
 #endif
 };
 
@@ -81,24 +82,37 @@ class Team {
     return std::bit_cast<T>(words);
   }
 
-  // Combines term(lane) over the lanes, in a fixed order. Every lane gets the same bits.
-  template <class Term, class Combine>
-  HALOGNN_HOST_DEVICE float fold(Term term, Combine combine) const {
-    PerLane<float> terms;
-    each([&](int lane) { terms[lane] = term(lane); });
+  // Combines each of the values in terms(lane) over the lanes, in a fixed order. Every lane gets
+  // the same bits.
+  template <class Terms, class Combine>
+  HALOGNN_HOST_DEVICE auto fold_each(Terms terms, Combine combine) const {
+    PerLane<decltype(terms(0))> all;
+    each([&](int lane) { all[lane] = terms(lane); });
     for (int gap = warp_lanes / 2; gap > 0; gap /= 2) {
       if (gap >= size_) continue;
+      for (std::size_t at = 0; at < all[0].size(); ++at) {
 #ifdef __CUDA_ARCH__
-      terms[lane_] = combine(terms[lane_], __shfl_xor_sync(members_, terms[lane_], gap));
+        all[0][at] = combine(all[0][at], __shfl_xor_sync(members_, all[0][at], gap));
 #else
-      for (int lane = 0; lane < gap; ++lane) terms[lane] = combine(terms[lane], terms[lane + gap]);
+        for (int lane = 0; lane < gap; ++lane)
+          all[lane][at] = combine(all[lane][at], all[lane + gap][at]);
 #endif
+      }
     }
-    return terms[0];
+    return all[0];
+  }
+  template <class Term, class Combine>
+  HALOGNN_HOST_DEVICE auto fold(Term term, Combine combine) const {
+    return fold_each([&](int lane) { return std::array<decltype(term(0)), 1>{term(lane)}; },
+                     combine)[0];
+  }
+  template <class Terms>
+  HALOGNN_HOST_DEVICE auto sums(Terms terms) const {
+    return fold_each(terms, std::plus());
   }
   template <class Term>
-  HALOGNN_HOST_DEVICE float sum(Term term) const {
-    return fold(term, [](float left, float right) { return left + right; });
+  HALOGNN_HOST_DEVICE auto sum(Term term) const {
+    return fold(term, std::plus());
   }
   // The lanes share the terms from 0 to below `count`.
   template <class Term>

@@ -1,14 +1,10 @@
 // Views of GPU memory. They own nothing, and kernels reach memory only through them.
 #pragma once
 
-#include <array>
-#include <cmath>
 #include <cstddef>
 #include <type_traits>
 
-#include "base/host_device.h"
-#include "base/ids.h"
-#include "base/precision.h"
+#include "base/cuda/octet.h"
 
 namespace halognn::gpu {
 
@@ -23,10 +19,6 @@ HALOGNN_HOST_DEVICE T& element_at(T* address) {
   return *static_cast<T*>(simulated_address(address, sizeof(T)));
 #endif
 }
-
-// One instruction moves these.
-template <class T>
-struct alignas(16) Four : std::array<T, 4> {};
 
 template <class T>
 struct Span {
@@ -43,55 +35,6 @@ struct Span {
   }
   [[nodiscard]] constexpr Span from(Count offset) const { return part(offset, size - offset); }
 };
-
-// The eight columns that one thread takes, in two runs of four. Some may lie past the last.
-struct Octet {
-  static constexpr int size = 8;
-
-  int first;
-  int second;
-
-  [[nodiscard]] constexpr int operator[](int at) const {
-    return at < 4 ? first + at : second + at - 4;
-  }
-};
-
-using Entries = std::array<float, Octet::size>;
-
-// How a view's octets move: an entry at a time, or 16 bytes at a time in one of the precisions.
-enum class Form { entries, floats, shorts };
-
-// An octet as it was fetched. A kernel fetches several before it decodes any, so that they travel
-// together.
-struct Fetched {
-  Four<std::uint32_t> first;
-  Four<std::uint32_t> second;
-};
-
-template <Form form>
-constexpr Entries decoded(const Fetched& words) {
-  Entries entries{};
-  for (std::size_t at = 0; at < 4; ++at) {
-    if constexpr (form == Form::shorts) {
-      entries[2 * at] = std::bit_cast<float>(words.first[at] << 16U);
-      entries[2 * at + 1] = std::bit_cast<float>(words.first[at] & 0xffff0000U);
-    } else {
-      entries[at] = std::bit_cast<float>(words.first[at]);
-      entries[at + 4] = std::bit_cast<float>(words.second[at]);
-    }
-  }
-  return entries;
-}
-
-HALOGNN_HOST_DEVICE inline std::uint32_t bf16_pair(float low, float high) {
-#if __CUDA_ARCH__ >= 800
-  std::uint32_t pair = 0;
-  asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
-  return pair;
-#else
-  return std::uint32_t{to_bf16(high)} << 16U | to_bf16(low);
-#endif
-}
 
 // Rows are padded with zeros to whole octets, which every kernel and library moves fastest.
 constexpr Count stride_for(Count columns) { return round_up(columns, Octet::size); }
@@ -162,17 +105,24 @@ struct MatrixView {
     return words;
   }
 
-  // Entries past the last column are zeros.
+  // Entries past the last column are zeros. A kernel that knows the form needs no branch, so its
+  // loads travel together.
+  template <Form form>
   [[nodiscard]] HALOGNN_HOST_DEVICE Entries load(Count row, Octet octet) const {
-    return with_form(octet, [&](auto form) {
-      return decoded<form.value>(this->template fetch<form.value>(row, octet));
-    });
+    return decoded<form>(fetch<form>(row, octet));
   }
+  [[nodiscard]] HALOGNN_HOST_DEVICE Entries load(Count row, Octet octet) const {
+    return with_form(octet, [&](auto form) { return this->template load<form.value>(row, octet); });
+  }
+  template <Form form>
   HALOGNN_HOST_DEVICE void store(Count row, Octet octet, Entries entries) const {
     if (octet.second + 4 > width()) {
       for (int at = 0; at < Octet::size; ++at) entries[at] = octet[at] < width() ? entries[at] : 0;
     }
-    with_form(octet, [&](auto form) { this->template put<form.value>(row, octet, entries); });
+    put<form>(row, octet, entries);
+  }
+  HALOGNN_HOST_DEVICE void store(Count row, Octet octet, const Entries& entries) const {
+    with_form(octet, [&](auto form) { this->template store<form.value>(row, octet, entries); });
   }
 
   [[nodiscard]] constexpr MatrixView row_range(Count first, Count count) const {
@@ -191,11 +141,15 @@ struct MatrixView {
   [[nodiscard]] constexpr bool is_short() const { return precision == Precision::mixed; }
   [[nodiscard]] constexpr Count bytes() const { return rows * stride * entry_bytes(precision); }
 
+  [[nodiscard]] constexpr void* start(Count row, Count column) const {
+    return static_cast<std::byte*>(data) + (row * stride + column) * entry_bytes(precision);
+  }
+
   // Four float32 or eight bfloat16 entries.
   template <Form form>
-  [[nodiscard]] HALOGNN_HOST_DEVICE Four<std::uint32_t>& vector(Count row, Count column) const {
+  [[nodiscard]] HALOGNN_HOST_DEVICE Words& vector(Count row, Count column) const {
     using Entry = std::conditional_t<form == Form::shorts, Bf16, float>;
-    return element_at(reinterpret_cast<Four<std::uint32_t>*>(address<Entry>(row, column)));
+    return element_at(reinterpret_cast<Words*>(address<Entry>(row, column)));
   }
 
  private:
@@ -203,9 +157,6 @@ struct MatrixView {
   [[nodiscard]] constexpr Entry* address(Count row, Count column) const {
     // With a 32-bit stride this is one instruction.
     return static_cast<Entry*>(data) + column + row * static_cast<int>(stride);
-  }
-  [[nodiscard]] constexpr void* start(Count row, Count column) const {
-    return static_cast<std::byte*>(data) + (row * stride + column) * entry_bytes(precision);
   }
 
   template <Form form>
@@ -241,23 +192,6 @@ inline MatrixView unpadded(Span<float> values, Count columns) {
 // For an array that has a value for each column.
 HALOGNN_HOST_DEVICE inline Entries load(Span<float> values, Octet octet) {
   return unpadded(values, 1, values.size).load(0, octet);
-}
-
-HALOGNN_HOST_DEVICE inline void add_to(Entries& sums, const Entries& terms, float factor = 1) {
-  for (int at = 0; at < Octet::size; ++at) sums[at] = std::fma(factor, terms[at], sums[at]);
-}
-HALOGNN_HOST_DEVICE inline Entries scaled(Entries entries, float factor) {
-  for (float& entry : entries) entry *= factor;
-  return entries;
-}
-HALOGNN_HOST_DEVICE inline Entries product_of(Entries left, const Entries& right) {
-  for (int at = 0; at < Octet::size; ++at) left[at] *= right[at];
-  return left;
-}
-HALOGNN_HOST_DEVICE inline float dot(const Entries& left, const Entries& right) {
-  float sum = 0;
-  for (int at = 0; at < Octet::size; ++at) sum = std::fma(left[at], right[at], sum);
-  return sum;
 }
 
 }  // namespace halognn::gpu

@@ -1,7 +1,8 @@
 // Kernel bodies for norms, each of which makes one pass. dense/passes.h says what they compute.
 #pragma once
 
-#include "dense/cuda/elementwise.h"
+#include "base/cuda/team.h"
+#include "dense/cuda/finishes.h"
 #include "dense/passes.h"
 
 namespace halognn::gpu {
@@ -15,66 +16,79 @@ struct RowMoments {
   float mean_product;
 };
 
-struct NormInput {
-  Norm pass;
-
-  [[nodiscard]] constexpr bool has_additions() const {
-    return pass.residual.columns > 0 || pass.input_bias.size > 0;
-  }
-
-  // It has the additions, and is rounded as it will be stored.
-  [[nodiscard]] HALOGNN_HOST_DEVICE Entries at(Count row, Octet octet) const {
-    Entries entries = pass.input.load(row, octet);
-    if (pass.residual.columns > 0) add_to(entries, pass.residual.load(row, octet));
-    if (pass.input_bias.size > 0) add_to(entries, load(pass.input_bias, octet));
-    if (has_additions() && pass.input.is_short()) {
-      for (float& entry : entries) entry = as_stored(entry, dropped_bits(Precision::mixed));
-    }
-    return entries;
-  }
-
-  // `input_at` gives the input's octets by their numbers, and `gradient_at` the weighted
-  // gradient's.
-  template <class Inputs, class Gradients>
-  HALOGNN_HOST_DEVICE RowMoments moments(const Team& team, bool of_gradient, Inputs input_at,
-                                         Gradients gradient_at) const {
-    const float share = 1 / static_cast<float>(pass.input.columns);
-    const auto mean_of = [&](auto term) { return share * team.sum(pass.input.octets(), term); };
-    constexpr Entries ones{1, 1, 1, 1, 1, 1, 1, 1};
-    RowMoments found{mean_of([&](int index) { return dot(input_at(index), ones); })};
-    const auto centred = [&](int index) {
-      const Octet octet = pass.input.octet(index);
-      Entries entries = input_at(index);
-      for (int at = 0; at < Octet::size; ++at)
-        entries[at] = octet[at] < pass.input.width() ? entries[at] - found.mean : 0;
-      return entries;
-    };
-    found.inverse = inverse_deviation(mean_of([&](int index) {
-      const Entries entries = centred(index);
-      return dot(entries, entries);
-    }));
-    if (!of_gradient) return found;
-    found.mean_gradient = mean_of([&](int index) { return dot(gradient_at(index), ones); });
-    found.mean_product =
-        found.inverse * mean_of([&](int index) { return dot(gradient_at(index), centred(index)); });
-    return found;
-  }
+// One octet of a row. The input has any additions, and is rounded as it will be stored.
+struct NormOctet {
+  Octet octet;
+  Entries input;
+  Entries gradient;
+  Entries weight;
 };
 
+template <Form form>
+HALOGNN_HOST_DEVICE Entries with_additions(const Fetched& input, const Fetched& residual,
+                                           const Entries& bias) {
+  Entries entries = decoded<form>(input);
+  add_to(entries, decoded<form>(residual));
+  add_to(entries, bias);
+  if constexpr (form == Form::shorts) {
+    Fetched rounded{};
+    for (std::size_t at = 0; at < 4; ++at)
+      rounded.first[at] = bf16_pair(entries[2 * at], entries[2 * at + 1]);
+    return decoded<form>(rounded);
+  } else {
+    return entries;
+  }
+}
+
+// `for_each_octet(lane, visit)` gives a lane's NormOctets.
+template <bool of_gradient, class ForEachOctet>
+HALOGNN_HOST_DEVICE RowMoments moments_of(const Team& team, int columns,
+                                          ForEachOctet for_each_octet) {
+  const auto means_of = [&](auto terms) {
+    const auto all = team.sums([&](int lane) {
+      std::array<float, of_gradient ? 2 : 1> sums{};
+      for_each_octet(lane, [&](const NormOctet& own) {
+        const auto [values, factors] = terms(own);
+        sums[0] += dot(values, factors);
+        if constexpr (of_gradient) sums[1] += dot(product_of(own.gradient, own.weight), factors);
+      });
+      return sums;
+    });
+    const float share = 1 / static_cast<float>(columns);
+    return std::pair(share * all.front(), share * all.back());
+  };
+  const auto plain = means_of([](const NormOctet& own) {
+    return std::pair(own.input, Entries{1, 1, 1, 1, 1, 1, 1, 1});
+  });
+  const auto centred = means_of([&](const NormOctet& own) {
+    Entries entries = own.input;
+    for (int at = 0; at < Octet::size; ++at)
+      entries[at] = own.octet[at] < columns ? entries[at] - plain.first : 0;
+    return std::pair(entries, entries);
+  });
+  const float inverse = inverse_deviation(centred.first);
+  return {plain.first, inverse, plain.second, inverse * centred.second};
+}
+
 // For a layer norm whose rows are too wide for one team to hold.
+template <Form form>
 struct FindMoments {
-  NormInput input;
+  Norm pass;
   Span<RowMoments> moments;
 
   HALOGNN_HOST_DEVICE void operator()(Count row, const Team& team) const {
-    const Norm& pass = input.pass;
-    const RowMoments found = input.moments(
-        team, pass.step == NormStep::input_gradient,
-        [&](int index) { return input.at(row, pass.input.octet(index)); },
-        [&](int index) {
-          const Octet octet = pass.input.octet(index);
-          return product_of(pass.output.load(row, octet), load(pass.weight, octet));
-        });
+    const RowMoments found = moments_of<true>(team, pass.input.width(), [&](int lane, auto visit) {
+      for (int index = lane; index < pass.input.octets(); index += team.size()) {
+        const Octet octet = pass.input.octet(index);
+        visit(
+            {octet,
+             with_additions<form>(pass.input.fetch<form>(row, octet),
+                                  pass.residual.fetch<form>(row, octet),
+                                  load(pass.input_bias, octet)),
+             pass.step == NormStep::input_gradient ? pass.output.load<form>(row, octet) : Entries{},
+             load(pass.weight, octet)});
+      }
+    });
     team.once([&] { moments[row] = found; });
   }
 };
@@ -83,73 +97,100 @@ struct NormWork {
   // See ColumnSums for these, and for the strips.
   enum Sum { sums, bias_sums, input_sums, kinds_of_sum };
 
-  NormInput input;
+  Norm pass;
   Count strips;
   Count bands;  // A band has a team's octets.
   Span<RowMoments> moments;
   std::array<MatrixView, kinds_of_sum> subtotals;
 };
 
-template <NormStep step, bool by_row>
+// A team takes a band of a strip. It fetches each row while it works on the one before.
+template <NormStep step, bool by_row, Form form>
 struct NormRows {
   static constexpr bool goes_back = step > NormStep::normalise;
-  static constexpr int sum_count = step == NormStep::normalise         ? 0
-                                   : !goes_back                        ? 1
-                                   : step == NormStep::weight_gradient ? 2
-                                                                       : 3;
 
-  struct Lane {
-    Octet octet;
+  struct Fetches {
+    Fetched input;
+    Fetched other;  // The residual, or going back the gradient.
+    GlobalId id;
+  };
+
+  struct Lane : NormOctet {
+    Entries input_bias;
+    Entries bias;
+    // Only batch norm has these four.
     Entries means;
     Entries inverses;
-    Entries input;
-    Entries gradient;
+    Entries mean_gradients;
+    Entries mean_products;
+    Fetches next;
+    GlobalId id;
     std::array<Entries, NormWork::kinds_of_sum> sums;
   };
 
   NormWork work;
 
   HALOGNN_HOST_DEVICE void operator()(Count index, const Team& team) const {
-    const Norm& pass = work.input.pass;
+    const Norm& pass = work.pass;
     const Count strip = index / work.bands;
     PerLane<Lane> lanes;
     team.each([&](int lane) {
-      Lane& own = lanes[lane];
-      own.octet = pass.input.octet(index % work.bands * team.size() + lane);
-      if (by_row || step == NormStep::sum) return;
-      own.means = load(pass.means, own.octet);
-      if (step == NormStep::sum_squares) return;
-      own.inverses = load(pass.variances, own.octet);
-      for (float& entry : own.inverses) entry = inverse_deviation(entry);
+      start(lanes[lane], pass.input.octet(index % work.bands * team.size() + lane));
+      fetch(lanes[lane], strip);
     });
     for (Count row = strip; row < pass.input.rows; row += work.strips) {
       team.each([&](int lane) {
         Lane& own = lanes[lane];
-        own.input = goes_back ? pass.input.load(row, own.octet) : work.input.at(row, own.octet);
-        if (goes_back) own.gradient = pass.output.load(row, own.octet);
+        own.input = goes_back
+                        ? decoded<form>(own.next.input)
+                        : with_additions<form>(own.next.input, own.next.other, own.input_bias);
+        if (goes_back) own.gradient = decoded<form>(own.next.other);
+        own.id = own.next.id;
+        fetch(own, row + work.strips);
       });
-      const RowMoments moments = by_row ? moments_of(team, lanes, row) : RowMoments{};
+      RowMoments moments{};
+      if (by_row && work.bands > 1) moments = work.moments[row];
+      if (by_row && work.bands == 1)
+        moments = moments_of<step == NormStep::input_gradient>(
+            team, pass.input.width(), [&](int lane, auto visit) { visit(lanes[lane]); });
       team.each([&](int lane) { visit(lanes[lane], row, moments); });
     }
     team.each([&](int lane) {
-      for (int sum = 0; sum < sum_count; ++sum)
-        work.subtotals[sum].store(strip, lanes[lane].octet, lanes[lane].sums[sum]);
+      for (int sum = 0; sum < NormWork::kinds_of_sum && step != NormStep::normalise; ++sum)
+        work.subtotals[sum].store<Form::floats>(strip, lanes[lane].octet, lanes[lane].sums[sum]);
     });
   }
 
-  HALOGNN_HOST_DEVICE RowMoments moments_of(const Team& team, PerLane<Lane>& lanes,
-                                            Count row) const {
-    if (work.bands > 1) return work.moments[row];
-    return work.input.moments(
-        team, step == NormStep::input_gradient, [&](int lane) { return lanes[lane].input; },
-        [&](int lane) {
-          return product_of(lanes[lane].gradient, load(work.input.pass.weight, lanes[lane].octet));
-        });
+  [[nodiscard]] constexpr Epilogue epilogue() const {
+    return {work.pass.bias, work.pass.activation, work.pass.dataset_rows};
+  }
+
+  // The compiler drops what a step does not use.
+  HALOGNN_HOST_DEVICE void start(Lane& own, Octet octet) const {
+    const Norm& pass = work.pass;
+    own.octet = octet;
+    own.weight = load(pass.weight, octet);
+    own.input_bias = load(pass.input_bias, octet);
+    own.bias = load(pass.bias, octet);
+    own.means = load(pass.means, octet);
+    own.inverses = load(pass.variances, octet);
+    for (float& entry : own.inverses) entry = inverse_deviation(entry);
+    own.mean_gradients = load(pass.mean_gradients, octet);
+    own.mean_products = load(pass.mean_products, octet);
+  }
+
+  HALOGNN_HOST_DEVICE void fetch(Lane& own, Count row) const {
+    const Norm& pass = work.pass;
+    if (row >= pass.input.rows) return;
+    own.next = {pass.input.fetch<form>(row, own.octet),
+                (goes_back ? pass.output : pass.residual).template fetch<form>(row, own.octet),
+                step == NormStep::normalise ? epilogue().id_of(row) : 0};
   }
 
   HALOGNN_HOST_DEVICE void visit(Lane& own, Count row, const RowMoments& moments) const {
-    const Norm& pass = work.input.pass;
-    if (!goes_back && work.input.has_additions()) pass.input.store(row, own.octet, own.input);
+    const Norm& pass = work.pass;
+    if (!goes_back && (pass.residual.columns > 0 || pass.input_bias.size > 0))
+      pass.input.store<form>(row, own.octet, own.input);
     Entries& sums = own.sums[NormWork::sums];
     if (step == NormStep::sum) return add_to(sums, own.input);
     Entries x = own.input;
@@ -157,31 +198,22 @@ struct NormRows {
     if (step == NormStep::sum_squares) return add_to(sums, product_of(x, x));
     x = by_row ? scaled(x, moments.inverse) : product_of(x, own.inverses);
     if (step == NormStep::normalise) {
-      const Epilogue finish{pass.bias, pass.activation, pass.dataset_rows};
-      return pass.output.store(row, own.octet,
-                               finish(product_of(x, load(pass.weight, own.octet)), row, own.octet));
+      return pass.output.store<form>(
+          row, own.octet, epilogue().apply(product_of(x, own.weight), own.bias, own.id, own.octet));
     }
     add_to(sums, product_of(own.gradient, x));
     add_to(own.sums[NormWork::bias_sums], own.gradient);
     if (step == NormStep::weight_gradient) return;
-    const Entries found = input_gradient(own, x, moments);
-    pass.input.store(row, own.octet, found);
-    add_to(own.sums[NormWork::input_sums], found);
-  }
-
-  [[nodiscard]] HALOGNN_HOST_DEVICE Entries input_gradient(const Lane& own, const Entries& x,
-                                                           const RowMoments& moments) const {
-    const Norm& pass = work.input.pass;
-    const Entries weight = load(pass.weight, own.octet);
     Entries found = own.gradient;
-    if (by_row) {
-      for (int at = 0; at < Octet::size; ++at)
-        found[at] = weight[at] * found[at] - (moments.mean_gradient + x[at] * moments.mean_product);
-      return scaled(found, moments.inverse);
+    for (int at = 0; at < Octet::size; ++at) {
+      found[at] = by_row
+                      ? moments.inverse * (own.weight[at] * found[at] -
+                                           (moments.mean_gradient + x[at] * moments.mean_product))
+                      : own.inverses[at] * own.weight[at] *
+                            (found[at] - (own.mean_gradients[at] + x[at] * own.mean_products[at]));
     }
-    add_to(found, load(pass.mean_gradients, own.octet), -1);
-    add_to(found, product_of(x, load(pass.mean_products, own.octet)), -1);
-    return product_of(product_of(found, weight), own.inverses);
+    pass.input.store<form>(row, own.octet, found);
+    add_to(own.sums[NormWork::input_sums], found);
   }
 };
 

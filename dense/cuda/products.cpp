@@ -3,6 +3,9 @@
 #include <string>
 #include <utility>
 
+#include "dense/cuda/elementwise.h"
+#include "dense/cuda/reductions.h"
+
 namespace halognn::gpu {
 namespace {
 
@@ -20,12 +23,20 @@ Count spare_bytes(Count mebibytes) {
   return round_up(std::min(mebibytes << 20, total_bytes() / 1024), 256);
 }
 
+bool is_built_for_tensor_cores() {
+  cudaFuncAttributes facts{};
+  check(cudaFuncGetAttributes(&facts, kernel_of<PackWeights>()));
+  return facts.ptxVersion >= 80;
+}
+
 }  // namespace
 
 Products::Products(Context& context, bool allow_tf32)
     : context_(context),
+      allows_tf32_(allow_tf32),
+      has_fused_kernel_(is_built_for_tensor_cores()),
       workspace_(context.allocator().array<std::byte>(spare_bytes(32))),
-      band_bytes_(spare_bytes(32)) {
+      band_bytes_(spare_bytes(64)) {
   context.allocator().require_enough();
   cublasHandle_t made = nullptr;
   check_cublas(cublasCreate(&made));
@@ -96,11 +107,45 @@ void Products::multiply_weights(const WeightProduct<Span<float>>& product) {
            unpadded(product.result, product.columns), false);
 }
 
+bool Products::fuses(const std::vector<ProductTerm>& terms, bool has_finish) const {
+  // In a deeper product the arithmetic outweighs the passes, and cuBLAS's is faster.
+  constexpr Count most_depth = 512;
+  Count depth = 0;
+  for (const ProductTerm& term : terms) depth += term.rows.stride;
+  return has_fused_kernel_ && (has_finish || terms.size() > 1) && depth > 0 &&
+         depth <= most_depth && terms.size() <= ProductTile::most_terms &&
+         (allows_tf32_ || terms[0].rows.is_short());
+}
+
+template <bool goes_back>
+void Products::run_fused(const std::vector<ProductTerm>& terms, FusedOperands operands) {
+  const MatrixView& output = operands.output;
+  const Count column_tiles = divide_up(output.columns, ProductTile::columns);
+  for (const ProductTerm& term : terms)
+    operands.steps += narrow<int>(ProductTile::steps_in(term.rows));
+  const Count words = column_tiles * operands.steps * ProductTile::weight_words;
+  operands.weights = {static_cast<Words*>(context_.room_in(weights_, words * Count{sizeof(Words)})),
+                      words};
+  Span<Words> next = operands.weights;
+  for (std::size_t at = 0; at < terms.size(); ++at) {
+    operands.terms.at(at) = terms[at].rows;
+    const Count steps = ProductTile::steps_in(terms[at].rows);
+    context_.launch({column_tiles * steps, ProductTile::weight_words},
+                    PackWeights{next, terms[at].weight, goes_back, output, steps, operands.steps});
+    next = next.from(steps * ProductTile::weight_words);
+  }
+  const Grid grid{divide_up(output.rows, ProductTile::rows) * column_tiles, Block::threads};
+  output.is_short() ? context_.launch(grid, FusedProduct<goes_back, Form::shorts>{operands})
+                    : context_.launch(grid, FusedProduct<goes_back, Form::floats>{operands});
+}
+
 void Products::forward(const std::vector<ProductTerm>& terms, const Epilogue& epilogue,
                        const MatrixView& output) {
+  if (fuses(terms, !epilogue.is_identity()))
+    return run_fused<false>(terms, {.output = output, .epilogue = epilogue});
   add_up(staged(terms), CUBLAS_OP_T, 0, output);
   if (!epilogue.is_identity())
-    context_.launch(octets_of(output), ApplyEpilogue{output, output, epilogue});
+    context_.launch_for<ApplyEpilogue>(output, octets_of(output), output, output, epilogue);
 }
 
 void Products::weight_gradient(const MatrixView& input, const MatrixView& output_gradient,
@@ -111,20 +156,28 @@ void Products::weight_gradient(const MatrixView& input, const MatrixView& output
   context_.launch({gradient.rows, gradient.columns}, PlaceEntries{gradient, padded});
 }
 
-void Products::input_gradient(const std::vector<ProductTerm>& terms, const MatrixView& input,
-                              float relu_scale, const MatrixView& addend,
-                              const MatrixView& gradient) {
-  const std::vector<ProductTerm> ready = staged(terms);
-  if (relu_scale == 0 && addend.columns == 0) return add_up(ready, CUBLAS_OP_N, 0, gradient);
-  const Count band_rows = divide_up(band_bytes_, gradient.row_range(0, 1).bytes());
-  for (Count first = 0; first < gradient.rows; first += band_rows) {
-    const MatrixView band = context_.scratch(std::min(band_rows, gradient.rows - first),
-                                             gradient.columns, gradient.precision);
-    add_up(ready, CUBLAS_OP_N, first, band);
-    context_.launch(octets_of(band), FinishGradient{gradient.row_range(first, band.rows), band,
-                                                    input.row_range(first, band.rows), relu_scale,
-                                                    addend.row_range(first, band.rows)});
+void Products::input_gradient(const std::vector<ProductTerm>& terms, const GradientFinish& finish,
+                              const MatrixView& gradient, Span<float> sums) {
+  if (fuses(terms, !finish.is_identity())) {
+    const ColumnSums columns(context_, gradient, {sums},
+                             divide_up(gradient.rows, ProductTile::rows) * ProductTile::strips);
+    run_fused<true>(terms,
+                    {.output = gradient, .gradient = finish, .subtotals = columns.subtotals(0)});
+    return columns.finish();
   }
+  const std::vector<ProductTerm> ready = staged(terms);
+  const Count band_rows = divide_up(band_bytes_, gradient.row_range(0, 1).bytes());
+  if (finish.is_identity()) add_up(ready, CUBLAS_OP_N, 0, gradient);
+  for (Count first = 0; first < gradient.rows && !finish.is_identity(); first += band_rows) {
+    const Count rows = std::min(band_rows, gradient.rows - first);
+    const MatrixView band = context_.scratch(rows, gradient.columns, gradient.precision);
+    add_up(ready, CUBLAS_OP_N, first, band);
+    context_.launch_for<FinishGradient>(
+        band, octets_of(band), gradient.row_range(first, rows), band,
+        GradientFinish{finish.activations.row_range(first, rows), finish.scale,
+                       finish.addend.row_range(first, rows)});
+  }
+  if (sums.size > 0) sum_columns(context_, gradient, sums);
 }
 
 }  // namespace halognn::gpu

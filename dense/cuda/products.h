@@ -1,4 +1,5 @@
-// A layer's dense products, by cuBLAS. dense/linear.h says what they mean.
+// A layer's dense products, by cuBLAS or by dense/cuda/fused_product.h. dense/linear.h says what
+// they mean.
 #pragma once
 
 #include <cublas_v2.h>
@@ -6,7 +7,7 @@
 #include <vector>
 
 #include "base/cuda/context.h"
-#include "dense/cuda/elementwise.h"
+#include "dense/cuda/fused_product.h"
 #include "dense/weight_ops.h"
 
 namespace halognn::gpu {
@@ -25,8 +26,9 @@ class Products {
                const MatrixView& output);
   void weight_gradient(const MatrixView& input, const MatrixView& output_gradient,
                        const MatrixView& gradient);
-  void input_gradient(const std::vector<ProductTerm>& terms, const MatrixView& input,
-                      float relu_scale, const MatrixView& addend, const MatrixView& gradient);
+  // It also sums the gradient's columns, unless `sums` is empty.
+  void input_gradient(const std::vector<ProductTerm>& terms, const GradientFinish& finish,
+                      const MatrixView& gradient, Span<float> sums);
 
   void multiply_weights(const WeightProduct<Span<float>>& product);
 
@@ -41,7 +43,14 @@ class Products {
   void add_up(const std::vector<ProductTerm>& terms, cublasOperation_t weight_op, Count first_row,
               const MatrixView& result);
 
+  // Whether the fused kernel can make this sum of products, and would be the faster.
+  [[nodiscard]] bool fuses(const std::vector<ProductTerm>& terms, bool has_finish) const;
+  template <bool goes_back>
+  void run_fused(const std::vector<ProductTerm>& terms, FusedOperands operands);
+
   Context& context_;
+  bool allows_tf32_;
+  bool has_fused_kernel_;
   // Without one of its own, cuBLAS would allocate inside a graph. NVIDIA advises 32 MiB for an
   // H100.
   Array<std::byte> workspace_;

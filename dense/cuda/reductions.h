@@ -4,27 +4,30 @@
 #include <cstdint>
 
 #include "base/cuda/context.h"
+#include "dense/cuda/fold_kernels.h"
 #include "dense/cuda/norm_kernels.h"
 #include "dense/link_losses.h"
 
 namespace halognn::gpu {
 
-// Some sums over a matrix's rows. A kernel first sums each strip, which has the rows that are
-// congruent to its number. A sum that is not wanted has an empty destination.
+// Some sums over a matrix's rows. A kernel first sums each strip, which usually has the rows that
+// are congruent to its number. A sum that is not wanted has an empty destination.
 class ColumnSums {
  public:
-  ColumnSums(Context& context, const MatrixView& matrix, std::vector<Span<float>> destinations);
+  using Destinations = std::array<Span<float>, FinishSums::most_sums>;
 
-  [[nodiscard]] Count strips() const { return strips_; }
+  ColumnSums(Context& context, const MatrixView& matrix, const Destinations& destinations,
+             std::optional<Count> strips = {});
+
+  [[nodiscard]] Count strips() const { return all_.rows; }
   // It has a row for each strip, unless the sum is not wanted.
   [[nodiscard]] MatrixView subtotals(Count sum) const;
   void finish() const;
 
  private:
   Context& context_;
-  Count strips_;
   Count columns_;
-  std::vector<Span<float>> destinations_;
+  Destinations destinations_;
   MatrixView all_;  // The subtotals side by side, so that they are folded together.
 };
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "base/cuda/team.h"
 #include "base/cuda/views.h"
 #include "dense/best_class.h"
 #include "dense/link_losses.h"
@@ -27,37 +28,56 @@ struct RowSoftmax {
   float total = 0;  // Of exp(logit - largest).
 };
 
-struct RowLosses {
+// A team takes a row, which it reads three times from the cache.
+struct CrossEntropies {
   MatrixView logits;
   Span<std::int64_t> labels;
   Span<float> class_weights;
-  Span<float> largest;
-  Span<float> totals;
   Span<float> losses;
-
-  HALOGNN_HOST_DEVICE void operator()(Count row, Count /*column*/) const {
-    losses[row] = 0;
-    if (labels[row] < 0) return;
-    const RowSoftmax softmax(logits, row);
-    largest[row] = softmax.largest;
-    totals[row] = softmax.total;
-    losses[row] = class_weights[labels[row]] *
-                  (std::log(softmax.total) + (softmax.largest - logits(row, labels[row])));
-  }
-};
-
-// A pass of its own, over entries, so that its writes coalesce.
-struct LossGradient {
-  RowLosses rows;
   float scale;
 
-  HALOGNN_HOST_DEVICE void operator()(Count row, Count column) const {
-    const Count label = rows.labels[row];
-    if (label < 0) return rows.logits.set(row, column, 0);
-    const float factor = rows.class_weights[label] * scale;
-    const float share =
-        std::exp(rows.logits(row, column) - rows.largest[row]) * (factor / rows.totals[row]);
-    rows.logits.set(row, column, column == label ? share - factor : share);
+  HALOGNN_HOST_DEVICE void operator()(Count row, const Team& team) const {
+    const Count label = labels[row];
+    const auto for_each_octet = [&](int lane, auto visit) {
+      for (int index = lane; index < logits.octets(); index += team.size())
+        visit(logits.octet(index));
+    };
+    if (label < 0) {
+      team.each([&](int lane) {
+        for_each_octet(lane, [&](Octet octet) { logits.store(row, octet, {}); });
+      });
+      return team.once([&] { losses[row] = 0; });
+    }
+    const auto fold = [&](float start, auto combine, auto term) {
+      return team.fold(
+          [&](int lane) {
+            float total = start;
+            for_each_octet(lane, [&](Octet octet) {
+              const Entries entries = logits.load(row, octet);
+              for (int at = 0; at < Octet::size; ++at)
+                total = octet[at] < logits.width() ? combine(total, term(entries[at])) : total;
+            });
+            return total;
+          },
+          combine);
+    };
+    const float own = logits(row, label);
+    const float weight = class_weights[label];
+    const float largest = fold(
+        own, [](float left, float right) { return std::fmax(left, right); },
+        [](float logit) { return logit; });
+    const float total =
+        fold(0, std::plus(), [&](float logit) { return std::exp(logit - largest); });
+    team.once([&] { losses[row] = weight * (std::log(total) + (largest - own)); });
+    team.each([&](int lane) {
+      for_each_octet(lane, [&](Octet octet) {
+        Entries entries = logits.load(row, octet);
+        for (int at = 0; at < Octet::size; ++at)
+          entries[at] = std::exp(entries[at] - largest) * (weight * scale / total) -
+                        (octet[at] == label ? weight * scale : 0);
+        logits.store(row, octet, entries);
+      });
+    });
   }
 };
 

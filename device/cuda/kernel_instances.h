@@ -7,6 +7,8 @@
 #include "aggregate/cuda/walk_kernels.h"
 #include "base/cuda/launch.h"
 #include "dense/cuda/elementwise.h"
+#include "dense/cuda/fold_kernels.h"
+#include "dense/cuda/fused_product.h"
 #include "dense/cuda/norm_kernels.h"
 #include "dense/cuda/pass_kernels.h"
 #include "dense/cuda/softmax.h"
@@ -15,61 +17,68 @@
 
 namespace halognn::gpu {
 
-template const void* kernel_of<AddEntries>();
-template const void* kernel_of<AddHeadTermGradients>();
-template const void* kernel_of<ApplyEpilogue>();
-template const void* kernel_of<BinaryLosses>();
-template const void* kernel_of<BlendValues<Span<float>>>();
-template const void* kernel_of<ChooseSteps>();
-template const void* kernel_of<CombinePieces>();
-template const void* kernel_of<CopyEntries>();
-template const void* kernel_of<DecodeEntries>();
-template const void* kernel_of<DropEntries>();
-template const void* kernel_of<EncodeEntries>();
-template const void* kernel_of<FactorGradients>();
-template const void* kernel_of<FindHeadTerms>();
-template const void* kernel_of<FindMoments>();
-template const void* kernel_of<FoldMessages>();
-template const void* kernel_of<FoldOctets>();
-template const void* kernel_of<FoldRows>();
-template const void* kernel_of<HideEntries>();
-template const void* kernel_of<LossGradient>();
-template const void* kernel_of<FinishGradient>();
-template const void* kernel_of<MultiplyEntries>();
-template const void* kernel_of<NonlinearEntries>();
-template const void* kernel_of<NormRows<NormStep::input_gradient, false>>();
-template const void* kernel_of<NormRows<NormStep::input_gradient, true>>();
-template const void* kernel_of<NormRows<NormStep::normalise, false>>();
-template const void* kernel_of<NormRows<NormStep::normalise, true>>();
-template const void* kernel_of<NormRows<NormStep::sum, false>>();
-template const void* kernel_of<NormRows<NormStep::sum_squares, false>>();
-template const void* kernel_of<NormRows<NormStep::weight_gradient, false>>();
-template const void* kernel_of<NormRows<NormStep::weight_gradient, true>>();
-template const void* kernel_of<PairLosses>();
-template const void* kernel_of<PickClasses>();
-template const void* kernel_of<PlaceEntries>();
-template const void* kernel_of<RowLosses>();
-template const void* kernel_of<ScaleEntries>();
-template const void* kernel_of<SettleHeads>();
-template const void* kernel_of<StepWeights>();
-template const void* kernel_of<SumRows<Form::floats>>();
-template const void* kernel_of<SumRows<Form::shorts>>();
-template const void* kernel_of<TakeEntries>();
-template const void* kernel_of<TargetLosses>();
-template const void* kernel_of<VectorGradients>();
+#define HALOGNN_KERNEL(...) template const void* kernel_of<__VA_ARGS__>()
+// These two add the form, as the body's last argument.
+#define HALOGNN_PADDED_KERNELS(Body, ...)                        \
+  HALOGNN_KERNEL(Body<__VA_ARGS__ __VA_OPT__(, ) Form::floats>); \
+  HALOGNN_KERNEL(Body<__VA_ARGS__ __VA_OPT__(, ) Form::shorts>)
+#define HALOGNN_HEAD_KERNELS(Body, ...)      \
+  HALOGNN_PADDED_KERNELS(Body, __VA_ARGS__); \
+  HALOGNN_KERNEL(Body<__VA_ARGS__, Form::entries>)
 
-#define HALOGNN_IN_EACH_FORM(Body, ...)                               \
-  template const void* kernel_of<Body<__VA_ARGS__, Form::entries>>(); \
-  template const void* kernel_of<Body<__VA_ARGS__, Form::floats>>();  \
-  template const void* kernel_of<Body<__VA_ARGS__, Form::shorts>>()
+HALOGNN_KERNEL(AddEntries);
+HALOGNN_KERNEL(AddHeadTermGradients);
+HALOGNN_KERNEL(BinaryLosses);
+HALOGNN_KERNEL(BlendValues<Span<float>>);
+HALOGNN_KERNEL(ChooseSteps);
+HALOGNN_KERNEL(CombinePieces);
+HALOGNN_KERNEL(CopyEntries);
+HALOGNN_KERNEL(CrossEntropies);
+HALOGNN_KERNEL(DecodeEntries);
+HALOGNN_KERNEL(DropEntries);
+HALOGNN_KERNEL(EncodeEntries);
+HALOGNN_KERNEL(FactorGradients);
+HALOGNN_KERNEL(FindHeadTerms);
+HALOGNN_KERNEL(FinishSums);
+HALOGNN_KERNEL(FoldMessages);
+HALOGNN_KERNEL(FoldRows);
+HALOGNN_KERNEL(HideEntries);
+HALOGNN_KERNEL(MultiplyEntries);
+HALOGNN_KERNEL(NonlinearEntries);
+HALOGNN_KERNEL(PackWeights);
+HALOGNN_KERNEL(PairLosses);
+HALOGNN_KERNEL(PickClasses);
+HALOGNN_KERNEL(PlaceEntries);
+HALOGNN_KERNEL(ScaleEntries);
+HALOGNN_KERNEL(SettleHeads);
+HALOGNN_KERNEL(StepWeights);
+HALOGNN_KERNEL(TakeEntries);
+HALOGNN_KERNEL(TargetLosses);
+HALOGNN_KERNEL(VectorGradients);
 
-HALOGNN_IN_EACH_FORM(WalkHeads, AttentionStep::attend, false);
-HALOGNN_IN_EACH_FORM(WalkHeads, AttentionStep::attend, true);
-HALOGNN_IN_EACH_FORM(WalkHeads, AttentionStep::destination_gradient, true);
-HALOGNN_IN_EACH_FORM(WalkHeads, AttentionStep::merge, false);
-HALOGNN_IN_EACH_FORM(WalkHeads, AttentionStep::source_gradient, false);
-HALOGNN_IN_EACH_FORM(WalkHeads, AttentionStep::source_gradient, true);
-HALOGNN_IN_EACH_FORM(WalkHeads, AttentionStep::weigh, false);
-HALOGNN_IN_EACH_FORM(WalkHeads, AttentionStep::weigh, true);
+HALOGNN_PADDED_KERNELS(ApplyEpilogue);
+HALOGNN_PADDED_KERNELS(FindMoments);
+HALOGNN_PADDED_KERNELS(FinishGradient);
+HALOGNN_PADDED_KERNELS(FoldOctets);
+HALOGNN_PADDED_KERNELS(FusedProduct, false);
+HALOGNN_PADDED_KERNELS(FusedProduct, true);
+HALOGNN_PADDED_KERNELS(NormRows, NormStep::sum, false);
+HALOGNN_PADDED_KERNELS(NormRows, NormStep::sum_squares, false);
+HALOGNN_PADDED_KERNELS(NormRows, NormStep::normalise, false);
+HALOGNN_PADDED_KERNELS(NormRows, NormStep::weight_gradient, false);
+HALOGNN_PADDED_KERNELS(NormRows, NormStep::input_gradient, false);
+HALOGNN_PADDED_KERNELS(NormRows, NormStep::normalise, true);
+HALOGNN_PADDED_KERNELS(NormRows, NormStep::weight_gradient, true);
+HALOGNN_PADDED_KERNELS(NormRows, NormStep::input_gradient, true);
+HALOGNN_PADDED_KERNELS(SumRows);
+
+HALOGNN_HEAD_KERNELS(WalkHeads, AttentionStep::attend, false);
+HALOGNN_HEAD_KERNELS(WalkHeads, AttentionStep::attend, true);
+HALOGNN_HEAD_KERNELS(WalkHeads, AttentionStep::destination_gradient, true);
+HALOGNN_HEAD_KERNELS(WalkHeads, AttentionStep::merge, false);
+HALOGNN_HEAD_KERNELS(WalkHeads, AttentionStep::source_gradient, false);
+HALOGNN_HEAD_KERNELS(WalkHeads, AttentionStep::source_gradient, true);
+HALOGNN_HEAD_KERNELS(WalkHeads, AttentionStep::weigh, false);
+HALOGNN_HEAD_KERNELS(WalkHeads, AttentionStep::weigh, true);
 
 }  // namespace halognn::gpu

@@ -1,5 +1,6 @@
 #include "device/cuda/nccl_link.h"
 
+#include "dense/cuda/fold_kernels.h"
 #include "device/cuda/nccl_library.h"
 
 namespace halognn::gpu {
@@ -59,7 +60,7 @@ class NcclLink final : public DirectLink {
       const Span<float> own = gpu_.buffers()(range.part(first, std::min(step, range.size - first)));
       nccl_.check(nccl_.all_gather(own.data, gathered, own.size * sizeof(float), Nccl::bytes,
                                    communicator_.get(), stream_.get()));
-      const FoldRows add{unpadded({gathered}, ranks_, own.size), unpadded(own, 1, own.size), 1};
+      const FoldRows add{unpadded({gathered}, ranks_, own.size), unpadded(own, 1, own.size)};
       command_for({1, own.size}, add).issue(stream_, false);
     }
   }

@@ -1,6 +1,7 @@
 #include "device/cuda/operations.h"
 
 #include "aggregate/cuda/head_terms.h"
+#include "dense/cuda/elementwise.h"
 #include "dense/cuda/pass_kernels.h"
 #include "dense/cuda/reductions.h"
 #include "dense/cuda/softmax.h"
@@ -33,6 +34,12 @@ void Operations::run_all(std::span<const Op> operations) {
 }
 
 bool Operations::run_together(const Op& first, const Op& second) {
+  const auto* product = std::get_if<op::LinearGradient>(&first);
+  const auto* columns = std::get_if<op::SumColumns>(&second);
+  if (product != nullptr && columns != nullptr && columns->input == product->input_gradient) {
+    run(*product, columns->sums);
+    return true;
+  }
   const auto* sum = std::get_if<op::Aggregate>(&first);
   const auto* finish = std::get_if<op::Activate>(&second);
   if (sum == nullptr || finish == nullptr || cusparse_ || finish->input != sum->output ||
@@ -133,7 +140,7 @@ void Operations::run(const op::Linear& op) {
   products_.forward(terms, view_(op.epilogue), view_(op.output));
 }
 
-void Operations::run(const op::LinearGradient& op) {
+void Operations::run(const op::LinearGradient& op, const FloatRange& column_sums) {
   if (auto* sparse = view_.get_if<SparseFeatures>(op.input)) {
     for (const auto& term : op.terms) {
       sparse->set_weight_gradient(view_(term.output_gradient),
@@ -148,9 +155,10 @@ void Operations::run(const op::LinearGradient& op) {
                               unpadded(view_(weight_gradient), input.columns));
     terms.push_back({view_(output_gradient), unpadded(view_(weight), input.columns)});
   }
-  if (op.input_gradient)
-    products_.input_gradient(terms, input, op.relu_scale, view_(op.addend),
-                             view_(op.input_gradient));
+  if (!op.input_gradient) return;
+  products_.input_gradient(
+      terms, {op.relu_scale == 0 ? MatrixView{} : input, op.relu_scale, view_(op.addend)},
+      view_(op.input_gradient), view_(column_sums));
 }
 
 void Operations::run(const op::Activate& op) {
@@ -160,13 +168,14 @@ void Operations::run(const op::Activate& op) {
                                                           epilogue.dataset_rows);
   }
   const MatrixView output = view_(op.output);
-  context_.launch(octets_of(output), ApplyEpilogue{output, view_(op.input), epilogue});
+  context_.launch_for<ApplyEpilogue>(output, octets_of(output), output, view_(op.input), epilogue);
 }
 
 void Operations::run(const op::ActivateGradient& op) {
   const MatrixView activations = view_(op.activations);
-  context_.launch(octets_of(activations),
-                  FinishGradient{activations, view_(op.gradient), activations, op.relu_scale});
+  context_.launch_for<FinishGradient>(activations, octets_of(activations), activations,
+                                      view_(op.gradient),
+                                      GradientFinish{activations, op.relu_scale});
 }
 
 void Operations::run(const op::Norm& op) { run_norm(context_, op.viewed(std::ref(view_))); }

@@ -37,7 +37,7 @@ class Operations {
   void run(const op::EncodeRows& op);
   void run(const op::DecodeRows& op);
   void run(const op::Linear& op);
-  void run(const op::LinearGradient& op);
+  void run(const op::LinearGradient& op, const FloatRange& column_sums = {});
   void run(const op::Activate& op);
   void run(const op::ActivateGradient& op);
   void run(const op::Norm& op);

@@ -10,6 +10,7 @@ class RoundedProducts : public DeviceTest, public testing::WithParamInterface<Pr
 
   RoundedProducts() { device = test_device(GetParam(), GpuMath::fast); }
 
+  // The last is too deep for a GPU's fused kernel.
   const std::vector<std::pair<Count, std::vector<Count>>> shapes{
       {1, {1}}, {41, {5, 100, 16}}, {260, {40, 33}}, {12, {520}}};
   std::vector<Matrix> placed;

@@ -80,6 +80,11 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {
   return cudaSuccess;
 }
 
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attr, const void* /*func*/) {
+  attr->ptxVersion = std::getenv("FAKE_CUDA_OLD") == nullptr ? 80 : 75;
+  return cudaSuccess;
+}
+
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
   *free = free_memory();
   *total = total_memory();

@@ -59,8 +59,10 @@ const Setting* find_setting(const Settings& settings, std::string_view key) {
 bool has_effect(const Setting& setting, const Settings& all) {
   const std::optional<Condition>& condition = setting.condition;
   if (!condition) return true;
-  return (find_setting(all, condition->key)->field.text() == condition->value) !=
-         condition->is_inverse;
+  const std::string given = find_setting(all, condition->key)->field.text();
+  const bool is_met =
+      fmt::format(" {} ", condition->value).find(fmt::format(" {} ", given)) != std::string::npos;
+  return is_met != condition->is_inverse;
 }
 
 void read_setting(const Setting& setting, const std::string& text, const Settings& all) {

@@ -44,7 +44,7 @@ enum class Scope {
 // A setting has an effect only while an earlier one has this value.
 struct Condition {
   std::string key;
-  std::string value;
+  std::string value;  // Several are joined by " or ".
   std::string advice;
   std::string harmless = "false";  // The one value that it may have regardless.
   bool is_inverse = false;         // The earlier one must have any other value instead.

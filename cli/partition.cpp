@@ -1,12 +1,15 @@
 // halognn partition
 #include "partition/partition.h"
 
+#include <fmt/ranges.h>
+
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "base/stopwatch.h"
 #include "cli/command.h"
 #include "cli/reports.h"
+#include "comm/mpi/thread_count.h"
 #include "datasets/given_owners.h"
 
 namespace halognn {
@@ -17,26 +20,52 @@ struct PartitionArguments {
   std::filesystem::path output;
   std::filesystem::path owners;
   PartitionOptions options;
+  std::optional<Count> parts;
+  int threads = 0;
   bool replace = false;
   bool json = false;
 };
 
-void run(const PartitionArguments& arguments, Console& console) {
-  const Stopwatch clock;
-  const DatasetFile dataset(arguments.dataset);
+// Collective. Only the root reads the owners.
+PartitionOptions options_of(const PartitionArguments& arguments, Communicator& ranks,
+                            const Notify& notify) {
   PartitionOptions options = arguments.options;
-  if (options.coarsen != Coarsen::when_large &&
-      (options.method != "cover" || !arguments.owners.empty()))
-    throw InputError(
-        "--coarsen is for METIS, which libra and --assignment do not use; leave it out");
-  if (!arguments.owners.empty()) {
+  ranks.together([&] {
+    if (options.coarsen != Coarsen::when_large &&
+        (options.method != "cover" || !arguments.owners.empty()))
+      throw InputError(
+          "--coarsen is for METIS, which libra and --assignment do not use; leave it out");
+    if (arguments.owners.empty()) return;
     if (options.method != "cover")
       throw InputError("libra chooses its own owners; leave out --method or --assignment");
+    if (!ranks.is_root()) return;
     options.owners =
-        read_owners(arguments.owners, dataset.summary().nodes, options.parts, console.notifier());
-  }
+        read_owners({{arguments.owners},
+                     arguments.parts,
+                     max_parts,
+                     std::filesystem::absolute(arguments.output / "..").lexically_normal()},
+                    DatasetFile(arguments.dataset), notify);
+  });
+  options.owners = ranks.broadcast(std::move(options.owners));
+  options.parts = arguments.parts ? *arguments.parts : std::ranges::max(options.owners) + 1;
+  const std::string own =
+      fmt::format("{} {} {} {} {}", options.parts, options.method, options.seed,
+                  fmt::join(options.capacities, ","), static_cast<int>(options.coarsen));
+  const bool differs = ranks.broadcast(own) != own;
+  ranks.together([&] {
+    if (differs) throw InputError("its flags differ from those of rank 0; give all ranks the same");
+  });
+  return options;
+}
+
+void run(const PartitionArguments& arguments, Console& console, Communicator& ranks) {
+  const Stopwatch clock;
+  const ThreadChoice threads = start_threads(ranks, arguments.threads);
+  if (!threads.warning.empty()) console.note("warning: " + threads.warning);
   const PartitionReport report =
-      write_partition(dataset, options, arguments.output, arguments.replace, console.notifier());
+      write_partition(ranks, arguments.dataset, options_of(arguments, ranks, console.notifier()),
+                      arguments.output, arguments.replace, console.notifier());
+  if (!ranks.is_root()) return;
   if (!arguments.json) return console.result(to_text(report));
   nlohmann::ordered_json json = to_json(report);
   json["seconds"] = clock.seconds();
@@ -61,22 +90,26 @@ Command partition_command(CLI::App& app) {
   add_list_setting(parser, {"capacities",
                             {"FLOAT,...", read_capacities},
                             "Relative sizes of the shards, such as 8,1,1"});
-  parser.callback([parts, &options = arguments->options] {
-    if (parts->count() > 0) return;
-    if (options.capacities.empty()) throw CLI::RequiredError("--parts or --capacities");
-    options.parts = std::ssize(options.capacities);
+  parser.callback([parts, &given = *arguments] {
+    if (!given.options.capacities.empty()) given.parts = std::ssize(given.options.capacities);
+    if (parts->count() > 0) given.parts = given.options.parts;
+    if (!given.parts && given.owners.empty())
+      throw CLI::RequiredError("--parts or --capacities, or else --assignment,");
   });
   add_setting(parser, {"method", field::one_of(arguments->options.method, partition_methods()),
                        "cover sends fewer rows; libra is DistGNN's"});
   parser.add_option("--assignment", arguments->owners,
-                    "Each node's part, from another tool: text or .npy");
+                    "Each node's part, from another tool: a table of ids and parts, or the parts "
+                    "alone as text or .npy");
   add_setting(parser, {"coarsen", field::choice(arguments->options.coarsen, coarsen_names),
                        "Whether cover shrinks the graph for METIS; auto does if it is large"});
+  add_setting(parser, threads_setting(arguments->threads));
   add_memory(parser, arguments->options.memory_bytes);
   add_seed(parser, arguments->options.seed, "The same seed gives the same shards");
   parser.add_flag("--json", arguments->json, "Print the report as JSON");
-  return {.parser = &parser,
-          .run_alone = [arguments](Console& console) { run(*arguments, console); }};
+  return {.parser = &parser, .run_on_ranks = [arguments](Console& console, Communicator& ranks) {
+            run(*arguments, console, ranks);
+          }};
 }
 
 }  // namespace halognn

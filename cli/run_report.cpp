@@ -15,8 +15,6 @@ namespace {
 
 // A larger job's ranks are in summary.json alone.
 constexpr Count most_ranks_listed = 16;
-// Like ranks differ by less than this, through noise and their shards' shapes.
-constexpr double notable_speed_ratio = 1.25;
 
 std::string cost_table(const std::vector<Costs>& per_rank) {
   constexpr const char* row = "{:>5} {:>12} {:>10} {:>10} {:>10} {:>11}\n";
@@ -44,6 +42,21 @@ std::string explained(const std::string& bottleneck) {
   return explanations.at(bottleneck);
 }
 
+std::string slowest_rank_line(const SlowestRank& slowest, const RunSummary& summary) {
+  std::string text = fmt::format("slowest: rank {} on {}, busy {:.2f} times as long as the others",
+                                 slowest.rank, summary.setups.at(slowest.rank).host, slowest.time);
+  if (slowest.cause() == SlowestRank::Cause::none) return text + '\n';
+  text += fmt::format(slowest.cause() == SlowestRank::Cause::shard
+                          ? fmt::runtime(", since its shard has {:.2f} times their work")
+                          : fmt::runtime(" for {:.2f} times their work, so it runs more slowly"),
+                      slowest.work);
+  const std::vector<double>& capacities = summary.suggested_capacities;
+  if (std::ranges::max(capacities) == 1) return text + "; parts with equal work would help\n";
+  if (summary.ranks > most_ranks_listed)
+    return text + "; summary.json suggests --capacities for partition\n";
+  return text + fmt::format("; partition with --capacities {}\n", fmt::join(capacities, ","));
+}
+
 }  // namespace
 
 std::string to_text(const RunSummary& summary) {
@@ -53,11 +66,9 @@ std::string to_text(const RunSummary& summary) {
   if (trained)
     text = cost_table(summary.per_rank) +
            fmt::format("bottleneck: {}\n", explained(bottleneck_of(summary.per_rank)));
-  if (trained && std::ranges::max(summary.suggested_capacities) >= notable_speed_ratio) {
-    text +=
-        fmt::format("the ranks differ in speed; to match them, partition with --capacities {}\n",
-                    fmt::join(summary.suggested_capacities, ","));
-  }
+  // Only the root, which prints, knows the hosts.
+  if (summary.slowest && !summary.setups.empty())
+    text += slowest_rank_line(*summary.slowest, summary);
   text += fmt::format("{} an epoch, {} of setup, peak memory {} a rank\n",
                       format_seconds(summary.epoch_seconds), format_seconds(summary.setup_seconds),
                       format_bytes(summary.peak_rss_bytes));

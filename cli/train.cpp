@@ -12,6 +12,7 @@
 #include "cli/score_report.h"
 #include "cli/stop_signals.h"
 #include "train/seeds.h"
+#include "train/trace_file.h"
 
 namespace halognn {
 namespace {
@@ -25,13 +26,16 @@ struct TrainArguments {
   Settings settings;  // Those of all the above.
 };
 
-Settings dry_run_settings(TrainArguments& arguments) {
+Settings inspection_settings(TrainArguments& arguments) {
   const Condition dry{"dry-run", "true"};
   return {{"dry-run", field::on_off(arguments.dry_run),
            "Only print each rank's memory and traffic; needs no mpirun", Scope::command},
           {"plan", field::on_off(arguments.plan),
            "With --dry-run, print the first rank's steps too", Scope::command, dry},
-          {"json", field::on_off(arguments.json), "Print a dry run as JSON", Scope::command, dry}};
+          {"json", field::on_off(arguments.json), "Print a dry run as JSON", Scope::command, dry},
+          {"trace", field::path(arguments.options.trace),
+           "Write every rank's steps and waits to this file, which Perfetto opens", Scope::command,
+           Condition{"dry-run", "true", "", "", true}}};
 }
 
 void run_training(const TrainOptions& options, Console& console, Communicator& ranks) {
@@ -82,9 +86,19 @@ void run_train_command(TrainArguments& arguments, Console& console, Communicator
   arguments.given.task = peek_task(ranks, options);
   const FlagValues inherited = inherited_settings(ranks, options);
   ranks.together([&] { arguments.given.complete(options, arguments.settings, inherited); });
-  if (!arguments.dry_run)
-    return (ranks.any(options.seeds.has_value()) ? run_seeds : run_training)(options, console,
-                                                                             ranks);
+  if (!arguments.dry_run) {
+    TraceFile trace(ranks, options);
+    try {
+      (ranks.any(options.seeds.has_value()) ? run_seeds : run_training)(options, console, ranks);
+    } catch (const Stopped&) {
+      trace.finish(console.notifier());
+      throw;
+    } catch (const SharedError& error) {
+      if (!is_input_error(error)) trace.finish(console.notifier());
+      throw;
+    }
+    return trace.finish(console.notifier());
+  }
   ranks.on_root([&] {
     const std::vector<RankEstimate> estimates = dry_run(options, console.notifier());
     console.result(arguments.json ? to_json_text(estimates, arguments.plan)
@@ -97,7 +111,7 @@ void run_train_command(TrainArguments& arguments, Console& console, Communicator
 Command train_command(CLI::App& app, const Settings& common) {
   const auto arguments = std::make_shared<TrainArguments>();
   TrainOptions& options = arguments->options;
-  arguments->settings = joined({options.settings(), dry_run_settings(*arguments), common});
+  arguments->settings = joined({options.settings(), inspection_settings(*arguments), common});
 
   CLI::App& parser = *app.add_subcommand("train", "Train a model, alone or under mpirun");
   add_example(parser,

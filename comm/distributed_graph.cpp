@@ -42,6 +42,13 @@ Count DistributedGraph::compact_sets(Goal goal, Count most, Count width) {
   return most;
 }
 
+Count DistributedGraph::summed_entries() const {
+  Count entries = 0;
+  for (const auto& [rule, sums] : sums_) entries += sums.trained_entries();
+  for (const auto& [loops, walks] : walks_) entries += walks.size();
+  return entries;
+}
+
 void DistributedGraph::hide(const HiddenLinks& hidden) {
   hidden_ = hidden;
   for (auto& [rule, sums] : sums_) sums.hide(hidden);

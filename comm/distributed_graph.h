@@ -59,6 +59,8 @@ class DistributedGraph {
   [[nodiscard]] Device& device() const { return link_.device; }
   [[nodiscard]] Communicator& ranks() const { return link_.ranks; }
   [[nodiscard]] Count bytes_sent() const { return link_.bytes_sent; }
+  // A measure of the work of a training pass over the edges that are held here.
+  [[nodiscard]] Count summed_entries() const;
   [[nodiscard]] double cut_share() const { return cut_share_; }
 
  private:

@@ -84,6 +84,10 @@ struct DatasetSummary {
   [[nodiscard]] bool stores_edge_types() const {
     return has_later_edges || !edge_type_names.empty();
   }
+  // How many numbers each edge has.
+  [[nodiscard]] Count edge_width() const {
+    return (weighted ? 1 : 0) + (stores_edge_types() ? 1 : 0) + edge_features;
+  }
   [[nodiscard]] Count classes() const { return std::ssize(class_names); }
   [[nodiscard]] Count pair_features() const { return task.edge_labels ? edge_features : 0; }
   bool operator==(const DatasetSummary&) const = default;

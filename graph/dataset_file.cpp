@@ -41,22 +41,29 @@ DatasetFile::DatasetFile(const std::filesystem::path& path)
     : file_(path, "give a dataset made by 'halognn import' or 'halognn generate'"),
       summary_(summary_in(read_header(file_, dataset_format))) {}
 
-Graph DatasetFile::read_graph() const {
+Graph DatasetFile::read_graph() const { return {read_offsets(), read_sources(0, summary_.edges)}; }
+
+std::vector<Count> DatasetFile::read_offsets() const {
   if (summary_.nodes > max_nodes)
     file_.reject(fmt::format("has {} nodes, over the limit of {}", summary_.nodes, max_nodes));
-  Graph graph = read_csr<PackedId>(file_, "sources", summary_.nodes, summary_.nodes);
-  file_.require(graph.size() == summary_.edges, "sources");
-  return graph;
+  std::vector<Count> offsets = file_.read<Count>("sources_offsets");
+  file_.require(are_offsets(offsets, summary_.nodes, summary_.edges), "sources");
+  return offsets;
+}
+
+std::vector<PackedId> DatasetFile::read_sources(Count first_edge, Count end_edge) const {
+  auto sources = read_rows<PackedId>(file_, "sources", {summary_.edges, first_edge, end_edge}, 1);
+  file_.require(all_below(sources, summary_.nodes), "sources");
+  return sources;
 }
 
 NodeData DatasetFile::read_node_data() const { return read_nodes(file_, summary_.nodes, summary_); }
 
-ListedPairs DatasetFile::read_pairs() const {
-  if (summary_.pairs == 0) return {};
-  std::vector<PackedId> ends = file_.read<PackedId>("pair_ends");
-  file_.require(std::ssize(ends) == 2 * summary_.pairs && all_below(ends, summary_.nodes),
-                "pair_ends");
-  return {std::move(ends), read_pair_data(file_, summary_.pairs, summary_)};
+ListedPairs DatasetFile::read_pairs(Count first, Count end) const {
+  const RowRange pairs{summary_.pairs, first, end};
+  std::vector<PackedId> ends = read_rows<PackedId>(file_, "pair_ends", pairs, 2);
+  file_.require(all_below(ends, summary_.nodes), "pair_ends");
+  return {std::move(ends), read_pair_data(file_, pairs, summary_)};
 }
 
 Count DatasetFile::node_data_bytes() const {
@@ -72,31 +79,16 @@ FeatureStream DatasetFile::features() const {
   return stream_features(file_, summary_.nodes, summary_.features);
 }
 
-Blocks<EdgeData> DatasetFile::edge_data() const {
-  return [this](const auto& visit) {
-    const Count edges = summary_.edges;
-    const Count columns = summary_.edge_features;
-    const auto open = [&](std::optional<Hdf5Array>& array, const char* name, Count width) {
-      if (edges * width > 0)
-        file_.require(array.emplace(file_, name).size() == edges * width, name);
-    };
-    std::optional<Hdf5Array> weights;
-    std::optional<Hdf5Array> types;
-    std::optional<Hdf5Array> features;
-    open(weights, "edge_weights", summary_.weighted ? 1 : 0);
-    open(types, "edge_types", summary_.stores_edge_types() ? 1 : 0);
-    open(features, "edge_features", columns);
-    if (!weights && !types && !features) return;
-    for (Count first = 0; first < edges; first += rows_per_block(columns)) {
-      const Count count = std::min(rows_per_block(columns), edges - first);
-      EdgeData block{.features = {columns}};
-      if (weights) block.weights = weights->read<float>(first, count);
-      if (types) block.types = types->read<std::int32_t>(first, count);
-      if (features) block.features.values = features->read<float>(first * columns, count * columns);
-      file_.require(are_edge_types(block.types, summary_), "edge_types");
-      visit(std::move(block));
-    }
-  };
+EdgeData DatasetFile::read_edge_data(Count first_edge, Count end_edge) const {
+  const Count columns = summary_.edge_features;
+  if (first_edge == end_edge) return {.features = {columns}};
+  const RowRange edges{summary_.edges, first_edge, end_edge};
+  EdgeData data{
+      read_rows<float>(file_, "edge_weights", edges, summary_.weighted ? 1 : 0),
+      read_rows<std::int32_t>(file_, "edge_types", edges, summary_.stores_edge_types() ? 1 : 0),
+      {columns, read_rows<float>(file_, "edge_features", edges, columns)}};
+  file_.require(are_edge_types(data.types, summary_), "edge_types");
+  return data;
 }
 
 }  // namespace halognn

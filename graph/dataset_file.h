@@ -2,9 +2,10 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 
 #include "graph/dataset.h"
-#include "graph/hdf5_file.h"
+#include "graph/stored_features.h"
 
 namespace halognn {
 
@@ -17,15 +18,21 @@ class DatasetFile {
   [[nodiscard]] const std::filesystem::path& path() const { return file_.path(); }
   [[nodiscard]] const DatasetSummary& summary() const { return summary_; }
   [[nodiscard]] Graph read_graph() const;
-  [[nodiscard]] ListedPairs read_pairs() const;
+  // The graph's two arrays.
+  [[nodiscard]] std::vector<Count> read_offsets() const;
+  [[nodiscard]] std::vector<PackedId> read_sources(Count first_edge, Count end_edge) const;
+  [[nodiscard]] EdgeData read_edge_data(Count first_edge, Count end_edge) const;
+  // The dataset must have pairs.
+  [[nodiscard]] ListedPairs read_pairs(Count first, Count end) const;
   // Without features.
   [[nodiscard]] NodeData read_node_data() const;
   // Of that data, in memory.
   [[nodiscard]] Count node_data_bytes() const;
   // These two refer to this object.
   [[nodiscard]] FeatureStream features() const;
-  // In the graph's order. There are no blocks if the edges have no data.
-  [[nodiscard]] Blocks<EdgeData> edge_data() const;
+  [[nodiscard]] std::unique_ptr<StoredFeatures> open_features() const {
+    return std::make_unique<StoredFeatures>(file_, summary_.nodes, summary_.features);
+  }
 
  private:
   Hdf5Reader file_;

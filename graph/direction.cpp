@@ -6,9 +6,7 @@
 #include "graph/edge_sorter.h"
 
 namespace halognn {
-namespace {
 
-// A hash of the edges less that of their reverses, which takes no memory and misses no cache.
 std::uint64_t asymmetry(const Graph& rows, GlobalId first_row) {
   const auto hash = [](std::uint64_t from, std::uint64_t to) { return scramble(from << 32U | to); };
   std::uint64_t difference = 0;
@@ -20,11 +18,7 @@ std::uint64_t asymmetry(const Graph& rows, GlobalId first_row) {
   return difference;
 }
 
-}  // namespace
-
 SpooledGraph undirected(const SpooledGraph& graph) { return united(graph, transposed(graph)); }
-
-bool is_symmetric(const Graph& graph) { return asymmetry(graph, 0) == 0; }
 
 Count count_one_way_edges(const SpooledGraph& graph) {
   std::uint64_t difference = 0;

@@ -8,8 +8,9 @@ namespace halognn {
 // Every edge in both directions, each once and without data. A loop stays one edge.
 SpooledGraph undirected(const SpooledGraph& graph);
 
-// Whether every edge occurs as often as its reverse.
-bool is_symmetric(const Graph& graph);
+// A hash of these rows' edges less that of their reverses, which takes no memory and misses no
+// cache. Over a whole graph it adds up to zero if every edge occurs as often as its reverse.
+std::uint64_t asymmetry(const Graph& rows, GlobalId first_row);
 
 // Edges whose reverse is absent.
 Count count_one_way_edges(const SpooledGraph& graph);

@@ -18,16 +18,19 @@ constexpr Count sweep_batches = 61;
 
 class LabelSweeper {
  public:
-  LabelSweeper(const Graph& graph, const Groups& groups, const LabelRules& rules,
-               std::vector<PackedId>& labels)
-      : graph_(graph),
+  LabelSweeper(Communicator& ranks, const Graph& graph, const Groups& groups,
+               const LabelRules& rules, std::vector<PackedId>& labels)
+      : ranks_(ranks),
+        graph_(graph),
         groups_(groups),
         rules_(rules),
         labels_(labels),
         loads_(rules.labels),
         ballots_(omp_get_max_threads()) {
-    for (GlobalId vertex = 0; vertex < graph.rows(); ++vertex)
-      loads_[labels[vertex]] = loads_[labels[vertex]] + Bulk{1, graph.degree(vertex)};
+    for (Count group = 0; group < groups.size(); ++group) {
+      Bulk& load = loads_[labels[groups.members[group].front()]];
+      load = load + groups.bulk_of(group);
+    }
   }
 
   // Returns how many vertices moved.
@@ -43,13 +46,14 @@ class LabelSweeper {
         moves[at] =
             choose(batch + at * sweep_batches, number, ballots_[omp_get_thread_num()].ballot);
       }
-      for (Count at = 0; at < count; ++at) {
-        const auto [from, to, bulk] = moves[at];
-        if (from == to || !admits(to, bulk)) continue;
+      std::erase_if(moves, [](const Move& move) { return move.from == move.to; });
+      moves = ranks_.joined(std::move(moves));
+      if (ranks_.size() > 1) std::ranges::sort(moves, {}, &Move::group);
+      for (const auto [group, from, to, bulk] : moves) {
+        if (!admits(to, bulk)) continue;
         loads_[from] = loads_[from] - bulk;
         loads_[to] = loads_[to] + bulk;
-        for (const PackedId vertex : groups_.members[batch + at * sweep_batches])
-          labels_[vertex] = to;
+        for (const PackedId vertex : groups_.members[group]) labels_[vertex] = to;
         moved += bulk.vertices;
       }
     }
@@ -58,6 +62,7 @@ class LabelSweeper {
 
  private:
   struct Move {
+    Count group;
     PackedId from;
     PackedId to;
     Bulk bulk;
@@ -97,10 +102,12 @@ class LabelSweeper {
         }
       }
     }
-    Move move{current, current, groups_.bulk_of(group, graph_)};
+    const std::vector<Ballot::Tally>& tallies = ballot.close();
+    if (tallies.empty()) return {};
+    Move move{group, current, current, groups_.bulk_of(group)};
     const std::uint64_t tie_key = derive_key(rules_.seed, sweep, group);
     std::pair best(own_votes, UINT64_MAX);
-    for (const auto [label, votes] : ballot.close()) {
+    for (const auto [label, votes] : tallies) {
       if (votes < best.first) continue;
       const std::pair rank(votes, scramble(tie_key + label));
       if (rank > best && admits(label, move.bulk)) std::tie(best, move.to) = std::pair(rank, label);
@@ -108,6 +115,7 @@ class LabelSweeper {
     return move;
   }
 
+  Communicator& ranks_;
   const Graph& graph_;
   const Groups& groups_;
   const LabelRules& rules_;
@@ -118,40 +126,41 @@ class LabelSweeper {
 
 }  // namespace
 
-Groups Groups::by_label(std::vector<PackedId> labels) {
+Groups Groups::by_label(std::vector<PackedId> labels, std::span<const Count> offsets) {
   std::vector<PackedId> numbers(labels.size() + 1);
   for (const PackedId label : labels) numbers[label + Count{1}] = 1;
   std::partial_sum(numbers.begin(), numbers.end(), numbers.begin());
   for (PackedId& label : labels) label = numbers[label];
   Graph members = indices_by_value(labels, numbers.back());
-  return {std::move(labels), std::move(members)};
+  return {std::move(labels), std::move(members), offsets};
 }
 
-Groups Groups::singletons(Count vertices) {
-  std::vector<PackedId> labels(vertices);
+Groups Groups::singletons(std::span<const Count> offsets) {
+  std::vector<PackedId> labels(offsets.size() - 1);
   std::iota(labels.begin(), labels.end(), 0);
-  return by_label(std::move(labels));
+  return by_label(std::move(labels), offsets);
 }
 
-Bulk Groups::bulk_of(Count group, const Graph& graph) const {
+Bulk Groups::bulk_of(Count group) const {
   Bulk bulk{members.degree(group)};
-  for (const PackedId vertex : members[group]) bulk.edges += graph.degree(vertex);
+  for (const GlobalId vertex : members[group]) bulk.edges += offsets[vertex + 1] - offsets[vertex];
   return bulk;
 }
 
-void propagate_labels(const Graph& graph, const Groups& groups, const LabelRules& rules,
-                      std::vector<PackedId>& labels) {
-  LabelSweeper sweeper(graph, groups, rules, labels);
+void propagate_labels(Communicator& ranks, const Graph& graph, const Groups& groups,
+                      const LabelRules& rules, std::vector<PackedId>& labels) {
+  LabelSweeper sweeper(ranks, graph, groups, rules, labels);
   for (int sweep = 0; sweep < max_sweeps; ++sweep) {
     if (sweeper.sweep(sweep) * rules.settled_at <= graph.rows()) return;
   }
 }
 
-Groups merged_groups(const Graph& graph, const Groups& groups, Bulk limit, std::uint64_t seed) {
+Groups merged_groups(Communicator& ranks, const Graph& graph, const Groups& groups, Bulk limit,
+                     std::uint64_t seed) {
   std::vector<PackedId> labels = groups.group_of;
-  propagate_labels(graph, groups, {.labels = groups.size(), .limits = {limit}, .seed = seed},
+  propagate_labels(ranks, graph, groups, {.labels = groups.size(), .limits = {limit}, .seed = seed},
                    labels);
-  return Groups::by_label(std::move(labels));
+  return Groups::by_label(std::move(labels), groups.offsets);
 }
 
 }  // namespace halognn

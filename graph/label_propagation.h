@@ -1,10 +1,11 @@
 // Size-limited label propagation: groups of vertices take the label that most of their edges lead
-// to. No result depends on the number of threads.
+// to. No result depends on the number of threads or ranks.
 #pragma once
 
 #include <cstdint>
 #include <limits>
 
+#include "comm/mpi/communicator.h"
 #include "graph/csr.h"
 
 namespace halognn {
@@ -25,13 +26,14 @@ struct Bulk {
 struct Groups {
   std::vector<PackedId> group_of;
   Graph members;
+  std::span<const Count> offsets;  // The whole graph's, which give the vertices' degrees.
 
   // A group for each label in use, in the labels' order. Labels are below their number.
-  static Groups by_label(std::vector<PackedId> labels);
-  static Groups singletons(Count vertices);
+  static Groups by_label(std::vector<PackedId> labels, std::span<const Count> offsets);
+  static Groups singletons(std::span<const Count> offsets);
 
   [[nodiscard]] Count size() const { return members.rows(); }
-  [[nodiscard]] Bulk bulk_of(Count group, const Graph& graph) const;
+  [[nodiscard]] Bulk bulk_of(Count group) const;
 };
 
 struct LabelRules {
@@ -43,11 +45,13 @@ struct LabelRules {
   std::uint64_t seed = 0;
 };
 
+// Collective. One rank holds the rows of each group in `graph`, and they are empty on the others.
 // `labels` has one for each vertex, and the same within a group.
-void propagate_labels(const Graph& graph, const Groups& groups, const LabelRules& rules,
-                      std::vector<PackedId>& labels);
+void propagate_labels(Communicator& ranks, const Graph& graph, const Groups& groups,
+                      const LabelRules& rules, std::vector<PackedId>& labels);
 
-// Merges groups into larger ones within `limit`.
-Groups merged_groups(const Graph& graph, const Groups& groups, Bulk limit, std::uint64_t seed);
+// Collective, likewise. Merges groups into larger ones within `limit`.
+Groups merged_groups(Communicator& ranks, const Graph& graph, const Groups& groups, Bulk limit,
+                     std::uint64_t seed);
 
 }  // namespace halognn

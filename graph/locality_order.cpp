@@ -9,9 +9,10 @@ std::vector<PackedId> locality_order(const Graph& graph) {
   // At 256 bytes a slab row, a community fits a core's L2 cache and a region fits a shared L3.
   const Bulk community_limit{4096, graph.size()};
   const Bulk region_limit{65536, graph.size()};
+  Communicator alone;
   const Groups communities =
-      merged_groups(graph, Groups::singletons(graph.rows()), community_limit, 0);
-  const Groups regions = merged_groups(graph, communities, region_limit, 0);
+      merged_groups(alone, graph, Groups::singletons(graph.offsets), community_limit, 0);
+  const Groups regions = merged_groups(alone, graph, communities, region_limit, 0);
   std::vector<PackedId> order;
   order.reserve(graph.rows());
   for (const PackedId vertex : regions.members.entries) {

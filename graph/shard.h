@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,9 @@ struct Replicas {
   Csr lent;
 
   [[nodiscard]] Count held() const { return held_offsets.back(); }
+  [[nodiscard]] bool involves(Count peer) const {
+    return held_offsets[peer + 1] > held_offsets[peer] || lent.degree(peer) > 0;
+  }
   bool operator==(const Replicas&) const = default;
 };
 
@@ -61,6 +65,8 @@ struct ShardTopology {
   EdgeData edge_data;  // Block after block, as in all(). The weights are in the blocks instead.
   // In that order too, if a split by time has put any of the dataset's edges after training.
   std::vector<bool> is_later;
+  // Only a shard of clones has them, which no file does. They are its last vertices.
+  std::optional<Replicas> leaves;
 
   [[nodiscard]] Count owned() const { return std::ssize(dataset_rows); }
   bool operator==(const ShardTopology&) const = default;

@@ -9,7 +9,7 @@
 namespace halognn {
 namespace {
 
-constexpr StoredFormat shard_format{"halognn shard", 5};
+constexpr StoredFormat shard_format{"halognn shard", 6};
 constexpr const char* remedy = "restore it, or make the shards with 'halognn partition'";
 
 ShardHeader header_of(const Hdf5Reader& file) {
@@ -21,18 +21,58 @@ ShardHeader header_of(const Hdf5Reader& file) {
           .partition_fingerprint = header.at("partition_fingerprint")};
 }
 
-void write_replicas(Hdf5Writer& file, const std::string& kind, const Replicas& replicas) {
-  file.write(kind + "_held_offsets", replicas.held_offsets);
-  write_csr(file, kind + "_lent", replicas.lent);
+// The parts that hold a vertex of this one, or own one that it holds.
+std::vector<LocalId> peers_of(const ShardTopology& topology) {
+  std::vector<LocalId> peers;
+  for (LocalId part = 0; part < topology.copies.lent.rows(); ++part) {
+    if (topology.copies.involves(part) || topology.partials.involves(part)) peers.push_back(part);
+  }
+  return peers;
+}
+
+// Before version 6, every part counts as a peer.
+std::vector<LocalId> read_peers(const Hdf5Reader& file, Count parts) {
+  file.require(parts > 0 && std::in_range<PartId>(parts), "header");
+  std::vector<LocalId> peers(parts);
+  std::iota(peers.begin(), peers.end(), 0);
+  if (file.has("peers")) peers = file.read<LocalId>("peers");
+  file.require(all_below(peers, parts) &&
+                   std::ranges::adjacent_find(peers, std::greater_equal()) == peers.end(),
+               "peers");
+  return peers;
+}
+
+std::vector<Count> offsets_of_peers(const std::vector<Count>& of_parts,
+                                    const std::vector<LocalId>& peers) {
+  std::vector<Count> offsets{0};
+  for (const LocalId peer : peers) offsets.push_back(of_parts[peer + 1]);
+  return offsets;
+}
+
+std::vector<Count> offsets_of_parts(const std::vector<Count>& of_peers,
+                                    const std::vector<LocalId>& peers, Count parts) {
+  std::vector<Count> offsets(parts + 1);
+  for (std::size_t at = 0; at < peers.size(); ++at)
+    offsets[peers[at] + 1] = of_peers[at + 1] - of_peers[at];
+  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+  return offsets;
+}
+
+void write_replicas(Hdf5Writer& file, const std::string& kind, const Replicas& replicas,
+                    const std::vector<LocalId>& peers) {
+  file.write(kind + "_held_offsets", offsets_of_peers(replicas.held_offsets, peers));
+  write_csr(file, kind + "_lent",
+            Csr{offsets_of_peers(replicas.lent.offsets, peers), replicas.lent.entries});
 }
 
 Replicas read_replicas(const Hdf5Reader& file, const std::string& kind, Count parts, Count owned) {
-  Replicas replicas{file.read<Count>(kind + "_held_offsets"),
-                    read_csr<LocalId>(file, kind + "_lent", parts, owned)};
-  file.require(
-      !replicas.held_offsets.empty() && are_offsets(replicas.held_offsets, parts, replicas.held()),
-      kind + "_held_offsets");
-  return replicas;
+  const std::vector<LocalId> peers = read_peers(file, parts);
+  const std::vector<Count> held = file.read<Count>(kind + "_held_offsets");
+  file.require(!held.empty() && are_offsets(held, std::ssize(peers), held.back()),
+               kind + "_held_offsets");
+  Csr lent = read_csr<LocalId>(file, kind + "_lent", std::ssize(peers), owned);
+  lent.offsets = offsets_of_parts(lent.offsets, peers, parts);
+  return {offsets_of_parts(held, peers, parts), std::move(lent)};
 }
 
 void write_block(Hdf5Writer& file, const std::string& name, const WeightedCsr& block) {
@@ -116,7 +156,7 @@ Pairs read_pairs(const Hdf5Reader& file, const ShardHeader& header, Count owned)
     pairs.targets.push_back(
         {narrow<PackedId>(at[0]), narrow<std::int32_t>(at[1]), narrow<LocalId>(at[2])});
   }
-  pairs.data = read_pair_data(file, pairs.size(), header.dataset);
+  pairs.data = read_pair_data(file, {pairs.size()}, header.dataset);
   return pairs;
 }
 
@@ -148,8 +188,10 @@ void write_shard(const std::filesystem::path& path, const Shard& shard,
                 {"partition_fingerprint", header.partition_fingerprint}});
   file.write("dataset_rows", topology.dataset_rows);
   file.write("in_degrees", topology.in_degrees);
-  write_replicas(file, "copies", topology.copies);
-  write_replicas(file, "partials", topology.partials);
+  const std::vector<LocalId> peers = peers_of(topology);
+  file.write("peers", peers);
+  write_replicas(file, "copies", topology.copies, peers);
+  write_replicas(file, "partials", topology.partials, peers);
   write_block(file, "owned_to_owned", topology.edges.owned_to_owned);
   write_block(file, "owned_to_partial", topology.edges.owned_to_partial);
   write_block(file, "copy_to_owned", topology.edges.copy_to_owned);

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/optional_json.h"
 #include "base/shallow_json.h"
+#include "graph/stored_features.h"
 
 namespace halognn {
 
@@ -13,28 +14,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GivenTypes, ids, labels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, isolated, unlabelled, loops, repeats, one_way, classes)
 
 namespace {
-
-void read_sparse_blocks(const Hdf5Reader& file, Count rows, Count columns,
-                        const std::function<void(Features)>& visit) {
-  const Hdf5Array values(file, "features");
-  const Hdf5Array indices(file, "feature_columns");
-  const std::vector<Count> offsets = file.read<Count>("feature_columns_offsets");
-  file.require(are_offsets(offsets, rows, indices.size()), "feature_columns");
-  file.require(values.size() == indices.size(), "features");
-  const std::vector<GlobalId> bounds =
-      cut_rows(rows, block_values, [&](GlobalId row) { return row + offsets[row]; });
-  for (std::size_t run = 1; run < bounds.size(); ++run) {
-    const Count first = offsets[bounds[run - 1]];
-    const Count count = offsets[bounds[run]] - first;
-    SparseMatrix block{columns,
-                       {offsets.begin() + bounds[run - 1], offsets.begin() + bounds[run] + 1},
-                       indices.read<std::int32_t>(first, count),
-                       values.read<float>(first, count)};
-    for (Count& offset : block.offsets) offset -= first;
-    file.require(all_below(block.indices, columns), "feature_columns");
-    visit(std::move(block));
-  }
-}
 
 FeatureNames names_in(const nlohmann::json& dataset, const std::string& kind, Count features) {
   FeatureNames names{dataset.at(kind + "_names"),
@@ -89,11 +68,10 @@ void write_labels(Hdf5Writer& file, const std::string& prefix, const NodeData& d
 }
 
 // Only a dataset's examples have labels.
-NodeData read_labels(const Hdf5Reader& file, const std::string& prefix, Count rows,
+NodeData read_labels(const Hdf5Reader& file, const std::string& prefix, RowRange rows,
                      const DatasetSummary& summary, bool are_examples) {
   const auto read = [&]<class T>(std::vector<T>& values, const char* name, Count width) {
-    if (width > 0) values = file.read<T>(prefix + name);
-    file.require(std::ssize(values) == rows * width, prefix + name);
+    values = read_rows<T>(file, prefix + name, rows, width);
   };
   const TaskKind task = summary.task.kind;
   const Count classes = !are_examples ? 0 : task == TaskKind::links ? 2 : summary.classes();
@@ -200,18 +178,12 @@ DatasetSummary summary_in(const nlohmann::json& header) {
 }
 
 FeatureStream stream_features(const Hdf5Reader& file, Count rows, Count columns) {
-  const Count size = Hdf5Array(file, "features").size();
-  if (file.has("feature_columns")) {
-    return {columns, size, [&file, rows, columns](const auto& visit) {
-              read_sparse_blocks(file, rows, columns, visit);
-            }};
-  }
-  file.require(size == rows * columns, "features");
-  return {.columns = columns, .blocks = [&file, size, columns](const auto& visit) {
-            const Hdf5Array values(file, "features");
-            const Count step = rows_per_block(columns) * columns;
-            for (Count first = 0; first < size; first += step)
-              visit(DenseMatrix{columns, values.read<float>(first, std::min(step, size - first))});
+  return {columns, StoredFeatures::non_zeros_in(file, rows * columns),
+          [&file, rows, columns](const auto& visit) {
+            const StoredFeatures features(file, rows, columns);
+            const std::vector<GlobalId> bounds = features.bounds(block_values);
+            for (std::size_t run = 1; run < bounds.size(); ++run)
+              visit(features.read(bounds[run - 1], bounds[run]));
           }};
 }
 
@@ -228,7 +200,7 @@ void write_nodes(Hdf5Writer& file, const NodeData& nodes, const FeatureStream& f
 }
 
 NodeData read_nodes(const Hdf5Reader& file, Count rows, const DatasetSummary& summary) {
-  NodeData nodes = read_labels(file, "", rows, summary, !summary.task.has_pairs());
+  NodeData nodes = read_labels(file, "", {rows}, summary, !summary.task.has_pairs());
   nodes.types = summary.node_types;
   nodes.candidates_are_sources = summary.task.candidates > 0 && summary.task.stays_within_type();
   if (summary.task.candidates > 0 && rows > 0) {
@@ -256,12 +228,10 @@ void write_pair_data(Hdf5Writer& file, const NodeData& data) {
   if (features.columns > 0) file.write("pair_features", features.values);
 }
 
-NodeData read_pair_data(const Hdf5Reader& file, Count rows, const DatasetSummary& summary) {
+NodeData read_pair_data(const Hdf5Reader& file, RowRange rows, const DatasetSummary& summary) {
   NodeData data = read_labels(file, "pair_", rows, summary, true);
-  DenseMatrix features{summary.pair_features()};
-  if (features.columns > 0) features.values = file.read<float>("pair_features");
-  file.require(std::ssize(features.values) == rows * features.columns, "pair_features");
-  data.features = std::move(features);
+  const Count columns = summary.pair_features();
+  data.features = DenseMatrix{columns, read_rows<float>(file, "pair_features", rows, columns)};
   return data;
 }
 

@@ -14,6 +14,23 @@ struct StoredFormat {
   int version;
 };
 
+// Some of a file's rows, or all.
+struct RowRange {
+  Count all;
+  Count first = 0;
+  Count end = all;
+};
+
+// An array without columns need not exist.
+template <class T>
+std::vector<T> read_rows(const Hdf5Reader& file, const std::string& name, RowRange rows,
+                         Count width) {
+  if (width == 0) return {};
+  const Hdf5Array array(file, name);
+  file.require(array.size() == rows.all * width, name);
+  return array.read<T>(rows.first * width, (rows.end - rows.first) * width);
+}
+
 // Stores `header` with the format and the dataset's summary added.
 void write_header(Hdf5Writer& file, StoredFormat format, const DatasetSummary& summary,
                   nlohmann::json header);
@@ -27,7 +44,7 @@ void write_nodes(Hdf5Writer& file, const NodeData& nodes, const FeatureStream& f
 NodeData read_nodes(const Hdf5Reader& file, Count rows, const DatasetSummary& summary);
 // The labels, splits and features of pairs.
 void write_pair_data(Hdf5Writer& file, const NodeData& data);
-NodeData read_pair_data(const Hdf5Reader& file, Count rows, const DatasetSummary& summary);
+NodeData read_pair_data(const Hdf5Reader& file, RowRange rows, const DatasetSummary& summary);
 // It refers to the file.
 FeatureStream stream_features(const Hdf5Reader& file, Count rows, Count columns);
 

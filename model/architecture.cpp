@@ -128,9 +128,9 @@ Value norm_and_activation(Builder& model, const LayerSpec& spec, const std::stri
 }
 
 Program program_of(const Architecture& architecture, bool trains, float input_dropout,
-                   bool hides_links) {
+                   bool sums_vary) {
   Builder model({architecture.is_typed() ? 0 : architecture.features, architecture.learned_rows,
-                 architecture.weighted_sums, trains, input_dropout, hides_links});
+                 architecture.weighted_sums, trains, input_dropout, sums_vary});
   if (architecture.is_typed()) model.start_from(encoded_types(model, architecture));
   for (Count layer = 0; layer < architecture.depth(); ++layer) {
     const LayerShape shape = architecture.shape_of(layer);

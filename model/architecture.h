@@ -93,7 +93,7 @@ Architecture uniform_architecture(const LayerSpec& spec, Count depth, Count feat
 
 // Refuses settings that do not fit together. A program that does not train has no dropout.
 Program program_of(const Architecture& architecture, bool trains = true, float input_dropout = 0,
-                   bool hides_links = false);
+                   bool sums_vary = false);
 
 // They have PyTorch Geometric's names, and are in the order in which a model's weights hold them.
 std::vector<Parameter> parameters_of(const Architecture& architecture);

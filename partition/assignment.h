@@ -13,7 +13,7 @@ namespace halognn {
 struct Assignment {
   Count parts = 1;
   std::vector<PartId> owners;
-  std::vector<PartId> edge_homes;  // In the order of Graph::entries.
+  std::vector<PartId> edge_homes;  // Of the edges that this rank holds, in their order.
   // Set by a method whose published figure differs from what the shards come to hold.
   std::optional<double> replication_factor;
 };

@@ -7,7 +7,7 @@
 
 namespace halognn {
 
-// Each shard has a few numbers for every peer, so their total grows with the square of this.
+// Every rank that partitions has a few numbers for each pair of parts that share an edge.
 inline constexpr Count max_parts = 4096;
 
 class Capacities {

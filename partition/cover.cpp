@@ -3,145 +3,140 @@
 // vertex cover picks the fewest messages that serve all edges. Balance may then cost a few more.
 #include "partition/cover.h"
 
-#include "base/random.h"
-#include "partition/cut_messages.h"
-#include "partition/owners.h"
+#include <map>
+
+#include "base/shared_tasks.h"
+#include "partition/cuts.h"
+#include "partition/vertex_cover.h"
 
 namespace halognn {
 namespace {
 
-// Whoever gives capacities is asking for balance. This keeps 3:1 between 2.8:1 and 3.2:1.
-constexpr double sized_edge_imbalance_limit = 1.05;
-constexpr int most_balancing_rounds = 32;
-// Rows vary by a fifth between METIS seeds, so graphs that partition in seconds get several tries.
-constexpr Count most_tries = 4;
-constexpr Count edges_for_all_tries = 1 << 25;
+void move_rows_to_owners(SpreadGraph& graph, const std::vector<PartId>& owners) {
+  move_rows(graph, [&](GlobalId vertex) { return rank_of_part(graph.ranks, owners[vertex]); });
+}
 
-// Moves edges from heavy parts to light ones, by way of messages that are sent or could be.
-class EdgeBalancer {
- public:
-  EdgeBalancer(CutMessages cut, const Capacities& capacities, Assignment& assignment)
-      : homes_(assignment.edge_homes),
-        loads_(capacities, homes_),
-        limits_(capacities.limits(std::ssize(homes_), capacities.largest_weight() > 1
-                                                          ? sized_edge_imbalance_limit
-                                                          : edge_imbalance_limit)),
-        cut_(std::move(cut)) {}
+// Calls visit(is a partial, its edges, whether it is sent) for each message that a cut could send.
+template <class Visit>
+void for_each_message(const Cut& cut, VertexCover& sent, Visit visit) {
+  std::vector<Count> column_sizes(cut.columns);
+  for (const PackedId column : cut.edges.entries) ++column_sizes[column];
+  for (Count row = 0; row < cut.edges.rows(); ++row)
+    visit(true, cut.edges.degree(row), sent.rows[row]);
+  for (Count column = 0; column < cut.columns; ++column)
+    visit(false, column_sizes[column], sent.columns[column]);
+}
 
-  void run() {
-    for (int round = 0; round < most_balancing_rounds; ++round) {
-      if (level_for_free() > std::ssize(homes_) / 1000) continue;
-      if (excess_edges() == 0 || buy_messages() == 0) return;
-    }
-  }
-
-  [[nodiscard]] Count excess_edges() const {
-    Count most = 0;
-    for (Count part = 0; part < std::ssize(limits_); ++part) most = std::max(most, excess_of(part));
-    return most;
-  }
-
-  [[nodiscard]] Count rows() const {
-    Count rows = 0;
-    cut_.for_each([&](Count index, CutMessage message, std::span<const Count> edges) {
-      const auto served = [&](Count edge) { return homes_[edge] == message.home; };
-      if (cut_.sent[index] && std::ranges::any_of(edges, served)) ++rows;
-    });
-    return rows;
-  }
-
- private:
-  [[nodiscard]] Count excess_of(Count part) const { return loads_[part] - limits_[part]; }
-
-  // Moves up to `most` edges to the message's home, as long as that evens the two loads.
-  Count take_edges(CutMessage message, std::span<const Count> edges, Count most) {
-    const auto [home, other, size] = message;
-    Count moved = 0;
-    for (const Count edge : edges) {
-      if (moved == most || loads_.fullness(other) <= loads_.fullness(home, 1)) break;
-      if (homes_[edge] == home) continue;
-      homes_[edge] = home;
-      --loads_[other];
-      ++loads_[home];
-      ++moved;
-    }
-    return moved;
-  }
-
-  Count level_for_free() {
-    Count moved = 0;
-    cut_.for_each([&](Count index, CutMessage message, std::span<const Count> edges) {
-      if (cut_.sent[index]) moved += take_edges(message, edges, message.size);
-    });
-    return moved;
-  }
-
-  // Relieves the parts over capacity, by the new messages that move the most edges each.
-  Count buy_messages() {
-    struct Offer {
-      CutMessage message;
-      Count index;
-      Count first_edge;
-    };
-    std::vector<Offer> offers;
-    Count first_edge = 0;
-    cut_.messages.for_each([&](Count index, CutMessage message) {
-      if (!cut_.sent[index] && excess_of(message.other) > 0)
-        offers.push_back({message, index, first_edge});
-      first_edge += message.size;
-    });
-    std::ranges::sort(offers, {}, [](const Offer& offer) {
-      return std::pair(-Count{offer.message.size}, offer.index);
-    });
-    Count moved = 0;
-    for (const auto& [message, index, first] : offers) {
-      const Count excess = excess_of(message.other);
-      // A message that could move only a few of its edges is poor value.
-      if (excess <= 0 || loads_.fullness(message.other) <
-                             loads_.fullness(message.home, std::min<Count>(message.size, excess)))
-        continue;
-      const Count taken = take_edges(message, cut_.edges.read(first, message.size), excess);
-      cut_.sent[index] = taken > 0;
-      moved += taken;
-    }
-    return moved;
-  }
-
-  std::vector<PartId>& homes_;
-  Loads loads_;
-  std::vector<Count> limits_;
-  CutMessages cut_;
+struct CoveredPart {
+  std::vector<bool> sent;
+  std::vector<CutSplit> splits;
+  std::vector<Offer> offers;
 };
+
+CoveredPart covered(const CutFinder& finder, PartId here) {
+  CoveredPart part;
+  for (const Cut& cut : finder.cuts_into(here)) {
+    VertexCover cover = minimum_vertex_cover(cut.edges, cut.columns);
+    CutSplit split{here, cut.there};
+    std::map<std::pair<bool, Count>, Count> unsent;
+    for_each_message(cut, cover, [&](bool is_partial, Count edges, bool is_sent) {
+      part.sent.push_back(is_sent);
+      if (is_partial && is_sent) split.most += edges;
+      if (!is_partial && !is_sent) split.at_there = split.fewest += edges;
+      if (!is_sent) ++unsent[{is_partial, edges}];
+    });
+    part.splits.push_back(split);
+    for (const auto& [kind, messages] : unsent)
+      part.offers.push_back({here, cut.there, kind.first, kind.second, messages});
+  }
+  return part;
+}
+
+template <class Item>
+std::span<const Item> those_of(const std::vector<Item>& sorted, PartId here, PartId there) {
+  const auto found =
+      std::ranges::equal_range(sorted, std::pair(here, there), {},
+                               [](const Item& item) { return std::pair(item.here, item.there); });
+  return {found.begin(), found.end()};
+}
+
+// Replaces each edge's column by its home.
+void settle(Cut& cut, PartId here, VertexCover sent, const EdgeBalance& balance) {
+  std::map<std::pair<bool, Count>, Count> bought;
+  for (const Offer& offer : those_of(balance.bought, here, cut.there))
+    bought[{offer.is_partial, offer.edges}] += offer.messages;
+  Count bound_there = 0;
+  for_each_message(cut, sent, [&](bool is_partial, Count edges, auto is_sent) {
+    if (const auto left = bought.find({is_partial, edges}); !is_sent && left != bought.end())
+      is_sent = left->second-- > 0;
+    if (!is_partial && !is_sent) bound_there += edges;
+  });
+  Count free_there = those_of(balance.splits, here, cut.there).front().at_there - bound_there;
+  for (Count row = 0; row < cut.edges.rows(); ++row) {
+    for (PackedId& edge :
+         std::span(cut.edges.entries).subspan(cut.edges.offsets[row], cut.edges.degree(row)))
+      edge = sent.rows[row] && (!sent.columns[edge] || free_there-- > 0) ? cut.there : here;
+  }
+}
 
 }  // namespace
 
-CoverPlacement place_by_cover(const Graph& graph, const Capacities& capacities,
-                              std::vector<PartId> owners) {
-  Assignment assignment{.parts = capacities.parts(), .owners = std::move(owners)};
-  EdgeBalancer balancer(cover_cut_edges(graph, assignment), capacities, assignment);
-  balancer.run();
-  const Count rows = balancer.rows();
-  return {std::move(assignment), rows, balancer.excess_edges()};
+Cover cover_for(SpreadGraph& graph, const Capacities& capacities, std::vector<PartId> owners) {
+  Communicator& ranks = graph.ranks;
+  move_rows_to_owners(graph, owners);
+  const std::vector<PartId> own = own_parts(ranks, capacities.parts());
+  std::vector<CoveredPart> parts(own.size());
+  ranks.together([&] {
+    const CutFinder finder(graph.held, owners, capacities.parts());
+    for_each_task(std::ssize(own), [&](Count at) { parts[at] = covered(finder, own[at]); });
+  });
+  Cover cover{std::move(owners)};
+  CoveredPart all;
+  for (CoveredPart& part : parts) {
+    cover.rows += std::ranges::count(cover.sent.emplace_back(std::move(part.sent)), true);
+    all.splits.insert(all.splits.end(), part.splits.begin(), part.splits.end());
+    all.offers.insert(all.offers.end(), part.offers.begin(), part.offers.end());
+    part = {};
+  }
+  ranks.sum(std::span(&cover.rows, 1));
+  all.splits = ranks.joined(std::move(all.splits));
+  Loads loads(capacities);
+  for (GlobalId vertex = 0; vertex < graph.rows(); ++vertex)
+    loads[cover.owners[vertex]] += graph.degree(vertex);
+  for (const CutSplit& split : all.splits) {
+    loads[split.here] -= split.at_there;
+    loads[split.there] += split.at_there;
+  }
+  cover.balance =
+      balance_edges(capacities, loads, std::move(all.splits), ranks.joined(std::move(all.offers)));
+  for (const Offer& offer : cover.balance.bought) cover.rows += offer.messages;
+  return cover;
 }
 
-Assignment assign_by_cover(const Graph& graph, const Capacities& capacities, bool coarsen,
-                           std::uint64_t seed) {
-  if (capacities.parts() == 1)
-    return {1, std::vector<PartId>(graph.rows()), std::vector<PartId>(graph.size())};
-  const Count tries =
-      std::clamp<Count>(edges_for_all_tries / (graph.size() + graph.rows() + 1), 1, most_tries);
-  const auto attempt = [&](Count index) {
-    return place_by_cover(graph, capacities,
-                          choose_metis_owners(graph, capacities, coarsen, derive_key(seed, index)));
-  };
-  CoverPlacement best = attempt(0);
-  for (Count index = 1; index < tries && best.rows > 0; ++index) {
-    CoverPlacement next = attempt(index);
-    if (std::pair(next.excess_edges, next.rows) < std::pair(best.excess_edges, best.rows)) {
-      best = std::move(next);
-    }
-  }
-  return std::move(best.assignment);
+Assignment place_edges_by(Cover cover, SpreadGraph& graph, Count parts) {
+  move_rows_to_owners(graph, cover.owners);
+  const std::vector<PartId> own = own_parts(graph.ranks, parts);
+  std::vector<PartId> homes;
+  graph.ranks.together([&] {
+    homes.resize(graph.held.size());
+    const CutFinder finder(graph.held, cover.owners, parts);
+    for_each_task(std::ssize(own), [&](Count at) {
+      const PartId here = own[at];
+      std::vector<Cut> cuts = finder.cuts_into(here);
+      std::vector<const PackedId*> next(parts);
+      auto sent = cover.sent[at].cbegin();
+      for (Cut& cut : cuts) {
+        const auto columns = sent + cut.edges.rows();
+        settle(cut, here, {{sent, columns}, {columns, columns + cut.columns}}, cover.balance);
+        sent = columns + cut.columns;
+        next[cut.there] = cut.edges.entries.data();
+      }
+      finder.for_each_edge_into(here, [&](GlobalId /*vertex*/, Count edge, PartId there) {
+        homes[edge] = there == here ? here : static_cast<PartId>(*next[there]++);
+      });
+    });
+  });
+  return {parts, std::move(cover.owners), std::move(homes)};
 }
 
 }  // namespace halognn

@@ -1,26 +1,26 @@
 // Places cut edges so that the fewest rows cross between owners. The idea is SuperGCN's.
 #pragma once
 
-#include <cstdint>
-
 #include "partition/assignment.h"
+#include "partition/edge_balance.h"
+#include "partition/spread_graph.h"
 
 namespace halognn {
 
-inline constexpr double edge_imbalance_limit = 1.14;
-
-struct CoverPlacement {
-  Assignment assignment;
-  Count rows = 0;          // Sent in one aggregation.
-  Count excess_edges = 0;  // By which the largest part is over its capacity.
+// The messages that some owners need.
+struct Cover {
+  std::vector<PartId> owners;
+  // For each of this rank's parts, whether each row and each column of its cuts is in the least
+  // cover.
+  std::vector<std::vector<bool>> sent;
+  EdgeBalance balance;
+  Count rows = 0;  // One aggregation sends no more.
 };
 
-// Every edge goes to the owner of one of its ends, so an aggregation takes one round of messages.
-CoverPlacement place_by_cover(const Graph& graph, const Capacities& capacities,
-                              std::vector<PartId> owners);
+// Collective, as is the next. Both move each row to the rank of its owner.
+Cover cover_for(SpreadGraph& graph, const Capacities& capacities, std::vector<PartId> owners);
 
-// Takes its owners from METIS.
-Assignment assign_by_cover(const Graph& graph, const Capacities& capacities, bool coarsen,
-                           std::uint64_t seed);
+// Every edge goes to the owner of one of its ends, so an aggregation takes one round of messages.
+Assignment place_edges_by(Cover cover, SpreadGraph& graph, Count parts);
 
 }  // namespace halognn

@@ -1,18 +1,79 @@
 #include "partition/dealt_features.h"
 
 #include "base/memory/budget.h"
+#include "partition/deal.h"
 
 namespace halognn {
 
-DealtFeatures::DealtFeatures(const FeatureStream& features, const Graph& owned)
-    : columns_(features.columns), sparse_(features.non_zeros.has_value()) {
-  const Count row_bytes =
-      32 + (sparse_ ? 8 * divide_up(*features.non_zeros, owned.size()) : 4 * columns_);
+DealtFeatures::DealtFeatures(Communicator& ranks, const DatasetFile& dataset, const Graph& owned)
+    : columns_(dataset.summary().features) {
+  std::unique_ptr<StoredFeatures> features;
+  std::vector<GlobalId> bounds;
+  std::vector<PartId> owners;
+  std::vector<PackedId> bucket_of;
+  ranks.together([&] {
+    const std::optional<Count> non_zeros = dataset.features().non_zeros;
+    sparse_ = non_zeros.has_value();
+    features = dataset.open_features();
+    bounds = features->bounds(round_values);
+    owners.resize(owned.size());
+    owned.for_each([&](Count part, PackedId row) { owners[row] = static_cast<PartId>(part); });
+    bucket_of = make_buckets(
+        ranks, owned, 32 + (non_zeros ? 8 * divide_up(*non_zeros, owned.size()) : 4 * columns_));
+  });
+  if (columns_ == 0) return;
+  const auto read_rows = [&](Count block, auto visit) {
+    const Features rows = features->read(bounds[block], bounds[block + 1]);
+    for (GlobalId row = bounds[block]; row < bounds[block + 1]; ++row)
+      visit(rows, row - bounds[block], rank_of_part(ranks, owners[row]),
+            Label{static_cast<PackedId>(row)});
+  };
+  if (!sparse_) {
+    const auto fill = [&](Count block, const auto& send) {
+      read_rows(block, [&](const Features& rows, Count at, Count rank, Label label) {
+        send(rank, label,
+             std::span(std::get<DenseMatrix>(rows).values).subspan(at * columns_, columns_));
+      });
+    };
+    deal_in_order<float>(ranks, std::ssize(bounds) - 1, fill,
+                         [&](Label label, std::span<const float> row) {
+                           buckets_[bucket_of[label.row]].values.append(row);
+                         });
+    return;
+  }
+  struct Entry {
+    std::int32_t index;
+    float value;
+  };
+  std::vector<Entry> entries;
+  const auto fill = [&](Count block, const auto& send) {
+    read_rows(block, [&](const Features& rows, Count at, Count rank, Label label) {
+      const auto& sparse = std::get<SparseMatrix>(rows);
+      entries.clear();
+      for (Count entry = sparse.offsets[at]; entry < sparse.offsets[at + 1]; ++entry)
+        entries.push_back({sparse.indices[entry], sparse.values[entry]});
+      send(rank, label, entries);
+    });
+  };
+  deal_in_order<Entry>(ranks, std::ssize(bounds) - 1, fill,
+                       [&](Label label, std::span<const Entry> row) {
+                         Bucket& bucket = buckets_[bucket_of[label.row]];
+                         for (const auto [index, value] : row) {
+                           bucket.indices.push_back(index);
+                           bucket.values.push_back(value);
+                         }
+                         bucket.ends.push_back(bucket.values.size());
+                       });
+}
+
+std::vector<PackedId> DealtFeatures::make_buckets(const Communicator& ranks, const Graph& owned,
+                                                  Count row_bytes) {
   const Count bucket_rows =
       std::clamp<Count>(MemoryBudget::spare_bytes() / 8, 1 << 22, 1 << 27) / row_bytes + 1;
   std::vector<PackedId> bucket_of(owned.size());
   for (Count part = 0; part < owned.rows(); ++part) {
-    for (auto rest = owned[part]; !rest.empty() && columns_ > 0;) {
+    const bool has_buckets = columns_ > 0 && rank_of_part(ranks, part) == ranks.rank();
+    for (auto rest = owned[part]; !rest.empty() && has_buckets;) {
       const auto rows = rest.first(std::min(bucket_rows, std::ssize(rest)));
       for (const PackedId row : rows) bucket_of[row] = narrow<PackedId>(buckets_.size());
       buckets_.push_back({rows});
@@ -20,23 +81,7 @@ DealtFeatures::DealtFeatures(const FeatureStream& features, const Graph& owned)
     }
     first_buckets_.push_back(std::ssize(buckets_));
   }
-  auto next = bucket_of.begin();
-  features.blocks([&](const Features& block) {
-    if (const auto* dense = std::get_if<DenseMatrix>(&block)) {
-      for (std::span<const float> rest = dense->values; !rest.empty();
-           rest = rest.subspan(columns_))
-        buckets_[*next++].values.append(rest.first(columns_));
-      return;
-    }
-    const auto& sparse = std::get<SparseMatrix>(block);
-    for (Count row = 0; row < sparse.rows(); ++row) {
-      const Count size = sparse.offsets[row + 1] - sparse.offsets[row];
-      Bucket& bucket = buckets_[*next++];
-      bucket.values.append(std::span(sparse.values).subspan(sparse.offsets[row], size));
-      bucket.indices.append(std::span(sparse.indices).subspan(sparse.offsets[row], size));
-      bucket.ends.push_back(bucket.values.size());
-    }
-  });
+  return bucket_of;
 }
 
 Features DealtFeatures::in_shard_order(const Bucket& bucket) const {

@@ -3,48 +3,80 @@
 #include <fmt/format.h>
 
 #include "base/memory/budget.h"
+#include "comm/mpi/host_share.h"
 #include "partition/coarsening.h"
-#include "partition/cover.h"
+#include "partition/edge_balance.h"
 
 namespace halognn {
+namespace {
 
-void require_partition_memory(const DatasetFile& dataset, const PartitionOptions& options,
-                              const Capacities& capacities) {
-  const DatasetSummary& summary = dataset.summary();
+constexpr Count bytes_a_node = 80;
+
+// The bytes of a rank's edges, with those that are on their way from other ranks.
+Count held_bytes(Count edges, Count holders) {
+  return holders == 1 ? 4 * edges : 8 * edges / holders;
+}
+
+Count choosing_bytes(const Communicator& ranks, const DatasetSummary& summary,
+                     const PartitionOptions& options) {
   const Count nodes = summary.nodes;
   const Count edges = summary.edges;
-  const Count both_ways = summary.profile && summary.profile->one_way == 0 ? edges : 2 * edges;
-  Count choosing = 0;
-  if (options.method == "libra") {
-    choosing = 10 * edges + 8 * nodes * divide_up(options.parts, 64);
-  } else if (options.parts > 1 && options.owners.empty()) {
-    choosing = coarsens(options, nodes, edges)
-                   ? (both_ways > edges ? 4 * both_ways : 0) +
-                         metis_bytes_per_link * std::min(both_ways / 4, most_coarse_links)
-                   : metis_bytes_per_link * both_ways;
-  }
-  const Count data_width =
-      (summary.weighted ? 1 : 0) + (summary.stores_edge_types() ? 1 : 0) + summary.edge_features;
-  const auto largest_part =
-      static_cast<double>(std::ranges::max(capacities.limits(edges, edge_imbalance_limit)));
+  if (options.method == "libra") return 14 * edges + 8 * nodes * divide_up(options.parts, 64);
+  if (options.parts == 1 || !options.owners.empty()) return 0;
+  const bool is_symmetric = summary.profile && summary.profile->one_way == 0;
+  const Count both_ways = is_symmetric ? edges : 2 * edges;
+  const Count links =
+      coarsens(options, nodes, edges) ? std::min(both_ways / 4, most_coarse_links) : both_ways;
+  return held_bytes(is_symmetric ? edges : 3 * edges, ranks.size()) +
+         std::max(ranks.is_root() ? metis_bytes_per_link * links : 0, 2 * both_ways / ranks.size());
+}
+
+double writing_bytes(const Communicator& ranks, const DatasetFile& dataset,
+                     const Capacities& capacities) {
+  const DatasetSummary& summary = dataset.summary();
+  const Count edges = summary.edges;
+  const Count width = summary.edge_width();
+  const Count parts = std::ssize(own_parts(ranks, capacities.parts()));
+  if (parts == 0) return 0;
+  const Count holders = std::min(ranks.size(), capacities.parts());
   // Each part has a page open for each array that is dealt to it.
-  const Count pages = (dataset.features().non_zeros ? 3 : 1) + std::min<Count>(data_width, 3);
-  const Count dealing = std::min(options.parts * pages * ScratchFile::slot_bytes,
-                                 8 * (nodes * summary.features + edges * data_width));
-  // All the pairs are held, and one part's twice more as they are written.
-  const Count pair_bytes = summary.pairs * (32 + 4 * summary.pair_features());
-  const Count written_pairs = 2 * pair_bytes / options.parts;
-  const double writing =
-      static_cast<double>(pair_bytes + written_pairs + 2 * edges + dataset.node_data_bytes() +
-                          dealing) +
-      largest_part * static_cast<double>(data_width == 0 ? 4 : 12 + 8 * data_width);
-  MemoryBudget::require(static_cast<double>(4 * edges + 64 * nodes) +
-                            std::max(static_cast<double>(choosing), writing),
-                        fmt::format("partitioning {} nodes and {} edges", nodes, edges),
-                        static_cast<double>(choosing) > writing &&
-                                (options.method == "libra" || !coarsens(options, nodes, edges))
-                            ? "use --method cover --coarsen always"
-                            : "use a larger machine");
+  const Count pages = (dataset.features().non_zeros ? 6 : 4) + std::min<Count>(width, 3) +
+                      (summary.pairs > 0 ? 5 : 0);
+  const Count open_pages =
+      std::min(parts * pages * ScratchFile::slot_bytes,
+               8 * (summary.nodes * summary.features + edges * (1 + width)) + 64 * summary.pairs);
+  const Count placing = held_bytes(edges, holders) + (width == 0 ? 2 : 4) * edges / holders;
+  const auto largest = [&](Count all) {
+    return static_cast<double>(std::ranges::max(capacities.limits(all, edge_imbalance_limit)));
+  };
+  const double building =
+      static_cast<double>(dataset.node_data_bytes()) +
+      largest(edges) * static_cast<double>(width == 0 ? 8 : 16 + 8 * width) +
+      largest(summary.pairs) * static_cast<double>(80 + 4 * summary.pair_features());
+  return static_cast<double>(open_pages) + std::max(static_cast<double>(placing), building);
+}
+
+}  // namespace
+
+void require_partition_memory(Communicator& ranks, const DatasetFile& dataset,
+                              const PartitionOptions& options, const Capacities& capacities) {
+  const DatasetSummary& summary = dataset.summary();
+  const std::string what =
+      fmt::format("partitioning {} nodes and {} edges", summary.nodes, summary.edges);
+  double bytes = 0;
+  ranks.together([&] {
+    const auto choosing = static_cast<double>(choosing_bytes(ranks, summary, options));
+    const double writing = writing_bytes(ranks, dataset, capacities);
+    const bool is_serial =
+        options.method == "libra" || !coarsens(options, summary.nodes, summary.edges);
+    bytes = static_cast<double>(bytes_a_node * summary.nodes) + std::max(choosing, writing);
+    MemoryBudget::require(bytes, what,
+                          choosing > writing && is_serial
+                              ? "use --method cover --coarsen always"
+                              : "use a larger machine, or several under mpirun");
+  });
+  if (ranks.size() > 1)
+    require_host_memory(ranks, bytes, what, "run fewer ranks on each host, or use more hosts");
 }
 
 }  // namespace halognn

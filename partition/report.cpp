@@ -38,11 +38,13 @@ nlohmann::ordered_json to_json(const PartitionReport& report) {
                               {"replication_factor", report.replication_factor},
                               {"rows_per_exchange", report.rows_per_exchange()},
                               {"edge_imbalance", report.imbalance(&PartReport::edges)},
-                              {"vertex_imbalance", report.imbalance(&PartReport::owned)}};
+                              {"vertex_imbalance", report.imbalance(&PartReport::owned)},
+                              {"peak_rss_bytes", report.peak_rss_bytes}};
   for (const PartReport& part : report.parts) {
     json["per_part"].push_back({{"owned", part.owned},
                                 {"copies", part.copies},
                                 {"partials", part.partials},
+                                {"held", part.held},
                                 {"edges", part.edges},
                                 {"train", part.train},
                                 {"rows_sent", part.rows_sent},

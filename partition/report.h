@@ -17,6 +17,7 @@ struct PartReport {
   Count train = 0;
   Count rows_sent = 0;  // In one forward aggregation.
   double capacity = 1;
+  Count held = 0;  // Vertices of other owners. One that is both a copy and a partial counts once.
 };
 
 PartReport report_on(const Shard& shard);
@@ -25,6 +26,7 @@ struct PartitionReport {
   std::string method;
   std::vector<PartReport> parts;
   double replication_factor = 1;
+  Count peak_rss_bytes = 0;  // The largest rank's.
 
   [[nodiscard]] Count rows_per_exchange() const;
   // The fullest part's load over its share.

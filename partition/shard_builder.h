@@ -2,7 +2,7 @@
 #pragma once
 
 #include "graph/shard.h"
-#include "partition/assignment.h"
+#include "partition/dealt_edges.h"
 
 namespace halognn {
 
@@ -18,42 +18,49 @@ struct NumberedEdges {
 
 void require_local_ids(Count part, Count vertices);
 
-// Keeps references to its arguments. Shards are built one at a time, to bound memory.
+// A rank builds the shards of its own parts, one at a time to bound memory.
 class ShardBuilder {
  public:
-  ShardBuilder(const Graph& graph, const Assignment& assignment);
+  // Collective. It frees the graph's edges and their homes as soon as it has dealt them.
+  ShardBuilder(SpreadGraph graph, Assignment assignment);
 
   // `edge_data` is that of the edges at home in the part, in the graph's order.
   [[nodiscard]] ShardTopology build(PartId part, const EdgeData& edge_data);
   // Row p lists p's vertices, in locality order.
   [[nodiscard]] const Graph& owned() const { return owned_; }
-  // The mean number of parts that hold a vertex.
-  [[nodiscard]] double replication_factor() const;
+  // How many vertices of other owners a part holds.
+  [[nodiscard]] Count held_by(PartId part) const;
 
  private:
-  // Who holds replicas of one kind. Both tables are ordered by peer, then by the owner's numbering.
+  // Who holds replicas of one kind, for this rank's parts. Both tables are ordered by peer, then by
+  // the owner's numbering.
   struct ReplicaTable {
-    Graph held;                                 // Row p: the vertices that p holds.
+    std::vector<std::vector<PackedId>> held;    // The vertices that each part holds.
     BasicCsr<std::pair<PartId, LocalId>> lent;  // Row p: who holds which vertex of p.
   };
 
-  [[nodiscard]] ReplicaTable tabulate(std::vector<std::vector<PackedId>> held) const;
+  // Finds the replicas that a part holds, and returns its vertices in locality order.
+  std::vector<PackedId> survey(PartId part, std::span<const PackedId> members);
+  // Collective. Orders the table's `held`, and tells the owners.
+  void tabulate(ReplicaTable& table) const;
   [[nodiscard]] Replicas replicas_of(const ReplicaTable& table, PartId part) const;
-  // Calls visit(source number) for the edges into `destination` that are at home in the part.
-  template <class Visit>
-  void for_each_source(PartId part, GlobalId destination, Visit visit) const;
-  // The edges from owned vertices, and those from copies.
-  [[nodiscard]] std::array<NumberedEdges, 2> blocks_into(PartId part,
-                                                         std::span<const PackedId> destinations,
-                                                         bool has_data) const;
-  void find_data_starts(PartId part);
+  void index_rows(const PartEdges& edges, std::span<const PackedId> members);
+  // The edges from owned vertices, and those from copies. `data_starts` is empty if they have no
+  // data.
+  [[nodiscard]] std::array<NumberedEdges, 2> blocks_into(
+      const PartEdges& edges, std::span<const PackedId> destinations,
+      const std::vector<Count>& data_starts) const;
 
-  const Graph& graph_;
-  const Assignment& assignment_;
+  Communicator& ranks_;
+  DealtEdges edges_;
+  std::vector<Count> offsets_;  // Those of the whole graph.
+  std::vector<PartId> owners_;
   Graph owned_;
-  std::vector<LocalId> local_ids_;       // A vertex's number at its owner.
-  std::vector<LocalId> source_numbers_;  // In the part being built. A copy's has its bits flipped.
-  std::vector<Count> data_starts_;       // Where that part's data has the edges into a vertex.
+  std::vector<LocalId> local_ids_;  // A vertex's number at its owner.
+  // These two are for the part at hand. A copy's number has its bits flipped.
+  std::vector<LocalId> source_numbers_;
+  std::vector<PackedId>
+      edge_rows_;  // Each destination's row among the part's edges, if it has one.
   ReplicaTable copies_;
   ReplicaTable partials_;
 };

@@ -10,6 +10,7 @@ class Matching {
  public:
   Matching(const Graph& edges, Count columns)
       : edges_(edges), row_matched_(edges.rows()), row_of_column_(columns, none) {
+    match_greedily();
     while (layer_rows()) {
       next_edge_ = edges_.offsets;
       for (Count row = 0; row < edges_.rows(); ++row) {
@@ -27,6 +28,25 @@ class Matching {
   }
 
  private:
+  // Those with the least choice go first, which leaves few paths to be found.
+  void match_greedily() {
+    std::vector<PackedId> column_sizes(row_of_column_.size());
+    for (const PackedId column : edges_.entries) ++column_sizes[column];
+    std::vector<Count> rows(edges_.rows());
+    std::iota(rows.begin(), rows.end(), 0);
+    std::ranges::sort(rows, {}, [&](Count row) { return edges_.degree(row); });
+    constexpr PackedId taken = UINT32_MAX;
+    for (const Count row : rows) {
+      const auto columns = edges_[row];
+      const auto best = std::ranges::min_element(
+          columns, {}, [&](PackedId column) { return column_sizes[column]; });
+      if (best == columns.end() || column_sizes[*best] == taken) continue;
+      column_sizes[*best] = taken;
+      row_of_column_[*best] = row;
+      row_matched_[row] = true;
+    }
+  }
+
   // Sets each row's distance from a free row, and says whether a free column is in reach.
   bool layer_rows() {
     depths_.assign(edges_.rows(), none);

@@ -3,26 +3,11 @@
 #include "base/fingerprint.h"
 #include "base/shared_tasks.h"
 #include "graph/locality_order.h"
-#include "partition/dealt_pairs.h"
+#include "partition/dealt_data.h"
 #include "partition/shard_builder.h"
 
 namespace halognn {
 namespace {
-
-// That of header_for(), without an array as long as the edges.
-std::uint64_t one_part_fingerprint(const DatasetSummary& dataset) {
-  const auto zeros = [](Count size) -> Blocks<std::vector<PartId>> {
-    return [size](const auto& visit) {
-      for (Count left = size; left > 0; left -= block_values)
-        visit(std::vector<PartId>(std::min(left, block_values)));
-    };
-  };
-  return Fingerprint()
-      .add(std::vector{dataset.fingerprint})
-      .add(zeros(dataset.nodes))
-      .add(zeros(dataset.edges))
-      .value();
-}
 
 std::vector<LocalId> places_in(const std::vector<GlobalId>& order) {
   std::vector<LocalId> places(order.size());
@@ -70,10 +55,7 @@ ShardTopology whole_topology(const DatasetFile& dataset, VertexOrder order) {
   topology.in_degrees.reserve(rows.size());
   for (const GlobalId vertex : rows) topology.in_degrees.push_back(graph.degree(vertex));
 
-  EdgeData given{.features = {dataset.summary().edge_features}};
-  dataset.edge_data()([&](const EdgeData& block) {
-    for (Count edge = 0, edges = block.edges(); edge < edges; ++edge) given.append(block, edge);
-  });
+  const EdgeData given = dataset.read_edge_data(0, graph.size());
   topology.edge_data.features.columns = given.features.columns;
   topology.edges.owned_to_owned =
       renumbered(graph, rows, !given.empty()).with_data(given, topology.edge_data);
@@ -96,6 +78,20 @@ Features features_in(const std::vector<GlobalId>& order, const FeatureStream& st
 
 }  // namespace
 
+std::uint64_t one_part_fingerprint(const DatasetSummary& dataset) {
+  const auto zeros = [](Count size) -> Blocks<std::vector<PartId>> {
+    return [size](const auto& visit) {
+      for (Count left = size; left > 0; left -= block_values)
+        visit(std::vector<PartId>(std::min(left, block_values)));
+    };
+  };
+  return Fingerprint()
+      .add(std::vector{dataset.fingerprint})
+      .add(zeros(dataset.nodes))
+      .add(zeros(dataset.edges))
+      .value();
+}
+
 Shard whole_shard(const DatasetFile& dataset, VertexOrder order) {
   Shard shard{.header = {.dataset = dataset.summary(),
                          .method = "cover",
@@ -104,9 +100,12 @@ Shard whole_shard(const DatasetFile& dataset, VertexOrder order) {
   const std::vector<GlobalId>& rows = shard.topology.dataset_rows;
   shard.nodes = dataset.read_node_data().select(rows);
   shard.nodes.features = features_in(rows, dataset.features());
-  if (dataset.summary().pairs > 0) {
-    const Graph owned{{0, std::ssize(rows)}, {rows.begin(), rows.end()}};
-    shard.pairs = DealtPairs(dataset.read_pairs(), owned).of_part(0);
+  if (const Count pairs = dataset.summary().pairs; pairs > 0) {
+    std::vector<GlobalId> numbers(pairs);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    shard.pairs =
+        placed_pairs(dataset.read_pairs(0, pairs), numbers,
+                     places_of_vertices({{0, std::ssize(rows)}, {rows.begin(), rows.end()}}));
   }
   unpack(shard);
   return shard;

@@ -1,5 +1,6 @@
 #include "predict/pair_table.h"
 
+#include "comm/mpi/root_work.h"
 #include "comm/pairs/target_route.h"
 #include "datasets/tables/edge_table.h"
 
@@ -163,16 +164,10 @@ AskedPairs read_pair_table(Communicator& ranks, const ImportOptions& options, co
     }
   };
   // The other ranks follow the root from batch to batch, and only then hear of an error.
-  std::exception_ptr failure;
-  try {
-    if (ranks.is_root()) read_rows(options, model, notify, send);
-  } catch (const InputError&) {
-    failure = std::current_exception();
-  }
+  RootWork reading(ranks);
+  reading.run([&] { read_rows(options, model, notify, send); });
   while (ranks.root_decides(false)) reader.add({});
-  ranks.together([&] {
-    if (failure) std::rethrow_exception(failure);
-  });
+  reading.finish();
   reader.pairs.total = ranks.all_gather(reader.pairs.total)[0];
   reader.pairs.own.data = NodeData::blank(reader.pairs.own.size());
   return std::move(reader.pairs);

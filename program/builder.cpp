@@ -182,7 +182,7 @@ Value Builder::sum(Value input, SumRule::Loops loops, SumRule::Scaling scaling,
   Node& made = program_.nodes.back();
   made.is_features = program_[input].is_features;
   // Constants are made before there are weights.
-  if (own_share || facts_.hides_links) made.constant = false;
+  if (own_share || facts_.sums_vary) made.constant = false;
   return result;
 }
 

@@ -16,7 +16,7 @@ class Builder {
     bool weighted_sums = false;  // Every sum goes by the edges' weights, and not only gcn's.
     bool trains = true;          // Otherwise every dropout is left out.
     float input_dropout = 0;
-    bool hides_links = false;  // The edges then differ from pass to pass.
+    bool sums_vary = false;  // A sum of one input may differ from pass to pass.
   };
 
   explicit Builder(const Facts& facts);

@@ -84,6 +84,7 @@ void Runner::run(const Plan& plan, const Pass& pass) {
   context_.plan = &plan;
   context_.pass = pass;
   for (const Step& step : plan.steps) {
+    const Trace::Span span(context_.graph.ranks().trace(), Trace::Kind::step, step.text);
     context_.step = &step;
     for (const BufferId id : step.starts) {
       const PlannedBuffer& buffer = plan.buffers[id.index];
@@ -114,10 +115,10 @@ MatrixId Runner::embeddings() const {
   return buffer ? context_.matrix_of(plans_.exact, buffer).id() : MatrixId{};
 }
 
-std::vector<DelayedSum*> Runner::delayed_sums() const {
-  std::vector<DelayedSum*> all;
+std::vector<StaleSum*> Runner::stale_sums() const {
+  std::vector<StaleSum*> all;
   for (const auto& [key, sum] : context_.sums) {
-    if (sum.delayed) all.push_back(sum.delayed.get());
+    if (sum.stale) all.push_back(sum.stale.get());
   }
   return all;
 }

@@ -47,7 +47,7 @@ class Runner {
   [[nodiscard]] FloatRange loss() const { return {gradients_, learnt_count_, 1}; }
 
   // They are in the order in which checkpoints store their rows.
-  [[nodiscard]] std::vector<DelayedSum*> delayed_sums() const;
+  [[nodiscard]] std::vector<StaleSum*> stale_sums() const;
   // No pass reads what an earlier one left in them.
   [[nodiscard]] const std::vector<Matrix>& slots() const { return context_.slots; }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Compares training runs, or else results of 'halognn bench inference'."""
+"""Compares training runs, or results of 'halognn bench inference', or else draws a trace."""
 
 import argparse
 import json
@@ -11,6 +11,7 @@ from statistics import fmean, median
 from typing import Any
 
 from phases import draw_phases, phase_milliseconds
+from timeline import draw_timeline
 
 try:
     import matplotlib
@@ -115,8 +116,7 @@ class Benchmark:
     slowdown: list[float]
 
 
-def load_benchmark(path: Path) -> Benchmark:
-    result = json.loads(path.read_text())
+def benchmark_in(path: Path, result: dict[str, Any]) -> Benchmark:
     rounds = sorted((each["per_tenant"] for each in result["rounds"]), key=len)
 
     def over_tenants(join: Callable[[list[float]], float], key: str, scale: float) -> list[float]:
@@ -153,30 +153,40 @@ def draw_benchmarks(figure: Figure, results: list[Benchmark]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("runs", nargs="+", type=Path, help="folders of runs, or benchmarks' JSON")
+    parser.add_argument(
+        "runs", nargs="+", type=Path, help="folders of runs, benchmarks' JSON, or a trace"
+    )
     parser.add_argument("-o", "--output", type=Path, default="runs.png", help=".png, .svg or .pdf")
     parser.add_argument("--force", action="store_true", help="replace an earlier picture")
     options = parser.parse_args()
     if options.output.exists() and not options.force:
         parser.error(f"{options.output} exists; choose another name with -o, or pass --force")
-    runs, benchmarks = [], []
+    runs, benchmarks, traces = [], [], []
     for path in options.runs:
         try:
-            if path.is_file():
-                benchmarks.append(load_benchmark(path))
-            else:
+            if not path.is_file():
                 runs.append(load(path))
+            elif "traceEvents" in (result := json.loads(path.read_text())):
+                traces.append(result["traceEvents"])
+            else:
+                benchmarks.append(benchmark_in(path, result))
         except (OSError, ValueError, LookupError, TypeError) as error:
-            kind = "the JSON of 'bench inference'" if path.is_file() else "a run's folder"
+            kind = (
+                "the JSON of 'bench inference' or --trace" if path.is_file() else "a run's folder"
+            )
             parser.error(f"{path} is not {kind}: {type(error).__name__}: {error}")
     if runs and benchmarks:
         parser.error("give either runs or benchmarks, not both")
+    if traces and len(options.runs) > 1:
+        parser.error("give a trace by itself")
 
     # A dollar sign in a run's name is not mathematics.
     matplotlib.rcParams.update({"text.parse_math": False, "svg.fonttype": "none"})
     figure = Figure(figsize=(14, 4.2), layout="constrained")
     if runs:
         draw_runs(figure, runs)
+    elif traces:
+        draw_timeline(figure.subplots(), traces[0])
     else:
         draw_benchmarks(figure, benchmarks)
     try:

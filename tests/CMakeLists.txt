@@ -48,6 +48,7 @@ add_executable(mpi_tests
   support/mpi_main.cpp
   support/serial_check.cpp
   tasks/ranking_test.cpp
+  train/clones_test.cpp
   train/devices_test.cpp
   train/exchange_modes_test.cpp
   train/formula_test.cpp

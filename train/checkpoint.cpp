@@ -86,12 +86,12 @@ std::string difference_between(const DatasetSummary& then, const DatasetSummary&
                                              : "its sizes agree, but not its content";
 }
 
-Count rows_of(const DelayedSum::Rows& stale, Count vertices) {
-  return stale.vertices.empty() ? vertices : std::ssize(stale.vertices);
+std::string stale_name(Count index, Count rank) {
+  return fmt::format("stale_{}_of_rank_{}", index, rank);
 }
 
 // Before version 6, the file has a row for every vertex, whichever of them a matrix leaves out.
-std::vector<float> own_rows_among(const std::vector<float>& all, const DelayedSum::Rows& stale) {
+std::vector<float> own_rows_among(const std::vector<float>& all, const StaleSum::Rows& stale) {
   const Count width = stale.columns;
   std::vector<float> some(stale.vertices.size() * width);
   for (Count row = 0; row < std::ssize(stale.vertices); ++row)
@@ -134,30 +134,71 @@ ResumedRun check_checkpoint(const std::filesystem::path& path, const TrainOption
   return run;
 }
 
-template <class Visit>
-void Checkpoints::for_each_stale_matrix(Visit visit) {
-  Count index = 0;
-  for (const DelayedSum* stale : run_.model().runner().delayed_sums()) {
-    for (const DelayedSum::Rows& rows : stale->matrices()) {
-      for (Count rank = 0; rank < ranks_.size(); ++rank)
-        visit(fmt::format("stale_{}_of_rank_{}", index, rank), rank, rows);
-      ++index;
+std::vector<StaleSum::Rows> Checkpoints::stale_matrices() const {
+  std::vector<StaleSum::Rows> all;
+  for (const StaleSum* stale : run_.model().runner().stale_sums())
+    std::ranges::copy(stale->matrices(), std::back_inserter(all));
+  return all;
+}
+
+std::vector<std::vector<Count>> Checkpoints::stale_sizes(bool has_all_rows) {
+  std::vector<Count> sizes;
+  for (const StaleSum::Rows& stale : stale_matrices())
+    sizes.push_back((has_all_rows ? run_.graph().nodes().size() : stale.rows) * stale.columns);
+  return ranks_.gather(std::move(sizes));
+}
+
+void Checkpoints::write_stale(RootWork& writing, std::optional<Hdf5Writer>& file) {
+  const std::vector<std::vector<Count>> sizes = stale_sizes(false);
+  for (Count index = 0; const StaleSum::Rows& stale : stale_matrices()) {
+    std::vector<float> values(stale.rows * stale.columns);
+    run_.graph().device().download(stale.matrix, values);
+    for (Count rank = 0; rank < std::ssize(sizes); ++rank) {
+      if (rank > 0) values = ranks_.take<float>(rank, sizes[rank][index]);
+      writing.run([&] { file->write(stale_name(index, rank), values); });
     }
+    if (!ranks_.is_root()) ranks_.give(0, std::move(values));
+    ++index;
+  }
+}
+
+void Checkpoints::restore_stale(RootWork& reading, const std::optional<Hdf5Reader>& file,
+                                bool has_all_rows) {
+  const std::vector<std::vector<Count>> sizes = stale_sizes(has_all_rows);
+  for (Count index = 0; const StaleSum::Rows& stale : stale_matrices()) {
+    std::vector<float> values;
+    // The root's own come last, and stay.
+    for (Count rank = std::ssize(sizes) - 1; rank >= 0; --rank) {
+      reading.run([&] {
+        values = file->read<float>(stale_name(index, rank));
+        file->require(std::ssize(values) == sizes[rank][index], stale_name(index, rank));
+      });
+      values.resize(sizes[rank][index]);
+      if (rank > 0) ranks_.give(rank, std::exchange(values, {}));
+    }
+    if (!ranks_.is_root())
+      values = ranks_.take<float>(
+          0, (has_all_rows ? run_.graph().nodes().size() : stale.rows) * stale.columns);
+    run_.graph().device().upload(stale.matrix,
+                                 has_all_rows ? own_rows_among(values, stale) : values);
+    ++index;
   }
 }
 
 bool Checkpoints::write(const LoopState& state, bool is_last) {
   ranks_.set_stage(fmt::format("while the checkpoint of epoch {} was saved", state.epochs()));
+  const Trace::Span span(ranks_.trace(), Trace::Kind::stage, "checkpoint");
   const PlacedGraph& graph = run_.graph();
   const std::vector<float> weights = run_.weights();
   // Weights can be finite and yet so large that no run could go on from them.
   if (!all_finite(ranks_, weights) || !all_finite(ranks_, run_.moments(2)) ||
       (!state.history.back().scores.valid && !run_.can_go_on(state.epochs())))
     return false;
-  for (DelayedSum* stale : run_.model().runner().delayed_sums()) stale->settle();
+  for (StaleSum* stale : run_.model().runner().stale_sums()) stale->settle();
 
   std::optional<Hdf5Writer> file;
-  ranks_.on_root([&] {
+  RootWork writing(ranks_);
+  writing.run([&] {
     output_.emplace(folder_->checkpoint_path(), PendingOutput::Kind::file, true, Inputs{});
     write_header(file.emplace(output_->path()), checkpoint_format, graph.dataset(),
                  {{"settings", settings_by_flag(options_, Scope::kept)},
@@ -173,22 +214,15 @@ bool Checkpoints::write(const LoopState& state, bool is_last) {
   const auto write_weights = [&](const char* name, const std::vector<float>& local) {
     const std::vector<float> whole =
         gather_weights(ranks_, model_.architecture, graph.dataset_rows(), local);
-    ranks_.on_root([&] { file->write(name, whole); });
+    writing.run([&] { file->write(name, whole); });
   };
   write_weights("weights", weights);
   write_weights("first_moments", run_.moments(1));
   write_weights("second_moments", run_.moments(2));
   if (state.best_epoch > 0 || state.start.valid) write_weights("best_weights", state.best_weights);
-  for_each_stale_matrix([&](const std::string& name, Count rank, const DelayedSum::Rows& rows) {
-    std::vector<float> own;
-    if (rank == ranks_.rank()) {
-      own.resize(rows_of(rows, graph.nodes().size()) * rows.columns);
-      graph.device().download(rows.matrix, own);
-    }
-    const auto all = ranks_.gather(std::move(own));
-    ranks_.on_root([&] { file->write(name, all[rank]); });
-  });
-  ranks_.on_root([&] { file->close(); });
+  write_stale(writing, file);
+  writing.run([&] { file->close(); });
+  writing.finish();
   is_written_ = true;
   return true;
 }
@@ -212,7 +246,7 @@ LoopState Checkpoints::restore() {
     const std::filesystem::path path = folder_->checkpoint_path();
     header = read_header(file.emplace(path, checkpoint_remedy), checkpoint_format);
     history = history_in(*file, header);
-    if (options_.exchange.mode != ExchangeMode::delayed ||
+    if (!options_.exchange.keeps_rows() ||
         header.at("partition_fingerprint") == graph.partition_fingerprint())
       return;
     throw InputError(
@@ -240,19 +274,10 @@ LoopState Checkpoints::restore() {
   if (header.contains("start")) state.start = scores_in(header["start"]);
   if (state.best_epoch > 0 || state.start.valid) state.best_weights = read_weights("best_weights");
 
-  const Count vertices = graph.nodes().size();
-  const bool has_all_rows = header.at("version") < 6;
-  for_each_stale_matrix([&](const std::string& name, Count rank, const DelayedSum::Rows& rows) {
-    const Count stored = ranks_.all_gather(has_all_rows ? vertices : rows_of(rows, vertices))[rank];
-    std::vector<float> values = read(name, stored * rows.columns);
-    std::vector<Count> offsets(ranks_.size() + 1);
-    std::fill(offsets.begin() + rank + 1, offsets.end(), std::ssize(values));
-    values = ranks_.all_to_all(std::move(values), offsets);
-    if (rank == ranks_.rank())
-      graph.device().upload(rows.matrix, has_all_rows ? own_rows_among(values, rows) : values);
-  });
-  for (DelayedSum* stale : run_.model().runner().delayed_sums())
-    stale->resume_after(state.epochs());
+  RootWork reading(ranks_);
+  restore_stale(reading, file, header.at("version") < 6);
+  reading.finish();
+  for (StaleSum* stale : run_.model().runner().stale_sums()) stale->resume_after(state.epochs());
   owns_file_ = true;
   return state;
 }

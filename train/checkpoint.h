@@ -2,6 +2,8 @@
 // array at a time. docs/formats.md describes it.
 #pragma once
 
+#include "comm/mpi/root_work.h"
+#include "graph/hdf5_file.h"
 #include "train/run_folder.h"
 #include "train/starting_model.h"
 
@@ -38,9 +40,13 @@ class Checkpoints {
   [[nodiscard]] bool owns_file() const { return owns_file_; }
 
  private:
-  // Calls visit(name, rank, rows) for what each rank keeps of delayed exchange.
-  template <class Visit>
-  void for_each_stale_matrix(Visit visit);
+  // What this rank keeps of an exchange that takes several epochs.
+  [[nodiscard]] std::vector<StaleSum::Rows> stale_matrices() const;
+  // Collective. The root gets each rank's sizes of those matrices. Before version 6 they had all
+  // rows.
+  std::vector<std::vector<Count>> stale_sizes(bool has_all_rows);
+  void write_stale(RootWork& writing, std::optional<Hdf5Writer>& file);
+  void restore_stale(RootWork& reading, const std::optional<Hdf5Reader>& file, bool has_all_rows);
 
   Communicator& ranks_;
   const RunFolder* folder_;

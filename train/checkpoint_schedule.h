@@ -5,11 +5,17 @@
 
 namespace halognn {
 
-// Collective. Runs the epochs that are left, and checkpoints between them. The root's `ends_now`,
-// if it has one, may end the run early.
+// What follows each epoch.
+struct EpochHooks {
+  std::function<void(const EpochRecord&)> log;      // It runs on the root, and may fail.
+  std::function<void(const EpochRecord&)> observe;  // It runs on every rank.
+  EndsNow ends_now;  // The root's, if it has one, may end the run early.
+};
+
+// Collective. Runs the epochs that are left, and checkpoints between them.
 Ending run_epochs(Communicator& ranks, EpochLoop& loop, Checkpoints& checkpoints,
                   const CheckpointOptions& checkpointing, const Stopwatch& since_start,
-                  const std::function<void(const EpochRecord&)>& observe, const EndsNow& ends_now);
+                  const EpochHooks& hooks);
 
 // Collective. Returns why it could not, if so, since the model can still be saved.
 std::string save_last_checkpoint(Communicator& ranks, Checkpoints& checkpoints,

@@ -12,13 +12,18 @@
 
 namespace halognn {
 
+inline Setting threads_setting(int& threads) {
+  constexpr Count max_threads = 2048;
+  return {"threads", field::whole(threads, 1, max_threads),
+          "Threads of each rank (default: its cores)", Scope::local};
+}
+
 struct ComputeOptions {
   DeviceOptions device;
   int threads = 0;  // 0 follows the cores that the rank has.
 
   Settings settings() {
     using namespace field;
-    constexpr Count max_threads = 2048;
     const std::string served = "if the device is remote, give it to 'halognn serve'";
     return {{"device", choice(device.kind, device_names),
              "Where this rank computes; ranks may differ", Scope::local},
@@ -36,8 +41,7 @@ struct ComputeOptions {
             {"gpu-exchange", choice(device.gpu_exchange, gpu_exchange_names),
              "How rows pass between GPUs; auto takes NCCL if every rank has it and its own GPU",
              Scope::local, Condition{"device", "cuda"}},
-            {"threads", whole(threads, 1, max_threads), "Threads of each rank (default: its cores)",
-             Scope::local}};
+            threads_setting(threads)};
   }
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 namespace halognn {
 
@@ -46,6 +47,37 @@ std::string bottleneck_of(const std::vector<Costs>& per_rank) {
                           Share{total.dense_seconds, "dense"},
                           Share{total.packing_seconds, "packing"}, waiting};
   return std::ranges::max(shares, {}, &Share::first).second;
+}
+
+SlowestRank::Cause SlowestRank::cause() const {
+  // Like ranks differ by less than this, through noise and their shards' shapes.
+  constexpr double notable_ratio = 1.25;
+  if (time < notable_ratio) return Cause::none;
+  return work >= time / work ? Cause::shard : Cause::speed;
+}
+
+std::optional<SlowestRank> slowest_of(const std::vector<Costs>& per_rank,
+                                      const std::vector<Workload>& work,
+                                      const std::vector<double>& busy_seconds) {
+  if (per_rank.size() < 2) return std::nullopt;
+  const Count rank = std::ranges::max_element(busy_seconds) - busy_seconds.begin();
+  const auto over_the_others = [&](const std::vector<double>& values) {
+    constexpr double largest_ratio = 1000;  // The others may be empty.
+    const double others = (std::reduce(values.begin(), values.end()) - values[rank]) /
+                          static_cast<double>(values.size() - 1);
+    return values[rank] > 0 ? values[rank] / std::max(others, values[rank] / largest_ratio)
+                            : 1 / largest_ratio;
+  };
+  // What each rank would take at the job's mean rates.
+  const Costs total = total_of(per_rank);
+  Workload all;
+  for (const Workload& own : work) all = {all.dense + own.dense, all.summed + own.summed};
+  std::vector<double> expected;
+  expected.reserve(work.size());
+  for (const Workload& own : work)
+    expected.push_back(total.dense_seconds * ratio(own.dense, all.dense) +
+                       total.aggregation_seconds * ratio(own.summed, all.summed));
+  return SlowestRank{rank, over_the_others(busy_seconds), over_the_others(expected)};
 }
 
 std::vector<double> relative_speeds(const std::vector<Count>& vertices,

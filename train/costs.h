@@ -1,6 +1,8 @@
 // Where a rank's time goes, and what limits a job.
 #pragma once
 
+#include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,6 +30,29 @@ Costs total_of(const std::vector<Costs>& per_rank);
 // "aggregation", "dense", "packing", "network" or "imbalance". Waiting that every rank shares is
 // the network's; the rest is spent waiting for the busiest rank.
 std::string bottleneck_of(const std::vector<Costs>& per_rank);
+
+// The entries that a rank's training pass makes, and those that it sums over edges.
+struct Workload {
+  Count dense = 0;
+  Count summed = 0;
+};
+
+// The rank that is busy for longest. Both figures are multiples of the mean over the other ranks.
+struct SlowestRank {
+  enum class Cause { none, shard, speed };
+
+  Count rank = 0;
+  double time = 1;
+  double work = 1;
+
+  [[nodiscard]] Cause cause() const;
+};
+inline constexpr std::array slowest_cause_names{"none", "shard", "speed"};
+
+// A job of one rank has none.
+std::optional<SlowestRank> slowest_of(const std::vector<Costs>& per_rank,
+                                      const std::vector<Workload>& work,
+                                      const std::vector<double>& busy_seconds);
 
 // Each rank's vertices a busy second, as a multiple of the slowest rank's, to one decimal place. A
 // rank without vertices gets 1.

@@ -88,6 +88,10 @@ std::vector<RankEstimate> dry_run(const TrainOptions& options, const Notify& not
                                     : ShardHeader{DatasetFile(source).summary()};
   const StartingModel start = starting_model(options, first.dataset, notify);
   check_run(options, start.model.architecture, first.dataset, notify);
+  if (options.exchange.mode == ExchangeMode::distgnn && first.parts > 1)
+    throw InputError(
+        "--dry-run cannot size --exchange distgnn, whose clones only running ranks can find; run "
+        "one epoch instead");
   if (!sharded) {
     notify("this is for one rank; for more, run 'halognn partition' and give its folder");
     return {estimate_rank(options, start, whole_shard(DatasetFile(source)))};

@@ -15,8 +15,7 @@ EpochLoop::EpochLoop(Communicator& ranks, Run& run, const Schedule& schedule, co
       schedule_(schedule),
       metric_(metric),
       state_(std::move(state)),
-      record_score_(state_.start.valid),
-      per_rank_(ranks.size()) {
+      record_score_(state_.start.valid) {
   for (const EpochRecord& record : state_.history) note_score(record);
   if (state_.epochs() == 0) return;
   if (state_.epochs() >= schedule.epochs) {
@@ -36,6 +35,7 @@ void EpochLoop::end_here() {
 }
 
 std::optional<Scores> EpochLoop::score(bool fits_statistics) {
+  const Trace::Span span(ranks_.trace(), Trace::Kind::stage, "evaluation");
   const auto evaluation = run_.evaluate(metric_.needs_ranking, fits_statistics);
   return evaluation ? std::optional(scores_by(metric_, *evaluation)) : std::nullopt;
 }
@@ -47,18 +47,44 @@ void EpochLoop::enter_starting_weights() {
   record_score_ = state_.start.valid;
 }
 
-std::optional<EpochRecord> EpochLoop::run_epoch() {
-  const Count epoch = state_.epochs() + 1;
+// All that the ranks must tell each other travels while their gradients do.
+std::optional<EpochRecord> EpochLoop::train(Count epoch, const std::function<Votes()>& vote) {
+  enum Entry { halo_bytes = std::tuple_size_v<Votes>, working_microseconds, entries };
+  const Trace::Span span(ranks_.trace(), Trace::Kind::stage, "epoch");
   const Costs before = run_.costs();
-  EpochRecord record{.epoch = epoch, .loss = run_.find_gradients(epoch)};
-  if (!std::isfinite(record.loss)) return std::nullopt;
+  const Stopwatch clock;
+  std::array<Count, entries> sums{};
+  double working_seconds = 0;
+  Transfer summing;
+  const double loss = run_.find_gradients(epoch, [&] {
+    std::ranges::copy(vote(), sums.begin());
+    working_seconds = clock.seconds() - (ranks_.wait_seconds() - before.wait_seconds);
+    sums[halo_bytes] = run_.graph().routes().bytes_sent() - before.halo_bytes;
+    sums[working_microseconds] = std::llround(1e6 * working_seconds);
+    summing = ranks_.start_sum(sums);
+  });
+  summing.wait();
+  std::copy_n(sums.begin(), votes_.size(), votes_.begin());
+  if (!std::isfinite(loss)) return std::nullopt;
   run_.step(epoch);
-  const std::vector<Costs> costs = ranks_.all_gather(run_.costs().since(before));
-  const Costs total = total_of(costs);
-  record.seconds = std::ranges::max(costs, {}, &Costs::seconds).seconds;
-  record.wait_seconds = total.wait_seconds / static_cast<double>(ranks_.size());
-  record.halo_bytes = total.halo_bytes;
+  const Costs own = run_.costs().since(before);
+  spent_ += own;
+  busy_seconds_.push_back(own.busy_seconds());
+  // The ranks end together, so one that has worked less than this one has waited that much more.
+  const double more_waiting =
+      ranks_.size() == 1
+          ? 0
+          : working_seconds - 1e-6 * ratio(sums[working_microseconds], ranks_.size());
+  return EpochRecord{epoch, loss, own.seconds,
+                     std::clamp(own.wait_seconds + more_waiting, 0.0, own.seconds),
+                     sums[halo_bytes]};
+}
 
+std::optional<EpochRecord> EpochLoop::run_epoch(const std::function<Votes()>& vote) {
+  const Count epoch = state_.epochs() + 1;
+  const std::optional<EpochRecord> trained = train(epoch, vote);
+  if (!trained) return std::nullopt;
+  EpochRecord record = *trained;
   if (schedule_.eval_every > 0 &&
       (epoch % schedule_.eval_every == 0 || epoch == schedule_.epochs)) {
     const std::optional<Scores> scores = score(true);
@@ -66,8 +92,6 @@ std::optional<EpochRecord> EpochLoop::run_epoch() {
     record.scores = *scores;
     record.scored_as_last = epoch % schedule_.eval_every != 0;
   }
-  for (Count rank = 0; rank < ranks_.size(); ++rank) per_rank_[rank] += costs[rank];
-  busy_seconds_.push_back(costs[ranks_.rank()].busy_seconds());
   state_.history.push_back(record);
   note_score(record);
   if (!record.scored_as_last) keep_last_if_best(false);
@@ -112,7 +136,7 @@ RunSummary EpochLoop::summary() const {
                      .epochs = state_.epochs(),
                      .best_epoch = state_.best_epoch,
                      .scores = best().scores,
-                     .per_rank = per_rank_};
+                     .per_rank = ranks_.all_gather(spent_)};
   if (state_.history.empty()) return summary;
   summary.final_loss = state_.history.back().loss;
   std::vector<double> seconds;
@@ -125,9 +149,10 @@ RunSummary EpochLoop::summary() const {
   summary.halo_bytes_per_epoch = later_bytes / std::max<Count>(summary.epochs - 1, 1);
   if (busy_seconds_.empty()) return summary;
   // The median leaves out a GPU's slow first epoch.
-  const std::vector<Count> vertices = ranks_.all_gather(run_.graph().nodes().size());
+  const std::vector<double> busy_seconds = ranks_.all_gather(median_of(busy_seconds_));
   summary.suggested_capacities =
-      relative_speeds(vertices, ranks_.all_gather(median_of(busy_seconds_)));
+      relative_speeds(ranks_.all_gather(run_.graph().nodes().size()), busy_seconds);
+  summary.slowest = slowest_of(summary.per_rank, ranks_.all_gather(run_.workload()), busy_seconds);
   return summary;
 }
 

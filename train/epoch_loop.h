@@ -1,6 +1,8 @@
 // Runs and times epochs, evaluates on schedule, and remembers the best weights.
 #pragma once
 
+#include <array>
+
 #include "train/records.h"
 
 namespace halognn {
@@ -23,6 +25,10 @@ struct LoopState {
 
 enum class Ending { over, diverged, stopped };
 
+// What the ranks want done after an epoch.
+enum class Wish { save, stop, end, fail };
+using Votes = std::array<Count, 4>;  // For each wish, how many have it.
+
 using EndsNow = std::function<bool(const LoopState&)>;
 
 class EpochLoop {
@@ -38,8 +44,9 @@ class EpochLoop {
   // Collective. Scores the run's weights as those to beat.
   void enter_starting_weights();
   // Collective, as are the rest. Returns nothing if the loss, or an evaluated output, is not
-  // finite.
-  std::optional<EpochRecord> run_epoch();
+  // finite. `vote` is asked late in the epoch, and then votes() has the sum over the ranks.
+  std::optional<EpochRecord> run_epoch(const std::function<Votes()>& vote);
+  [[nodiscard]] const Votes& votes() const { return votes_; }
   // Makes the latest epoch the last.
   void end_here();
 
@@ -50,6 +57,8 @@ class EpochLoop {
   [[nodiscard]] RunSummary summary() const;
 
  private:
+  // Finds the gradient and takes the step. Returns nothing if the loss is not finite.
+  std::optional<EpochRecord> train(Count epoch, const std::function<Votes()>& vote);
   // Scores the run's weights, unless they give outputs that are not finite.
   std::optional<Scores> score(bool fits_statistics);
   // The run's weights are those of the last epoch.
@@ -68,7 +77,8 @@ class EpochLoop {
   LoopState state_;
   std::optional<double> record_score_;  // The best validation score so far.
   Count record_epoch_ = 0;              // The first epoch that had it.
-  std::vector<Costs> per_rank_;
+  Votes votes_{};
+  Costs spent_;                       // By this rank, in the epochs of this job.
   std::vector<double> busy_seconds_;  // It has an entry for each epoch that this job has run.
 };
 

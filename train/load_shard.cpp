@@ -73,13 +73,14 @@ Shard load_shard(Communicator& ranks, const fs::path& source, const fs::path& pa
     ranks.together([&] { shard = whole_shard(*dataset, order); });
     return shard;
   }
+  bool reuses = false;
   ranks.on_root([&] {
-    const DatasetFile dataset(source);
-    if (earlier == EarlierParts::replace ||
-        !holds_shards_of(parts_folder, dataset.summary(), ranks.size()))
-      write_partition(dataset, {.parts = ranks.size()}, parts_folder, earlier != EarlierParts::keep,
-                      notify);
+    reuses = earlier != EarlierParts::replace &&
+             holds_shards_of(parts_folder, DatasetFile(source).summary(), ranks.size());
   });
+  if (!ranks.root_decides(reuses))
+    write_partition(ranks, source, {.parts = ranks.size()}, parts_folder,
+                    earlier != EarlierParts::keep, notify);
   return read_own_shard(ranks, ranks.broadcast(parts_folder.string()));
 }
 

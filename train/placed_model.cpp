@@ -136,7 +136,7 @@ Plans PlacedModel::plan(const Architecture& architecture, const ModelUse& use,
   facts.keeps_features = graph_.use_.more_runs;
   Program whole =
       program_of(architecture, facts.trains, use.training ? use.training->input_dropout : 0,
-                 facts.hidden_share > 0);
+                 facts.hidden_share > 0 || facts.exchange.mode == ExchangeMode::distgnn);
   const bool sparse =
       architecture.learned_rows || (graph_.has_sparse_features() && whole.takes_sparse_features());
   for (Node& each : whole.nodes) {

@@ -53,6 +53,7 @@ class PlacedModel {
 
   [[nodiscard]] PlacedGraph& graph() const { return graph_; }
   [[nodiscard]] Runner& runner() { return *runner_; }
+  [[nodiscard]] const Runner& runner() const { return *runner_; }
   // Null unless the model reads labels.
   [[nodiscard]] LabelInput* labels() { return labels_ ? &*labels_ : nullptr; }
   [[nodiscard]] std::string plan_text() const { return to_text(runner_->plans(), bytes_); }

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "model/inputs/edge_use.h"
+#include "train/clones.h"
 
 namespace halognn {
 namespace {
@@ -138,6 +139,7 @@ void check_run(const TrainOptions& options, const Architecture& architecture,
   check_edge_use(architecture, dataset, options.source, notify);
   check_induction(options, dataset);
   check_label_input(options, architecture, dataset);
+  check_clones(options, architecture, dataset);
   check_learned_rows(options, architecture, dataset, notify);
 }
 

@@ -18,6 +18,13 @@ nlohmann::ordered_json to_json(const Costs& costs) {
           {"halo_bytes", costs.halo_bytes}};
 }
 
+nlohmann::ordered_json to_json(const SlowestRank& slowest) {
+  return {{"rank", slowest.rank},
+          {"cause", slowest_cause_names.at(static_cast<std::size_t>(slowest.cause()))},
+          {"time_ratio", slowest.time},
+          {"work_ratio", slowest.work}};
+}
+
 }  // namespace
 
 Spread spread_of(const std::vector<Scores>& runs, std::optional<double> Scores::*split) {
@@ -69,6 +76,7 @@ std::string to_json_text(const RunSummary& summary) {
       {"bottleneck", summary.suggested_capacities.empty()
                          ? nullptr
                          : nlohmann::ordered_json(bottleneck_of(summary.per_rank))},
+      {"slowest_rank", summary.slowest ? to_json(*summary.slowest) : nullptr},
       {"suggested_capacities", summary.suggested_capacities},
       {"total", to_json(total_of(summary.per_rank))}};
   for (Count rank = 0; rank < summary.ranks; ++rank) {

@@ -38,7 +38,7 @@ inline Scores scores_by(const Metric& metric, const Evaluation& evaluation) {
 struct EpochRecord {
   Count epoch = 0;
   double loss = 0;              // It is taken before the epoch's step.
-  double seconds = 0;           // The slowest rank's time, without evaluation.
+  double seconds = 0;           // The root's, which waits for the slowest. It has no evaluation.
   double wait_seconds = 0;      // The mean over ranks.
   Count halo_bytes = 0;         // The sum over ranks.
   Scores scores;                // They are taken after the step, if at all.
@@ -63,6 +63,7 @@ struct RunSummary {
   std::vector<RankSetup> setups;
   std::vector<Costs> per_rank;  // They cover this job's epochs, without evaluation.
   std::vector<double> suggested_capacities;
+  std::optional<SlowestRank> slowest;
   // These tell whether two runs can be compared.
   std::string version;
   std::uint64_t seed = 0;

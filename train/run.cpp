@@ -12,7 +12,7 @@ namespace {
 bool needs_exact_pass(const Architecture& architecture, const RunSettings& settings,
                       bool has_whole) {
   return has_batch_norm(architecture) ||
-         (!has_whole && (settings.evaluates || settings.exchange.mode == ExchangeMode::delayed));
+         (!has_whole && (settings.evaluates || settings.exchange.keeps_rows()));
 }
 
 // Collective.
@@ -83,13 +83,14 @@ void Run::draw_labels(LabelInput& labels, Count epoch) {
                               loss_options_);
 }
 
-double Run::find_gradients(Count epoch) {
+double Run::find_gradients(Count epoch, const std::function<void()>& beside_sum) {
   if (LabelInput* labels = model_.labels()) draw_labels(*labels, epoch);
   Runner& runner = model_.runner();
   const auto find_loss = [&](MatrixId logits) { training_loss_(logits, runner.loss()); };
   const HaloLink& link = graph().routes().link();
   DirectLink* direct = link.direct();
-  if (direct == nullptr && ranks_.size() > 1) return train_with_host_sums(epoch, find_loss);
+  if (direct == nullptr && ranks_.size() > 1)
+    return train_with_host_sums(epoch, find_loss, beside_sum);
   // The later layers' sum travels while the first layer's gradient is computed.
   Count later_start = 0;
   runner.train(epoch, find_loss, [&](const FloatRange& later_layers) {
@@ -100,14 +101,17 @@ double Run::find_gradients(Count epoch) {
     // A learned row's gradient is whole at its owner.
     direct->start_sum(
         {runner.gradients(), runner.own_weights(), later_start - runner.own_weights()});
-    link.finish_direct("a sum over all ranks");
+    direct->wait_for_own_work();
   }
+  beside_sum();
+  if (direct != nullptr) link.finish_direct("a sum over all ranks");
   float loss = 0;
   device_.download(runner.loss(), std::span(&loss, 1));
   return loss;
 }
 
-double Run::train_with_host_sums(Count epoch, const std::function<void(MatrixId)>& find_loss) {
+double Run::train_with_host_sums(Count epoch, const std::function<void(MatrixId)>& find_loss,
+                                 const std::function<void()>& beside_sum) {
   Runner& runner = model_.runner();
   const auto start_sum = [&](const FloatRange& range) {
     const auto values = std::span(gradients_and_loss_).subspan(range.offset, range.size);
@@ -123,7 +127,9 @@ double Run::train_with_host_sums(Count epoch, const std::function<void(MatrixId)
   const Count own = runner.own_weights();
   device_.download(FloatRange{runner.gradients(), 0, own},
                    std::span(gradients_and_loss_).first(own));
-  start_sum({runner.gradients(), own, later_start - own}).wait();
+  Transfer first_sum = start_sum({runner.gradients(), own, later_start - own});
+  beside_sum();
+  first_sum.wait();
   later_sum.wait();
   device_.upload(runner.gradients(), gradients_and_loss_);
   return gradients_and_loss_.back();
@@ -152,6 +158,7 @@ void Run::clip_gradients() {
 }
 
 void Run::step(Count epoch) {
+  const Trace::Span span(ranks_.trace(), Trace::Kind::step, "Adam's step");
   if (optimiser_.largest_norm > 0) clip_gradients();
   const Runner& runner = model_.runner();
   device_.submit(op::AdamStep{
@@ -223,6 +230,13 @@ std::vector<float> Run::moments(int order) {
 void Run::set_moments(int order, std::span<const float> moments) {
   device_.upload(order == 1 ? first_moments_ : second_moments_,
                  moments.first(model_.runner().learnt().size));
+}
+
+Workload Run::workload() const {
+  const Plan& plan = model_.runner().plans().training;
+  Workload work{.summed = graph().routes().summed_entries()};
+  for (const PlannedBuffer& buffer : plan.buffers) work.dense += buffer.row_count * buffer.width;
+  return work;
 }
 
 Costs Run::costs() const {

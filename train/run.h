@@ -56,7 +56,10 @@ class Run {
   // Weights and gradients are this rank's, as in model/local_weights.h.
   void set_weights(const std::vector<float>& weights) { model_.runner().set_weights(weights); }
   // Returns the mean loss of the training examples. Epochs count from 1.
-  double find_gradients(Count epoch);
+  // `beside_sum` runs as the ranks start their last sum, so that what it sends takes no time of its
+  // own.
+  double find_gradients(
+      Count epoch, const std::function<void()>& beside_sum = [] {});
   // Returns nothing if a node's output is not finite. With `fits_statistics`, batch norm first
   // measures the statistics that these weights give.
   std::optional<Evaluation> evaluate(bool ranked = false, bool fits_statistics = false);
@@ -77,6 +80,7 @@ class Run {
   void set_moments(int order, std::span<const float> moments);
   // They only grow, so the difference of two calls gives the costs between them.
   [[nodiscard]] Costs costs() const;
+  [[nodiscard]] Workload workload() const;
   [[nodiscard]] PlacedGraph& graph() const { return model_.graph(); }
   [[nodiscard]] PlacedModel& model() { return model_; }
 
@@ -90,7 +94,8 @@ class Run {
   void draw_labels(LabelInput& labels, Count epoch);
   // Collective. As torch.nn.utils.clip_grad_norm_.
   void clip_gradients();
-  double train_with_host_sums(Count epoch, const std::function<void(MatrixId)>& find_loss);
+  double train_with_host_sums(Count epoch, const std::function<void(MatrixId)>& find_loss,
+                              const std::function<void()>& beside_sum);
   // Collective. Returns nothing unless every rank's outputs are finite.
   std::optional<Inferred> infer(bool ranked, bool fits_statistics);
   // It overwrites the validation logits.

@@ -11,12 +11,25 @@ namespace {
 constexpr const char* metrics_name = "metrics.jsonl";
 constexpr const char* checkpoint_name = "checkpoint.h5";
 constexpr const char* model_name = "model.safetensors";
+constexpr std::array run_file_names{checkpoint_name, model_name,  metrics_name,
+                                    summary_name,    config_name, journal_name};
 
 }  // namespace
 
 fs::path model_path(const fs::path& run) { return fs::is_directory(run) ? run / model_name : run; }
 
 fs::path checkpoint_path_in(const fs::path& run) { return run / checkpoint_name; }
+
+bool belongs_to_run(const fs::path& file, const fs::path& run) {
+  const auto resolved = [](const fs::path& path) {
+    return fs::weakly_canonical(fs::absolute(path) / "");
+  };
+  const fs::path inner = resolved(file).lexically_relative(resolved(run));
+  const std::string first = inner.empty() ? ".." : *inner.begin();
+  const bool holds_the_run = *resolved(run).lexically_relative(resolved(file)).begin() != "..";
+  return holds_the_run || first == parts_name || first.starts_with(seed_prefix) ||
+         std::ranges::count(run_file_names, first) > 0;
+}
 
 std::string text_in(const fs::path& path) {
   std::ifstream file(path, std::ios::binary);
@@ -33,9 +46,7 @@ RunFolder::RunFolder(fs::path path, bool replace, bool resume, const Inputs& inp
   const ScratchFolder can_write(path_);
   lock_.emplace(path_);
   resumes_ = resume && fs::exists(checkpoint_path());
-  const std::array names{checkpoint_name, model_name,  metrics_name,
-                         summary_name,    config_name, journal_name};
-  for (const char* name : names) {
+  for (const char* name : run_file_names) {
     if (!resumes_) require_no_input(path_ / name, inputs);
     // A job that was killed before its first checkpoint leaves only its log.
     if (replace || resumes_ || (resume && name == metrics_name) || !fs::exists(path_ / name))
@@ -46,7 +57,7 @@ RunFolder::RunFolder(fs::path path, bool replace, bool resume, const Inputs& inp
         name == checkpoint_name ? "--resume to continue it or " : "");
   }
   replaces_a_model_ = !resumes_ && fs::exists(path_ / model_name);
-  for (const char* name : names) remove_partial_outputs(path_ / name);
+  for (const char* name : run_file_names) remove_partial_outputs(path_ / name);
 }
 
 fs::path RunFolder::checkpoint_path() const { return checkpoint_path_in(path_); }

@@ -18,10 +18,15 @@ std::filesystem::path checkpoint_path_in(const std::filesystem::path& run);
 
 inline constexpr const char* summary_name = "summary.json";
 inline constexpr const char* config_name = "config.toml";
+inline constexpr const char* parts_name = "parts";
+inline constexpr std::string_view seed_prefix = "seed-";  // Starts the name of each seed's folder.
 // A search adds these, and removes the last when it ends.
 inline constexpr const char* trials_name = "trials.csv";
 inline constexpr const char* journal_name = "tuning.json";
 inline constexpr const char* trial_runs_name = "trial-runs";
+
+// Whether a run in that folder may write this path itself.
+bool belongs_to_run(const std::filesystem::path& file, const std::filesystem::path& run);
 
 // The whole of a small file.
 std::string text_in(const std::filesystem::path& path);
@@ -32,7 +37,7 @@ class RunFolder {
  public:
   RunFolder(std::filesystem::path path, bool replace, bool resume, const Inputs& inputs);
 
-  [[nodiscard]] std::filesystem::path parts_folder() const { return path_ / "parts"; }
+  [[nodiscard]] std::filesystem::path parts_folder() const { return path_ / parts_name; }
   [[nodiscard]] std::filesystem::path checkpoint_path() const;
   [[nodiscard]] bool resumes() const { return resumes_; }
   // Whether the folder holds the model of another run than this one.

@@ -14,8 +14,6 @@ namespace halognn {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr std::string_view seed_prefix = "seed-";
-
 std::string seed_name(std::uint64_t seed) { return fmt::format("{}{}", seed_prefix, seed); }
 
 std::map<Count, fs::path> checkpoints_of_seeds(const fs::path& run) {

@@ -41,6 +41,7 @@ struct TrainOptions : RunSettings {
   std::filesystem::path initial_weights;  // If it is empty, the seed draws them.
   bool other_edges = false;
   std::string layer_norm_mode;
+  std::filesystem::path trace;
   Normalise normalise = Normalise::automatic;
   bool inductive = false;
   std::string decoder;  // It is empty if the examples are nodes.
@@ -138,12 +139,13 @@ struct TrainOptions : RunSettings {
     using namespace field;
     const Condition delayed{"exchange", "delayed"};
     // A resumed run may leave delayed exchange, which only drops its rows, but it cannot enter it.
-    const Scope scope = exchange.mode == ExchangeMode::delayed ? Scope::result : Scope::schedule;
+    const Scope scope = exchange.keeps_rows() ? Scope::result : Scope::schedule;
     return {
         {"exchange", choice(exchange.mode, exchange_mode_names), "How ranks share rows in training",
          scope},
         {"delay", whole(exchange.delay, 1, max_hidden),
-         "Epochs in which every delayed column is renewed", scope, delayed},
+         "Epochs in which every delayed column, or distgnn's every bin, has its turn", scope,
+         Condition{"exchange", "delayed or distgnn"}},
         {"delay-output", on_off(exchange.delay_output), "Delay the last layer too", scope, delayed},
         {"wire", choice(exchange.wire, wire_names), "The encoding of those rows", Scope::schedule}};
   }

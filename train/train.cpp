@@ -11,6 +11,7 @@
 #include "model/weight_distribution.h"
 #include "train/checkpoint.h"
 #include "train/checkpoint_schedule.h"
+#include "train/clones.h"
 #include "train/config_file.h"
 #include "train/load_shard.h"
 #include "train/preconditions.h"
@@ -163,6 +164,16 @@ RunSummary conclude(Communicator& ranks, const EpochLoop& loop, Run& run,
   return summary;
 }
 
+// A small shard costs more for each vertex, which must not pass for a slower rank.
+void set_setups(RunSummary& summary, const std::vector<RankSetup>& setups) {
+  summary.setups = setups;
+  const bool are_alike = std::ranges::all_of(setups, [&](const RankSetup& setup) {
+    return setup.device == setups[0].device && setup.threads == setups[0].threads;
+  });
+  if (are_alike && summary.slowest && summary.slowest->cause() == SlowestRank::Cause::shard)
+    std::ranges::fill(summary.suggested_capacities, 1);
+}
+
 FlagValues earlier_settings(const TrainOptions& options) {
   if (has_checkpoint_to_resume(options) && !options.seeds) {
     FlagValues settings = checkpoint_settings(checkpoint_path_in(options.run));
@@ -200,6 +211,8 @@ TrainResult run_opened(Communicator& ranks, OpenedRun& opened, const Compute& co
   if (options.schedule.epochs > 0 && !resumes)
     require_messages(ranks, snapshot ? *snapshot : shard, model.architecture, snapshot.has_value());
   const RunSettings settings = run_settings(options, model, data_classes);
+  if (settings.exchange.mode == ExchangeMode::distgnn && ranks.size() > 1)
+    snapshot = shard_of_clones(ranks, snapshot ? *snapshot : shard);
   RunGraphs graphs(*compute.device, ranks, std::move(shard), std::move(snapshot),
                    model.architecture, settings);
   Run run(graphs.trained, model.architecture, settings, graphs.whole());
@@ -216,13 +229,10 @@ TrainResult run_opened(Communicator& ranks, OpenedRun& opened, const Compute& co
   options.checkpointing.before_epochs();
   const double setup_seconds = std::ranges::max(ranks.all_gather(opened.clock.seconds()));
 
-  const Ending ending = run_epochs(
-      ranks, loop, checkpoints, options.checkpointing, opened.clock,
-      [&](const EpochRecord& record) {
-        ranks.on_root([&] { folder->log({record}); });
-        observe(record, metric);
-      },
-      referee.ends_now);
+  const Ending ending =
+      run_epochs(ranks, loop, checkpoints, options.checkpointing, opened.clock,
+                 {[&](const EpochRecord& record) { folder->log({record}); },
+                  [&](const EpochRecord& record) { observe(record, metric); }, referee.ends_now});
   const Count epochs = loop.state().epochs();
   if (ending == Ending::stopped) return {epochs, {}, ending};
   if (referee.keeps_model) {
@@ -241,7 +251,7 @@ TrainResult run_opened(Communicator& ranks, OpenedRun& opened, const Compute& co
   ranks.set_stage("while the model was saved");
   RunSummary summary = conclude(ranks, loop, run, weights, options, model);
   summary.setup_seconds = setup_seconds;
-  summary.setups = compute.setups;
+  set_setups(summary, compute.setups);
   ranks.on_root([&] {
     save(*folder, model, summary, options.configuration, divergence, checkpoints.owns_file());
     if (!unsaved.empty())

@@ -102,6 +102,8 @@ fs::path checked_target(const fs::path& given, PendingOutput::Kind kind, bool re
   return target;
 }
 
+}  // namespace
+
 void flush_to_disk(const fs::path& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   const bool flushed = descriptor >= 0 && fsync(descriptor) == 0;
@@ -111,8 +113,6 @@ void flush_to_disk(const fs::path& path) {
     throw std::system_error(cause, std::generic_category(), "cannot flush " + path.string());
   }
 }
-
-}  // namespace
 
 ScratchFolder::ScratchFolder(const fs::path& parent) {
   const std::lock_guard lock(live_folders().mutex);

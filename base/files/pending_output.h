@@ -32,6 +32,9 @@ using Inputs = std::vector<std::filesystem::path>;
 // Refuses a target that is one of the inputs under any name, or holds one.
 void require_no_input(const std::filesystem::path& target, const Inputs& inputs);
 
+// For a file in a pending folder that another host commits.
+void flush_to_disk(const std::filesystem::path& path);
+
 // A file or folder in the making. Create it before the work, so that a bad target fails early.
 class PendingOutput {
  public:

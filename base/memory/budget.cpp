@@ -24,8 +24,10 @@ Count used_bytes() {
 
 }  // namespace
 
-MemoryBudget::MemoryBudget(std::optional<Count> bytes, std::filesystem::path scratch_folder)
+MemoryBudget::MemoryBudget(std::optional<Count> bytes, std::filesystem::path scratch_folder,
+                           Count sharers)
     : bytes_(bytes),
+      sharers_(sharers),
       scratch_folder_(std::move(scratch_folder)),
       outer_(std::exchange(current_budget, this)) {
   if (bytes_) bytes_ = std::min(*bytes_, machine_bytes());
@@ -41,7 +43,8 @@ Count MemoryBudget::spare_bytes() {
 std::shared_ptr<ScratchFile> MemoryBudget::spill_file() {
   MemoryBudget* budget = current_budget;
   // The rest is for the arrays that cannot go to disk.
-  if (budget == nullptr || resident_bytes() < budget->bytes_.value_or(machine_bytes()) / 8)
+  if (budget == nullptr ||
+      resident_bytes() < budget->bytes_.value_or(machine_bytes() / budget->sharers_) / 8)
     return nullptr;
   if (!budget->file_) budget->file_ = std::make_shared<ScratchFile>(budget->scratch_folder_);
   return budget->file_;

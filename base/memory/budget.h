@@ -15,8 +15,8 @@ namespace halognn {
 // one, the limit is the machine's memory and nothing goes to disk. No result depends on it.
 class MemoryBudget {
  public:
-  // Without `bytes` it is the machine's memory.
-  MemoryBudget(std::optional<Count> bytes, std::filesystem::path scratch_folder);
+  // Without `bytes` it is the machine's memory, which so many processes share.
+  MemoryBudget(std::optional<Count> bytes, std::filesystem::path scratch_folder, Count sharers = 1);
   MemoryBudget(const MemoryBudget&) = delete;
   MemoryBudget& operator=(const MemoryBudget&) = delete;
   ~MemoryBudget();
@@ -33,6 +33,7 @@ class MemoryBudget {
 
  private:
   std::optional<Count> bytes_;
+  Count sharers_;
   std::filesystem::path scratch_folder_;
   std::shared_ptr<ScratchFile> file_;
   MemoryBudget* outer_;

@@ -1,8 +1,9 @@
 // The graph as a step sees it: an aggregation over the whole graph, on this rank's vertices.
 #pragma once
 
-#include "comm/halo/delayed_sum.h"
+#include "comm/halo/clone_sum.h"
 #include "comm/halo/demand.h"
+#include "comm/halo/exchange.h"
 
 namespace halognn {
 
@@ -36,15 +37,17 @@ struct Aggregator {
   Encoding encoding;
   Path forward;
   Path backward;
-  std::unique_ptr<DelayedSum> delayed;  // If it is set, it takes the place of the forward path.
+  std::unique_ptr<StaleSum> stale;  // If it is set, it takes the place of the forward path.
+  CloneSum* of_clones = nullptr;    // The same sum, if it takes the place of the backward one too.
   Exchange* travelling = nullptr;
 
   // Collective. With `accumulate` it adds to the output. It needs the input no longer when it
   // returns, but the output is whole only after finish(), which must precede any other exchange.
   void start(const Pass& pass, Way way, MatrixId input, MatrixId output, bool accumulate) {
     const Encoding own{encoding.wire, derive_key(encoding.key, pass.epoch, way)};
-    if (delayed && way == Way::forward)
-      return delayed->run(pass.epoch, own, input, output, accumulate);
+    if (stale && way == Way::forward)
+      return stale->forward(pass.epoch, own, input, output, accumulate);
+    if (of_clones != nullptr) return of_clones->backward(pass.epoch, input, output, accumulate);
     auto& [exchange, local] = way == Way::forward ? forward : backward;
     if (!local.id() || (exchange && pass.epoch == 1)) {
       travelling = exchange.get();

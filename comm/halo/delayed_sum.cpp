@@ -21,8 +21,8 @@ DelayedSum::DelayedSum(HaloLink& link, const Setup& setup)
   }
 }
 
-void DelayedSum::run(Count epoch, const Encoding& encoding, MatrixId input, MatrixId output,
-                     bool accumulate) {
+void DelayedSum::forward(Count epoch, const Encoding& encoding, MatrixId input, MatrixId output,
+                         bool accumulate) {
   if (epoch == 1) {
     first_epoch_->run(encoding, input, correction_, false);
   } else {
@@ -44,9 +44,9 @@ void DelayedSum::settle() {
 }
 
 std::vector<DelayedSum::Rows> DelayedSum::matrices() const {
-  std::vector<Rows> all{{correction_, setup_.width, setup_.vertices}};
+  std::vector<Rows> all{{correction_, setup_.rows, setup_.width, setup_.vertices}};
   for (const auto& [key, carrier] : carriers_)
-    all.push_back({carrier.sums, key.first, setup_.vertices});
+    all.push_back({carrier.sums, setup_.rows, key.first, setup_.vertices});
   return all;
 }
 

@@ -8,10 +8,11 @@
 #include <optional>
 
 #include "comm/halo/exchange.h"
+#include "comm/halo/stale_sum.h"
 
 namespace halognn {
 
-class DelayedSum {
+class DelayedSum final : public StaleSum {
  public:
   struct Setup {
     Adjacency local;   // L, the rescaled interior block.
@@ -22,23 +23,13 @@ class DelayedSum {
     std::span<const LocalId> vertices;
   };
 
-  // A matrix that is carried from one epoch to the next.
-  struct Rows {
-    MatrixId matrix;
-    Count columns;
-    std::span<const LocalId> vertices;  // They have a row each. An empty list means all.
-  };
-
   DelayedSum(HaloLink& link, const Setup& setup);
 
-  // Collective. Epochs count from 1, and rise by one.
-  void run(Count epoch, const Encoding& encoding, MatrixId input, MatrixId output, bool accumulate);
-  // Collective. Finishes the slices that are on their way. They still take effect in their epochs.
-  void settle();
-  // Once the slices are settled, these matrices are the whole state.
-  [[nodiscard]] std::vector<Rows> matrices() const;
-  // Goes on from the state that the caller has put in the matrices.
-  void resume_after(Count epoch);
+  void forward(Count epoch, const Encoding& encoding, MatrixId input, MatrixId output,
+               bool accumulate) override;
+  void settle() override;
+  [[nodiscard]] std::vector<Rows> matrices() const override;
+  void resume_after(Count epoch) override;
 
  private:
   enum class Stage { started, relayed, finished };

@@ -7,10 +7,10 @@
 
 namespace halognn {
 
-enum class ExchangeMode { exact, delayed, none };
+enum class ExchangeMode { exact, delayed, none, distgnn };
 
 // In the order of the values above.
-inline constexpr std::array exchange_mode_names{"exact", "delayed", "none"};
+inline constexpr std::array exchange_mode_names{"exact", "delayed", "none", "distgnn"};
 
 struct ExchangeOptions {
   ExchangeMode mode = ExchangeMode::exact;
@@ -20,6 +20,10 @@ struct ExchangeOptions {
 
   // Any other exchange depends on the shape of its messages, as do the checkpoints that it leaves.
   [[nodiscard]] bool is_exact() const { return mode == ExchangeMode::exact && wire == Wire::fp32; }
+  // Whether it uses rows of earlier epochs.
+  [[nodiscard]] bool keeps_rows() const {
+    return mode == ExchangeMode::delayed || mode == ExchangeMode::distgnn;
+  }
   [[nodiscard]] bool delays(bool last_layer) const {
     return mode == ExchangeMode::delayed && (!last_layer || delay_output);
   }

@@ -71,6 +71,11 @@ class Planner {
     TypedEdges edges = edges_for(rule.edge_type);
     SumPlan plan{.vertices = std::move(edges.vertices)};
     plan.everywhere = route(rule, edges);
+    if (topology_.leaves) {
+      plan.clones = plan_clones(ranks_, rule, *topology_.leaves, topology_.dataset_rows,
+                                in_degrees(ranks_, plan.everywhere), plan.everywhere);
+      return plan;
+    }
     if (use.approximates) plan.interior_gain = interior_gains(ranks_, plan.everywhere);
     if (use.hides_links) plan.rows = rows_held_by(plan.everywhere, plan.vertices);
     return plan;
@@ -141,6 +146,8 @@ GraphPlan plan_graph(Communicator& ranks, ShardTopology topology, const GraphNee
   ranks.sum(counts);
   const auto [nodes, all_edges, interior_edges, relayed_edges] = counts;
   GraphPlan plan{.nodes = nodes, .cut_share = ratio(all_edges - interior_edges, all_edges)};
+  // The edges of clones all seem to be interior.
+  if (topology.leaves) plan.cut_share = 1;
   if (needs.edge_features) plan.edge_features = std::move(topology.edge_data.features);
   if (needs.edge_weights) {
     std::vector<float>& weights = plan.edge_weights.emplace();

@@ -4,9 +4,7 @@
 #include <map>
 #include <optional>
 
-#include "comm/halo/route_plan.h"
-#include "comm/halo/sum_rule.h"
-#include "comm/mpi/communicator.h"
+#include "comm/halo/clone_sum.h"
 
 namespace halognn {
 
@@ -25,6 +23,7 @@ struct SumPlan {
   // These routes number the listed vertices from 0. An empty list means all owned vertices.
   std::vector<LocalId> vertices;
   std::optional<HeldRows> rows;  // Only a graph that hides links needs them.
+  std::optional<ClonePlan> clones;
 };
 
 struct WalkPlan {

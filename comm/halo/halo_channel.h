@@ -21,6 +21,8 @@ class HaloChannel {
   void send();
   // Waits for the peers' rows.
   MatrixId received();
+  // Where that puts them.
+  [[nodiscard]] MatrixId incoming() const { return incoming_->matrix; }
 
  private:
   std::vector<Message> messages_in(MailboxId mailbox, const std::vector<Count>& offsets);

@@ -11,13 +11,11 @@ using VertexValues = std::vector<double>;  // There is one for each. As a flag, 
 // Collective. Peer p gets row p. Row p of the result is what p sent here.
 template <class T>
 BasicCsr<T> swap_lists(Communicator& ranks, BasicCsr<T> sent) {
-  std::vector<Count> each(ranks.size() + 1);
-  std::iota(each.begin(), each.end(), 0);
   std::vector<Count> sizes(ranks.size());
   for (Count peer = 0; peer < ranks.size(); ++peer) sizes[peer] = sent.degree(peer);
+  ranks.swap_sizes(sizes);
   BasicCsr<T> received;
-  for (const Count size : ranks.swap_rows(std::move(sizes), each, each))
-    received.offsets.push_back(received.size() + size);
+  for (const Count size : sizes) received.offsets.push_back(received.size() + size);
   received.entries = ranks.swap_rows(std::move(sent.entries), sent.offsets, received.offsets);
   return received;
 }

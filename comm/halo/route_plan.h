@@ -23,6 +23,10 @@ struct RoutePlan {
   Count sources = 0;  // The owned rows that it reads, which may be others than those it writes.
 
   [[nodiscard]] Count owned() const { return owned_to_owned->rows(); }
+  [[nodiscard]] Count edges() const {
+    return owned_to_owned->size() + owned_to_partial->size() + copy_to_owned->size() +
+           copy_to_partial->size();
+  }
   // One rank uses no block but the interior. The others' offsets alone would be as long as its
   // vertices.
   [[nodiscard]] bool has_peers() const { return copies.lent.rows() > 1; }

@@ -1,5 +1,6 @@
 #include "comm/halo/sum_graph.h"
 
+#include "comm/halo/delayed_sum.h"
 #include "comm/halo/restricted_plan.h"
 
 namespace halognn {
@@ -52,6 +53,16 @@ Aggregator SumGraph::aggregator(const AggregatorUse& use, const ExchangeOptions&
                                 std::uint64_t rounding_key) {
   Aggregator made{link_.device, {options.wire, rounding_key}};
   const Reach& reach = use.reach;
+  if (use.needs_backward) trained_entries_ += plan_for(reach, Way::forward).edges() * use.width;
+  if (options.mode == ExchangeMode::distgnn) {
+    if (!clone_routes_)
+      clone_routes_ = std::make_shared<CloneRoutes>(link_.device, plan_.everywhere,
+                                                    plan_.clones.value(), options.delay);
+    auto sum = std::make_unique<CloneSum>(link_, clone_routes_, use.width);
+    made.of_clones = sum.get();
+    made.stale = std::move(sum);
+    return made;
+  }
   const bool delayed = options.delays(use.last_layer);
   const bool sends = options.mode != ExchangeMode::none;
   const auto path = [&](Way way) -> Aggregator::Path {
@@ -61,7 +72,7 @@ Aggregator SumGraph::aggregator(const AggregatorUse& use, const ExchangeOptions&
   if (delayed) {
     Route correction = route(reach, Way::forward);
     correction.owned_to_owned = approximate_interior(reach, Way::forward, Interior::correction);
-    made.delayed = std::make_unique<DelayedSum>(
+    made.stale = std::make_unique<DelayedSum>(
         link_,
         DelayedSum::Setup{approximate_interior(reach, Way::forward, Interior::local), correction,
                           plan_.everywhere.owned(), use.width, options.delay, plan_.vertices});

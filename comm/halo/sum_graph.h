@@ -20,6 +20,9 @@ class SumGraph {
 
   [[nodiscard]] const RoutePlan& everywhere() const { return plan_.everywhere; }
 
+  // Edges times columns, over the aggregators that have a backward pass.
+  [[nodiscard]] Count trained_entries() const { return trained_entries_; }
+
   // Collective. It must precede any aggregator with that reach.
   void plan_reach(const Reach& reach, const VertexDemand& demand);
   // `rounding_key` seeds the wire's rounding.
@@ -40,6 +43,8 @@ class SumGraph {
 
   HaloLink& link_;
   SumPlan plan_;
+  Count trained_entries_ = 0;
+  std::shared_ptr<const CloneRoutes> clone_routes_;
   Integers vertices_;
   Integers owned_rows_;  // These four are for a graph that hides links.
   Integers copy_rows_;

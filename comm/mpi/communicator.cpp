@@ -90,6 +90,14 @@ int Communicator::new_tag() {
   return last_tag_ = last_tag_ % highest_tag + 1;
 }
 
+void Communicator::count_as_waiting(const char* awaited, const std::function<void()>& wait) {
+  const Trace::Span span(trace_, Trace::Kind::wait,
+                         trace_.is_full() ? "" : fmt::format("wait for {}", awaited));
+  const Stopwatch waited;
+  wait();
+  wait_seconds_ += waited.seconds();
+}
+
 template <class Post>
 Transfer Communicator::start(const char* awaited, Post post) {
   Transfer transfer;
@@ -99,9 +107,9 @@ Transfer Communicator::start(const char* awaited, Post post) {
                           // A rank that is failing alone would wait for ever.
                           if (std::uncaught_exceptions() > 0 && !failing_together_)
                             return engine_->abandon();
-                          const Stopwatch waited;
-                          engine_->activity().wait_for(awaited, [&] { engine_->wait(ticket); });
-                          wait_seconds_ += waited.seconds();
+                          count_as_waiting(awaited, [&] {
+                            engine_->activity().wait_for(awaited, [&] { engine_->wait(ticket); });
+                          });
                         }};
   transfer.is_done_ = [this, ticket] { return engine_->is_done(ticket); };
   return transfer;
@@ -127,9 +135,7 @@ void Communicator::idle_until(const char* awaited, const std::function<bool()>& 
 }
 
 void Communicator::wait_until(const char* awaited, const std::function<bool()>& has_come) {
-  const Stopwatch waited;
-  idle_until(awaited, has_come);
-  wait_seconds_ += waited.seconds();
+  count_as_waiting(awaited, [&] { idle_until(awaited, has_come); });
 }
 
 void Communicator::idle_barrier() {
@@ -179,20 +185,37 @@ std::vector<double> Communicator::summed(std::vector<double> values) {
   return broadcast(std::move(sums));
 }
 
-void Communicator::sum(std::span<Count> values) {
-  start("a sum over all ranks", [&](Requests& requests) {
+Transfer Communicator::start_sum(std::span<Count> values) {
+  return start("a sum over all ranks", [&](Requests& requests) {
     in_pieces(values, message_limit_, [&](Count* first, int count) {
       MPI_Iallreduce(MPI_IN_PLACE, first, count, MPI_INT64_T, MPI_SUM, MPI_Comm_f2c(handle_),
                      &requests.emplace_back());
     });
+  });
+}
+
+Count Communicator::least(Count mine) {
+  start(all_to_arrive, [&](Requests& requests) {
+    MPI_Iallreduce(MPI_IN_PLACE, &mine, 1, MPI_INT64_T, MPI_MIN, MPI_Comm_f2c(handle_),
+                   &requests.emplace_back());
+  }).wait();
+  return mine;
+}
+
+void Communicator::gather_bytes(std::span<const std::byte> mine, std::span<std::byte> all,
+                                Count taker) {
+  const int count = narrow<int>(mine.size());
+  start(all_to_arrive, [&](Requests& requests) {
+    MPI_Igather(mine.data(), count, MPI_BYTE, all.data(), count, MPI_BYTE, narrow<int>(taker),
+                MPI_Comm_f2c(handle_), &requests.emplace_back());
   }).wait();
 }
 
-void Communicator::all_gather_bytes(std::span<const std::byte> mine, std::span<std::byte> all) {
-  const int count = narrow<int>(mine.size());
+void Communicator::swap_sizes(std::vector<Count>& sizes) {
+  const std::vector<Count> own = sizes;
   start(all_to_arrive, [&](Requests& requests) {
-    MPI_Iallgather(mine.data(), count, MPI_BYTE, all.data(), count, MPI_BYTE, MPI_Comm_f2c(handle_),
-                   &requests.emplace_back());
+    MPI_Ialltoall(own.data(), 1, MPI_INT64_T, sizes.data(), 1, MPI_INT64_T, MPI_Comm_f2c(handle_),
+                  &requests.emplace_back());
   }).wait();
 }
 
@@ -206,23 +229,19 @@ void Communicator::broadcast_bytes(std::span<std::byte> bytes, Count from) {
 }
 
 void Communicator::together(const std::function<void()>& step) {
-  enum class Outcome : char { done, bad_input, failed };
-  Outcome outcome = Outcome::done;
+  // The least of these names the lowest rank that failed, and says whether its input was at fault.
+  Count failure = 2 * size_;
   std::string message;
   try {
     step();
   } catch (const std::exception& error) {
-    outcome = is_input_error(error) ? Outcome::bad_input : Outcome::failed;
+    failure = 2 * rank_ + (is_input_error(error) ? 1 : 0);
     message = describe(error);
     if (spans_hosts_ || !is_root()) message = fmt::format("{}: {}", name_, message);
   }
-  const std::vector<Outcome> outcomes = all_gather(outcome);
-  for (Count peer = 0; peer < size_; ++peer) {
-    failing_together_ = outcomes[peer] != Outcome::done;
-    if (failing_together_) {
-      throw SharedError(broadcast(message, peer), outcomes[peer] == Outcome::bad_input);
-    }
-  }
+  failure = least(failure);
+  failing_together_ = failure < 2 * size_;
+  if (failing_together_) throw SharedError(broadcast(message, failure / 2), failure % 2 == 1);
 }
 
 void Communicator::on_root(const std::function<void()>& step) {

@@ -13,6 +13,7 @@
 
 #include "base/error.h"
 #include "base/ids.h"
+#include "base/trace.h"
 
 namespace halognn {
 
@@ -64,6 +65,9 @@ class Communicator {
   // All the time spent waiting for other ranks.
   [[nodiscard]] double wait_seconds() const { return wait_seconds_; }
 
+  // Once it is started, it hears of every wait.
+  [[nodiscard]] Trace& trace() { return trace_; }
+
   // Who this is in messages, as in "rank 2 on node7". An error of the root's has the name only if
   // the job spans hosts.
   void introduce(std::string name, bool spans_hosts) {
@@ -96,6 +100,18 @@ class Communicator {
   // The size of the next message that no receive has claimed, or 0 if none has come.
   [[nodiscard]] Count probe(Count peer, int tag);
 
+  // For a list whose length the taker knows. Both wait until it has passed.
+  template <class T>
+  void give(Count taker, std::vector<T> values) {
+    send({{taker, std::as_writable_bytes(std::span(values))}}, collective_tag).wait();
+  }
+  template <class T>
+  std::vector<T> take(Count giver, Count size) {
+    std::vector<T> values(size);
+    receive({{giver, std::as_writable_bytes(std::span(values))}}, collective_tag).wait();
+    return values;
+  }
+
   // The rest are collective: every rank calls them, in the same order.
 
   // The ranks that give the same `side`, in their order. It must go before this one does.
@@ -103,37 +119,78 @@ class Communicator {
   void idle_barrier();
 
   [[nodiscard]] Transfer start_sum(std::span<float> values);
-  void sum(std::span<Count> values);
+  [[nodiscard]] Transfer start_sum(std::span<Count> values);
+  void sum(std::span<Count> values) { start_sum(values).wait(); }
   // The root adds them up in rank order, so that every rank has the same bits.
   std::vector<double> summed(std::vector<double> values);
 
+  // The least of the ranks' values. Unlike a gathering, it takes no rank more than log P messages.
+  Count least(Count mine);
+  bool any(bool mine) { return least(mine ? 0 : 1) == 0; }
+  // The root's choice, for a step that all must take or skip together.
+  bool root_decides(bool choice) { return any(is_root() && choice); }
+
   template <class T>
   std::vector<T> all_gather(const T& mine) {
-    static_assert(std::is_trivially_copyable_v<T>);
-    std::vector<T> all(size_, mine);
-    all_gather_bytes(std::as_bytes(std::span(&mine, 1)), std::as_writable_bytes(std::span(all)));
+    std::vector<T> all = gather_one(mine);
+    all.resize(size_, mine);
+    broadcast_bytes(std::as_writable_bytes(std::span(all)), 0);
     return all;
   }
 
-  // The root's choice, for a step that all must take or skip together.
-  bool root_decides(bool choice) { return all_gather(choice ? 1 : 0)[0] == 1; }
-
-  bool any(bool mine) { return std::ranges::max(all_gather(mine ? 1 : 0)) == 1; }
-
-  // The root gets every rank's values, and the others nothing.
+  // One rank gets every rank's value, and the others nothing.
   template <class T>
-  std::vector<std::vector<T>> gather(std::vector<T> mine) {
-    const std::vector<Count> sizes = all_gather<Count>(std::ssize(mine));
-    std::vector<std::vector<T>> all;
-    std::vector<Message> messages;
-    if (is_root()) all.push_back(std::exchange(mine, {}));
-    for (Count peer = 1; is_root() && peer < size_; ++peer) {
-      messages.push_back({peer, std::as_writable_bytes(std::span(all.emplace_back(sizes[peer])))});
-    }
-    Transfer receiving = receive(messages, collective_tag);
-    send({{0, std::as_writable_bytes(std::span(mine))}}, collective_tag).wait();
-    receiving.wait();
+  std::vector<T> gather_one(const T& mine, Count taker = 0) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    std::vector<T> all(rank_ == taker ? size_ : 0, mine);
+    gather_bytes(std::as_bytes(std::span(&mine, 1)), std::as_writable_bytes(std::span(all)), taker);
     return all;
+  }
+
+  // The same for lists of any length.
+  template <class T>
+  std::vector<std::vector<T>> gather(std::vector<T> mine, Count taker = 0) {
+    const std::vector<Count> sizes = gather_one<Count>(std::ssize(mine), taker);
+    std::vector<std::vector<T>> all(sizes.size());
+    for (Count peer = 0; peer < std::ssize(all); ++peer)
+      all[peer] = peer == rank_ ? std::exchange(mine, {}) : take<T>(peer, sizes[peer]);
+    if (rank_ != taker) give(taker, std::move(mine));
+    return all;
+  }
+
+  // Every rank gets all ranks' lists as one, in rank order.
+  template <class T>
+  std::vector<T> joined(std::vector<T> mine) {
+    if (size_ == 1) return mine;
+    std::vector<T> all;
+    for (const std::vector<T>& share : gather(std::move(mine)))
+      all.insert(all.end(), share.begin(), share.end());
+    return broadcast(std::move(all));
+  }
+
+  // Trades what this rank has for each peer for what each has for it.
+  void swap_sizes(std::vector<Count>& sizes);
+
+  // Peer p gets lists[p], and the result's list p came from it.
+  template <class T>
+  std::vector<std::vector<T>> all_to_all(std::vector<std::vector<T>> lists) {
+    std::vector<Count> sizes(size_);
+    std::ranges::transform(lists, sizes.begin(), [](const auto& list) { return std::ssize(list); });
+    swap_sizes(sizes);
+    std::vector<std::vector<T>> received(size_);
+    received[rank_] = std::exchange(lists[rank_], {});
+    std::vector<Message> incoming;
+    std::vector<Message> outgoing;
+    for (Count peer = 0; peer < size_; ++peer) {
+      if (peer == rank_) continue;
+      received[peer].resize(sizes[peer]);
+      incoming.push_back({peer, std::as_writable_bytes(std::span(received[peer]))});
+      outgoing.push_back({peer, std::as_writable_bytes(std::span(lists[peer]))});
+    }
+    Transfer receiving = receive(incoming, collective_tag);
+    send(outgoing, collective_tag).wait();
+    receiving.wait();
+    return received;
   }
 
   // Peer p gets values [offsets[p], offsets[p + 1]). Returns what all sent here, in rank order.
@@ -141,11 +198,10 @@ class Communicator {
   std::vector<T> all_to_all(std::vector<T> values, const std::vector<Count>& offsets) {
     std::vector<Count> sizes(size_);
     for (Count peer = 0; peer < size_; ++peer) sizes[peer] = offsets[peer + 1] - offsets[peer];
-    std::vector<Count> each(size_ + 1);
-    std::iota(each.begin(), each.end(), 0);
-    sizes = swap_rows(std::move(sizes), each, each);
-    std::partial_sum(sizes.begin(), sizes.end(), each.begin() + 1);
-    return swap_rows(std::move(values), offsets, each);
+    swap_sizes(sizes);
+    std::vector<Count> received_offsets(size_ + 1);
+    std::partial_sum(sizes.begin(), sizes.end(), received_offsets.begin() + 1);
+    return swap_rows(std::move(values), offsets, received_offsets);
   }
 
   // The same, when each rank knows how much will come from each.
@@ -167,7 +223,9 @@ class Communicator {
   // For a string or a vector.
   template <class Contiguous>
   Contiguous broadcast(Contiguous values, Count from = 0) {
-    values.resize(all_gather(values.size())[from]);
+    std::size_t size = values.size();
+    broadcast_bytes(std::as_writable_bytes(std::span(&size, 1)), from);
+    values.resize(size);
     broadcast_bytes(std::as_writable_bytes(std::span(values)), from);
     return values;
   }
@@ -183,8 +241,9 @@ class Communicator {
   // `post` starts non-blocking calls, and adds their requests to its argument.
   template <class Post>
   Transfer start(const char* awaited, Post post);
+  void count_as_waiting(const char* awaited, const std::function<void()>& wait);
   void broadcast_bytes(std::span<std::byte> bytes, Count from);
-  void all_gather_bytes(std::span<const std::byte> mine, std::span<std::byte> all);
+  void gather_bytes(std::span<const std::byte> mine, std::span<std::byte> all, Count taker);
 
   int handle_ = 0;
   Count rank_ = 0;
@@ -194,6 +253,7 @@ class Communicator {
   int last_tag_ = collective_tag;
   bool failing_together_ = false;
   bool owns_handle_ = false;
+  Trace trace_;
   std::string name_;
   bool spans_hosts_ = false;
   std::shared_ptr<ProgressEngine> engine_;  // Null without MPI.

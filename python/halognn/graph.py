@@ -40,6 +40,7 @@ class Graph(Stored):
         keywords: Mapping[str, Any],
         quiet: bool,
         prepare: Callable[[Staging, dict[str, Any]], list[str | Path]],
+        ranks: int = 1,
     ) -> Self:
         """`prepare` returns the command's first words, and takes the keywords that those hold."""
         own = dict(keywords)
@@ -57,7 +58,7 @@ class Graph(Stored):
             except OSError as error:
                 raise Error(f"cannot hand the data over in {parent}: {error}") from None
             display = Display(quiet, staging.names)
-            show_result(run_job(command, words, own | last, display), display)
+            show_result(run_job(command, words, own | last, display, ranks), display)
         graph = cls(output)
         graph._objects = staging.objects
         return graph
@@ -197,12 +198,13 @@ class Graph(Stored):
         self,
         parts: int | None = None,
         *,
+        ranks: int = 1,
         quiet: bool = False,
         **keywords: Unpack[PartitionKeywords],
     ) -> Self:
         """Cuts the graph into a shard for each rank, so that later jobs need not."""
         own = {"parts": parts, **keywords}
-        shards = self._made_by("partition", own, quiet, lambda *_: [self.path])
+        shards = self._made_by("partition", own, quiet, lambda *_: [self.path], ranks)
         shards._objects = self._objects
         return shards
 

@@ -59,7 +59,7 @@ class _TrainingKeywords(TypedDict, total=False):
     resume: bool | None
     checkpoint_every: int | None
     time_limit: float | str | None
-    exchange: Literal["exact", "delayed", "none"] | None
+    exchange: Literal["exact", "delayed", "none", "distgnn"] | None
     delay: int | None
     delay_output: bool | None
     wire: Literal["fp32", "bf16", "int8"] | None
@@ -74,7 +74,7 @@ class _TrainingKeywords(TypedDict, total=False):
 
 
 class TrainKeywords(_TrainingKeywords, total=False):
-    pass
+    trace: Text | None
 
 
 class TuneKeywords(_TrainingKeywords, total=False):
@@ -159,6 +159,7 @@ class PartitionKeywords(TypedDict, total=False):
     method: Literal["cover", "libra"] | None
     assignment: Text | None
     coarsen: Literal["auto", "always", "never"] | None
+    threads: int | None
     memory: str | None
     seed: int | None
     stall_timeout: float | str | None

@@ -179,7 +179,7 @@ def breakdown(sweep: Sweep) -> Section:
     text = (
         "The paper's remote step is packing and waiting together. There, cd-0's costs more than "
         "local aggregation on every graph but Proteins up to 8 sockets. The means include the "
-        "first epoch, which is exact in cd-5."
+        "first epoch, which is exact in delayed."
     )
     return Section("Figure 6: where the time goes", text, [table], draw)
 
@@ -188,7 +188,7 @@ def train_fully(sweep: Sweep, graph: Graph, method: str, ranks: int, mode: str) 
     flags: list[Argument] = ["--eval-every", 10]
     epochs = sweep.size.trained_epochs or published.LONGER_EPOCHS.get((graph.paper_name, ranks))
     flags += ["--epochs", epochs] if epochs else []
-    papers_mode = "cd-5 --delay-output" if mode == "cd-5" else mode
+    papers_mode = "cd-5" if mode.startswith("delayed") else mode
     rate = published.value(published.LEARNING_RATE, graph.paper_name, ranks, papers_mode)
     flags += ["--lr", rate] if rate and sweep.on_cluster else []
     return sweep.train(graph, method, ranks, mode, *flags)

@@ -28,11 +28,26 @@ class Size:
     gigabits: float
     am_scale: float  # AM is a stand-in at every size, and runs only on one socket.
     checked_turns: int = 1  # Of each run in the projection's check, which takes their median.
+    # The rest are for the paper's exchange beside ours.
+    seeds: int = 3
+    compared_ranks: int = 16
+    compared_epochs: int = 200
+    waited_epochs: int = 30  # cd-5 needs ten to send all that it will.
 
 
 SIZES = {
     "tiny": Size(
-        {"products": "--nodes 1000 --edges 8000 --classes 4"}, [2, 4], [2], 2, 2, 1, 0.002
+        {"products": "--nodes 1000 --edges 8000 --classes 4"},
+        [2, 4],
+        [2],
+        2,
+        2,
+        1,
+        0.002,
+        seeds=1,
+        compared_ranks=2,
+        compared_epochs=12,
+        waited_epochs=2,
     ),
     "quick": Size(
         {
@@ -41,13 +56,14 @@ SIZES = {
             "proteins": "--scale 0.003 --classes 16",
             "papers": "--scale 0.0005",
         },
-        [2, 4, 16, 64],
+        [2, 4, 16, 64, 128],
         [4],
         6,
         30,
         1,
         0.1,
         checked_turns=3,
+        compared_ranks=8,
     ),
     "paper": Size({}, [], [], 11, None, 100, 1),
 }

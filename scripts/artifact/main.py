@@ -12,10 +12,11 @@ from pathlib import Path
 from install_peers import install
 from product import PROGRAM
 
-from artifact import distributed, one_socket
+from artifact import distributed, exchange, one_socket
 from artifact.graphs import SIZES
 from artifact.machine import core_count
 from artifact.sweep import Sweep
+from artifact.verdicts import verdicts
 
 EXPERIMENTS = {
     "one-socket": one_socket.epochs,
@@ -25,6 +26,7 @@ EXPERIMENTS = {
     "breakdown": distributed.breakdown,
     "accuracy": distributed.accuracy,
     "memory": distributed.memory,
+    "exchange": exchange.side_by_side,
 }
 
 
@@ -76,10 +78,11 @@ def facts_of(sweep: Sweep) -> list[str]:
         f"The {sweep.options.size} sweep, started on {sweep.cores} cores of {sweep.processor}.",
         f"{sweep.build}.",
         f"Graphs: {'; '.join(graphs)}.",
-        "Grey columns hold the values of Md et al. (2021), from the real graphs on Xeon sockets of "
-        "28 and 48 cores. Those read off its plots are approximate. cd-0 is exact exchange, cd-5 "
-        "delays it by five epochs, and 0c sends nothing. The paper's cd-5 is ours with "
-        "--delay-output.",
+        "Grey columns hold the values of Md et al. (2021), from the real graphs on Xeon sockets "
+        "of 28 and 48 cores. Those read off its plots are approximate. cd-5 is the paper's own "
+        "exchange, with a delay of five epochs, and delayed is ours with the same. cd-0 is our "
+        "exact exchange, and 0c ours that sends nothing: unlike the paper's, both do a vertex's "
+        "dense work at its owner alone.",
     ]
 
 
@@ -118,6 +121,7 @@ def main() -> None:
         except BlockingIOError:
             sys.exit(f"Another sweep is writing {options.output}; wait for it, or pass another -o.")
         sections = [experiment(sweep) for experiment in chosen]
+        sections.insert(0, verdicts(sections))
         print(f"wrote {write_page(options.output, facts_of(sweep), notices_of(sweep), sections)}")
     if failed := sum(not step.optional for step, _ in sweep.runner.failures):
         sys.exit(

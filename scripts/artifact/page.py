@@ -23,7 +23,7 @@ th, td { padding: 0.15rem 0.6rem; border-bottom: 1px solid #ddd; text-align: lef
 .projection { font-style: italic; color: #666 }
 .notice { background: #fff4d6; padding: 0.6rem 1rem }
 """
-LONGEST_OPEN_TABLE = 24
+LONGEST_OPEN_TABLE = 40
 
 
 def shown(value: object) -> str:

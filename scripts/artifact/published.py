@@ -23,7 +23,7 @@ REPLICATION = {
 }
 
 # The tables below have a value for each of these.
-MODES = ("cd-0", "cd-5 --delay-output", "0c")
+MODES = ("cd-0", "cd-5", "0c")
 ByMode = dict[str, dict[int, tuple[float, float, float]]]
 
 # Figure 5, as speed-ups over one socket. Those of fewer sockets follow from its epoch times.
@@ -92,6 +92,5 @@ MEMORY: ByMode = {"papers": {32: (199, 311, 180), 64: (124, 196, 112), 128: (78,
 
 
 def value(table: ByMode, graph: str, ranks: int, mode: str) -> float | None:
-    """The paper's cd-5 delays the last layer too, so it has no match for our plain cd-5."""
     row = table.get(graph, {}).get(ranks)
     return row[MODES.index(mode)] if row and mode in MODES else None

@@ -15,8 +15,9 @@ CHECKED_GRAPH = "products"  # The one on which the projection is checked.
 METHODS = ["libra", "cover"]
 MODES = {
     "cd-0": "--exchange exact",
-    "cd-5": "--exchange delayed --delay 5",
-    "cd-5 --delay-output": "--exchange delayed --delay 5 --delay-output",
+    "cd-5": "--exchange distgnn --delay 5",
+    "delayed": "--exchange delayed --delay 5",
+    "delayed --delay-output": "--exchange delayed --delay 5 --delay-output",
     "0c": "--exchange none",
 }
 
@@ -135,8 +136,9 @@ class Sweep:
         )
         return self.runner.result(step)
 
-    def timing_flags(self) -> list[Argument]:
-        return ["--epochs", self.size.timed_epochs, "--eval-every", 0, "--checkpoint-every", 0]
+    def timing_flags(self, mode: str = "cd-0") -> list[Argument]:
+        epochs = self.size.waited_epochs if mode == "cd-5" else self.size.timed_epochs
+        return ["--epochs", epochs, "--eval-every", 0, "--checkpoint-every", 0]
 
     def time(
         self, graph: Graph, method: str, ranks: int, mode: str, megabits: int = 0
@@ -144,7 +146,7 @@ class Sweep:
         """The median run, where there are several."""
         runs = []
         for turn in range(self.size.checked_turns if graph.paper_name == CHECKED_GRAPH else 1):
-            flags = self.timing_flags()
+            flags = self.timing_flags(mode)
             run = self.train(graph, method, ranks, mode, *flags, megabits=megabits, turn=turn)
             if run is None and not self.options.dry_run:
                 return None

@@ -32,10 +32,20 @@ def test_a_tiny_sweep_resumes_and_labels_what_it_did_not_measure():
         ("2", "measured"),
         ("4", "projection"),
     }
-    assert len(scaling) == 2 * 2 * 4
+    assert len(scaling) == 2 * 2 * 5
     assert table("out/replication.csv")[1]["paper"] == "2.16"
     exact = [float(row["final loss"]) for row in table("out/accuracy.csv") if row["mode"] == "cd-0"]
     assert exact == pytest.approx([exact[0]] * 3, rel=1e-4)
+    sent = {
+        (row["method"], row["mode"]): float(row["MB sent"]) for row in table("out/exchange.csv")
+    }
+    assert sent["libra", "0c"] == 0 < sent["cover", "cd-5"] < sent["libra", "cd-5"]
+    verdicts = table("out/verdicts.csv")
+    assert all(row["tolerance"] for row in verdicts)
+    assert verdicts[0]["verdict"] == "not tested"
+    assert {row["kind"] for row in verdicts if row["claim"].startswith("Figure 5")} == {
+        "projection"
+    }
     assert "<svg" in Path("out/scaling.svg").read_text()
 
 
@@ -90,7 +100,9 @@ def test_a_projection_hides_transfers_only_as_far_as_the_mode_can(monkeypatch):
     monkeypatch.setattr(sys, "path", [str(SCRIPTS), *sys.path])
     from artifact.projection import Rates, projected_seconds, rates_of
 
-    parts = {"per_part": [{"edges": 10, "owned": 5, "rows_sent": rows} for rows in [0, 20]]}
+    parts = {
+        "per_part": [{"edges": 10, "owned": 5, "held": 4, "rows_sent": rows} for rows in [0, 20]]
+    }
     assert projected_seconds(Rates(1, 1, 0, 1, waits=True, weight_bytes=0), parts, 8) == 5 + 20
     assert projected_seconds(Rates(1, 1, 0, 1, waits=False, weight_bytes=3), parts, 8) == 20 + 3
     assert projected_seconds(Rates(1, 1, 0, 1, waits=True, weight_bytes=0), parts, 800) == 5 + 10
@@ -98,5 +110,16 @@ def test_a_projection_hides_transfers_only_as_far_as_the_mode_can(monkeypatch):
     phases = {f"{phase}_seconds": 1 for phase in ["aggregation", "dense", "packing"]}
     measured = {"epoch_seconds": 1, "ranks": 2, "halo_bytes_per_epoch": 20}
     measured["total"] = phases | {"seconds": 3}
-    for mode, waits in [("cd-5", True), ("cd-5 --delay-output", False)]:
-        assert rates_of(measured, parts | {"rows_per_exchange": 20}, mode, 0).waits == waits
+    for mode, waits in [("delayed", True), ("delayed --delay-output", False), ("cd-5", False)]:
+        assert rates_of(measured, parts, mode, 0).waits == waits
+    assert projected_seconds(Rates(0, 1, 0, 0, False, 0, has_clones=True), parts, 8) == 5 + 4
+
+
+def test_a_verdict_follows_its_tolerance(monkeypatch):
+    monkeypatch.setattr(sys, "path", [str(SCRIPTS), *sys.path])
+    from artifact.section import Section, Table
+    from artifact.verdicts import verdicts
+
+    rows = [{"graph": name, "paper": 4, "libra": ours} for name, ours in [("a", 4.9), ("b", 2.9)]]
+    judged = verdicts([Section("", "", [Table("replication", "", rows)])]).tables[0]
+    assert [row["verdict"] for row in judged.rows if row["graph"]] == ["holds", "does not hold"]

@@ -1,12 +1,28 @@
+import os
 import shutil
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from commands import HALOGNN, losses, refused, report, run, small_dataset, summary
+from commands import (
+    HALOGNN,
+    losses,
+    metrics,
+    model_bytes,
+    refused,
+    report,
+    run,
+    small_dataset,
+    summary,
+)
 
-MODES = ["--exchange none", "--exchange delayed", "--exchange delayed --delay-output --wire int8"]
+MODES = [
+    "--exchange none",
+    "--exchange distgnn",
+    "--exchange delayed",
+    "--exchange delayed --delay-output --wire int8",
+]
 
 
 def bytes_sent(flags):
@@ -86,3 +102,51 @@ def test_a_failure_with_slices_in_flight_prints_once():
     Path("run/metrics.jsonl").unlink()
     Path("run/metrics.jsonl").symlink_to("/dev/full")
     refused(f"{delayed} --delay 1 --delay-output", "No space", ranks=3, code=1)
+
+
+def test_the_papers_exchange_sends_a_bin_each_way_and_resumes():
+    run("generate -o data.h5 --nodes 500 --features 4 --classes 6")
+    parts = report("partition data.h5 --parts 3 -o parts")["per_part"]
+    command = "train parts --model sage-gcn --hidden 8 --exchange distgnn --delay 3"
+    run(f"{command} -o whole --epochs 12", ranks=3)
+    sent = [line["halo_bytes"] for line in metrics("whole")]
+    # The layers sum 4 and 6 columns, and no gradient is sent.
+    one_way = sum(part["held"] for part in parts) * (4 + 6) * 4
+    assert [sum(sent[:3]), sum(sent[3:6]), sum(sent[9:])] == [one_way, 2 * one_way, 2 * one_way]
+    run(f"{command} -o run --epochs 7", ranks=3)
+    run(f"{command} -o run --epochs 12 --resume", ranks=3)
+    assert model_bytes() == model_bytes("whole")
+    run("train data.h5 -o exact --init-weights run --epochs 0")
+    assert summary("exact")["test"] == summary()["test"]
+
+
+def test_the_papers_exchange_refuses_what_it_has_no_rule_for():
+    small_dataset()
+    for flags, name in [("--model gat", "attention"), ("--norm batch", "--norm batch")]:
+        refused(f"train data.h5 -o run --exchange distgnn {flags}", "distgnn", name)
+
+
+def messages_of_rank_1(flags):
+    """Those within collectives, and all, by Open MPI's own count."""
+    monitor = {"enable": "2", "enable_output": "3", "filename": "counts"}
+    variables = {f"OMPI_MCA_pml_monitoring_{key}": value for key, value in monitor.items()}
+    command = f"train parts -o run --force --layers 3 --eval-every 0 --exchange delayed {flags}"
+    run(command, ranks=8, env=os.environ | variables)
+    if not Path("counts.1.prof").exists():
+        pytest.skip("this MPI does not count messages")
+    lines = [line.split("\t") for line in Path("counts.1.prof").read_text().splitlines()]
+    return np.array(
+        [
+            sum(int(line[4].split()[0]) for line in lines if line[0] in kinds)
+            for kinds in [["I"], ["I", "E"]]
+        ]
+    )
+
+
+def test_bookkeeping_takes_few_messages():
+    run("generate -o data.h5 --nodes 500")
+    run("partition data.h5 --parts 8 -o parts")
+    plain = messages_of_rank_1("--epochs 12 --checkpoint-every 0")
+    # Each of three sums takes log P.
+    assert (plain - messages_of_rank_1("--epochs 2 --checkpoint-every 0"))[0] <= 10 * 3 * 3
+    assert (messages_of_rank_1("--epochs 12 --checkpoint-every 1") - plain)[1] <= 12 * 80

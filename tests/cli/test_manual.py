@@ -42,9 +42,9 @@ def test_every_command_has_an_example_with_its_own_flags():
 def test_links_lead_somewhere():
     for page in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]:
         for name, anchor in re.findall(r"\]\(([\w/.-]*)#?([\w-]*)\)", page.read_text()):
-            headings = re.findall(
-                r"^#+ (.*)", (page.parent / name if name else page).read_text(), re.MULTILINE
-            )
+            target = page.parent / name if name else page
+            assert target.is_file(), (page.name, name)
+            headings = re.findall(r"^#+ (.*)", target.read_text() if anchor else "", re.MULTILINE)
             anchors = [
                 re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
             ]

@@ -26,6 +26,18 @@ def test_shards_on_each_hosts_own_disk(hosts):
     assert "error: rank 2 on n3: /mnt/parts/part-2.h5" in text
 
 
+def test_hosts_partition_together_unless_one_cannot_reach_the_files(hosts):
+    partition = f"{hosts.mpirun(HOSTS)} halognn partition --parts 3"
+    status, text = hosts.launch(f"{partition} data.h5 -o together")
+    assert (status, "on 4 ranks" in text) == (0, True)
+    hosts.run("diff -r thirds together")
+    hosts.run("cp data.h5 /mnt")
+    for paths, folder in [("/mnt/data.h5 -o", "alone"), ("data.h5 -o", "/mnt/alone")]:
+        status, text = hosts.launch(f"{partition} {paths} {folder}")
+        assert (status, "rank 0 partitions alone" in text) == (0, True)
+        hosts.run(f"diff -r thirds {folder}")
+
+
 def assert_fault_ends_job(hosts, launcher, fault, host, culprit):
     hosts.run("rm -rf stalled")
     flags = "--epochs 1000000 --checkpoint-every 2 --stall-timeout 10"

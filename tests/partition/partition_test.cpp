@@ -1,11 +1,16 @@
 #include "partition/partition.h"
 
 #include <omp.h>
+
+#include <set>
+
 #include "datasets/generator.h"
 #include "graph/shard_file.h"
 #include "partition/coarsening.h"
 #include "partition/cover.h"
+#include "partition/nets.h"
 #include "partition/owners.h"
+#include "partition/refinement.h"
 #include "partition/whole_shard.h"
 #include "tests/support/expect.h"
 #include "tests/support/graphs.h"
@@ -119,21 +124,72 @@ TEST(Coarsening, CostsFewRowsAndIgnoresTheThreadCount) {
   const Graph graph = whole(
       generate_dataset({.nodes = 20'000, .edges = 300'000, .features = 1, .community_size = 50}, 0)
           .graph);
-  const auto owners = [&](bool coarsen) {
-    return choose_metis_owners(graph, Capacities(4), coarsen, 1);
+  const auto assigned = [&](Coarsen coarsen) {
+    return assign(graph, {.parts = 4, .coarsen = coarsen});
   };
   omp_set_num_threads(3);
-  const std::vector<PartId> coarse = owners(true);
+  const Assignment coarse = assigned(Coarsen::always);
   omp_set_num_threads(1);
-  EXPECT_EQ(owners(true), coarse);
-  EXPECT_LT(ratio(place_by_cover(graph, Capacities(4), coarse).rows,
-                  place_by_cover(graph, Capacities(4), owners(false)).rows),
+  EXPECT_EQ(assigned(Coarsen::always).edge_homes, coarse.edge_homes);
+  EXPECT_LT(ratio(report_for(graph, coarse).rows_per_exchange(),
+                  report_for(graph, assigned(Coarsen::never)).rows_per_exchange()),
             1.15);
 }
 
 TEST(Coarsening, JoinsVerticesThatHaveNoGroupToJoin) {
-  for (const Graph& graph : {star_graph(100'000), graph_of(100'000, {})})
-    EXPECT_LT(coarsened(graph, Capacities(2), 0).input.links.rows(), 1000);
+  for (const Graph& graph : {star_graph(100'000), graph_of(100'000, {})}) {
+    SpreadGraph spread = held_alone(graph);
+    EXPECT_LT(coarsened(spread, Capacities(2), 0).size(), 1000);
+  }
+}
+
+// The parts that each hub's net touches, less one, straight from the definition.
+Count rows_by_definition(const Graph& graph, const std::vector<PartId>& owners) {
+  Count rows = 0;
+  for (GlobalId hub = 0; hub < graph.rows(); ++hub) {
+    std::set parts{owners[hub]};
+    for (const GlobalId other : graph[hub]) {
+      if (std::pair(graph.degree(other), other) < std::pair(graph.degree(hub), hub))
+        parts.insert(owners[other]);
+    }
+    rows += std::ssize(parts) - 1;
+  }
+  return rows;
+}
+
+TEST(Nets, CountRowsAsVerticesMove) {
+  const SpreadGraph graph = with_reverses(held_alone(tangled_graph(200, 900, 3))).value();
+  std::vector<PartId> owners = random_assignment(graph.held, 9, 1).owners;
+  Nets nets(graph, owners);
+  Random random(5);
+  for (int move = 0; move < 300; ++move) {
+    ASSERT_EQ(nets.rows(), rows_by_definition(graph.held, owners));
+    const GlobalId vertex = random.below(graph.rows());
+    const auto to = narrow<PartId>((owners[vertex] + 1 + random.below(8)) % 9);
+    for (const PackedId net : nets.around(vertex)) nets.move_pin(net, owners[vertex], to);
+    owners[vertex] = to;
+  }
+}
+
+TEST(Refinement, SendsFewerRowsThanMetisAtItsBalance) {
+  const Graph graph =
+      whole(generate_dataset({.nodes = 4000, .edges = 24'000, .features = 1}, 0).graph);
+  SpreadGraph spread = held_alone(graph);
+  const Capacities capacities(6);
+  const std::vector<PartId> start = choose_metis_owners(spread, capacities, false, 1, 0)[0];
+  const std::vector<PartId> refined = refined_owners(spread, capacities, start, 0).value();
+  const auto report = [&](const std::vector<PartId>& owners) {
+    return report_for(graph, assign(graph, {.parts = 6, .owners = owners}));
+  };
+  EXPECT_LT(ratio(report(refined).rows_per_exchange(), report(start).rows_per_exchange()), 0.97);
+  const auto cut_edges = [&](const std::vector<PartId>& owners) {
+    Count cut = 0;
+    graph.for_each([&](GlobalId to, GlobalId from) { cut += owners[to] != owners[from] ? 1 : 0; });
+    return cut;
+  };
+  EXPECT_LT(ratio(cut_edges(refined), cut_edges(start)), 1.05);
+  EXPECT_LE(report(refined).imbalance(&PartReport::owned), 1.05);
+  EXPECT_LE(report(refined).imbalance(&PartReport::edges), 1.14);
 }
 
 TEST(Cover, CutsTwoCliquesAtTheirBridge) {
@@ -159,10 +215,10 @@ TEST(Cover, PaysRowsForBalance) {
   std::vector<PartId> owners(101, 1);
   owners[0] = 0;
   const Graph graph = star_graph(101);
-  const CoverPlacement placement = place_by_cover(graph, Capacities(2), owners);
-  const PartitionReport report = report_for(graph, placement.assignment);
+  const PartitionReport report = report_for(graph, assign(graph, {.parts = 2, .owners = owners}));
   EXPECT_LE(report.imbalance(&PartReport::edges), 1.15);
-  EXPECT_EQ(report.rows_per_exchange(), placement.rows);
+  SpreadGraph spread = held_alone(graph);
+  EXPECT_EQ(report.rows_per_exchange(), cover_for(spread, Capacities(2), owners).rows);
 }
 
 TEST(Capacities, AnyGraphIsConservedUnderUnevenOnes) {
@@ -194,7 +250,8 @@ TEST(WholeShard, IsThatOfAPartitionIntoOne) {
     const TestFolder folder;
     write_dataset(folder / "data.h5", spooled(dataset));
     const DatasetFile file(folder / "data.h5");
-    write_partition(file, {}, folder / "parts", false, ignore_note);
+    Communicator alone;
+    write_partition(alone, file.path(), {}, folder / "parts", false, ignore_note);
     EXPECT_TRUE(whole_shard(file) == read_shard(shard_path(folder / "parts", 0))) << name;
   }
 }

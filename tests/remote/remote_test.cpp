@@ -27,10 +27,10 @@ TEST_F(Remote, AnEpochOfOneClientTakesTwoRoundTripsOnAGraphOfAnySize) {
       TestRun run(*device, world(), shard_of(dataset, assign(dataset.graph, {}), 0), architecture);
       run.set_weights(initial_weights(architecture, 0, {}));
       EpochLoop loop(world(), run, {.epochs = 9, .eval_every = 0}, find_metric("accuracy"), {});
-      loop.run_epoch();
+      loop.run_epoch([] { return Votes{}; });
       const Count trips = server_connection()->round_trips();
       const Count before = traffic();
-      loop.run_epoch();
+      loop.run_epoch([] { return Votes{}; });
       EXPECT_EQ(server_connection()->round_trips() - trips, 2);
       bytes.push_back(traffic() - before);
     }

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/random.h"
-#include "partition/dealt_pairs.h"
+#include "partition/dealt_data.h"
 #include "partition/shard_builder.h"
 
 namespace halognn {
@@ -128,6 +128,16 @@ Assignment random_assignment(const Graph& graph, Count parts, std::uint64_t seed
   return assignment;
 }
 
+SpreadGraph held_alone(const Graph& graph) {
+  static Communicator alone;
+  return {alone, graph.offsets, graph};
+}
+
+Assignment assign(const Graph& graph, const PartitionOptions& options) {
+  SpreadGraph spread = held_alone(graph);
+  return assign(spread, options);
+}
+
 Assignment assignment_by(const std::string& method, const Graph& graph, Count parts) {
   return method == "random" ? random_assignment(graph, parts, 3) : assign(graph, {parts, method});
 }
@@ -137,10 +147,20 @@ Shard shard_of(const WholeDataset& dataset, const Assignment& assignment, Count 
   for (Count edge = 0; edge < dataset.edges.edges(); ++edge) {
     if (assignment.edge_homes[edge] == part) own.append(dataset.edges, edge);
   }
-  ShardBuilder builder(dataset.graph, assignment);
-  Shard shard{header_for(summarise(spooled(dataset)), assignment, "test"),
-              builder.build(narrow<PartId>(part), own)};
-  shard.pairs = DealtPairs(dataset.pairs, builder.owned()).of_part(part);
+  ShardBuilder builder(held_alone(dataset.graph), assignment);
+  Shard shard{
+      header_for(summarise(spooled(dataset)), held_alone(dataset.graph), assignment, "test"),
+      builder.build(narrow<PartId>(part), own)};
+  ListedPairs listed;
+  std::vector<GlobalId> numbers;
+  for (GlobalId pair = 0; pair < dataset.pairs.data.size(); ++pair) {
+    const auto ends = dataset.pairs.ends.begin() + 2 * pair;
+    if (assignment.owners[ends[0]] != part) continue;
+    numbers.push_back(pair);
+    listed.ends.insert(listed.ends.end(), ends, ends + 2);
+  }
+  listed.data = dataset.pairs.data.select(numbers);
+  shard.pairs = placed_pairs(std::move(listed), numbers, places_of_vertices(builder.owned()));
   shard.header.part = part;
   shard.nodes = dataset.nodes.select(shard.topology.dataset_rows);
   return shard;

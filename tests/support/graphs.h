@@ -50,6 +50,10 @@ WholeDataset dataset_on(Graph graph, Count features, Count classes, bool sparse,
 // One vertex in `every` is in each split.
 WholeDataset with_few_labels(WholeDataset dataset, Count every);
 
+// In a job of one rank.
+SpreadGraph held_alone(const Graph& graph);
+Assignment assign(const Graph& graph, const PartitionOptions& options);
+
 // Scatters owners and edges at random, which fills all four edge blocks.
 Assignment random_assignment(const Graph& graph, Count parts, std::uint64_t seed);
 // `method` may also be "random".

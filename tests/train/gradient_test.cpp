@@ -1,6 +1,5 @@
 // Distributed training against the dense model, on graphs and partitions chosen to be awkward.
 #include "model/local_weights.h"
-#include "partition/cover.h"
 #include "tests/support/dense_model.h"
 #include "tests/support/expect.h"
 #include "tests/support/graphs.h"
@@ -102,9 +101,9 @@ TEST(Gradients, MatchWithAllTrainingNodesOnTheRoot) {
   for (Count row = 0; row < dataset.nodes.size(); ++row) {
     if (dataset.nodes.is_in(Split::train, row)) owners[row] = 0;
   }
-  expect_like_dense_model(
-      dataset, place_by_cover(dataset.graph, Capacities(world().size()), owners).assignment,
-      stack_of("sage", 2, 8, 5, 3), {});
+  expect_like_dense_model(dataset,
+                          assign(dataset.graph, {.parts = world().size(), .owners = owners}),
+                          stack_of("sage", 2, 8, 5, 3), {});
 }
 
 TEST(Gradients, KeepTheirBitsWhenMessagesGoInPieces) {

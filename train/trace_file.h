@@ -1,0 +1,23 @@
+// The file of --trace, which has every rank's steps and waits.
+#pragma once
+
+#include "base/files/pending_output.h"
+#include "train/settings.h"
+
+namespace halognn {
+
+// It does nothing if the root was not given the flag.
+class TraceFile {
+ public:
+  // Collective, as is finish(). Starts the ranks' traces together.
+  TraceFile(Communicator& ranks, const TrainOptions& options);
+
+  void finish(const Notify& notify);
+
+ private:
+  Communicator& ranks_;
+  bool is_wanted_;
+  std::optional<PendingOutput> output_;  // Only the root has one.
+};
+
+}  // namespace halognn

@@ -65,8 +65,8 @@ void write_replicas(Hdf5Writer& file, const std::string& kind, const Replicas& r
             Csr{offsets_of_peers(replicas.lent.offsets, peers), replicas.lent.entries});
 }
 
-Replicas read_replicas(const Hdf5Reader& file, const std::string& kind, Count parts, Count owned) {
-  const std::vector<LocalId> peers = read_peers(file, parts);
+Replicas read_replicas(const Hdf5Reader& file, const std::string& kind,
+                       const std::vector<LocalId>& peers, Count parts, Count owned) {
   const std::vector<Count> held = file.read<Count>(kind + "_held_offsets");
   file.require(!held.empty() && are_offsets(held, std::ssize(peers), held.back()),
                kind + "_held_offsets");
@@ -114,8 +114,9 @@ ShardTopology read_topology(const Hdf5Reader& file, const ShardHeader& header) {
   const Count owned = topology.owned();
   file.require(all_below(topology.dataset_rows, header.dataset.nodes), "dataset_rows");
   file.require(std::ssize(topology.in_degrees) == owned, "in_degrees");
-  topology.copies = read_replicas(file, "copies", header.parts, owned);
-  topology.partials = read_replicas(file, "partials", header.parts, owned);
+  const std::vector<LocalId> peers = read_peers(file, header.parts);
+  topology.copies = read_replicas(file, "copies", peers, header.parts, owned);
+  topology.partials = read_replicas(file, "partials", peers, header.parts, owned);
   const Count copies = topology.copies.held();
   const Count partials = topology.partials.held();
   // A layer may add a loop to each vertex.

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "base/random.h"
-#include "graph/ballot.h"
+#include "partition/tallied.h"
 
 namespace halognn {
 namespace {
@@ -36,25 +36,16 @@ std::vector<Ballot::Tally>& links_of(const Graph& graph, const Groups& groups, C
 
 // Of each group that is held here, at most so many.
 std::vector<GroupLink> heaviest_links(const Graph& graph, const Groups& groups, Count most) {
-  std::vector<GroupLink> all;
-#pragma omp parallel
-  {
-    Ballot ballot;
-    std::vector<GroupLink> own;
-#pragma omp for schedule(dynamic, 8) nowait
-    for (Count group = 0; group < groups.size(); ++group) {
-      auto& links = links_of(graph, groups, group, ballot);
-      const auto end = links.begin() + std::min(most, std::ssize(links));
-      std::ranges::nth_element(links, end, {}, [&](Ballot::Tally link) {
-        return std::pair(-link.votes, scramble(link.label ^ group));
-      });
-      for (const auto [other, edges] : std::span(links.begin(), end))
-        own.push_back({static_cast<PackedId>(group), other, edges});
-    }
-#pragma omp critical
-    all.insert(all.end(), own.begin(), own.end());
-  }
-  return all;
+  return tallied<GroupLink>(groups.size(), 8,
+                            [&](Count group, Ballot& ballot, std::vector<GroupLink>& own) {
+                              auto& links = links_of(graph, groups, group, ballot);
+                              const auto end = links.begin() + std::min(most, std::ssize(links));
+                              std::ranges::nth_element(links, end, {}, [&](Ballot::Tally link) {
+                                return std::pair(-link.votes, scramble(link.label ^ group));
+                              });
+                              for (const auto [other, edges] : std::span(links.begin(), end))
+                                own.push_back({static_cast<PackedId>(group), other, edges});
+                            });
 }
 
 // Collective. Each group goes to the rank that has the fewest edges so far.

@@ -1,6 +1,6 @@
 #include "partition/nets.h"
 
-#include "graph/ballot.h"
+#include "partition/tallied.h"
 
 namespace halognn {
 namespace {
@@ -28,32 +28,23 @@ void for_each_neighbour(const SpreadGraph& graph, PackedId vertex, Visit visit) 
 // Also sets each row's size in `around`.
 std::vector<NetPins> count_pins(const SpreadGraph& graph, const std::vector<PartId>& owners,
                                 Graph& around) {
-  std::vector<NetPins> all;
-#pragma omp parallel
-  {
-    Ballot ballot;
-    std::vector<NetPins> own;
-#pragma omp for schedule(dynamic, 256) nowait
-    for (Count row = 0; row < graph.rows(); ++row) {
-      const auto vertex = static_cast<PackedId>(row);
-      Count nets = 0;
-      bool is_hub = false;
-      for_each_neighbour(graph, vertex, [&](PackedId neighbour, bool is_higher) {
-        is_hub |= !is_higher;
-        nets += is_higher ? 1 : 0;
-        if (!is_higher) ballot.vote(owners[neighbour]);
+  return tallied<NetPins>(
+      graph.rows(), 256, [&](Count row, Ballot& ballot, std::vector<NetPins>& own) {
+        const auto vertex = static_cast<PackedId>(row);
+        Count nets = 0;
+        bool is_hub = false;
+        for_each_neighbour(graph, vertex, [&](PackedId neighbour, bool is_higher) {
+          is_hub |= !is_higher;
+          nets += is_higher ? 1 : 0;
+          if (!is_higher) ballot.vote(owners[neighbour]);
+        });
+        around.offsets[row + 1] = nets > most_nets ? 0 : nets + (is_hub ? 1 : 0);
+        if (is_hub) ballot.vote(owners[vertex]);
+        for (const auto [part, votes] : ballot.close())
+          own.push_back({vertex,
+                         {static_cast<PartId>(part),
+                          static_cast<std::uint16_t>(std::min<Count>(votes, most_pins))}});
       });
-      around.offsets[row + 1] = nets > most_nets ? 0 : nets + (is_hub ? 1 : 0);
-      if (is_hub) ballot.vote(owners[vertex]);
-      for (const auto [part, votes] : ballot.close())
-        own.push_back({vertex,
-                       {static_cast<PartId>(part),
-                        static_cast<std::uint16_t>(std::min<Count>(votes, most_pins))}});
-    }
-#pragma omp critical
-    all.insert(all.end(), own.begin(), own.end());
-  }
-  return all;
 }
 
 }  // namespace

@@ -77,7 +77,7 @@ set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 
 add_library(halognn_cuda MODULE device/cuda/launcher.cu)
-set_target_properties(halognn_cuda PROPERTIES CUDA_STANDARD 20 )
+set_target_properties(halognn_cuda PROPERTIES CUDA_STANDARD 20)
 list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
 target_compile_definitions(halognn_cuda PRIVATE HALOGNN_CUDA_ARCHITECTURES="${architectures}")
 # Without FMA, Adam and the wire formats round as they do on CPUs.

@@ -120,3 +120,8 @@ def print_row(*cells: Argument) -> None:
 def print_header(*names: str) -> None:
     print_row(*names)
     print("|" + "---|" * len(names))
+
+
+def print_scores(name: str, metric: str, scores: list[float], baseline: float) -> None:
+    mean = f"{statistics.mean(scores):.3f} ({min(scores):.3f} to {max(scores):.3f})"
+    print_row(name, metric, mean, f"{baseline:.3f}")

@@ -11,6 +11,8 @@ from halognn.errors import InputError
 
 # What the importer calls the parts of a sparse matrix that stands in for an array.
 SPARSE_PREFIXES = {"edge_index": "adj", "x": "attr", "y": "labels"}
+# What Arrow and NumPy raise for values that they cannot take.
+NOT_CONVERTED = (pa.ArrowException, OverflowError, TypeError, ValueError)
 
 
 def is_sparse(value: Any) -> bool:
@@ -39,7 +41,7 @@ def dense(value: Any, name: str) -> npt.NDArray[Any]:
         if array.dtype.kind not in "OT" and mask is None:
             return array
         values = pa.array(array.ravel().tolist(), mask=mask, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError, ValueError) as error:
+    except NOT_CONVERTED as error:
         raise InputError(f"{name} is no array of numbers or of strings: {error}") from None
     if pa.types.is_string(values.type):
         return np.array(values.fill_null("").to_pylist(), str).reshape(array.shape)

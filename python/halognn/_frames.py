@@ -12,15 +12,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from halognn._arrays import dense
+from halognn._arrays import NOT_CONVERTED, dense
 from halognn._batches import UNNAMED_INDEX, send_batches
 from halognn._typed_table import GIVEN, START
 from halognn.errors import InputError
 
 # Values that Arrow has no type for, by the text that stands for each.
 Objects = dict[str, object]
-
-NOT_CONVERTED = (pa.ArrowException, OverflowError, TypeError, ValueError)
 
 
 def _is_container(value: object) -> bool:

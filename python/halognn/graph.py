@@ -213,7 +213,10 @@ class Graph(Stored):
         return f"<halognn.Graph of {counts}, for {self.info['task']}>"
 
 
-def as_graph(graph: Graph | str | os.PathLike[str]) -> Graph:
+GraphLike = Graph | str | os.PathLike[str]
+
+
+def as_graph(graph: GraphLike) -> Graph:
     if isinstance(graph, Graph):
         return graph
     if not isinstance(graph, str | os.PathLike):

@@ -17,10 +17,8 @@ from halognn._results import read_result, restored, restored_classes
 from halognn._stored import Stored
 from halognn._tables import Staging, TableLike, with_rows_as_frame
 from halognn.errors import InputError
-from halognn.graph import Graph, as_graph
+from halognn.graph import Graph, GraphLike, as_graph
 from halognn.keywords import EvaluateKeywords, PredictKeywords
-
-GraphLike = Graph | str | os.PathLike[str]
 
 
 def ranks_for(graph: Graph, ranks: int | None) -> int:

@@ -12,9 +12,9 @@ from halognn._flags import description, flags_of, in_keywords, keyword_of
 from halognn._folders import WorkFolder, absolute
 from halognn._job import Display, EpochCallback, run_job, show_result
 from halognn.errors import Error, InputError, Interrupted
-from halognn.graph import Graph, as_graph
+from halognn.graph import Graph, GraphLike, as_graph
 from halognn.keywords import TrainKeywords, TuneKeywords
-from halognn.run import GraphLike, Run, ranks_for
+from halognn.run import Run, ranks_for
 
 
 def _keep_work(cause: BaseException, output: Path) -> BaseException:

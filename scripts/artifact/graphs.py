@@ -25,7 +25,7 @@ class Size:
     trained_ranks: list[int]  # For accuracy and memory, which sharing cores does not change.
     timed_epochs: int
     trained_epochs: int | None  # None for the paper's.
-    gigabits: float
+    gigabits: float  # Of each rank's link in the projection.
     am_scale: float  # AM is a stand-in at every size, and runs only on one socket.
     checked_turns: int = 1  # Of each run in the projection's check, which takes their median.
     # The rest are for the paper's exchange beside ours.
@@ -38,12 +38,12 @@ class Size:
 SIZES = {
     "tiny": Size(
         {"products": "--nodes 1000 --edges 8000 --classes 4"},
-        [2, 4],
-        [2],
-        2,
-        2,
-        1,
-        0.002,
+        parts=[2, 4],
+        trained_ranks=[2],
+        timed_epochs=2,
+        trained_epochs=2,
+        gigabits=1,
+        am_scale=0.002,
         seeds=1,
         compared_ranks=2,
         compared_epochs=12,
@@ -56,16 +56,24 @@ SIZES = {
             "proteins": "--scale 0.003 --classes 16",
             "papers": "--scale 0.0005",
         },
-        [2, 4, 16, 64, 128],
-        [4],
-        6,
-        30,
-        1,
-        0.1,
+        parts=[2, 4, 16, 64, 128],
+        trained_ranks=[4],
+        timed_epochs=6,
+        trained_epochs=30,
+        gigabits=1,
+        am_scale=0.1,
         checked_turns=3,
         compared_ranks=8,
     ),
-    "paper": Size({}, [], [], 11, None, 100, 1),
+    "paper": Size(
+        {},
+        parts=[],
+        trained_ranks=[],
+        timed_epochs=11,
+        trained_epochs=None,
+        gigabits=100,
+        am_scale=1,
+    ),
 }
 
 

@@ -7,25 +7,16 @@ import statistics
 import time
 from pathlib import Path
 
-from product import PROGRAM, WORK, Argument, capture, made_once, mpirun, print_header, print_row
+from product import WORK, Argument, halognn, made_once, mpirun, print_header, print_row
 
 
 def measure(dataset: Path, parts: int, ranks: int, threads: int) -> tuple[float, int, str]:
     """Seconds with the launch, the peak's bytes, and a hash of the shards."""
     folder = WORK / "parts"
     launcher = mpirun(ranks) if ranks > 1 else []
-    command: list[Argument] = [
-        PROGRAM,
-        "partition",
-        dataset,
-        "--parts",
-        parts,
-        "--threads",
-        threads,
-        "--json",
-    ]
+    command: list[Argument] = ["partition", dataset, "--parts", parts, "--threads", threads]
     start = time.perf_counter()
-    report = json.loads(capture([*launcher, *command, "-o", folder, "--force"]))
+    report = json.loads(halognn(*command, "--json", "-o", folder, "--force", launcher=launcher))
     seconds = time.perf_counter() - start
     digest = hashlib.sha256()
     for shard in sorted(folder.iterdir()):

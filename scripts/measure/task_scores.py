@@ -4,7 +4,7 @@ import argparse
 import statistics
 from pathlib import Path
 
-from product import ROOT, Argument, made_once, print_header, print_row, train
+from product import ROOT, Argument, made_once, print_header, print_scores, train
 
 LINKS: list[Argument] = ["--task", "links", "--undirected", "--split", "0.7,0.1,0.2"]
 RECIPE: list[Argument] = ["--config", ROOT / "recipes/cora-links.toml"]
@@ -41,8 +41,7 @@ def main() -> None:
             summary = train(dataset, *flags, "--seed", seed)
             scores.append(summary["scores"]["test"][metric])
             baselines.append(summary["baseline"]["scores"]["test"][metric])
-        score = f"{statistics.mean(scores):.3f} ({min(scores):.3f} to {max(scores):.3f})"
-        print_row(name, metric, score, f"{statistics.mean(baselines):.3f}")
+        print_scores(name, metric, scores, statistics.mean(baselines))
 
 
 if __name__ == "__main__":

@@ -7,14 +7,9 @@ import statistics
 from collections import defaultdict
 from pathlib import Path
 
-from product import ROOT, WORK, Argument, halognn, made_once, print_header, print_row, train
+from product import ROOT, WORK, Argument, halognn, made_once, print_header, print_scores, train
 
 LISTENS = "--source-column user --target-column artist --task links --undirected"
-
-
-def print_scores(name: str, metric: str, scores: list[float], baseline: float) -> None:
-    mean = f"{statistics.mean(scores):.3f} ({min(scores):.3f} to {max(scores):.3f})"
-    print_row(name, metric, mean, f"{baseline:.3f}")
 
 
 def print_formula1(config: Path, seeds: int) -> None:

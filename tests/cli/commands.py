@@ -59,6 +59,11 @@ def losses(folder="run"):
     return [line["loss"] for line in metrics(folder)]
 
 
+def logits(folder="run", data="data.h5", ranks=None):
+    run(f"predict {folder} {data} -o out.csv --logits out.npy --force", ranks=ranks)
+    return np.load("out.npy")
+
+
 def model_bytes(folder="run"):
     return Path(folder, "model.safetensors").read_bytes()
 

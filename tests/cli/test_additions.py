@@ -9,6 +9,7 @@ from commands import (
     STOPPED,
     launch,
     load_tensors,
+    logits,
     losses,
     model_bytes,
     refused,
@@ -27,11 +28,6 @@ LABELS = {
     "numbers": RANDOM.normal(50, 9, (40, 2)),
     "several": RANDOM.integers(0, 2, (40, 3)),
 }
-
-
-def logits(folder="run", data="data.h5", ranks=None):
-    run(f"predict {folder} {data} -o out.csv --logits out.npy --force", ranks=ranks)
-    return np.load("out.npy")
 
 
 def test_every_addition_computes_what_the_manual_says():

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from commands import losses, report, run
+from commands import logits, losses, report, run
 from graphs import TABLES, features_by_name, save_nodes, writes_nothing
 from layouts import write
 from stored import features_in, header_of, stored
@@ -148,11 +148,6 @@ def test_the_edges_columns_are_read_alike():
     writes_nothing("import --edges edges.csv -o data.h5", "line 3", "--drop-weights")
 
 
-def logits_on(dataset, ranks=None):
-    run(f"predict run {dataset} -o out.csv --logits out.npy --force", ranks)
-    return np.load("out.npy")
-
-
 @pytest.mark.parametrize("plans", [3, 40], ids=["dense", "sparse"])
 def test_a_model_fills_blanks_with_its_own_mean_and_finds_categories_by_name(plans):
     rows = np.arange(120)
@@ -165,7 +160,7 @@ def test_a_model_fills_blanks_with_its_own_mean_and_finds_categories_by_name(pla
     for folder, ranks in [("run", None), ("three", 3)]:
         run(f"train data.h5 -o {folder} --model linear --epochs 3 --normalize standard", ranks)
     assert losses("three") == pytest.approx(losses(), rel=1e-5)
-    trained = logits_on("data.h5")
+    trained = logits()
 
     # Another month: other means, a new plan, a new column, and a blank where there was none.
     save_nodes(
@@ -175,7 +170,7 @@ def test_a_model_fills_blanks_with_its_own_mean_and_finds_categories_by_name(pla
         age=["", "1", "5", "5", "7", "7", mean],
     )
     run(TABLES)
-    later = logits_on("data.h5", ranks=2)
+    later = logits(ranks=2)
     assert later[:2] == pytest.approx(trained[:2], abs=1e-5)
     assert later[2] == pytest.approx(later[3], abs=1e-5)
     assert later[4] == pytest.approx(later[5], abs=1e-5)
@@ -187,10 +182,10 @@ def test_a_model_fills_the_edges_blanks():
     write("edges.csv", "src,dst,cost\nn0,n1,1\nn1,n2,3\nn2,n3,2\n")
     run(command)
     run("train data.h5 -o run --model edge --epochs 2", ranks=3)
-    known = logits_on("data.h5")
+    known = logits()
     write("edges.csv", "src,dst,cost\nn0,n1,1\nn1,n2,3\nn2,n3,\n")
     run(command)
-    assert logits_on("data.h5", ranks=3) == pytest.approx(known, abs=1e-5)
+    assert logits(ranks=3) == pytest.approx(known, abs=1e-5)
     run("train data.h5 -o blank --model edge --epochs 2", ranks=2)
 
 

@@ -8,6 +8,7 @@ import pytest
 from commands import (
     ROOT,
     load_tensors,
+    logits,
     losses,
     refused,
     run,
@@ -21,11 +22,6 @@ from commands import (
 RANDOM = np.random.default_rng(1)
 TYPES = RANDOM.choice(["buys", "knows", "sells"], 160)
 ATTRIBUTES = RANDOM.normal(size=(160, 2)).astype(np.float32)
-
-
-def logits(folder="run", data="data.h5", ranks=None):
-    run(f"predict {folder} {data} -o out.csv --logits out.npy --force", ranks=ranks)
-    return np.load("out.npy")
 
 
 @pytest.mark.parametrize(

@@ -39,21 +39,6 @@ DenseTable normalised_adjacency(const WholeDataset& dataset, const std::string& 
   return matrix;
 }
 
-DenseTable feature_table(const NodeData& nodes) {
-  DenseTable table{nodes.size(), width_of(nodes.features)};
-  if (const auto* dense = std::get_if<DenseMatrix>(&nodes.features)) {
-    table.cells.assign(dense->values.begin(), dense->values.end());
-    return table;
-  }
-  const auto& sparse = std::get<SparseMatrix>(nodes.features);
-  for (Count row = 0; row < table.rows; ++row) {
-    for (Count at = sparse.offsets[row]; at < sparse.offsets[row + 1]; ++at) {
-      table(row, sparse.indices[at]) = sparse.values[at];
-    }
-  }
-  return table;
-}
-
 struct LayerState {
   DenseTable neighbours;
   DenseTable bias;
@@ -89,6 +74,21 @@ DenseTable transpose(const DenseTable& table) {
     for (Count j = 0; j < table.columns; ++j) flipped(j, i) = table(i, j);
   }
   return flipped;
+}
+
+DenseTable feature_table(const NodeData& nodes) {
+  DenseTable table{nodes.size(), width_of(nodes.features)};
+  if (const auto* dense = std::get_if<DenseMatrix>(&nodes.features)) {
+    table.cells.assign(dense->values.begin(), dense->values.end());
+    return table;
+  }
+  const auto& sparse = std::get<SparseMatrix>(nodes.features);
+  for (Count row = 0; row < table.rows; ++row) {
+    for (Count at = sparse.offsets[row]; at < sparse.offsets[row + 1]; ++at) {
+      table(row, sparse.indices[at]) = sparse.values[at];
+    }
+  }
+  return table;
 }
 
 DenseModel::DenseModel(const WholeDataset& dataset, const Architecture& architecture,

@@ -22,6 +22,7 @@ struct DenseTable {
 DenseTable operator*(const DenseTable& left, const DenseTable& right);
 DenseTable operator+(DenseTable left, const DenseTable& right);
 DenseTable transpose(const DenseTable& table);
+DenseTable feature_table(const NodeData& nodes);
 
 struct DenseResult {
   double loss = 0;

@@ -88,11 +88,8 @@ class SerialModel {
   }
 
   [[nodiscard]] DenseTable features() const {
-    const Features& given = dataset_.nodes.features;
-    if (width_of(given) == 0) return table_of(nodes_, nodes_, std::equal_to());
-    const auto* sparse = std::get_if<SparseMatrix>(&given);
-    const DenseMatrix dense = sparse != nullptr ? densified(*sparse) : std::get<DenseMatrix>(given);
-    return {nodes_, dense.columns, {dense.values.begin(), dense.values.end()}};
+    if (width_of(dataset_.nodes.features) == 0) return table_of(nodes_, nodes_, std::equal_to());
+    return feature_table(dataset_.nodes);
   }
 
   [[nodiscard]] bool is_shown(Count row) const {

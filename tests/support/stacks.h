@@ -1,3 +1,4 @@
+// A model whose layers are all of one type.
 #pragma once
 
 #include "model/architecture.h"

@@ -103,7 +103,7 @@ Measurement MeteredDevice::work_of(const op::WalkMessages& op) {
                    edges * static_cast<double>(sizeof(LocalId) + walk.heads * sizeof(float))};
   for (const MatrixId matrix :
        {walk.sources, walk.edge_vectors, walk.extremes, walk.output_gradient, walk.result})
-    work.bytes += matrix ? bytes_of(matrix) : 0;
+    work.bytes += bytes_of(matrix);
   return work;
 }
 

@@ -103,6 +103,12 @@ NodeTypes learned_types(const Architecture& architecture) {
   return types;
 }
 
+Count learned_row_count(const Architecture& architecture) {
+  Count rows = 0;
+  for (const NodeType& type : learned_types(architecture)) rows += type.nodes;
+  return rows;
+}
+
 std::string layer_prefix(const Architecture& architecture, Count layer) {
   if (layer == 0 && architecture.additions.stem) return "stem.";
   if (layer == architecture.depth() - 1 && architecture.additions.head) return "head.";

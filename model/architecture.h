@@ -101,6 +101,7 @@ Count weight_count(const Architecture& architecture);
 
 // The nodes that have learned rows. Without types they are all nodes, under no name, or none.
 NodeTypes learned_types(const Architecture& architecture);
+Count learned_row_count(const Architecture& architecture);
 
 // What precedes the names of a layer's own parameters.
 std::string layer_prefix(const Architecture& architecture, Count layer);

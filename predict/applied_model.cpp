@@ -35,7 +35,7 @@ AppliedModel::AppliedModel(Communicator& ranks, Model model, const ApplyOptions&
                            EarlierParts::keep, VertexOrder::as_given, notify);
   scratch.reset();
   meet_data(ranks, model_, shard, notify);
-  if (adjust) adjust(model_, shard);
+  adjust(model_, shard);
   graph_.emplace(*compute_.device, ranks, std::move(shard), use_by(model_.architecture));
   placed_.emplace(
       *graph_, model_.architecture,

@@ -23,7 +23,7 @@ class AppliedModel {
   // `scratch_parent`. `adjust` sees each shard once it is the model's input.
   AppliedModel(Communicator& ranks, Model model, const ApplyOptions& options,
                const std::filesystem::path& scratch_parent, const Notify& notify,
-               bool gives_embeddings, const std::function<void(const Model&, Shard&)>& adjust = {});
+               bool gives_embeddings, const std::function<void(const Model&, Shard&)>& adjust);
 
   [[nodiscard]] const Model& model() const { return model_; }
   [[nodiscard]] const PlacedGraph& graph() const { return *graph_; }

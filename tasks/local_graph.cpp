@@ -36,24 +36,20 @@ KnownLinks known_links_of(Communicator& ranks, const DatasetSummary& dataset,
                      narrow<std::int32_t>(ranks.rank()), vertex};
   const std::vector<NodePlace> copies = from_owners(ranks, topology.copies, owned);
   const std::vector<NodePlace> partials = from_owners(ranks, topology.partials, owned);
+  const auto ends = EdgeBlocks::ends(std::as_const(owned), copies, partials);
   const std::optional<std::int32_t> type = dataset.task.link_type;
   const auto lists = [&](bool either_way) {
     return lists_at_owners(ranks, topology.owned(), [&](const AddToList& add) {
       Count edge = 0;
-      const auto add_block = [&](const Csr& block, const std::vector<NodePlace>& sources,
-                                 const std::vector<NodePlace>& targets) {
-        block.for_each([&](Count row, LocalId column) {
-          const NodePlace& source = sources[column];
-          const NodePlace& target = targets[row];
+      for (std::size_t block = 0; block < ends.size(); ++block) {
+        topology.edges.all()[block]->for_each([&](Count row, LocalId column) {
+          const NodePlace& source = (*ends[block].first)[column];
+          const NodePlace& target = (*ends[block].second)[row];
           if ((type && topology.edge_data.types[edge++] != type) || source == target) return;
           add(source.owner, source.vertex, target.row);
           if (either_way) add(target.owner, target.vertex, source.row);
         });
-      };
-      add_block(topology.edges.owned_to_owned, owned, owned);
-      add_block(topology.edges.owned_to_partial, owned, partials);
-      add_block(topology.edges.copy_to_owned, copies, owned);
-      add_block(topology.edges.copy_to_partial, copies, partials);
+      }
     });
   };
   KnownLinks links{lists(false)};

@@ -123,9 +123,8 @@ class MultiLabel final : public Task {
 
   [[nodiscard]] SplitScores baseline(const TaskData& data, Split split,
                                      const ScoreDetail& detail) const override {
-    const Count classes = data.dataset.classes();
-    const auto [with, without] =
-        balance_of(data.ranks, data.examples(), baseline_split(data.dataset, split), classes);
+    const auto [with, without] = baseline_balance(data, split);
+    const Count classes = std::ssize(with);
     std::vector<float> logits(classes);
     for (Count at = 0; at < classes; ++at) logits[at] = with[at] > without[at] ? 1 : -1;
     return score(data, split, {.columns = classes, .logits = logits, .is_constant = true}, detail);

@@ -150,9 +150,8 @@ class SingleLabel final : public Task {
 
   [[nodiscard]] SplitScores baseline(const TaskData& data, Split split,
                                      const ScoreDetail& detail) const override {
-    const Count classes = data.dataset.classes();
-    const auto [with, without] =
-        balance_of(data.ranks, data.examples(), baseline_split(data.dataset, split), classes);
+    const std::vector<Count> with = baseline_balance(data, split).with;
+    const Count classes = std::ssize(with);
     std::vector<float> logits(classes);
     const std::array best{std::ranges::max_element(with) - with.begin()};
     logits[best[0]] = 1;

@@ -17,6 +17,11 @@ std::string TableForm::cell(std::string_view text) const {
   return raw_ids ? raw_csv_cell(text) : csv_cell(text);
 }
 
+ClassBalance baseline_balance(const TaskData& data, Split scored) {
+  return balance_of(data.ranks, data.examples(), baseline_split(data.dataset, scored),
+                    data.dataset.classes());
+}
+
 const Task& task_of(const DatasetSummary& dataset) {
   return task_for(dataset.task.kind, dataset.multi_label);
 }

@@ -124,6 +124,8 @@ class Task {
 inline Split baseline_split(const DatasetSummary& dataset, Split scored) {
   return dataset.train > 0 ? Split::train : scored;
 }
+// Collective. The classes of that split.
+ClassBalance baseline_balance(const TaskData& data, Split scored);
 
 // The share that one of a node's logits has of their softmax.
 double class_probability(std::span<const float> logits, Count which);

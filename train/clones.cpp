@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "comm/halo/restricted_plan.h"
+#include "model/inputs/edge_use.h"
 #include "partition/shard_builder.h"
 
 namespace halognn {
@@ -96,11 +97,8 @@ void add_leaf_rows(Communicator& ranks, const Replicas& leaves, NodeData& nodes)
 }
 
 const char* what_clones_lack(const Architecture& architecture, const DatasetSummary& dataset) {
-  const GraphNeeds needs = needs_of(architecture);
-  if (!needs.walks.empty()) return "attention, maxima or edge messages";
-  if (std::ranges::any_of(
-          needs.sums, [](const SumRule& rule) { return rule.edge_type != SumRule::every_type; }))
-    return "types of edge";
+  if (!needs_of(architecture).walks.empty()) return "attention, maxima or edge messages";
+  if (uses_edge_types(architecture)) return "types of edge";
   if (dataset.task.has_pairs()) return "links or the labels of edges";
   if (architecture.is_typed()) return "types of node";
   if (architecture.learned_rows) return "nodes without features";

@@ -1,8 +1,8 @@
 #include "train/placed_graph.h"
 
 #include <cmath>
+#include <stdexcept>
 
-#include "base/error.h"
 #include "comm/halo/restricted_plan.h"
 #include "comm/mpi/host_share.h"
 #include "comm/pairs/pair_plan.h"

@@ -82,16 +82,14 @@ void check_label_input(const TrainOptions& options, const Architecture& architec
     throw InputError(
         "--label-input needs labels of nodes, and the examples of {} are {}; leave it out",
         options.source.string(), dataset.task.examples());
-  if (const GraphNeeds needs = needs_of(architecture); needs.sums.empty() && needs.walks.empty())
+  if (ignores_edges(needs_of(architecture)))
     throw InputError(
         "--label-input shows a node its neighbours' labels, and this model ignores the edges; "
-        "leave "
-        "it out, or use another --model");
+        "leave it out, or use another --model");
   if (options.exchange.mode == ExchangeMode::delayed)
     throw InputError(
         "--label-input hides other labels in each epoch, and delayed rows would give them away; "
-        "use "
-        "--exchange exact");
+        "use --exchange exact");
 }
 
 void check_learned_rows(const TrainOptions& options, const Architecture& architecture,
@@ -145,8 +143,7 @@ void check_run(const TrainOptions& options, const Architecture& architecture,
 
 void require_messages(Communicator& ranks, const Shard& shard, const Architecture& architecture,
                       bool is_snapshot) {
-  const GraphNeeds needs = needs_of(architecture);
-  if ((needs.sums.empty() && needs.walks.empty()) || architecture.decoder) return;
+  if (ignores_edges(needs_of(architecture)) || architecture.decoder) return;
   const ShardTopology& topology = shard.topology;
   bool hears = false;
   for (LocalId vertex = 0; vertex < topology.owned() && !hears; ++vertex) {

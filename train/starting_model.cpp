@@ -5,7 +5,6 @@
 #include "base/error.h"
 #include "model/files/weight_file.h"
 #include "model/inputs/compatibility.h"
-#include "model/inputs/edge_use.h"
 #include "train/run_folder.h"
 
 namespace halognn {
@@ -170,9 +169,7 @@ Architecture fitted_architecture(Architecture architecture, const DatasetSummary
   architecture.edge_types = std::ssize(dataset.edge_type_names);
   architecture.edge_features = dataset.edge_features;
   const Program program = program_of(architecture);
-  Count learned = 0;
-  for (const NodeType& type : learned_types(architecture)) learned += type.nodes;
-  if (learned > max_learned_rows ||
+  if (learned_row_count(architecture) > max_learned_rows ||
       (architecture.learned_rows && !program.takes_sparse_features())) {
     throw InputError(
         "{} has no node features{}, and rows cannot be learnt for {}; import it with features, or "

@@ -152,8 +152,7 @@ void read_additions(const nlohmann::json& json, Additions& additions) {
 
 bool fits_its_nodes(const Model& model) {
   const Architecture& architecture = model.architecture;
-  Count learned = 0;
-  for (const NodeType& type : learned_types(architecture)) learned += type.nodes;
+  const Count learned = learned_row_count(architecture);
   if (learned > max_learned_rows ||
       (!model.row_keys.empty() && std::ssize(model.row_keys) != learned))
     return false;

@@ -144,7 +144,7 @@ bool was_made_undirected(const std::optional<FlagValues>& flags) {
 void require_like_edges(const Model& model, const DatasetSummary& dataset,
                         const std::string& source) {
   const GraphNeeds needs = needs_of(model.architecture);
-  if (needs.sums.empty() && needs.walks.empty()) return;
+  if (ignores_edges(needs)) return;
   const auto refuse = [&](const char* then, const char* now, const char* remedy) {
     throw InputError(
         "the model learnt on a graph {}, and {} {}; import it {}, or pass --other-edges if that is "

@@ -41,7 +41,7 @@ void check_edge_use(const Architecture& architecture, const DatasetSummary& data
     if (unused)
       notify(fmt::format("warning: the model does not use the edges' {}; {}", what, user));
   };
-  if (needs.sums.empty() && needs.walks.empty()) return;
+  if (ignores_edges(needs)) return;
   warn_if(dataset.weighted && !weighs && !needs.edge_weights, "weights",
           "attention, maxima and weights of another origin do not");
   warn_if(dataset.edge_type_names.size() > 1 && !uses_edge_types(architecture), "types",

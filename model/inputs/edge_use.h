@@ -9,6 +9,9 @@
 
 namespace halognn {
 
+inline bool ignores_edges(const GraphNeeds& needs) {
+  return needs.sums.empty() && needs.walks.empty();
+}
 bool uses_edge_types(const Architecture& architecture);
 
 // Refuses data that lacks what the model needs, and warns of data that it does not use.

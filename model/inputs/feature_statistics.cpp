@@ -9,7 +9,6 @@
 #include "model/inputs/edge_use.h"
 #include "model/inputs/feature_match.h"
 #include "model/inputs/quantiles.h"
-#include "model/layer.h"
 
 namespace halognn {
 namespace {

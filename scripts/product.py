@@ -1,5 +1,11 @@
-"""Runs halognn for the measuring scripts, and prints their tables."""
+"""Runs halognn for the measuring scripts, and prints their tables.
 
+The program is build/halognn, unless HALOGNN names another. Datasets and shards stay in WORK between
+runs. A stand-in is a synthetic graph from 'halognn generate', with a real dataset's sizes and
+shuffled ids.
+"""
+
+import argparse
 import json
 import os
 import statistics
@@ -28,6 +34,13 @@ WORKLOADS: dict[str, tuple[float, list[Argument]]] = {
 }
 
 
+def parser_for(description: str | None) -> argparse.ArgumentParser:
+    """Its help keeps the paragraphs of a script's docstring, which tells the method."""
+    return argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+
+
 def capture(command: Sequence[Argument], **environment: str) -> str:
     words = [str(word) for word in command]
     result = subprocess.run(
@@ -50,7 +63,10 @@ def mpirun(ranks: int, placement: str = "--oversubscribe --bind-to none") -> lis
 
 
 def through_link(megabits: int, ranks: int = 2) -> list[Argument]:
-    """Launches over a slowed loopback device, in a network namespace of the job's own."""
+    """Launches over a slowed loopback device, in a network namespace of the job's own.
+
+    The ranks talk by TCP. All of them, and both directions, share that rate.
+    """
     shape = f"tc qdisc add dev lo root tbf rate {megabits}mbit burst 256kb latency 100ms"
     unshare = ["unshare", "--net"] + (["--map-root-user"] if os.geteuid() != 0 else [])
     enter = [*unshare, "sh", "-c", f'ip link set lo up && {shape} && exec "$@"', "sh"]

@@ -1,4 +1,8 @@
-"""Trains GraphSAGE in DGL until it reaches a validation accuracy, and prints the time as JSON."""
+"""Trains GraphSAGE in DGL until it reaches a validation accuracy, and prints the time as JSON.
+
+The clock starts before the dataset is read, and after the imports. Evaluation is on the whole
+graph, and with --sample follows every epoch. The seconds are null if the time limit came first.
+"""
 
 import argparse
 import json

@@ -3,8 +3,12 @@
 The whole model and its loss are one graph under torch.compile. Loops and scales are prepared once,
 a sum takes the narrower side of its product, and Adam is fused. A sum goes to cuSPARSE with its
 transpose kept, or over a list of edges, whichever is faster. Attention has only the second form.
+Unlike halognn, it repeats the first layer's sum in every epoch, and computes every row.
 
-Each case compiles in a process of its own, all at once. They are then timed one after another.
+Each case compiles in a process of its own, all at once. They are then timed one after another. A
+line has the workload, the precision, the form of the sum, and the median seconds of the epochs that
+follow three to warm up. The precisions match halognn's default, --gpu-math fast and --precision
+mixed.
 """
 
 import argparse

@@ -1,4 +1,10 @@
-"""Times full-graph training in DGL or PyG on a halognn dataset, and prints the result as JSON."""
+"""Times full-graph training in DGL or PyG on a halognn dataset, and prints the result as JSON.
+
+The model has the peer's stock layers, in float32 with dense features. An epoch is the forward pass,
+loss, backward pass and Adam step. `epoch_seconds` is the median without the first epoch, and
+`training_seconds` the sum of all. `peak_rss_bytes` is the process's peak up to then, and
+`aggregation_seconds` the median of three plain sums at the hidden width, after one to warm up.
+"""
 
 import argparse
 import json

@@ -1,9 +1,13 @@
-"""Prints GCN test accuracy over several seeds on public graphs."""
+"""Prints GCN test accuracy over several seeds on public graphs.
 
-import argparse
+The model has two layers and the default schedule, and the graphs are made undirected. Cora and
+PubMed have 16 hidden columns and a weight decay of 0.0005, and the others 64 and none. A cell is
+the mean in percent over the seeds from 0, and its range.
+"""
+
 from pathlib import Path
 
-from product import Argument, imported, print_header, print_row, scores_over_seeds
+from product import Argument, imported, parser_for, print_header, print_row, scores_over_seeds
 
 SETTINGS: dict[str, list[Argument]] = {
     "cora-planetoid": ["--hidden", 16, "--weight-decay", 5e-4],
@@ -14,7 +18,7 @@ SETTINGS: dict[str, list[Argument]] = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("folder", type=Path, help=f"holds {'.npz, '.join(SETTINGS)}.npz")
     parser.add_argument("--seeds", type=int, default=5)
     options = parser.parse_args()

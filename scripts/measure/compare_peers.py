@@ -1,4 +1,25 @@
-"""Prints the times and memory of halognn, DGL and PyG. Run nothing beside it."""
+"""Prints the times and memory of halognn, DGL and PyG. Run nothing beside it.
+
+The graphs are synthetic stand-ins. Their ids are shuffled, which favours halognn, since it reorders
+vertices. The row "in our vertex order" takes that advantage away: DGL then reads the shard of a
+one-part partition. Otherwise both programs read the same file. They train in float32 on the same
+number of threads, with dropout 0.5 unless a workload gives another.
+
+An epoch is the forward pass, loss, backward pass and Adam step. halognn, any --baseline and tuned
+DGL take turns, and a figure is the median of the turns' medians. A turn has 10 epochs of halognn,
+and 4 of a peer, whose first is left out. DGL in our order and the rows of --all-peers are one run
+each, and so less certain. Brackets hold halognn's speed-up.
+
+"Tuned" means that glibc keeps freed memory, on huge pages. That makes a peer faster but much
+larger, so default DGL is the fair rival for memory. PyG gets the faster of two sparse forms.
+
+Memory is the peak resident size, without evaluation. Setup is halognn's loading, reordering,
+planning and cached aggregation. The floor is the sum of those that 'halognn bench kernels' gives
+the epoch's operations.
+
+With --layers, both programs' GAT has one head and attention dropout 0.5, and DGL's R-GCN is its
+RelGraphConv. With --sparse, the time is that of all 200 epochs of a GCN, in one run of each.
+"""
 
 import argparse
 import json
@@ -16,6 +37,7 @@ from product import (
     capture,
     imported,
     latest_epochs,
+    parser_for,
     print_header,
     print_row,
     processor,
@@ -134,7 +156,7 @@ def compare_sparse(source: Path, peers: Peers) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("--workloads", nargs="*", choices=CASES, default=CASES)
     parser.add_argument("--baseline", type=Path, help="also time this other build of halognn")
     parser.add_argument("--all-peers", action="store_true", help="also time default DGL, and PyG")

@@ -1,10 +1,14 @@
-"""Prints each exchange mode's test accuracy and highest final loss, over several seeds."""
+"""Prints each exchange mode's test accuracy and highest final loss, over several seeds.
 
-import argparse
+The model is sage-gcn with 3 layers of 64, with the default epochs and delay, on graphs made
+undirected. Ranks may be oversubscribed, which changes no score. A cell has the mean accuracy in
+percent. The loss stands beside it because the best validation epoch can hide a late divergence.
+"""
+
 import statistics
 from pathlib import Path
 
-from product import imported, mpirun, print_header, print_row, shards, train
+from product import imported, mpirun, parser_for, print_header, print_row, shards, train
 
 MODEL = "--model sage-gcn --layers 3 --hidden 64"
 SETTINGS = [
@@ -19,7 +23,7 @@ SETTINGS = [
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("graphs", nargs="+", type=Path, help="anything that 'import' reads")
     parser.add_argument("--ranks", type=int, default=16)
     parser.add_argument("--seeds", type=int, default=5)

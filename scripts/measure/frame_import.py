@@ -1,9 +1,13 @@
 """Prints how fast a DataFrame of edges imports, beside the same edges in files.
 
+The edges are random, with integer ids and then with text. The sources take turns, each in a fresh
+process, and must give the same graph. The time is the median for the whole of Graph.from_tables,
+without making the frame. The growth is the most by which Python's resident memory passed what it
+held before the call, so the importer's own process does not count.
+
 It needs the Python package. Run nothing beside it.
 """
 
-import argparse
 import multiprocessing
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -15,7 +19,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
-from product import WORK, print_header, print_row
+from product import WORK, parser_for, print_header, print_row
 
 SOURCES = ("CSV file", "Parquet file", "DataFrame")
 
@@ -61,7 +65,7 @@ def measured(source: str, ids: str, edges: int, nodes: int) -> tuple[float, int,
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("--edges", type=int, default=30_000_000)
     parser.add_argument("--nodes", type=int, default=2_000_000)
     parser.add_argument("--rounds", type=int, default=5)

@@ -1,13 +1,17 @@
-"""Prints how fast edge tables import. Run nothing beside it."""
+"""Prints how fast edge tables import. Run nothing beside it.
 
-import argparse
+The time is the median for the whole of 'halognn import --edges', on a CSV file of random edges with
+integer ids, and on one with text. A file that has just been written or read is in the page cache,
+so the disk's speed of reading does not count.
+"""
+
 import random
 import time
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-from product import WORK, halognn, print_header, print_row
+from product import WORK, halognn, parser_for, print_header, print_row
 
 ID_FORMS: dict[str, Callable[[int], str]] = {
     "integer": str,
@@ -38,7 +42,7 @@ def seconds_to_import(table: Path) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("--lines", type=int, default=30_000_000)
     parser.add_argument("--nodes", type=int, default=2_000_000)
     parser.add_argument("--rounds", type=int, default=5)

@@ -1,6 +1,13 @@
-"""Prints what large graphs cost to import, partition and train. Run nothing beside it."""
+"""Prints what large graphs cost to import, partition and train. Run nothing beside it.
 
-import argparse
+All figures are from single runs on stand-ins for products. The first table has the time and the
+peak resident memory of whole commands. Import reads NumPy arrays with shuffled edges, once without
+a limit and once with --memory a quarter of their size.
+
+The second sets the largest rank's peak in 3 epochs of sage-gcn, with 3 layers of 256, beside the
+estimates of 'train --dry-run'. Ranks may be oversubscribed, which changes no size.
+"""
+
 import json
 import shutil
 import time
@@ -14,6 +21,7 @@ from product import (
     Argument,
     halognn,
     mpirun,
+    parser_for,
     print_header,
     print_row,
     shards,
@@ -77,7 +85,7 @@ def print_memory_per_rank() -> None:
 
 
 def main() -> None:
-    argparse.ArgumentParser(description=__doc__).parse_args()
+    parser_for(__doc__).parse_args()
     print_growth()
     print()
     print_memory_per_rank()

@@ -1,6 +1,13 @@
-"""Times an epoch of links beside one of classes, and 'predict --top' beside a dense product."""
+"""Times an epoch of links beside one of classes, and 'predict --top' beside a dense product.
 
-import argparse
+The model is sage with 3 layers, on the stand-in for arxiv with all its links in training. The row
+"classes" has as many classes as hidden columns, so that its last layer is as wide as that of links.
+The cases take three turns of 6 epochs, and a figure is the median of the turns' medians.
+
+'predict --top 20' then runs once, and scores all nodes against each other. Its rate is those
+products' flops over the whole command's time. Run nothing beside it.
+"""
+
 import os
 import statistics
 import subprocess
@@ -15,6 +22,7 @@ from product import (
     Argument,
     bench_kernels,
     made_once,
+    parser_for,
     print_header,
     print_row,
     processor,
@@ -67,7 +75,7 @@ def time_top(links: Path, model: list[Argument]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("--scale", type=float, default=1, help="of the stand-in for arxiv")
     parser.add_argument("--hidden", type=int, default=256)
     options = parser.parse_args()

@@ -1,16 +1,19 @@
-"""Prints rows sent, then vertex and edge imbalance, on graphs made undirected."""
+"""Prints rows sent, then vertex and edge imbalance, on graphs made undirected.
 
-import argparse
+The rows are those that all parts send in one aggregation. An imbalance is the fullest part over the
+mean. Use real graphs: a stand-in's edges are random, and leave refinement little to gain.
+"""
+
 import json
 from pathlib import Path
 
-from product import WORK, halognn, imported, print_header, print_row
+from product import WORK, halognn, imported, parser_for, print_header, print_row
 
 METHODS = ["--coarsen never", "--coarsen always", "--method libra"]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("graphs", nargs="+", type=Path, help="anything that 'import' reads")
     parser.add_argument("--parts", nargs="+", type=int, default=[8, 32])
     options = parser.parse_args()

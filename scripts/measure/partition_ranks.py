@@ -1,13 +1,19 @@
-"""Partitions a dense stand-in on several ranks, and prints the time and the memory of each."""
+"""Partitions a dense stand-in on several ranks, and prints the time and the memory of each.
 
-import argparse
+The stand-in is that for reddit, with only 8 features, so that the edges are the work. The launches
+take turns. The time is the median, and includes the launch. The memory is the largest rank's
+highest peak. All rows must show one hash, since shards do not depend on the ranks that make them.
+
+A time means something only if each thread has a core. Run nothing beside it.
+"""
+
 import hashlib
 import json
 import statistics
 import time
 from pathlib import Path
 
-from product import WORK, Argument, halognn, made_once, mpirun, print_header, print_row
+from product import WORK, Argument, halognn, made_once, mpirun, parser_for, print_header, print_row
 
 
 def measure(dataset: Path, parts: int, ranks: int, threads: int) -> tuple[float, int, str]:
@@ -25,7 +31,7 @@ def measure(dataset: Path, parts: int, ranks: int, threads: int) -> tuple[float,
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("dataset", nargs="?", type=Path, help="in place of the stand-in for reddit")
     parser.add_argument("--parts", type=int, default=8)
     parser.add_argument("--turns", type=int, default=5)

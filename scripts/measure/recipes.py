@@ -1,13 +1,16 @@
-"""Prints the test accuracy of the recipe for GCN on Cora, over several seeds."""
+"""Prints the test accuracy of the recipe for GCN on Cora, over several seeds.
 
-import argparse
+The graph is made undirected, and keeps its Planetoid split. The figure is the mean in percent over
+the seeds from 0, and its range.
+"""
+
 from pathlib import Path
 
-from product import ROOT, imported, print_header, print_row, scores_over_seeds
+from product import ROOT, imported, parser_for, print_header, print_row, scores_over_seeds
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("folder", type=Path, help="holds cora-planetoid.npz")
     parser.add_argument("--seeds", type=int, default=5)
     options = parser.parse_args()

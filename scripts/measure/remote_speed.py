@@ -1,9 +1,15 @@
 """Times a remote CPU device over a slowed link, in training and for several tenants.
 
+The model is sage with 3 layers of 256, on the stand-in for arxiv. The link is TCP over a
+rate-limited loopback device, and no real network. A local and a remote device with the same threads
+take turns of 10 epochs without evaluation, and a figure is the median of the turns' medians.
+
+'bench inference' then runs that model with four local tenants, which may oversubscribe the cores,
+and with four remote ones, which take turns on one server and share the link.
+
 It needs unshare, ip and tc. Run nothing beside it.
 """
 
-import argparse
 from statistics import median
 
 from product import (
@@ -13,6 +19,7 @@ from product import (
     Argument,
     halognn,
     mpirun,
+    parser_for,
     print_header,
     print_row,
     stand_in,
@@ -26,7 +33,7 @@ def remote(threads: int) -> list[Argument]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("--megabits", type=int, default=1000)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--threads", type=int, default=2, help="that compute, here or there")

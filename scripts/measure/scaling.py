@@ -1,10 +1,15 @@
-"""Prints how an epoch's time follows threads, precision and size. Run nothing beside it."""
+"""Prints how an epoch's time follows threads, precision and size. Run nothing beside it.
 
-import argparse
+The stand-ins and their models are those of compare_peers. The two sides of a row take turns of 5
+epochs without evaluation, and a time is the median of the turns' medians. Memory is the first
+turn's peak resident size. On a processor that cannot multiply in bfloat16, mixed precision speeds
+up only the sums.
+"""
+
 from pathlib import Path
 from statistics import median
 
-from product import WORKLOADS, Argument, print_header, print_row, stand_in, train
+from product import WORKLOADS, Argument, parser_for, print_header, print_row, stand_in, train
 
 Case = tuple[Path, list[Argument]]
 
@@ -23,7 +28,7 @@ def compare(name: str, first: Case, second: Case, rounds: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("--rounds", type=int, default=3)
     rounds = parser.parse_args().rounds
     print_header("Comparison", "Epochs", "Ratio", "Peak memory")

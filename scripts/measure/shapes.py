@@ -1,4 +1,10 @@
-"""Prints an epoch's time beside its floor, for models and graphs of other shapes. Needs NumPy."""
+"""Prints an epoch's time beside its floor, for models and graphs of other shapes. Needs NumPy.
+
+It tries widths from 16 to 1024, other dropout, a directed graph, and a hub with a million
+neighbours. Both figures are sums over the epoch's operations in 'halognn bench kernels'. An
+operation's floor is the longer of its flops at the machine's peak rate and its bytes at the peak
+bandwidth. Run nothing beside it.
+"""
 
 import tempfile
 from pathlib import Path

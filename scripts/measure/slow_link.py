@@ -1,9 +1,12 @@
 """Times the exchange modes on two ranks, over shared memory and over a rate-limited TCP link.
 
+The model is sage-gcn with 3 layers of 256, on a stand-in for products, and each rank has one
+thread. The link is a loopback device, which both directions share, and no real network. Each row is
+one run. Its times are means over all epochs but the first, which is exact in a delayed run.
+
 It needs unshare, ip and tc. Run nothing beside it.
 """
 
-import argparse
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +14,7 @@ from product import (
     Argument,
     latest_epochs,
     mpirun,
+    parser_for,
     print_header,
     print_row,
     shards,
@@ -42,7 +46,7 @@ def measure(name: str, source: Path, flags: str, launcher: list[Argument]) -> di
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("--scale", type=float, default=0.25, help="of the products stand-in")
     parser.add_argument("--epochs", type=int, default=11)
     parser.add_argument("--megabits", type=int, help="default: so that exact waits about half")

@@ -1,10 +1,17 @@
-"""Prints the test scores of regression, links and edge labels on public graphs."""
+"""Prints the test scores of regression, links and edge labels on public graphs.
 
-import argparse
+A score is the mean over the seeds, and its range. A seed draws the split too, except for counties,
+which has its own. The regressions use the defaults. Bitcoin OTC's ratings are split 80/10/10. Links
+are split 70/10/20, and use recipes/cora-links.toml.
+
+That recipe was chosen on Cora with seeds 0 to 4, so pass --first-seed 5 for a fair score. The
+default dropout of a regression was chosen on counties.
+"""
+
 import statistics
 from pathlib import Path
 
-from product import ROOT, Argument, made_once, print_header, print_scores, train
+from product import ROOT, Argument, made_once, parser_for, print_header, print_scores, train
 
 LINKS: list[Argument] = ["--task", "links", "--undirected", "--split", "0.7,0.1,0.2"]
 RECIPE: list[Argument] = ["--config", ROOT / "recipes/cora-links.toml"]
@@ -28,7 +35,7 @@ def cases_in(data: Path) -> dict[str, tuple[list[Argument], list[Argument], str]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("folder", type=Path, help="holds the folders formats, labelled and tasks")
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--first-seed", type=int, default=0)

@@ -1,6 +1,17 @@
-"""Prints the seconds that halognn and DGL take to reach a validation accuracy."""
+"""Prints the seconds that halognn and DGL take to reach a validation accuracy.
 
-import argparse
+The model is GraphSAGE, on two real graphs and the stand-in for arxiv. The time includes reading the
+graph, the setup and the evaluations, but not Python's start. Each program gets the better of the
+learning rates 0.003 and 0.01. The figure is that of the median seed, with its epochs in brackets.
+
+Full batches are evaluated every five epochs, and sampling after each. Sampling takes 10 neighbours
+in each layer, for batches of 1,024 nodes.
+
+DGL's allocator is tuned as in compare_peers, and its weights start as small as halognn's, since
+with its own it learns arxiv far more slowly. It holds features densely, while halognn keeps those
+of coauthor-cs sparse. Run nothing beside it.
+"""
+
 import json
 import math
 import os
@@ -19,6 +30,7 @@ from product import (
     Argument,
     capture,
     imported,
+    parser_for,
     print_header,
     print_row,
     processor,
@@ -76,7 +88,7 @@ def middle_of(attempts: Sequence[Attempt], limit: float) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("folder", type=Path, help="holds amazon-photo.npz and coauthor-cs.npz")
     parser.add_argument("--graphs", nargs="*", choices=CASES, default=CASES)
     parser.add_argument("--seeds", type=int, default=3)

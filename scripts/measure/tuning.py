@@ -1,11 +1,33 @@
-"""Prints the test scores of the defaults, of 'tune' and of the recipes on public graphs."""
+"""Prints the test scores of the defaults, of 'tune' and of the recipes on public graphs.
 
-import argparse
+Scores are in percent. The defaults and the recipes have the mean and the deviation of three seeds,
+and the time of one. 'tune' has the saved model of one search, with no flag but the metric and the
+time limit, so its score depends on the machine's speed. Run nothing beside it.
+
+The search's list of models was drawn up on these graphs, so expect it to do a little less well on
+others. It may also give the model the training labels as inputs, which no published model here has.
+
+The published scores of Amazon Photo, Coauthor CS and Minesweeper are the best of tunedGNN (Luo et
+al. 2024). Cora's is that of GAT (Velickovic et al. 2018), and AIFB's that of R-GCN (Schlichtkrull
+et al. 2018). Minesweeper and Actor use the first of their ten splits, where tunedGNN takes the mean
+of three. BlogCatalog is split 60/20/20. AIFB has only 36 test nodes.
+"""
+
 import json
 import time
 from pathlib import Path
 
-from product import ROOT, WORK, Argument, halognn, imported, made_once, print_header, print_row
+from product import (
+    ROOT,
+    WORK,
+    Argument,
+    halognn,
+    imported,
+    made_once,
+    parser_for,
+    print_header,
+    print_row,
+)
 
 # Each graph's metric, its recipe and its published score.
 GRAPHS = {
@@ -19,7 +41,9 @@ GRAPHS = {
     "blogcatalog-multilabel": ("f1-micro", "", ""),
     "aifb": ("accuracy", "aifb-rgcn", "95.8"),
 }
-# The settings that were weighed as new defaults of 'train'.
+# The settings that were weighed as new defaults of 'train'. None is safe on all the graphs. Weight
+# decay helps where the features are words, and ruins a model of learned rows. The closest is
+# --head --norm layer, but it can double the time, and its weights fit no stock model of PyG.
 CHANGES = [
     "--norm layer",
     "--norm batch",
@@ -60,7 +84,7 @@ def timed_score(command: str, dataset: Path, *flags: Argument) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("folder", type=Path, help="holds the folders labelled and tasks")
     parser.add_argument("--graphs", nargs="+", choices=GRAPHS, default=[*GRAPHS])
     parser.add_argument("--time-limit", default="5m", help="of each search")

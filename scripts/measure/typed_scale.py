@@ -1,6 +1,14 @@
-"""Prints how time and memory grow with rows and with types. Run nothing beside it."""
+"""Prints how time and memory grow with rows and with types. Run nothing beside it.
 
-import argparse
+The first table has one run of each whole command, with its peak resident memory. The data are
+synthetic tables, each with eight numbers and a key to the next. The split is by time, so training
+is inductive. The partition has 4 parts.
+
+The second spreads a stand-in's edges, two for each node, over more and more types, and trains rgcn
+on two ranks with --exchange delayed. A checkpoint holds partial sums only for the nodes that have
+an edge of each type, so the number of edges should bound it.
+"""
+
 import json
 import os
 import random
@@ -8,7 +16,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from product import PROGRAM, WORK, Argument, made_once, mpirun, print_header, print_row
+from product import PROGRAM, WORK, Argument, made_once, mpirun, parser_for, print_header, print_row
 
 
 def chain_of_tables(types: int, rows: int) -> Path:
@@ -88,7 +96,7 @@ def print_edge_types(nodes: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("--rows", type=int, default=5000)
     parser.add_argument("--nodes", type=int, default=200_000)
     options = parser.parse_args()

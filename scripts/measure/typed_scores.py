@@ -1,13 +1,31 @@
-"""Prints the test scores of a split by time over several tables, and of recommendation."""
+"""Prints the test scores of a split by time over several tables, and of recommendation.
 
-import argparse
+A score is the mean over the seeds from 0, and its range. Another processor rounds differently, so
+its means may differ as those of other seeds would.
+
+Formula 1 (Ergast) has finishing places, which the defaults and then --model linear learn. The
+latter ignores the edges. Last.fm (Cantador et al. 2011) has artists for each user, with the table's
+own split and recipes/lastfm-lightgcn.toml, which was chosen on the validation links. As a check,
+the script also computes that recall by itself, from 'predict --top 20' and the table's test rows.
+"""
+
 import csv
 import gzip
 import statistics
 from collections import defaultdict
 from pathlib import Path
 
-from product import ROOT, WORK, Argument, halognn, made_once, print_header, print_scores, train
+from product import (
+    ROOT,
+    WORK,
+    Argument,
+    halognn,
+    made_once,
+    parser_for,
+    print_header,
+    print_scores,
+    train,
+)
 
 LISTENS = "--source-column user --target-column artist --task links --undirected"
 
@@ -49,7 +67,7 @@ def print_lastfm(listens: Path, seeds: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("formula1", type=Path, help="the manual's formula1.toml, beside its tables")
     parser.add_argument("listens", type=Path, help="a .csv.gz file of user, artist and split")
     parser.add_argument("--seeds", type=int, default=5)

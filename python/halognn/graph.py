@@ -25,7 +25,18 @@ class Graph(Stored):
     """A dataset or a folder of shards. `Graph(path)` opens one, and the `from_` methods make one.
 
     Those take the flags of `halognn import` as keywords, and print what they made of each column
-    unless `quiet` is set. Without `output`, the file is a temporary one that goes with the object.
+    unless `quiet` is set. Without `output`, the file is a temporary one that goes with the object,
+    so `save` what you want to keep. HALOGNN_WORK names the folder for such files. The default is
+    the system's, or the working folder in a Slurm allocation of several nodes, since all ranks must
+    see it.
+
+    A pickle of a temporary graph holds its files, and that of any other holds only its path.
+
+    Ids that Arrow has no type for, such as NetworkX's tuples, are known only to the object that
+    imported them, and to its shards and pickles. They come back as text from a graph that is
+    opened later.
+
+    Data or keywords that are refused raise `InputError`.
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -75,10 +86,16 @@ class Graph(Stored):
         """From a table of edges, and one of nodes if they have features or labels.
 
         A table is a DataFrame of pandas or polars, an Arrow table or stream, the path of a Parquet
-        or CSV file or of a folder of them, or a list of such shards.
+        or CSV file or of a folder of them, or a list of such shards. `features` may be an array.
+
+        A table in memory is handed over as a binary file beside the graph, which is removed after
+        the import. So the disk needs room for about one copy of it. Columns of Python objects are
+        first converted by pyarrow, which takes one copy of them in memory.
 
         With several types of node, `nodes` is a dict of tables by type, and `edges` a dict by
         `(source type, edge type, target type)`. A `Table` gives one of them keywords of its own.
+        A list of several `Table`s of one type is joined by id. A type whose table is `None` has the
+        ids that the edges and keys name.
         """
 
         def prepare(staging: Staging, own: dict[str, Any]) -> list[str | Path]:
@@ -103,6 +120,8 @@ class Graph(Stored):
         `edge_index` has the shape (2, edges), `x` a row of features for each node, and `y` the
         labels. Further arrays go by their usual names, such as `train_mask`, `edge_weight` and
         `node_names`, and the other keywords are flags.
+
+        Arrays go by position, so a Series or a DataFrame with an index of its own is refused.
         """
         flags = set(map(keyword_of, flags_of("import")))
 
@@ -159,7 +178,8 @@ class Graph(Stored):
     ) -> Self:
         """From a NetworkX graph, whose attributes are read as the columns of two tables.
 
-        The edges of a graph without direction run both ways.
+        The edges of a graph without direction run both ways. Where some edges have a `weight`, one
+        that lacks it weighs 1.
         """
         if not hasattr(graph, "is_multigraph"):
             raise InputError(f"from_networkx takes a graph, and no {type(graph).__name__}")

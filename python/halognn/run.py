@@ -42,6 +42,10 @@ class Run(Stored):
 
     The methods that apply the model take the flags of `halognn predict` or `halognn evaluate` as
     keywords. They use one rank, or one for each shard, unless `ranks` says otherwise.
+
+    A temporary folder goes with the object, so `save` what you want to keep. A script that ends on
+    an exception keeps the runs that it has not saved, and prints where they are. A pickle of a
+    temporary run holds its files, and that of any other holds only its path.
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -149,6 +153,10 @@ class Run(Stored):
         **keywords: Unpack[PredictKeywords],
     ) -> pd.DataFrame:
         """A row for each node or labelled edge, with ids and classes in the types they came in.
+
+        So a merge finds them, and labels that came as lists come back as lists. Those from CSV
+        files come back as integers if all of them are written so. The result is always a DataFrame
+        of pandas.
 
         A model of links scores the table of `pairs`, or recommends each node's `top` new links.
         """

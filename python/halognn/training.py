@@ -93,13 +93,30 @@ def train(
 ) -> Run:
     """Trains a model, and returns the run with the weights of its best epoch.
 
-    Keywords are the flags of `halognn train`, such as `model`, `layers`, `hidden` and `epochs`.
+    Keywords are the flags of `halognn train`, such as `model`, `layers`, `hidden` and `epochs`. A
+    switch takes `True`, a list takes a list or a tuple, and `None` leaves a flag out.
+    `class_weights` also takes a dict by class. `quiet` prints nothing, and turns warnings into
+    Python's.
+
     Without `output`, the run's folder is a temporary one, so `save` what you want to keep.
 
-    `ranks` processes share the work. MPI's launcher starts them, or Slurm's within an allocation.
-    `callback` gets a dict for each epoch, with `seed` and the columns of `Run.history`.
+    `ranks` processes share the work. The `mpiexec` of the program's MPI starts them, even as root
+    or with more ranks than cores. Within a Slurm allocation `srun` spreads them over its nodes, and
+    divides their cores among them, so run Python itself only once. HALOGNN_LAUNCHER names another
+    launcher, to which `-n RANKS` is added, and HALOGNN_EXECUTABLE another build of the program.
 
-    Ctrl-C, or an exception in the callback, saves a checkpoint and then reaches the caller.
+    `callback` gets a dict for each epoch, with `seed` and the columns of `Run.history`. `valid` and
+    `test` are there only for the epochs that were evaluated.
+
+    Ctrl-C waits for the epoch's end, saves a checkpoint and raises `Interrupted`. A second Ctrl-C
+    does not wait. An exception in the callback saves one too and then reaches the caller, and
+    killing Python also saves one. No process is left behind. Python gives Ctrl-C only to its main
+    thread, so a job in another thread goes on until Python ends.
+
+    It raises `InputError` for what is refused, `Stopped` at the `time_limit` or on a signal, and
+    `Error` for another failure. After any but `InputError`, a folder with something to resume from
+    stays even if it was temporary, and the exception's `path` names it. Pass that as `output`, with
+    `resume=True`, to go on.
     """
     return _run("train", graph, ranks, callback, quiet, keywords)
 

@@ -1,7 +1,7 @@
 #include "predict/pair_table.h"
 
+#include "comm/halo/restricted_plan.h"
 #include "comm/mpi/root_work.h"
-#include "comm/pairs/target_route.h"
 #include "datasets/tables/edge_table.h"
 
 namespace halognn {

@@ -1,4 +1,8 @@
 // Measures full-graph inference for tenants that share a device, one on each rank.
+// The method follows Zhang et al. (2025). Each tenant runs alone first, and then several run at
+// once, so that a tenant's slowdown is against its own time. A run is one pass over the graph, with
+// each node's class and probability brought to the host. The outputs are checked against a float32
+// pass on the root's CPU.
 #pragma once
 
 #include <filesystem>
@@ -26,12 +30,13 @@ struct TenantTimes {
   double vertices_a_second = 0;
   double upload_bytes_a_second = 0;
   double download_bytes_a_second = 0;
-  double error = 0;  // The largest of any output, over the largest logit.
+  double error = 0;  // The largest of any output, over the largest logit or 1 if that is more.
 };
 
 struct TenantFacts {
+  // Reading, ordering and uploading, and any sum of the features that is made only once.
   double load_seconds = 0;
-  Count peak_device_bytes = 0;
+  Count peak_device_bytes = 0;        // Of its buffers, without that which times the transfers.
   double available_device_bytes = 0;  // Before it loaded.
   double tolerance = 0;
   TenantTimes alone;

@@ -1,4 +1,7 @@
 // A timed piece of work, and the least that the machine could take for it.
+// That floor is the longer of its flops at the peak rate and its bytes at the peak bandwidth. Flops
+// on zeros do not count, and of a packed operand only the masks do. No kernel can reach the floor
+// of an aggregation, which takes every repeated read of a row to be free.
 #pragma once
 
 #include <algorithm>

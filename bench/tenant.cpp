@@ -16,7 +16,8 @@ namespace {
 constexpr double float32_tolerance = 1e-4;
 constexpr double short_float_tolerance = 5e-2;
 
-// It takes the nearest measured value, and makes up none between two.
+// It takes the nearest measured value, and makes up none between two. With fewer than 100
+// runs, the 99th is therefore the slowest.
 double percentile(const std::vector<double>& sorted, Count percent) {
   return sorted[divide_up(std::ssize(sorted) * percent, 100) - 1];
 }

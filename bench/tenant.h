@@ -22,6 +22,7 @@ class Tenant {
   Expected outputs();
   // Runs at least once. Every run's scores are checked, and the logits of one more.
   TenantTimes infer_for(double seconds, const Expected& expected);
+  // Of one array, while the round's other tenants move theirs.
   void time_transfers(TenantTimes& times);
 
  private:

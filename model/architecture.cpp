@@ -26,13 +26,15 @@ Value skipped(Builder& model, const Architecture& architecture, const LayerShape
   return model.linear(input, model.matrix("res.weight", input, shape.outputs, bound));
 }
 
-// A further input passes through a twin of the first layer. The features keep their form and their
-// cached sum that way. The twin's weights start as small as those of further columns would.
+// A further input passes through a twin of the first layer, whose output is added to that layer's.
+// For sums and means this is the same as appending columns to the features, but the features stay
+// sparse and their first sum stays cached. The twin's weights start as small as those of such
+// columns would.
 Value twin_on(Builder& model, LayerShape shape, const std::string& name, Value input) {
   const Count columns = model.width(input);
   model.set_prefix(name + '.', std::sqrt(ratio(columns, columns + shape.inputs)));
   shape.inputs = columns;
-  // A formula was written for the features' width.
+  // A formula was written for the features' width, so its twin is the default layer, sage.
   if (shape.spec.type == "formula") shape.spec = {};
   return find_layer_type(shape.spec.type).forward(model, shape, input);
 }

@@ -1,4 +1,18 @@
 // The shape of a model, and the program and named parameters that follow from it.
+//
+// Each type of layer names its own tensors, in its file in layers/. These are the others. LAYER
+// counts from 0 and leaves out the stem, and NAME.* stands for NAME.weight and NAME.bias.
+//
+//   stem.*, head.*          The linear layers before and after the stack.
+//   convs.LAYER.res.weight  The matrix of an identity skip that needs one. It has the prefix of its
+//                           layer's own tensors.
+//   skips.LAYER.*           A linear skip.
+//   norms.LAYER.*           A layer norm.
+//   norms.LAYER.module.*    A batch norm, with running_mean, running_var and num_batches_tracked.
+//   degree_input.NAME, label_input.NAME
+//                           The twins of the first layer, for each tensor NAME of its type.
+//   encoders.TYPE.*         A type of node with features, as torch.nn.Linear.
+//   embeddings.TYPE.weight  A type without, as torch.nn.Embedding.
 #pragma once
 
 #include <vector>

@@ -1,4 +1,9 @@
 // What turns the last layer's rows into an output for each pair of nodes.
+//
+// For the rows s and t of its ends and its features e, an mlp gives
+//   out(relu(product(s * t) + source(s) + target(t) + edge(e))).
+// Each name is a linear layer, with tensors such as decoder.out.weight. Only `product` and `out`
+// have a bias. Only ordered pairs have `source` and `target`, and only those with features `edge`.
 #pragma once
 
 #include "graph/task_facts.h"

@@ -1,3 +1,4 @@
+// Each is of a whole split, and never a mean over ranks.
 // The definitions are scikit-learn's. Those of links are in docs/links.md.
 #include "tasks/metrics.h"
 
@@ -39,6 +40,7 @@ Measure f1_micro(const SplitScores& split) {
   return all.f1();
 }
 
+// The mean over the classes that occur or are predicted, or over all of several labels.
 Measure f1_macro(const SplitScores& split) {
   const auto f1 = [&](const ClassScores& scores) {
     return split.multi_label || scores.nodes + scores.predicted > 0 ? Measure(scores.f1())
@@ -47,6 +49,7 @@ Measure f1_macro(const SplitScores& split) {
   return mean_over(split.classes, f1).value_or(0);
 }
 
+// Of the positive class, or else the mean over the classes that have one, each against the rest.
 template <double Areas::*curve>
 Measure area_under(const SplitScores& split) {
   const auto area = [](const ClassScores& scores) {

@@ -25,7 +25,9 @@ struct ScoreSheet {
 ScoreSheet score_sheet(const TaskData& data, const Outputs& outputs, const ScoreDetail& detail,
                        const std::vector<std::pair<std::string, Split>>& splits);
 
-// It has the keys "scores" and "baseline".
+// It has two keys. "scores" has, for each split, the number of examples and every metric, and then
+// "per_target", or "per_class" with any "positive_class" and "classes_without_auc". An empty split
+// is null. "baseline" has a "name", and "scores" of its own with only the number and the metrics.
 nlohmann::ordered_json to_json(const ScoreSheet& sheet);
 
 }  // namespace halognn

@@ -1,5 +1,44 @@
 // Everything that a run needs to go on exactly. Only the root touches the file, and it holds one
 // array at a time. docs/formats.md describes it.
+//
+// This is version 7. It is an HDF5 file of a dataset's kind, and its header has these keys beside
+// those that write_header() adds:
+//
+//   settings              Each flag's texts, with an empty one for no value. A layer's flag has one
+//                         for each layer.
+//   model                 A model file's JSON, as a string.
+//   start                 A line of the log, with the scores of any weights that the user gave.
+//   best_epoch            That of best_weights, where 0 stands for the given weights.
+//   parts, partition_fingerprint
+//                         The shards that any stale rows belong to.
+//   beside_earlier_model  If it is there and true, the model in the folder is another run's.
+//
+// Its arrays are these:
+//
+//   weights, first_moments, second_moments, best_weights
+//                         float32. The whole model's tensors end to end, so that any ranks can
+//                         resume: the learned rows, the other learnt ones layer by layer, those
+//                         that are not learnt, such as batch norm's statistics, and the counters.
+//                         The moments are Adam's, with zeros for what is not learnt. There are no
+//                         best weights until some have a validation score.
+//   history               float64, eight for each epoch: the log's loss, seconds, wait_seconds,
+//                         halo_bytes, valid, test and valid_loss, with NaN for none, and then 1 if
+//                         the epoch was scored only for being the last.
+//   trained_keys          int64, as a model's halognn_trained. It is absent if there are none.
+//   stale_I_of_rank_R     float32, row-major. The I-th of rank R's StaleSum::matrices(), sum by
+//                         sum. A delayed sum has its correction and the slices that were on their
+//                         way, with a row for each of the rank's vertices. One over a type of edge
+//                         has only the rows that its edges touch, if those are at most half. A sum
+//                         of distgnn has two for each bin: what the roots have received, and what
+//                         the leaves have.
+//
+// Earlier versions differ in these ways:
+//
+//   Before 7   The settings have --residual in place of --skip, and no stem, head or further input.
+//   Before 6   A delayed sum has rows for all vertices.
+//   Before 3   The history is in the header, as the lines of the log.
+//   Before 2   There is no `model`, so the run resumes without fills, edge scaling, weighted sums
+//              or hashes of ids.
 #pragma once
 
 #include "comm/mpi/root_work.h"

@@ -1,4 +1,6 @@
 // When a run checkpoints, and when it stops early to be resumed.
+// A new checkpoint replaces the earlier one only after the next epoch has shown that training can
+// go on from it, or at once if the run stops. So the disk needs room for two.
 #pragma once
 
 #include "train/checkpoint.h"

@@ -8,6 +8,11 @@
 namespace halognn {
 
 // The settings that apply to all layers at once.
+//
+// The default model is small because no change to it is safe on every graph; the "tuning" script in
+// scripts/measure tries some with --changes. Weight decay helps where the features are words, and
+// ruins learned rows. A head with layer norm comes closest, but takes up to twice the time, and its
+// weights do not fit PyTorch Geometric's stock models.
 struct StackOptions {
   LayerSpec layer;
   Count depth = 2;

@@ -27,8 +27,9 @@ struct Costs {
 
 Costs total_of(const std::vector<Costs>& per_rank);
 
-// "aggregation", "dense", "packing", "network" or "imbalance". Waiting that every rank shares is
-// the network's; the rest is spent waiting for the busiest rank.
+// The largest cost: "aggregation", "dense", "packing" or waiting. Waiting is "network" if every
+// rank shares at least half of it, and otherwise "imbalance", since the rest is for the busiest
+// rank.
 std::string bottleneck_of(const std::vector<Costs>& per_rank);
 
 // The entries that a rank's training pass makes, and those that it sums over edges.
@@ -37,8 +38,11 @@ struct Workload {
   Count summed = 0;
 };
 
-// The rank that is busy for longest. Both figures are multiples of the mean over the other ranks.
+// The rank that is busy for longest in its median epoch. Both figures are multiples of the mean
+// over the other ranks.
 struct SlowestRank {
+  // It is `shard` if the work explains most of the time, and otherwise `speed`, as when the host is
+  // slower or is busy with something else.
   enum class Cause { none, shard, speed };
 
   Count rank = 0;

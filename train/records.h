@@ -1,4 +1,17 @@
 // What a run reports: a line of metrics.jsonl for each epoch, and summary.json.
+//
+// A line has the numbers of an EpochRecord, with `valid`, `test` and `valid_loss` if it has them.
+// The summary has the plain members of RunSummary, with null where there is no value, and these:
+//
+//   valid, test       The saved epoch's scores, as a fraction or in the target's units.
+//   scores, baseline  As in tasks/score_sheet.h, if the run evaluates. The baseline also has its
+//                     own `valid` and `test`.
+//   threads, device   The first rank's.
+//   per_rank, total   The members of Costs. Each rank also has its host, device and threads.
+//   bottleneck        What bottleneck_of() says.
+//   slowest_rank      Its `rank`, `cause`, `time_ratio` and `work_ratio`, as in SlowestRank.
+//   seeds             After --seeds: the `mean` and the `deviation` of `valid` and of `test`, and
+//                     the list of `runs`.
 #pragma once
 
 #include <optional>
@@ -47,22 +60,22 @@ struct EpochRecord {
 
 struct RunSummary {
   Metric metric;
-  bool stopped_early = false;
+  bool stopped_early = false;  // By --patience.
   Count epochs = 0;
   Count best_epoch = 0;  // The epoch whose weights were saved.
   Scores scores;         // The scores of that epoch.
   TaskKind task = TaskKind::classes;
-  std::optional<ScoreSheet>
-      sheet;  // Of validation and testing. A run that never evaluates has none.
+  // Of validation and testing. A run that never evaluates has none.
+  std::optional<ScoreSheet> sheet;
   std::optional<double> final_loss;
-  double epoch_seconds = 0;  // The median.
-  double setup_seconds = 0;
+  double epoch_seconds = 0;        // The median.
+  double setup_seconds = 0;        // Everything before the first epoch.
   Count peak_rss_bytes = 0;        // The largest rank's peak.
   Count halo_bytes_per_epoch = 0;  // The mean after the first epoch.
   Count ranks = 1;
   std::vector<RankSetup> setups;
-  std::vector<Costs> per_rank;  // They cover this job's epochs, without evaluation.
-  std::vector<double> suggested_capacities;
+  std::vector<Costs> per_rank;               // They cover this job's epochs, without evaluation.
+  std::vector<double> suggested_capacities;  // Shard sizes that match the ranks' speeds.
   std::optional<SlowestRank> slowest;
   // These tell whether two runs can be compared.
   std::string version;

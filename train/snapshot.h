@@ -1,4 +1,10 @@
 // The part of a graph that inductive training sees.
+// Scaling, fills and batch norm's statistics come from it alone, and the scores from the whole
+// graph, so they show how the model does on nodes that it has never seen. A rank holds both graphs.
+//
+// On one rank, a test node's features and edges therefore change no digit of any training loss. On
+// several they can change the partition, and with it the rounding. A further node or type of edge
+// may change the parameters' places, and so draw other initial weights.
 #pragma once
 
 #include "comm/mpi/communicator.h"

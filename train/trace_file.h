@@ -1,4 +1,8 @@
 // The file of --trace, which has every rank's steps and waits.
+// It is in the Trace Event format, which Perfetto opens. A GPU runs a step after the host has
+// queued it, so there it shows the host's side alone.
+// The user names it, so it is not one of the run's files, even within the run's folder. Only
+// another --trace to the same path replaces it.
 #pragma once
 
 #include "base/files/pending_output.h"

@@ -1,4 +1,5 @@
 // What a search tries by itself: first a short list of unlike models, and then changes to the best.
+// The lists were drawn up on the graphs that the "tuning" script in scripts/measure trains on.
 #pragma once
 
 #include "tune/graph_traits.h"

@@ -1,4 +1,15 @@
 // What a search must remember in order to resume. docs/formats.md describes its file.
+//
+// This is version 1 of tuning.json. It has a `version`, a `checksum` of all the rest, and each
+// member of Journal under its own name. Each of its `trials` has the members of a Trial:
+//
+//   choices, settings, move, note, takes_more_seeds
+//   status    One of trial_status_names.
+//   saved     Null, or the place of a run and the name of its folder.
+//   runs      For each seed: valid, test, valid_loss, epochs, best_epoch, seconds and curve.
+//
+// A `curve` lists [epoch, best validation score, lowest validation loss] for the epochs at which
+// either improved.
 #pragma once
 
 #include "tune/trials.h"

@@ -1,4 +1,13 @@
 // Decides which run comes next, when a run ends, and which trial wins. It trains nothing itself.
+//
+// 1. The first trial is what `train` would do with the user's flags.
+// 2. Then comes a short list of strong and unlike models, which depends on the GraphTraits.
+// 3. Each later trial changes one setting of the best so far.
+// 4. The best few trials that are within noise of the leader get more seeds. The best mean wins,
+//    and its model is the best of the runs that were kept for it.
+//
+// A grid takes the place of the first three steps, and none of its runs is dropped, so that their
+// scores can be compared. Without a time limit no clock has a say, so a search repeats.
 #pragma once
 
 #include "tune/candidates.h"

@@ -1,4 +1,5 @@
 // How features are scaled before the first layer. A model keeps it, so that prediction repeats it.
+// The statistics cover all the nodes that training sees, whatever their split.
 #pragma once
 
 #include <array>

@@ -83,8 +83,10 @@ std::vector<float> means_of_known(const SpreadColumns& all) {
   return fills;
 }
 
-// A few columns are a table's, each in its own unit. Many are an embedding or counts of words,
-// whose proportions carry meaning, so only those that stand out are scaled. Flags are left alone.
+// Flags, which have only 0 and 1, are left alone. A few other columns are a table's, each in its
+// own unit, where one of years or incomes could drown the rest, so all are scaled. Many are an
+// embedding or counts of words, whose proportions carry meaning, so only the large ones are scaled.
+// If over a tenth are large, or all are tiny, none stands out, and again all are.
 std::vector<bool> columns_to_scale(const SpreadColumns& all) {
   constexpr Count few_columns = 32;
   constexpr double large_square = 10 * 10;

@@ -1,4 +1,5 @@
-// Measures how to map each column to a normal distribution by rank.
+// Measures how to map each column to a normal distribution by rank. In a heavy tail, as of amounts
+// of money, a few large values would otherwise make all the others look alike.
 #pragma once
 
 #include "comm/mpi/communicator.h"

@@ -1,5 +1,7 @@
 // APPNP (Gasteiger et al. 2019), as PyTorch Geometric's MLP followed by its APPNP. Such layers are
 // linear, and the last of a run of them spreads its output by personalised PageRank.
+// From z = h, that repeats z = (1 - alpha) S z + alpha h for each hop, where S is gcn's sum.
+// Tensors, after lins.LAYER: weight and bias.
 #include "model/layer.h"
 
 namespace halognn {

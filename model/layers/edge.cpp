@@ -1,5 +1,9 @@
 // An edge-conditioned layer: y_i = reduce over j -> i of operator(W x_j, e_ji) + W_root x_i + b.
 // e is a learned projection of the edge's features, or without features its weight.
+// This is DistGNN's whole aggregation primitive. A projection takes a row of memory for each edge,
+// and nothing keeps a divisor from reaching 0.
+// Tensors, after convs.LAYER: lin_root.weight, bias, lin.weight if the message reads x_j, and
+// lin_edge.weight and lin_edge.bias if it reads the edge's features.
 #include "model/layer.h"
 
 namespace halognn {

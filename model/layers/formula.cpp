@@ -1,4 +1,6 @@
 // A layer that the user has written as a formula.
+// Tensors, after convs.LAYER: NAME.weight and NAME.bias for each name that it gives, and PyTorch's
+// statistics for a batch_norm. So a matching PyTorch module's weights fit.
 #include "program/formula.h"
 
 #include "model/layer.h"

@@ -1,5 +1,9 @@
 // GAT (Velickovic et al. 2018), as in PyTorch Geometric's stock model: the heads share a hidden
 // layer's width, and the last layer takes their mean.
+// A head gives the sum over j -> i of alpha_ji W x_j, where alpha is the softmax over j of
+// LeakyReLU(a_src . W x_j + a_dst . W x_i). Each node has exactly one loop. Nothing is stored for
+// an edge, and attention dropout keeps or drops the repeats of an edge together.
+// Tensors, after convs.LAYER: lin.weight, att_src, att_dst and bias.
 #include "base/error.h"
 #include "model/layer.h"
 

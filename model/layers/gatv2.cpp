@@ -1,5 +1,7 @@
 // GATv2 (Brody et al. 2022), as in PyTorch Geometric's stock model. It differs from GAT in taking
 // the LeakyReLU of an edge's two rows before their product with a head's vector.
+// The message is W_l x_j + b_l, and its score a . LeakyReLU(W_l x_j + b_l + W_r x_i + b_r).
+// Tensors, after convs.LAYER: the weight and the bias of lin_l and of lin_r, att and bias.
 #include "model/layer.h"
 
 namespace halognn {

@@ -1,4 +1,7 @@
 // GCN (Kipf and Welling 2017), as PyTorch Geometric's GCNConv.
+// y_i = W sum over j -> i of w_ji x_j / sqrt(d_i d_j) + b, where d sums a node's incoming weights.
+// Each node has exactly one loop: the last that is listed, or a new one of weight 1.
+// Tensors, after convs.LAYER: lin.weight and bias.
 #include "model/layer.h"
 
 namespace halognn {

@@ -1,5 +1,8 @@
 // GIN (Xu et al. 2019), as in PyTorch Geometric's stock model: two linear layers, with the model's
 // norm and activation between them, on (1 + eps) x + the neighbours' sum. `eps` is not learnt.
+// It is 0, unless --init-weights brings another.
+// Tensors, after convs.LAYER: eps, the weight and the bias of nn.lins.0 and of nn.lins.1, and those
+// of any norm after nn.norms.0.
 #include "model/layer.h"
 
 namespace halognn {

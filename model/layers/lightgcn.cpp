@@ -1,5 +1,8 @@
 // LightGCN (He et al. 2020), as PyTorch Geometric's: the mean of E, S E, ..., S^hops E, where S is
-// the symmetric sum without loops. E is the input, after a matrix if it needs one.
+// gcn's sum with no loops added. It needs edges that run both ways.
+// E is the input, if that has passed through weights and has the layer's width. Otherwise it is the
+// input times the one tensor, convs.LAYER.embedding.weight. For nodes without features, that has a
+// row for each.
 #include "model/layer.h"
 
 namespace halognn {

@@ -1,4 +1,5 @@
 // y = x W^T + b, which ignores the edges. A stack of them is PyTorch Geometric's MLP.
+// Tensors, after lins.LAYER: weight and bias.
 #include "model/layer.h"
 
 namespace halognn {

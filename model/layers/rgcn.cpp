@@ -1,5 +1,12 @@
 // R-GCN (Schlichtkrull et al. 2018), as PyTorch Geometric's RGCNConv: a mean and a matrix for each
 // type of edge.
+// y_i = x_i R + b + sum over types t of mean_t(x_j) W_t. With bases, W_t = sum of comp_tk V_k.
+// Tensors, after convs.LAYER: weight (the W or the V), root, bias, and with bases comp.
+//
+// The types take turns, each with a round of messages, on the vertices that its edges touch. So
+// time, memory and checkpoints follow the edges. In a graph without types of node, two first layers
+// are exceptions. One on sparse features multiplies all of them for each type. One on learned rows
+// has a row for each node and type, or with bases for each node and basis.
 #include "base/error.h"
 #include "model/layer.h"
 

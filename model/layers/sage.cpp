@@ -1,4 +1,7 @@
 // GraphSAGE (Hamilton et al. 2017), as PyTorch Geometric's SAGEConv.
+// y_i = W_l aggregate over j -> i of x_j + b + W_r x_i. A mean, maximum or minimum of nothing is 0.
+// As the first layer, with a maximum or a minimum, it makes sparse features dense.
+// Tensors, after convs.LAYER: lin_l.weight, lin_l.bias and lin_r.weight.
 #include "model/layer.h"
 
 namespace halognn {

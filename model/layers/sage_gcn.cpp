@@ -1,4 +1,7 @@
 // GraphSAGE with the "gcn" aggregator, DistGNN's model: one mean over a vertex and its neighbours.
+// It is DGL's SAGEConv with that aggregator, and PyTorch Geometric's with root_weight=False on the
+// edges that add_self_loops returns. A loop is added even where there is one.
+// Tensors, after convs.LAYER: lin_l.weight and lin_l.bias.
 #include "model/layer.h"
 
 namespace halognn {

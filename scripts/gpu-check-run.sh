@@ -2,6 +2,13 @@
 # The entry point of the bundle that gpu-check.sh builds. It ends with two tables, and keeps each
 # step's output in ./gpu-check-logs.
 # Usage: run [--rehearse]    --rehearse puts the fake in the GPU's place, and uses tiny graphs.
+#
+# It runs the tests on the GPU, and then times the workloads and inference by several tenants, in
+# five or six minutes. All ranks share one GPU, so it shows nothing of a job on several.
+#
+# The workloads' graphs are synthetic stand-ins. A time is the median epoch of one run without
+# evaluation, which has 20 epochs on the GPU and 5 on the host's CPUs. If python3, or $PYTHON, has
+# PyTorch Geometric and h5py, time_gpu_peer.py times that on the same GPU in the same precisions.
 set -uo pipefail
 bundle=$(cd "$(dirname "$0")" && pwd)
 logs=$PWD/gpu-check-logs
@@ -50,6 +57,7 @@ ours=(timeout 200 env "LD_LIBRARY_PATH=$libraries" "PATH=$bundle/bin:$PATH" HALO
 alone=("${ours[@]}" OMP_NUM_THREADS=1)
 on_ranks=(mpirun --allow-run-as-root --oversubscribe --bind-to none -np)
 # NCCL refuses two ranks on one GPU unless they seem to be on two hosts, which talk over loopback.
+# That shows that the exchange is right, and says nothing of its speed.
 # shellcheck disable=SC2016
 on_two_hosts=(NCCL_SOCKET_IFNAME=lo NCCL_IB_DISABLE=1 "${on_ranks[@]}" 2
   sh -c 'NCCL_HOSTID=$OMPI_COMM_WORLD_RANK exec "$@"' sh)

@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # Builds build/gpu-check.tar.xz, which tests and times the CUDA back end on a host that has only
 # glibc, bash, and NVIDIA's driver and libraries. Unpack it there and start gpu-check/run.
+# It carries MPI and every other library, so that host needs no network and no packages. Its glibc
+# must be no older than this machine's, and its CUDA libraries of the same major version.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

@@ -1,6 +1,14 @@
 """Reproduces the evaluation of DistGNN (Md et al. 2021), as one HTML page and CSV files.
 
-An interrupted sweep resumes when the same command is run again.
+It writes index.html, with the paper's values beside ours, a CSV file for each table and SVG for
+each figure. The page starts with a verdict on each of the paper's claims. It needs Python 3.11 with
+Matplotlib. PYTHON names another interpreter, and HALOGNN another build of the program.
+
+The same command resumes an interrupted sweep, and measures again if the build, processor or recipe
+has changed. A step that fails is listed on the page, and tried again next time.
+
+Ranks that share cores are never timed. Beyond --max-ranks the page gives a projection from real
+partitions' work and traffic, and states its method.
 """
 
 import argparse
@@ -29,23 +37,91 @@ EXPERIMENTS = {
     "exchange": exchange.side_by_side,
 }
 
+EPILOG = """\
+experiments:
+  one-socket   Figure 2: an epoch and one sum, beside DGL with and without libxsmm
+  kernels      Figures 3 and 4: the steps that speed up a sum, from 'bench kernels --ablate'
+  replication  Table 4: the mean number of parts that hold a vertex
+  scaling      Figure 5: each mode's speed-up over one rank
+  breakdown    Figure 6: the same runs, by phase
+  accuracy     Table 5: the test score of each mode and number of ranks
+  memory       Table 6: the peak of the largest rank
+  exchange     Table 5 and Figure 6: the paper's cd-5 beside our delayed, over three seeds. Below
+               the paper's size it takes the graphs of --data, or else one stand-in
+
+  The last six use both partitioners, libra and cover. The mode cd-5 is --exchange distgnn. cd-0
+  and 0c are our exact and none, which unlike the paper's do a vertex's dense work only once. Our
+  delayed runs with and without --delay-output.
+
+sizes:
+  tiny         Only shows that the sweep works
+  quick        Small stand-ins, with no download and one thread a rank. It takes about a quarter of
+               an hour on two cores
+  paper        Fetches the real graphs, and uses the paper's models, learning rates and ranks, one
+               to a socket. It has never run, and its Papers graph needs hundreds of gigabytes
+
+  AM, which the paper times only on one socket, is a stand-in at every size.
+
+Example: scripts/artifact/run --size quick -o results"""
+
 
 def parse_options() -> argparse.Namespace:
-    example = "Example: scripts/artifact/run --size quick -o results"
-    parser = argparse.ArgumentParser("scripts/artifact/run", description=__doc__, epilog=example)
-    add = parser.add_argument
-    add("experiments", nargs="*", help=f"any of {', '.join(EXPERIMENTS)} (default: all)")
-    add("--size", choices=SIZES, default="quick", help="paper fetches the real graphs")
-    add("-o", "--output", type=Path, default="artifact-results", help="the folder for everything")
-    add("--data", type=Path, help="a folder of more graphs: datasets, or what 'import' reads")
-    add("--dry-run", action="store_true", help="only print the commands that are still to run")
-    add("--launcher", choices=["mpirun", "slurm"], default="mpirun")
-    add("--max-ranks", type=int, help="the most that have cores of their own; more are projected")
-    add(
-        "--link-gigabits", type=float, help="of each rank in the projection (default: 1; paper 100)"
+    parser = argparse.ArgumentParser(
+        "scripts/artifact/run",
+        description=__doc__,
+        epilog=EPILOG,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    add("--slow-link-megabits", type=int, default=500, help="checks the projection; 0 for no check")
-    add("--dgl-python", type=Path, help="an interpreter that has DGL and h5py")
+    add = parser.add_argument
+    add("experiments", nargs="*", help="any of those below (default: all)")
+    add("--size", choices=SIZES, default="quick", help="see below (default: %(default)s)")
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        default="artifact-results",
+        help="the folder for the page, the graphs and the kept results (default: %(default)s)",
+    )
+    add(
+        "--data",
+        type=Path,
+        help="adds each file or folder in this one as a graph, with the model of Products. Those "
+        "that are not datasets are imported with --undirected, and need labels and a split to "
+        "train",
+    )
+    add("--dry-run", action="store_true", help="only print the commands that are still to run")
+    add(
+        "--launcher",
+        choices=["mpirun", "slurm"],
+        default="mpirun",
+        help="slurm starts ranks with srun, within an allocation such as 'salloc --exclusive "
+        "--ntasks 128 --ntasks-per-socket 1', and with --mpi pmix unless SLURM_MPI_TYPE is set "
+        "(default: %(default)s)",
+    )
+    add(
+        "--max-ranks",
+        type=int,
+        help="the most that have cores of their own; more are projected (default: this machine's "
+        "physical cores, or 128 for paper)",
+    )
+    add(
+        "--link-gigabits",
+        type=float,
+        help="the speed of each rank's link in the projection (default: 1, or 100 for paper)",
+    )
+    add(
+        "--slow-link-megabits",
+        type=int,
+        default=500,
+        help="slows a loopback link between two ranks to this, to check the projection and to time "
+        "the experiment exchange. It needs unshare, ip and tc, and 0 leaves it out "
+        "(default: %(default)s)",
+    )
+    add(
+        "--dgl-python",
+        type=Path,
+        help="an interpreter that has DGL and h5py. Without one, DGL is left out",
+    )
     add("--install-dgl", action="store_true", help="make one in the output, with micromamba")
     options = parser.parse_args()
     for name in set(options.experiments) - set(EXPERIMENTS):

@@ -1,4 +1,14 @@
 # The real CUDA back end over a host-side fake of NVIDIA's libraries. It links none of them.
+#
+# The fake takes the place of the runtime, cuSPARSE, cuBLAS and NCCL, and runs the real kernel
+# bodies on the host. It checks shapes, index widths, alignment and workspaces, and that the ranks'
+# calls to NCCL match in order and count. It refuses host pointers, faults on host reads of GPU
+# memory, fills fresh memory with NaN, and runs queued work only when a wait depends on it.
+# scripts/mutate_cuda.py shows that this catches a missing wait or a wrong leading dimension.
+#
+# It cannot show how NVIDIA's libraries really behave, what nvcc makes of a kernel, a race among a
+# warp's threads, or whether a GPU's own NaN survives rounding. All but the last are left to
+# scripts/gpu-check.sh, on a real GPU.
 
 add_library(fake_cuda OBJECT
   cublas.cpp cusparse.cpp graphs.cpp launcher.cpp memory.cpp nccl.cpp runtime.cpp streams.cpp)

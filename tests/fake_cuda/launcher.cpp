@@ -32,6 +32,7 @@ const void* kernel_of() {
   return &kernel;
 }
 
+// FAKE_CUDA_NO_CODE stands in for a GPU that the kernels were not built for.
 cudaError_t load_kernels() {
   return std::getenv("FAKE_CUDA_NO_CODE") == nullptr ? cudaSuccess
                                                      : cudaErrorNoKernelImageForDevice;

@@ -70,6 +70,7 @@ cudaError_t cudaSetDevice(int device) {
   return is_visible(device) ? cudaSuccess : cudaErrorInvalidDevice;
 }
 
+// The compute capability is 8.0, or with FAKE_CUDA_OLD 7.5, which is too low for mixed precision.
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {
   if (!is_visible(device)) return cudaErrorInvalidDevice;
   std::snprintf(prop->name, sizeof prop->name, "fake GPU %d", visible_gpus()[device]);

@@ -51,6 +51,11 @@ Settings joined(std::initializer_list<Settings> tables) {
   return all;
 }
 
+Settings grouped(const std::string& heading, Settings settings) {
+  for (Setting& setting : settings) setting.group = heading;
+  return settings;
+}
+
 const Setting* find_setting(const Settings& settings, std::string_view key) {
   const auto found = std::ranges::find(settings, key, &Setting::key);
   return found == settings.end() ? nullptr : &*found;

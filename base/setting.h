@@ -1,5 +1,6 @@
-// Something that a user can set. A table of settings feeds the flags, the configuration files, the
-// ranks' agreement and the check on resuming, so that a setting is declared only once.
+// Something that a user can set. A table of settings feeds the flags, the manual's reference, the
+// configuration files, the ranks' agreement and the check on resuming, so that a setting is
+// declared only once.
 #pragma once
 
 #include <filesystem>
@@ -53,14 +54,16 @@ struct Condition {
 struct Setting {
   std::string key;  // Its flag without the dashes, and its name in a configuration file.
   Field field;
-  std::string help;
+  std::string help;  // --help shows its first line, and docs/reference.md has all of it.
   Scope scope = Scope::result;
   std::optional<Condition> condition;
+  std::string group;  // Its heading in both.
 };
 
 using Settings = std::vector<Setting>;
 
 Settings joined(std::initializer_list<Settings> tables);
+Settings grouped(const std::string& heading, Settings settings);
 // Null if there is none.
 const Setting* find_setting(const Settings& settings, std::string_view key);
 bool has_effect(const Setting& setting, const Settings& all);

@@ -1,12 +1,12 @@
 add_executable(halognn
   allocation.cpp bench_inference.cpp bench_kernels.cpp console.cpp dataset_output.cpp describe.cpp
-  dry_run_report.cpp evaluate.cpp fetch.cpp flags.cpp generate.cpp import.cpp import_config.cpp
-  import_flags.cpp info.cpp main.cpp model_report.cpp partition.cpp predict.cpp progress.cpp reports.cpp run_report.cpp
-  score_report.cpp serve.cpp stop_signals.cpp train.cpp tune.cpp)
+  dry_run_report.cpp evaluate.cpp example.cpp fetch.cpp flags.cpp generate.cpp help.cpp import.cpp
+  import_config.cpp import_flags.cpp info.cpp main.cpp model_report.cpp partition.cpp predict.cpp
+  progress.cpp reports.cpp run_report.cpp score_report.cpp serve.cpp stop_signals.cpp train.cpp tune.cpp)
 target_link_libraries(halognn PRIVATE halognn_bench halognn_predict halognn_remote halognn_tune
   CLI11::CLI11)
 # Each file would parse CLI11 again.
-set_target_properties(halognn PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)
+set_target_properties(halognn PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 14)
 set_source_files_properties(allocation.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 set(write_commit ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR}

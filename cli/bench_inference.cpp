@@ -109,9 +109,13 @@ Command bench_inference_command(CLI::App& bench) {
   const auto arguments = std::make_shared<InferenceArguments>();
   InferenceOptions& options = arguments->options;
   CLI::App& parser = *bench.add_subcommand(
-      "inference", "Time a model on the whole graph, for one tenant on each rank");
-  add_example(parser,
-              "mpirun -np 4 --bind-to none halognn bench inference run data.h5 -o result.json");
+      "inference",
+      "Time a model's predictions on a device, alone and shared\n"
+      "Each rank is a tenant, which loads the model and the whole graph. Each first runs alone, "
+      "and then several "
+      "run at once, after the method of Zhang et al. 2025. The table gives each tenant's latency, "
+      "its slowdown "
+      "over running alone, its transfer rates, and whether its output was right.");
   parser.add_option("run", options.run, "The folder that 'train' wrote")->required();
   parser.add_option("data", options.dataset, "A dataset")->required();
   add_output(parser, arguments->output, arguments->replace, "Also write the JSON to this file");
@@ -126,11 +130,17 @@ Command bench_inference_command(CLI::App& bench) {
                     "How many run at once in each round (default: 1,2,4 and so on, then all)"});
   add_settings(
       parser,
-      {{"seconds", field::number(options.seconds, not_negative), "The length of each round"},
+      {{"seconds", field::number(options.seconds, not_negative),
+        "The length of each round, in seconds"},
        {"tolerance", field::number(options.tolerance, not_negative),
-        "Of an output, over the largest logit (default: 0.0001, or 0.05 with 16 bits or TF32)"}});
+        "The largest error of a right output (default: 0.0001, or 0.05 with 16 bits or TF32)\n"
+        "It is relative to the largest logit of a float32 pass on the CPU, or to 1 if that is "
+        "more. A wrong output gives exit status 1."}});
   add_settings(parser, options.compute.settings());
   parser.add_flag("--json", arguments->json, "Print JSON");
+  finish_help(parser,
+              "mpirun -np 4 --bind-to none halognn bench inference run data.h5 -o result.json",
+              {"output", "seconds", "device"});
   return {.parser = &parser,
           .run_on_ranks = [arguments](
                               Console& console,

@@ -77,8 +77,11 @@ Command bench_kernels_command(CLI::App& bench) {
   const auto arguments = std::make_shared<BenchArguments>();
   KernelBenchOptions& options = arguments->options;
   CLI::App& parser = *bench.add_subcommand(
-      "kernels", "Time each kernel and each part of an epoch, beside its floor");
-  add_example(parser, "halognn bench kernels data.h5 --layers 3 --hidden 256");
+      "kernels",
+      "Time the CPU's kernels and each step of an epoch\n"
+      "It first measures peak flops and memory bandwidth. Each time stands beside its floor: the "
+      "longer of its "
+      "flops at the peak rate and its bytes at the peak bandwidth, with each operand moved once.");
   parser.add_option("dataset", options.dataset, "A dataset file (default: a stand-in for arxiv)");
   StackOptions defaults;
   record_settings(parser, defaults.settings(), arguments->model.flags);
@@ -92,9 +95,13 @@ Command bench_kernels_command(CLI::App& bench) {
   for (const char* flag : {"--device", "--gpu-math", "--gpu-kernel", "--gpu-exchange"})
     parser.get_option(flag)->group("");
   add_setting(parser, {"repeats", field::whole(options.repeats, 1, 1000),
-                       "Runs of which the median is taken"});
-  parser.add_flag("--ablate", options.ablate, "Also time plain loops, and 1 to 64 source blocks");
+                       "How many times to run each, for the median"});
+  parser.add_flag(
+      "--ablate", options.ablate,
+      "Also time plain loops and 1 to 64 source blocks, as in DistGNN's Figures 3 and 4");
   parser.add_flag("--json", arguments->json, "Print JSON");
+  finish_help(parser, "halognn bench kernels data.h5 --layers 3 --hidden 256",
+              {"model", "hidden", "layers", "json"});
   return {.parser = &parser, .run_on_ranks = [arguments](Console& console, Communicator& ranks) {
             const KernelReport report =
                 bench_kernels(ranks, arguments->options, console.notifier());

@@ -23,6 +23,7 @@ struct Command {
   std::function<bool()> is_dry_run = [] { return false; };
 };
 
+Command example_command(CLI::App& app);
 Command import_command(CLI::App& app);
 Command fetch_command(CLI::App& app);
 Command generate_command(CLI::App& app);

@@ -11,10 +11,15 @@ Command evaluate_command(CLI::App& app) {
     bool json = false;
   };
   const auto options = std::make_shared<Arguments>();
-  CLI::App& parser = *app.add_subcommand("evaluate", "Score a saved model on a labelled dataset");
-  add_example(parser, "halognn evaluate run data.h5 --json");
+  CLI::App& parser = *app.add_subcommand("evaluate",
+                                         "Score a saved model on a labelled dataset\n"
+                                         "It scores each split, or all labelled nodes if there is "
+                                         "no split. A class that the model lacks counts as wrong.");
   add_model_and_data(parser, *options);
-  parser.add_flag("--json", options->json, "Print JSON");
+  parser.add_flag(
+      "--json", options->json,
+      "Print JSON\nIt has `scores` and `baseline`, as the `summary.json` of a run does.");
+  finish_help(parser, "halognn evaluate run data.h5 --json", {"json"});
   return {.parser = &parser,
           .run_on_ranks =
               [options](Console& console, Communicator& ranks) {

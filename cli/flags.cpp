@@ -32,14 +32,17 @@ CLI::Option* add_option_for(CLI::App& parser, const Setting& setting,
                             const std::function<void(const std::string&)>& take) {
   const std::string& key = setting.key;
   const std::string name = key == "data" ? key : key == "output" ? "-o,--output" : "--" + key;
+  const std::string& group =
+      setting.group.empty() ? parser.option_defaults()->get_group() : setting.group;
   if (setting.field.type.empty()) {
-    return parser.add_flag_function(
-        name, [take](std::int64_t times) { take(times > 0 ? "true" : "false"); }, setting.help);
+    const auto take_switch = [take](std::int64_t times) { take(times > 0 ? "true" : "false"); };
+    return parser.add_flag_function(name, take_switch, setting.help)->group(group);
   }
   const std::string shown = setting.field.text();
   return parser.add_option_function<std::string>(name, take, setting.help)
       ->type_name(setting.field.type)
-      ->default_str(shown == "[]" ? "" : shown);
+      ->default_str(shown == "[]" ? "" : shown)
+      ->group(group);
 }
 
 CLI::Option* add_setting_of(CLI::App& parser, const Setting& setting, const Settings& all) {
@@ -75,11 +78,21 @@ void add_run_flags(CLI::App& parser, Configuration& given, TrainOptions& options
   options.version = short_version();
   options.checkpointing.stop_requested = stop_requested;
   options.checkpointing.before_epochs = stop_on_interruptions;
-  parser.add_option("--config", given.file.path,
-                    "A TOML file of these settings, and of layers one by one; flags override it");
+  parser
+      .add_option(
+          "--config", given.file.path,
+          "A TOML file of these flags, and of layers one by one\n"
+          "Flags on the command line override it. Its paths start at the working folder. It "
+          "may have 4 MiB, and 2,000 dots in its keys.")
+      ->type_name("PATH");
   StackOptions defaults;
   record_settings(parser, joined({defaults.settings(), settings}), given.flags);
-  parser.add_flag("--events")->description("Report progress and each epoch as JSON, for a program");
+  parser.add_flag("--events")
+      ->description(
+          "Report progress as JSON, for a program to read\n"
+          "Each line on standard error starts with `halognn: event: `, and has either a `status` "
+          "or an "
+          "epoch's line of the log.");
   parser.callback([settings, &given, &parser] {
     if (parser.count("--config") > 0) given.file = read_config_file(given.file.path);
     given.read_first(settings);
@@ -92,7 +105,7 @@ void add_run_flags(CLI::App& parser, Configuration& given, TrainOptions& options
 
 void add_output(CLI::App& parser, std::filesystem::path& output, bool& replace,
                 const std::string& help) {
-  parser.add_option("-o,--output", output, help)->required();
+  parser.add_option("-o,--output", output, help)->required()->type_name("PATH");
   parser.add_flag("--force", replace, "Replace an earlier output");
 }
 
@@ -113,14 +126,22 @@ void add_byte_size(CLI::App& parser, const std::string& flag, std::optional<Coun
 }
 
 void add_memory(CLI::App& parser, std::optional<Count>& bytes) {
-  add_byte_size(
-      parser, "--memory", bytes,
-      "Stay within this, such as 16G, by using the output's disk (default: the machine's)");
+  add_byte_size(parser, "--memory", bytes,
+                "Stay within this much memory, such as 16G, by using the output's disk\n"
+                "Units are powers of 1024. The default is the machine's memory, or the job's limit "
+                "if that is "
+                "lower. Under `mpirun` it is each rank's. The output is the same for any budget.");
 }
 
 void add_model_and_data(CLI::App& parser, ApplyOptions& options) {
   parser.add_option("run", options.run, "The folder that 'train' wrote")->required();
-  parser.add_option("data", options.source, "A dataset or a folder of shards")->required();
+  parser
+      .add_option("data", options.source,
+                  "A dataset or a folder of shards\n"
+                  "Several ranks partition a dataset into a temporary folder, which all of them "
+                  "must be able to "
+                  "read. It lies beside the output, or else in the working folder.")
+      ->required();
   add_setting(parser, other_edges_setting(options.other_edges));
   add_settings(parser, options.compute.settings());
 }

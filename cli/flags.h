@@ -4,15 +4,11 @@
 #include <CLI/CLI.hpp>
 #include <optional>
 
+#include "cli/help.h"
 #include "predict/applied_model.h"
 #include "train/configuration.h"
 
 namespace halognn {
-
-// Ends the command's help.
-inline void add_example(CLI::App& parser, const std::string& example) {
-  parser.footer("Example:\n  " + example);
-}
 
 // These two read each flag's text as soon as it is parsed.
 CLI::Option* add_setting(CLI::App& parser, const Setting& setting);

@@ -50,28 +50,36 @@ void run(const GenerateArguments& arguments, Console& console) {
 
 Command generate_command(CLI::App& app) {
   const auto arguments = std::make_shared<GenerateArguments>();
-  CLI::App& parser = *app.add_subcommand("generate", "Make a synthetic dataset");
-  add_example(parser, "halognn generate --like products --scale 0.1 -o data.h5");
+  CLI::App& parser = *app.add_subcommand("generate",
+                                         "Make a synthetic dataset of any size, for timing\n"
+                                         "The graph is undirected, with log-normal degrees and "
+                                         "shuffled ids. Its nodes form communities, which "
+                                         "form classes. Features are a class's centre under heavy "
+                                         "noise, and a tenth of the labels are random.");
   add_output(parser, arguments->output, arguments->replace,
              "The dataset to write, such as data.h5");
-  parser
-      .add_option("--like", arguments->like,
-                  "Take the sizes of this dataset (default: 10,000 nodes)")
-      ->transform(CLI::IsMember(known_shapes(), CLI::ignore_case));
+  std::vector<std::string> names;
+  for (const auto& [name, shape] : known_shapes()) names.push_back(name);
+  add_setting(parser, {"like", field::one_of(arguments->like, names),
+                       "Take the sizes of this public dataset (default: 10,000 nodes)"});
   CLI::Option* scale = add_setting(parser, {"scale", field::number(arguments->scale, above_zero),
                                             "Multiply nodes and edges by this"});
   add_setting(parser, {"nodes", field::whole(arguments->nodes, 1, largest_count),
-                       "Nodes, at the same mean degree"})
+                       "How many nodes, at the same mean degree"})
       ->excludes(scale);
-  add_settings(parser,
-               {{"edges", field::whole(arguments->edges, 0, largest_count),
-                 "Edges, counting both directions"},
-                {"features", field::whole(arguments->features, 1, max_features), "Feature columns"},
-                {"classes", field::whole(arguments->classes, 2, max_classes), "Classes"},
-                {"edge-types", field::whole(arguments->edge_types, 0, max_edge_types),
-                 "Give each edge one of this many types, at random"}});
+  add_settings(
+      parser,
+      {{"edges", field::whole(arguments->edges, 0, largest_count),
+        "How many edges, counting both directions\nThe graph may fall short by a thousandth, or by "
+        "more if it is very dense."},
+       {"features", field::whole(arguments->features, 1, max_features), "How many features"},
+       {"classes", field::whole(arguments->classes, 2, max_classes), "How many classes"},
+       {"edge-types", field::whole(arguments->edge_types, 0, max_edge_types),
+        "Give each edge one of this many types, at random"}});
   add_memory(parser, arguments->memory_bytes);
   add_seed(parser, arguments->seed, "The same seed gives the same graph");
+  finish_help(parser, "halognn generate --like products --scale 0.1 -o data.h5",
+              {"output", "like", "scale"});
   return {.parser = &parser,
           .run_alone = [arguments](Console& console) { run(*arguments, console); }};
 }

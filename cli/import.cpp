@@ -114,19 +114,38 @@ void run(ImportArguments& arguments, CLI::App& parser, Console& console) {
 Command import_command(CLI::App& app) {
   const auto arguments = std::make_shared<ImportArguments>();
   CLI::App& parser = *app.add_subcommand("import", "Turn your graph into a dataset file");
-  add_example(parser,
-              "halognn import --nodes nodes.csv --edges edges.csv --split 0.6,0.2,0.2 --undirected "
-              "-o data.h5");
   // CLI11 reads the flags in their order, and only then checks which of them need or exclude
   // others.
-  parser.add_option_function<std::string>(
-      "--config",
-      [arguments, &parser](const std::string& path) { arguments->config.emplace(path, parser); },
-      "A TOML file of these flags, and of tables with several types of node; flags override it");
+  parser
+      .add_option_function<std::string>(
+          "--config",
+          [arguments, &parser](const std::string& path) {
+            arguments->config.emplace(path, parser);
+          },
+          "A TOML file of these flags, and of tables with several types of node\n"
+          "Flags on the command line override it, and its paths start at its own folder. A "
+          "`[[nodes]]` or "
+          "`[[edges]]` may hold the flags that concern one table, such as `categorical`. These may "
+          "also "
+          "stand at the top, for all tables: `time-column`, `decimal-mark`, `date-order`, "
+          "`encoding`, "
+          "`no-header`, `drop-dangling`, `unlabelled` and `labels-as-given`.")
+      ->type_name("PATH");
   arguments->output.add_flags(parser, arguments->options);
-  parser.add_option("--for-model", arguments->model, "Read the files as this run's data was read");
+  parser
+      .add_option("--for-model", arguments->model,
+                  "Read newer files in the same way as this run's data\n"
+                  "It repeats the flags of that import, but for `--split`, and reads each column "
+                  "as the same kind. "
+                  "Your own flags come first. Labels are optional.")
+      ->type_name("RUN");
   add_import_flags(parser, arguments->options);
   parser.get_option("--add-inverses")->excludes("--undirected");
+  finish_help(parser,
+              "halognn import --nodes nodes.csv --edges edges.csv --split 0.6,0.2,0.2 --undirected "
+              "-o data.h5",
+              {"config", "output", "undirected", "split", "for-model", "task", "edges", "nodes",
+               "label-column"});
   return {.parser = &parser, .run_alone = [arguments, &parser](Console& console) {
             run(*arguments, parser, console);
           }};

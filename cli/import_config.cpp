@@ -32,6 +32,12 @@ bool is_among(const Keys& keys, const std::string& key) {
   return std::ranges::count(keys, key) > 0;
 }
 
+bool is_for_one_table(const std::string& key) {
+  if (key == "drop-weights" || is_among(keys_of_every_table(), key)) return false;
+  return key == "nodes" || key == "edges" || is_among(keys_of_tables(true), key) ||
+         is_among(keys_of_tables(false), key);
+}
+
 // Within a table, the shorter word is enough.
 std::string usual_key(const std::string& key, bool of_nodes) {
   if (key == "file") return "files";
@@ -88,9 +94,7 @@ ImportConfig::ImportConfig(std::filesystem::path path, CLI::App& parser) : path_
   for (const CLI::Option* option :
        declares_tables() ? parser.get_options() : std::vector<CLI::Option*>()) {
     const std::string& key = option->get_single_name();
-    if (option->count() == 0 || is_among(keys_of_every_table(), key) ||
-        (option->get_group() != table_group && key != "source"))
-      continue;
+    if (option->count() == 0 || !is_for_one_table(key)) continue;
     throw InputError(
         "{}{} is for one table, and {} declares its own; move it below its [[nodes]] or [[edges]]",
         places[key], key, path_.string());

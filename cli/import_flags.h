@@ -9,8 +9,6 @@
 
 namespace halognn {
 
-inline constexpr const char* table_group = "Tables";
-
 void add_import_flags(CLI::App& parser, ImportOptions& options);
 
 // Reads the values at once. Each is whole, even if it holds a comma.

@@ -126,29 +126,36 @@ std::optional<std::string> parse_arguments(CLI::App& app, int argc, char** argv)
 }
 
 Settings common_settings(SessionOptions& session) {
-  return {{"stall-timeout", field::duration(session.stall_seconds, 1),
-           fmt::format("End a job of several ranks if one does not answer for so long; 0 for "
-                       "never (default: {} seconds)",
-                       default_stall_seconds),
-           Scope::local}};
+  return grouped(
+      "Several ranks",
+      {{"stall-timeout", field::duration(session.stall_seconds, 1),
+        fmt::format(
+            "End the job if a rank does not answer for this long; 0 for never (default: {} "
+            "seconds)\n"
+            "A rank that computes, reads or writes still answers. Ten times as long is "
+            "allowed while MPI starts or ends, and while all ranks answer but none gets on. "
+            "A GPU that hangs is not noticed. Pass 0 under a debugger.",
+            default_stall_seconds),
+        Scope::local}});
 }
 
 int parse_and_run(int argc, char** argv, Console& console, Ranks& ranks) {
   CLI::App app("Trains graph neural networks on the whole graph, across MPI ranks.", "halognn");
-  app.set_version_flag("--version", version_text);
-  add_example(app, "halognn train data.h5 -o run");
+  use_grouped_help(app);
+  app.set_version_flag("--version", version_text, "Print the version and the build's libraries");
+  finish_help(app, "halognn train --help");
   app.require_subcommand(0, 1);
   app.option_defaults()->take_last();
   SessionOptions session{.on_stall = end_stalled_job};
   const Settings common = common_settings(session);
-  std::vector<Command> commands{import_command(app),       fetch_command(app),
-                                generate_command(app),     info_command(app),
-                                partition_command(app),    train_command(app, common),
-                                tune_command(app, common), predict_command(app),
-                                evaluate_command(app),     serve_command(app)};
+  std::vector<Command> commands{
+      example_command(app),       import_command(app),       fetch_command(app),
+      generate_command(app),      info_command(app),         partition_command(app),
+      train_command(app, common), tune_command(app, common), predict_command(app),
+      evaluate_command(app),      serve_command(app)};
   CLI::App& bench =
       *app.add_subcommand("bench", "Measure this machine or a device")->require_subcommand(1);
-  add_example(bench, "halognn bench kernels");
+  finish_help(bench, "halognn bench kernels");
   commands.insert(commands.end(), {bench_kernels_command(bench), bench_inference_command(bench)});
   for (const Command& command : commands) {
     if (command.checkpointing == nullptr) add_settings(*command.parser, common);

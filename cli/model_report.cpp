@@ -27,8 +27,7 @@ nlohmann::ordered_json to_json(const Model& model) {
   const auto positive = positive_class_of(model);
   const bool of_classes = model.task == TaskKind::classes;
   const std::vector<std::string> none;
-  Count learned = 0;
-  for (const NodeType& type : learned_types(architecture)) learned += type.nodes;
+  const Count learned = learned_row_count(architecture);
   return {{"task", name_of(model.task)},
           {"model", architecture.stack()[0].type},
           {"layers", layers},

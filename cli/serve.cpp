@@ -38,20 +38,31 @@ void run_server(const ServeArguments& arguments, Job& job) {
 
 Command serve_command(CLI::App& app) {
   const auto arguments = std::make_shared<ServeArguments>();
-  CLI::App& parser = *app.add_subcommand(
-      "serve", "Lend this rank's device to the job's ranks that have --device remote");
-  add_example(parser,
-              "mpirun -np 1 halognn train data.h5 -o run --device remote : -np 1 halognn serve "
-              "--device cuda");
+  CLI::App& parser =
+      *app.add_subcommand("serve",
+                          "Lend this rank's device to the job's ranks that have --device remote\n"
+                          "Clients go to the job's servers in turn, and a server runs one client's "
+                          "operations at a time. It opens "
+                          "no file and no port, and chooses the kernels and the precision for all "
+                          "its clients. All ranks must run "
+                          "the same build.");
   Settings settings = arguments->compute.settings();
   // Its clients exchange their rows themselves.
   std::erase_if(settings, [](const Setting& setting) { return setting.key == "gpu-exchange"; });
   add_settings(parser, settings);
-  parser.get_option("--device")->option_text("{cpu,cuda}")->check([](const std::string& name) {
-    return is_one_of(name, {"remote"}) ? "a server needs a device of its own; use cpu or cuda" : "";
-  });
+  parser.get_option("--device")
+      ->type_name("{cpu,cuda}")
+      ->description("The device to lend")
+      ->check([](const std::string& name) {
+        return is_one_of(name, {"remote"}) ? "a server needs a device of its own; use cpu or cuda"
+                                           : "";
+      });
   add_byte_size(parser, "--quota", arguments->quota,
                 "The most that each client's buffers may take, such as 8G");
+  finish_help(parser,
+              "mpirun -np 1 halognn train data.h5 -o run --device remote : -np 1 halognn serve "
+              "--device cuda",
+              {"device", "quota"});
   return {.parser = &parser, .serve = [arguments](Job& job) { run_server(*arguments, job); }};
 }
 

@@ -28,14 +28,28 @@ struct TrainArguments {
 
 Settings inspection_settings(TrainArguments& arguments) {
   const Condition dry{"dry-run", "true"};
-  return {{"dry-run", field::on_off(arguments.dry_run),
-           "Only print each rank's memory and traffic; needs no mpirun", Scope::command},
-          {"plan", field::on_off(arguments.plan),
-           "With --dry-run, print the first rank's steps too", Scope::command, dry},
-          {"json", field::on_off(arguments.json), "Print a dry run as JSON", Scope::command, dry},
-          {"trace", field::path(arguments.options.trace),
-           "Write every rank's steps and waits to this file, which Perfetto opens", Scope::command,
-           Condition{"dry-run", "true", "", "", true}}};
+  return {
+      {"dry-run", field::on_off(arguments.dry_run),
+       "Only print each rank's memory and traffic\n"
+       "It needs no `mpirun`, output folder or GPU, and only the memory of one shard's edges and a "
+       "few copies of the weights.",
+       Scope::command},
+      {"plan", field::on_off(arguments.plan),
+       "With --dry-run, print the first rank's steps too\n"
+       "Each step names the buffers that it reads and writes. Values take turns in the slots `s1`, "
+       "`s2` and so on, and `k1` is a constant. The ranks take a step with a star together.",
+       Scope::command, dry},
+      {"json", field::on_off(arguments.json),
+       "Print a dry run as JSON\n"
+       "It has `expected_bytes`, `worst_case_bytes`, `gpu_bytes` and `halo_bytes_per_epoch`, for "
+       "the "
+       "job and under `per_rank`.",
+       Scope::command, dry},
+      {"trace", field::path(arguments.options.trace),
+       "Write every rank's steps and waits to this file, in the Trace Event format\n"
+       "It is written when the run ends, stops or diverges, and keeps the first 4 million events. "
+       "For a GPU it shows only the host's side.",
+       Scope::command, Condition{"dry-run", "true", "", "", true}}};
 }
 
 void run_training(const TrainOptions& options, Console& console, Communicator& ranks) {
@@ -111,13 +125,17 @@ void run_train_command(TrainArguments& arguments, Console& console, Communicator
 Command train_command(CLI::App& app, const Settings& common) {
   const auto arguments = std::make_shared<TrainArguments>();
   TrainOptions& options = arguments->options;
-  arguments->settings = joined({options.settings(), inspection_settings(*arguments), common});
+  arguments->settings = joined(
+      {options.settings(), grouped("Inspecting a run", inspection_settings(*arguments)), common});
 
-  CLI::App& parser = *app.add_subcommand("train", "Train a model, alone or under mpirun");
-  add_example(parser,
-              "mpirun -np 4 --bind-to none halognn train parts -o run --model sage --layers 3 "
-              "--hidden 256");
+  CLI::App& parser = *app.add_subcommand(
+      "train",
+      "Train a model, alone or under mpirun\n"
+      "A flag that no layer uses is an error, except for `--hidden` and `--dropout`.");
   add_run_flags(parser, arguments->given, options, arguments->settings);
+  finish_help(parser, "halognn train data.h5 -o run --model sage --layers 3 --hidden 256",
+              {"config", "model", "hidden", "layers", "output", "dropout", "lr", "epochs", "resume",
+               "device"});
   return {.parser = &parser,
           .run_on_ranks =
               [arguments](Console& console, Communicator& ranks) {

@@ -115,9 +115,10 @@ void run_tune_command(TuneOptions& options, const Settings& common, Console& con
 
 Command tune_command(CLI::App& app, const Settings& common) {
   const auto options = std::make_shared<TuneOptions>();
-  CLI::App& parser = *app.add_subcommand(
-      "tune", "Search for the best model; flags of train are fixed for all trials");
-  add_example(parser, "halognn tune data.h5 -o run --time-limit 5m");
+  CLI::App& parser =
+      *app.add_subcommand("tune",
+                          "Search for the best model\n"
+                          "Any flag of `train` that you give is fixed for all trials.");
   const auto take_axes = [options](const std::vector<std::string>& words) {
     // The flag takes every word that follows it, and so the data too if that comes last.
     for (const std::string& word : words) {
@@ -129,10 +130,16 @@ Command tune_command(CLI::App& app, const Settings& common) {
   };
   parser
       .add_option_function<std::vector<std::string>>(
-          "--grid", take_axes, "Try just these combinations, as in hidden=64,256 lr=0.01,0.003")
+          "--grid", take_axes,
+          "Try just these combinations, as in hidden=64,256 lr=0.01,0.003\n"
+          "There may be 10,000. The other settings have the defaults of `train`. No trial is "
+          "dropped early, "
+          "so their scores can be compared.")
       ->type_name("KEY=VALUES")
       ->take_all();
   add_run_flags(parser, options->given, options->train, joined({options->settings(), common}));
+  finish_help(parser, "halognn tune data.h5 -o run --time-limit 5m",
+              {"output", "time-limit", "trials", "grid", "metric", "resume"});
   return {.parser = &parser,
           .run_on_ranks =
               [options, common](Console& console, Communicator& ranks) {

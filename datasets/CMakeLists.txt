@@ -1,6 +1,6 @@
 halognn_library(datasets
   SOURCES array_splits.cpp examples.cpp features.cpp generator.cpp given_owners.cpp owner_table.cpp
-          graph_builder.cpp import.cpp raw_dataset.cpp saved_matrix.cpp splits.cpp time_split.cpp
+          example_shop.cpp graph_builder.cpp import.cpp raw_dataset.cpp saved_matrix.cpp splits.cpp time_split.cpp
           columns/categories.cpp columns/cell_store.cpp columns/encoded_columns.cpp
           columns/feature_columns.cpp columns/identifiers.cpp columns/shown_date.cpp
           columns/shown_number.cpp columns/survey.cpp columns/value_reader.cpp

@@ -91,6 +91,24 @@ void require_purpose(const Program& program) {
 
 }  // namespace
 
+Settings Additions::settings() {
+  using namespace field;
+  const Settings ends{
+      {"stem", on_off(stem), "Start with a linear layer, which only dropout follows"},
+      {"head", on_off(head), "End with a linear layer, so that all the others are hidden layers"}};
+  const Settings inputs{
+      {"degree-input", on_off(degree_input),
+       "Tell the first layer how many edges each node has\n"
+       "A mean over the neighbours does not show that. The two further columns are the logarithms "
+       "of one plus the incoming edges, and of one plus the outgoing ones."},
+      {"label-input", number(label_input, dropout_rates),
+       "Show the model this share of the training labels in each epoch, and learn the others\n"
+       "Scoring shows it all the training labels. So does `predict`, which shows every given label "
+       "if the dataset has no split. It serves classes and numbers of nodes, and refuses delayed "
+       "exchange, whose old rows would give hidden labels away."}};
+  return joined({grouped("Model", ends), grouped("Inputs", inputs)});
+}
+
 Architecture uniform_architecture(const LayerSpec& spec, Count depth, Count features,
                                   Count classes) {
   Architecture architecture{std::vector(depth, spec), features};

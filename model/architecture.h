@@ -46,15 +46,7 @@ struct Additions {
 
   bool operator==(const Additions&) const = default;
 
-  Settings settings() {
-    using namespace field;
-    return {{"stem", on_off(stem), "Start with a linear layer, which only dropout follows"},
-            {"head", on_off(head), "End with a linear layer, so that all the others are hidden"},
-            {"degree-input", on_off(degree_input),
-             "Give the first layer the logarithms of each node's degrees too"},
-            {"label-input", number(label_input, dropout_rates),
-             "In each epoch, give it this share of the training labels, and learn the others"}};
-  }
+  Settings settings();
 };
 
 struct Architecture {

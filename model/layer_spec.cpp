@@ -5,13 +5,71 @@
 #include "model/layer.h"
 
 namespace halognn {
+namespace {
 
+// A switch between no skip and the identity, which has no value of its own.
 Field residual_field(SkipKind& skip) {
   return {"", [&skip](const std::string& text) {
             bool is_on = false;
             field::on_off(is_on).read(text);
             skip = is_on ? SkipKind::identity : SkipKind::none;
           }};
+}
+
+Settings settings_of_any_layer(LayerSpec& spec) {
+  using namespace field;
+  return {
+      {"type", one_of(spec.type, layer_type_names()), "The type of layer"},
+      {"formula", text(spec.formula),
+       "A layer of your own in place of a type, as in \"linear(mean(x), 'near')\"\n"
+       "A formula may have 4,000 bytes, and nest 32 deep."},
+      {"width", whole(spec.width, 1, max_hidden), "Columns in each hidden layer, up to 65,536"},
+      {"norm", choice(spec.norm, norm_names),
+       "How each hidden layer's output is standardised\n"
+       "`batch` standardises each column over all nodes of all ranks, and `layer` each node's "
+       "row."},
+      {"activation", choice(spec.activation, nonlinearity_names),
+       "The function that follows the norm\n`relu` is the fastest, since products skip its zeros."},
+      {"dropout", number(spec.dropout, dropout_rates),
+       "The share of each hidden layer's output that training sets to zero\n"
+       "In a regression of nodes the default is 0.2, because dropout blurs a number more than it "
+       "blurs a class."},
+      {"residual", residual_field(spec.skip), "Short for --skip identity"},
+      {"skip", choice(spec.skip, skip_names),
+       "Add each layer's input to its output, which helps a deep model to learn\n"
+       "`linear` first passes the input through a learned linear layer. `identity` adds it as it "
+       "is, except that it passes through a matrix in the first layer, where the widths differ, "
+       "and "
+       "in `gat` and `gatv2`."}};
+}
+
+Settings settings_of_some_types(LayerSpec& spec) {
+  using namespace field;
+  return {{"aggregator", choice(spec.aggregator, reducer_names),
+           "How sage and edge combine a node's neighbours\n"
+           "In a first layer, `max` and `min` make sparse features dense, and need nodes with "
+           "features."},
+          {"message", choice(spec.message, operator_names),
+           "How edge combines a neighbour with the edge that joins it\n"
+           "With `div`, nothing keeps a learned divisor from reaching 0."},
+          {"heads", whole(spec.heads, 1, max_heads),
+           "Attention heads of gat and gatv2, up to 256\n"
+           "They share a hidden layer's columns, and the last layer takes their mean."},
+          {"attention-dropout", number(spec.attention_dropout, dropout_rates),
+           "Dropout on the edges of gat and gatv2 (default: as --dropout)"},
+          {"bases", whole(spec.bases, 0, max_hidden),
+           "Matrices that rgcn's types of edge share; 0 gives each type its own"},
+          {"hops", whole(spec.hops, 0, max_layers),
+           "Sums over the neighbours in appnp (default: 10) or lightgcn (default: 3)"},
+          {"alpha", number(spec.alpha, zero_to_one),
+           "The share of its input that each sum of appnp keeps"}};
+}
+
+}  // namespace
+
+Settings LayerSpec::settings() {
+  return joined({grouped("Model", settings_of_any_layer(*this)),
+                 grouped("Some types of layer", settings_of_some_types(*this))});
 }
 
 std::string key_for_all_layers(const std::string& key) {

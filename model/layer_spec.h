@@ -1,4 +1,4 @@
-// What a user chooses for one layer. docs/models.md explains each setting.
+// What a user chooses for one layer.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
@@ -21,8 +21,6 @@ enum class SkipKind { none, identity, linear };
 inline constexpr std::array skip_names{"none", "identity", "linear"};
 
 std::vector<std::string> layer_type_names();
-// A switch between no skip and the identity, which has no value of its own.
-Field residual_field(SkipKind& skip);
 
 struct LayerSpec {
   std::string type = "sage";
@@ -47,32 +45,7 @@ struct LayerSpec {
   bool operator==(const LayerSpec&) const = default;
 
   // The keys are those of a [[layer]] and of a model file.
-  Settings settings() {
-    using namespace field;
-    return {
-        {"type", one_of(type, layer_type_names()), "The type of layer"},
-        {"formula", text(formula), "Or the layer itself, as in \"linear(mean(x), 'near')\""},
-        {"width", whole(width, 1, max_hidden), "Width of the hidden layers"},
-        {"norm", choice(norm, norm_names), "After each hidden layer"},
-        {"activation", choice(activation, nonlinearity_names), "After the norm"},
-        {"dropout", number(dropout, dropout_rates),
-         "After the activation; 0.2 in a regression of nodes"},
-        {"residual", residual_field(skip), "Short for --skip identity"},
-        {"skip", choice(skip, skip_names),
-         "Add each layer's input to its output, or a learned linear map of it"},
-        {"aggregator", choice(aggregator, reducer_names), "How sage and edge combine neighbours"},
-        {"message", choice(message, operator_names), "How edge combines a neighbour and its edge"},
-        {"heads", whole(heads, 1, max_heads),
-         "Attention heads of gat and gatv2, which share the width"},
-        {"attention-dropout", number(attention_dropout, dropout_rates),
-         "For gat and gatv2 (default: --dropout)"},
-        {"bases", whole(bases, 0, max_hidden),
-         "Matrices that rgcn's edge types share; 0 for one each"},
-        {"hops", whole(hops, 0, max_layers),
-         "Sums over the neighbours (default: 10 in appnp, 3 in lightgcn)"},
-        {"alpha", number(alpha, zero_to_one),
-         "The share of its input that each sum of appnp keeps"}};
-  }
+  Settings settings();
 };
 
 // The name of the setting that gives a key's value to all layers.

@@ -208,8 +208,9 @@ bool is_uniform(const Architecture& model, const StackOptions& stack, bool has_d
 Settings StackOptions::settings() {
   Settings all = layer.settings();
   for (Setting& setting : all) setting.key = key_for_all_layers(setting.key);
-  all.push_back(
-      {"layers", field::whole(depth, 1, max_layers), "How many, without a stem or a head"});
+  all.push_back({"layers", field::whole(depth, 1, max_layers),
+                 "How many layers, up to 256\n"
+                 "Each reaches one more edge away. A stem and a head do not count."});
   return all;
 }
 

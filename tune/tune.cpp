@@ -208,15 +208,22 @@ Settings TuneOptions::settings() {
   Settings all = train.settings();
   const std::map<std::string, std::string> helps{
       {"output", "The folder for the best run, and for trials.csv"},
-      {"time-limit", "End with the best model within this time: seconds, 5m, 1.5h or 1:30:00"},
-      {"seeds", "Confirm the best trials over so many seeds (default: 3)"},
-      {"epochs", "Of each trial (default: until it levels off; 200 with --grid)"},
-      {"resume", "Go on with the folder's search, or start afresh if it has none"}};
+      {"time-limit",
+       "End with the best model within this time: seconds, 5m, 1.5h or 1:30:00\n"
+       "It counts anew for each job. The search always trains one epoch, and never interrupts "
+       "one."},
+      {"seeds", "Confirm the best trials over this many seeds (default: 3)"},
+      {"epochs", "Epochs of each trial (default: until it levels off, or 200 with --grid)"},
+      {"resume",
+       "Go on with the folder's search, or start afresh if it has none\n"
+       "Flags that you leave out come from the earlier search, and those that would change a trial "
+       "are refused. The limits, `--seeds`, the ranks, threads and devices may change. If you have "
+       "trained the chosen model further, it is replaced only with `--force`."}};
   for (Setting& setting : all) {
     if (helps.contains(setting.key)) setting.help = helps.at(setting.key);
   }
   const Setting most{"trials", field::whole(trials, 1, max_trials),
-                     "Try at most so many settings (default: 30, without --time-limit or --grid)",
+                     "Try at most this many models (default: 30, without --time-limit or --grid)",
                      Scope::kept};
   return joined({{most}, all});
 }

@@ -1,6 +1,5 @@
 #include "datasets/graph_builder.h"
 
-#include <cmath>
 #include <cstring>
 #include <set>
 

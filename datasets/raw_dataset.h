@@ -42,6 +42,15 @@ struct RawDataset {
   Times edge_times;
 };
 
+// Reads times or splits that may end early, with `padding` for those past the end.
+template <class T>
+std::vector<T> read_padded(const Spool<T>& values, Count first, Count count, T padding) {
+  first = std::min(first, values.size());
+  std::vector<T> some = values.read(first, std::min(count, values.size() - first));
+  some.resize(count, padding);
+  return some;
+}
+
 // How many nodes there are, and what says so.
 struct NodeCount {
   Count nodes = 0;

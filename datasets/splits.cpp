@@ -1,7 +1,5 @@
 #include "datasets/splits.h"
 
-#include <cmath>
-
 #include "base/error.h"
 #include "base/fingerprint.h"
 #include "base/random.h"
@@ -11,11 +9,6 @@ namespace {
 
 // Random features are drawn from the same seed and ids.
 enum class SplitStream { order = 1 };
-
-const char* split_name(std::uint8_t bit) {
-  if (bit == static_cast<std::uint8_t>(Split::train)) return "training";
-  return bit == static_cast<std::uint8_t>(Split::valid) ? "validation" : "test";
-}
 
 // Multi-label nodes that have none of the labels make one more stratum.
 std::vector<std::int32_t> strata_of(const NodeData& nodes) {
@@ -40,6 +33,11 @@ std::vector<std::int32_t> strata_of(const NodeData& nodes) {
 
 }  // namespace
 
+const char* split_name(Split split) {
+  if (split == Split::train) return "training";
+  return split == Split::valid ? "validation" : "test";
+}
+
 void add_to_split(Dataset& dataset, Split split, GlobalId row, const Place& place) {
   NodeData& nodes = dataset.nodes;
   if (row < 0 || row >= nodes.size()) {
@@ -55,7 +53,7 @@ void add_to_split(Dataset& dataset, Split split, GlobalId row, const Place& plac
     throw InputError(
         "{}: node {} is in both the {} and the {} split, which would inflate scores; leave it in "
         "one",
-        place(), id(), split_name(nodes.splits[row]), split_name(static_cast<std::uint8_t>(split)));
+        place(), id(), split_name(Split{nodes.splits[row]}), split_name(split));
   }
   if (split == Split::train && nodes.labels[row] == unlabelled && !dataset.class_names.empty()) {
     throw InputError("{}: training node {} has no label; give it one, or take it out of the split",
@@ -77,6 +75,12 @@ void drop_unlabelled_from_splits(NodeData& nodes, const char* kind, const Notify
 std::uint64_t split_order(std::uint64_t seed, std::uint64_t key) {
   return derive_key(seed, SplitStream::order, key);
 }
+
+SplitCuts::SplitCuts(std::span<const double> shares,
+                     const std::function<std::uint64_t(double share)>& cut_at)
+    : train_end_(cut_at(shares[0])),
+      valid_start_(std::max(train_end_, cut_at(1 - shares[1] - shares[2]))),
+      test_start_(std::max(valid_start_, cut_at(1 - shares[2]))) {}
 
 void draw_split(NodeData& nodes, const std::function<std::uint64_t(Count row)>& key_of,
                 const std::vector<std::string>& class_names, std::span<const double> shares,

@@ -30,13 +30,10 @@ class TimeCuts {
   // `orders` are those of the examples' times.
   TimeCuts(const Spool<std::uint64_t>& orders, const RawDataset& raw,
            std::span<const double> shares, const Notify& notify)
-      : train_end_(cut_at(orders, shares[0])),
-        valid_start_(std::max(train_end_, cut_at(orders, 1 - shares[1] - shares[2]))),
-        test_start_(std::max(valid_start_, cut_at(orders, 1 - shares[2]))) {
+      : cuts_(shares, [&](double share) { return cut_at(orders, share); }) {
     const Times& kind = raw.node_times.values.empty() ? raw.edge_times : raw.node_times;
     const auto shown = [&](std::uint64_t order) { return kind.shown(time_of_order(order)); };
-    constexpr std::array names{"training", "validation", "test"};
-    for (std::size_t at = 0; at < names.size(); ++at) {
+    for (std::size_t at = 0; at < all_splits.size(); ++at) {
       std::uint64_t first = UINT64_MAX;
       std::uint64_t last = 0;
       orders.for_each([&](Count /*example*/, std::uint64_t order) {
@@ -45,13 +42,13 @@ class TimeCuts {
         last = std::max(last, order);
       });
       if (first <= last) {
-        notify(
-            fmt::format("the {} split runs from {} to {}", names[at], shown(first), shown(last)));
+        notify(fmt::format("the {} split runs from {} to {}", split_name(all_splits[at]),
+                           shown(first), shown(last)));
       } else if (shares[at] > 0) {
         throw InputError(
             "{}: the {} split would be empty, since examples of one time stay together; change the "
             "shares of --split, or give finer times",
-            kind.origin, names[at]);
+            kind.origin, split_name(all_splits[at]));
       }
     }
   }
@@ -59,11 +56,8 @@ class TimeCuts {
   // No bit is set for NaN.
   [[nodiscard]] std::uint8_t splits_at(double time) const {
     if (std::isnan(time)) return 0;
-    const std::uint64_t order = order_of_time(time);
-    if (order < train_end_) return bit_of(Split::train);
-    return bit_of(Split::later) | bit_of(order >= test_start_    ? Split::test
-                                         : order >= valid_start_ ? Split::valid
-                                                                 : Split::none);
+    const Split split = cuts_.split_at(order_of_time(time));
+    return split == Split::train ? bit_of(split) : bit_of(split) | bit_of(Split::later);
   }
   [[nodiscard]] bool is_later(double time) const {
     return (splits_at(time) & bit_of(Split::later)) != 0;
@@ -87,9 +81,7 @@ class TimeCuts {
     return before > 0 && place - before <= through - place ? there : there + 1;
   }
 
-  std::uint64_t train_end_;
-  std::uint64_t valid_start_;
-  std::uint64_t test_start_;
+  SplitCuts cuts_;
 };
 
 std::vector<double> times_of_nodes(const RawDataset& raw) {
@@ -102,12 +94,9 @@ std::vector<double> times_of_nodes(const RawDataset& raw) {
 template <class Visit>
 void for_each_timed_batch(const RawDataset& raw, bool from_ends, Visit visit) {
   const std::vector<double> nodes = from_ends ? times_of_nodes(raw) : std::vector<double>();
-  const Spool<double>& own = raw.edge_times.values;
   Count done = 0;
   raw.edges.batches()([&](const EdgeBatch& batch) {
-    const Count first = std::min(done, own.size());
-    std::vector<double> times = own.read(first, std::min(batch.size(), own.size() - first));
-    times.resize(batch.size(), NAN);
+    std::vector<double> times = read_padded(raw.edge_times.values, done, batch.size(), double{NAN});
     for (Count at = 0; at < batch.size() && from_ends; ++at) {
       if (std::isnan(times[at]))
         times[at] = std::fmax(nodes[batch.ends[at].source], nodes[batch.ends[at].destination]);

@@ -42,6 +42,10 @@ Cell take_cell(const char*& next) {
 
 std::string StoredRow::place() const { return fmt::format("{} {}", origin, line); }
 
+std::string StoredRow::place_in(std::string_view column) const {
+  return fmt::format("{}, column {}", place(), quote(column));
+}
+
 void CellStore::append(const Batch& batch, std::span<const Count> rows) {
   if (are_ids_) batch.require_ids(columns_);
   std::string stored;

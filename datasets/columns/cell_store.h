@@ -12,6 +12,7 @@ struct StoredRow {
   Count line;
 
   [[nodiscard]] std::string place() const;
+  [[nodiscard]] std::string place_in(std::string_view column) const;
 };
 
 class CellStore {
@@ -22,7 +23,6 @@ class CellStore {
       : columns_(std::move(columns)), are_ids_(are_ids) {}
 
   void append(const Batch& batch, std::span<const Count> rows);
-  [[nodiscard]] Count rows() const { return lines_.size(); }
   // Frees the rows as it goes.
   void drain(const std::function<void(const StoredRow&)>& visit);
 

@@ -33,6 +33,11 @@ ColumnKind kind_for(const FeatureRequest& request, const ColumnSurvey& survey, b
   return is_due ? ColumnKind::numbers : survey.kind();
 }
 
+// Whether a flag or their type says that the cells are categories.
+bool are_named_categories(Use use, const ColumnSurvey& survey) {
+  return use == Use::categories || survey.has_categories();
+}
+
 // Another separator means another program, which may have another mark.
 std::string habit_of(DecimalMark mark, char separator) {
   return fmt::format("decimal {} with {:?}", name_of(mark), separator);
@@ -112,7 +117,7 @@ void FeatureColumns::choose_readers(std::vector<std::string>& habits) {
   for (Column& column : columns_) {
     const Use use = column.request.use;
     if (column.kind == ColumnKind::texts) {
-      const bool is_named = use == Use::categories || column.survey.has_categories();
+      const bool is_named = are_named_categories(use, column.survey);
       column.categories =
           std::make_unique<Categories>(is_named ? most_named_categories : most_found_categories);
     } else if (column.kind != ColumnKind::empty) {
@@ -134,9 +139,7 @@ void FeatureColumns::encode(EncodedColumns& encoded) {
   std::vector<float> values;
   const StoredRow* row = nullptr;
   const Column* current = nullptr;
-  const Place place = [&] {
-    return fmt::format("{}, column {}", row->place(), quote(current->request.name));
-  };
+  const Place place = [&] { return row->place_in(current->request.name); };
   cells_.drain([&](const StoredRow& stored) {
     row = &stored;
     values.clear();
@@ -183,7 +186,7 @@ void FeatureColumns::add_features(Column& column, const std::string& file,
   const FeatureRequest& request = column.request;
   if (const char* why = unfitness(column)) {
     if (request.use == Use::if_fit) return features.uses.add(why, request.name);
-    const bool named = request.use == Use::categories || column.survey.has_categories();
+    const bool named = are_named_categories(request.use, column.survey);
     throw InputError("{}: column {} is text of over {} values; {}", file, quote(request.name),
                      named ? most_named_categories : most_found_categories,
                      named ? "take it out of the flag that names it"

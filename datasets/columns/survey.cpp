@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/numbers.h"
+#include "datasets/columns/shown_date.h"
 #include "datasets/input/marks.h"
 
 namespace halognn {
@@ -36,7 +37,7 @@ bool has_plain_fraction(std::string_view cell) {
 
 void Votes::add(const std::optional<double>& first_reading,
                 const std::optional<double>& second_reading) {
-  if (first_reading != second_reading) ++(!second_reading ? first : !first_reading ? second : both);
+  if (first_reading.has_value() != second_reading.has_value()) ++(first_reading ? first : second);
 }
 
 char split_vector(std::string_view cell, char separator, Fields& words) {

@@ -3,7 +3,6 @@
 
 #include <string>
 
-#include "datasets/columns/shown_date.h"
 #include "datasets/columns/shown_number.h"
 #include "datasets/import_options.h"
 #include "datasets/input/line_reader.h"
@@ -15,9 +14,8 @@ enum class ColumnKind { empty, numbers, vectors, dates, texts };
 
 // What a column's cells say about two rival readings, such as two decimal marks.
 struct Votes {
-  Count first = 0;  // Cells that have only this reading.
+  Count first = 0;  // Each counts the cells that have only that reading.
   Count second = 0;
-  Count both = 0;  // Cells whose two readings differ.
 
   void add(const std::optional<double>& first_reading, const std::optional<double>& second_reading);
 };

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "datasets/columns/shown_date.h"
 #include "datasets/features.h"
 #include "datasets/input/marks.h"
 

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <condition_variable>
-#include <memory>
 #include <mutex>
 #include <string>
 #include <string_view>

@@ -28,10 +28,8 @@ struct EdgeMark {
 SpooledGraph sorted_by_pair(RawDataset& raw) {
   EdgeList marked;
   raw.edges.drain()([&](EdgeBatch batch) {
-    const Count first = std::min(marked.size(), raw.edge_splits.size());
-    std::vector<std::uint8_t> splits =
-        raw.edge_splits.read(first, std::min(batch.size(), raw.edge_splits.size() - first));
-    splits.resize(batch.size());
+    const std::vector<std::uint8_t> splits =
+        read_padded(raw.edge_splits, marked.size(), batch.size(), std::uint8_t{0});
     batch.data.types.resize(batch.size());
     for (Count at = 0; at < batch.size(); ++at) {
       const Ends ends = batch.ends[at];
@@ -134,15 +132,10 @@ class LinkSplit {
       }
     });
     if (options_.split.empty() || dataset_.task.by_time) return;
-    // The order is training, unused, validation and test, as it is for nodes.
-    const std::vector<double>& shares = options_.split;
-    const auto order_at = [&](double share) {
+    cuts_ = SplitCuts(options_.split, [&](double share) {
       const Count place = std::llround(share * static_cast<double>(orders.size()));
       return key_at_place(orders, std::max<Count>(place, 1));
-    };
-    train_end_ = order_at(shares[0]);
-    valid_start_ = std::max(train_end_, order_at(1 - shares[1] - shares[2]));
-    test_start_ = std::max(valid_start_, order_at(1 - shares[2]));
+    });
   }
 
   // It has no bit set for a link that only carries messages.
@@ -151,8 +144,7 @@ class LinkSplit {
       return static_cast<Split>(link.splits % static_cast<unsigned>(Split::later));
     if (has_column_ && options_.split.empty())
       return static_cast<Split>(std::bit_floor(link.splits));
-    if (order < train_end_) return Split::train;
-    return order >= test_start_ ? Split::test : order >= valid_start_ ? Split::valid : Split::none;
+    return cuts_.split_at(order);
   }
 
   void place(const PairEdges& pair) {
@@ -193,9 +185,7 @@ class LinkSplit {
   std::vector<std::uint64_t> node_keys_;
   EdgeList links_;  // In each direction that they were given.
   bool is_one_way_ = false;
-  std::uint64_t train_end_ = UINT64_MAX;
-  std::uint64_t valid_start_ = UINT64_MAX;
-  std::uint64_t test_start_ = UINT64_MAX;
+  SplitCuts cuts_;
   NegativeCounts held_out_;
   Count mixed_ = 0;
 };

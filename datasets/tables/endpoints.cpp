@@ -101,12 +101,8 @@ GlobalId UnknownIds::meet(std::string_view id, const Place& place) {
         place(), quote(id));
   }
   if (number) refuse_twin(id, *number, place);
-  // A loop meets its new node twice.
-  const Count before = nodes_.ids.size();
-  const GlobalId row = nodes_.ids.insert(id);
-  if (row == before && !(number >= 0) && odd_ids_++ == 0)
-    first_odd_id_ = fmt::format("{}: {}", place(), quote(id));
-  return row;
+  if (!(number >= 0) && odd_ids_++ == 0) first_odd_id_ = fmt::format("{}: {}", place(), quote(id));
+  return nodes_.ids.insert(id);
 }
 
 }  // namespace halognn

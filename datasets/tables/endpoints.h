@@ -12,7 +12,8 @@ class UnknownIds {
   UnknownIds(const KnownNodes& nodes, bool drop_dangling, DanglingEdges::Side side)
       : nodes_(nodes), dangling_(drop_dangling, nodes.file, side) {}
 
-  // The id's new row, unless the nodes are listed. Its edge then dangles.
+  // The set must lack the id. Returns its new row, unless the nodes are listed: its edge then
+  // dangles.
   GlobalId meet(std::string_view id, const Place& place);
   // `edges` are those that were kept.
   void finish(const EdgeList& edges, const Notify& notify) const;

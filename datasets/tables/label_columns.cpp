@@ -114,9 +114,7 @@ void LabelColumns::finish_targets(Dataset& dataset) {
   waiting_.drain([&](const StoredRow& row) {
     for (std::size_t at = 0; at < columns_.size(); ++at) {
       const std::string cell = row.cells[at].text();
-      const Place place = [&] {
-        return fmt::format("{}, column {}", row.place(), quote(names_[at]));
-      };
+      const Place place = [&] { return row.place_in(names_[at]); };
       if (is_unknown(cell)) {
         values.push_back(NAN);
       } else if (parse_shown_number(cell)) {

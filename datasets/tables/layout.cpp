@@ -85,12 +85,9 @@ void drop_first_comments(std::vector<SampleRow>& sample) {
 // above codes such as DB001 may be.
 FirstRow judge_first_row(const std::vector<SampleRow>& sample) {
   const ColumnNames& first = sample[0].cells;
-  const auto is_number = [](const std::string& cell) {
-    return parse_number(cell) || parse_number(cell, ',');
-  };
   const auto has_digit = [](const std::string& cell) { return contains_any(cell, "0123456789"); };
   const auto is_word = [&](const std::string& cell) {
-    return !is_number(cell) && !is_missing(cell);
+    return !is_number_cell(cell) && !is_missing(cell);
   };
   const auto any_column = [&](const auto& on_top, const auto& below) {
     for (std::size_t column = 0; column < first.size() && sample.size() > 1; ++column) {
@@ -104,12 +101,12 @@ FirstRow judge_first_row(const std::vector<SampleRow>& sample) {
     return false;
   };
   if (first == numbered_names(std::ssize(first)) &&
-      (first.size() > 3 || any_column(is_number, is_word)))
+      (first.size() > 3 || any_column(is_number_cell, is_word)))
     return FirstRow::names;
   const ColumnNames after_index(first.begin() + 1, first.end());
   if (first[0].empty() && first.size() > 2 && after_index == numbered_names(std::ssize(first) - 1))
     return FirstRow::names;
-  if (std::ranges::none_of(first, is_number) && any_column(is_word, is_number))
+  if (std::ranges::none_of(first, is_number_cell) && any_column(is_word, is_number_cell))
     return FirstRow::names;
   return sample.size() > 3 && std::ranges::none_of(first, has_digit) &&
                  any_column(is_word, has_digit)
@@ -163,6 +160,10 @@ void skip_to_line(std::string_view head, Layout& layout) {
 }
 
 }  // namespace
+
+bool is_number_cell(const std::string& cell) {
+  return parse_number(cell) || parse_number(cell, ',');
+}
 
 Layout find_layout(std::string_view head, bool is_whole, const LayoutHints& hints) {
   const std::string tamed = with_plain_titles(head);

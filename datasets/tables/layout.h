@@ -33,6 +33,9 @@ struct Layout {
   std::string title;  // The first line that is skipped and not blank.
 };
 
+// With either decimal mark.
+bool is_number_cell(const std::string& cell);
+
 // A row near the top that passes the test is the header, and what precedes it is a title. Otherwise
 // the separator is the one that gives the most regular rows, and only comments are skipped.
 Layout find_layout(std::string_view head, bool is_whole, const LayoutHints& hints);

@@ -1,7 +1,6 @@
 // The nodes that a table and a feature file list, before any edge is read.
 #pragma once
 
-#include "datasets/tables/edge_table.h"
 #include "datasets/tables/node_table.h"
 
 namespace halognn {

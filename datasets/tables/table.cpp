@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "base/error.h"
-#include "base/numbers.h"
 #include "datasets/tables/body_reader.h"
 
 namespace halognn {
@@ -15,10 +14,7 @@ ColumnNames without_padding(ColumnNames cells) {
   return cells;
 }
 
-bool is_number_row(const ColumnNames& cells) {
-  return std::ranges::all_of(
-      cells, [](const std::string& cell) { return parse_number(cell) || parse_number(cell, ','); });
-}
+bool is_number_row(const ColumnNames& cells) { return std::ranges::all_of(cells, is_number_cell); }
 
 }  // namespace
 

@@ -1,6 +1,7 @@
 #include "datasets/tables/tables.h"
 
 #include "base/error.h"
+#include "datasets/tables/edge_table.h"
 #include "datasets/tables/listed_nodes.h"
 #include "datasets/tables/table_flags.h"
 #include "datasets/types/declared_tables.h"

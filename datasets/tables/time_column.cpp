@@ -32,7 +32,7 @@ Times TimeColumn::finish(const std::string& file, ColumnUses& uses) {
   ValueReader reader(times.are_dates ? ColumnKind::dates : kind, survey_, options_.tables, {},
                      remedy);
   cells_.drain([&](const StoredRow& row) {
-    const Place place = [&] { return fmt::format("{}, column {}", row.place(), quote(name_)); };
+    const Place place = [&] { return row.place_in(name_); };
     const double time = reader.read_value(row.cells[0], place);
     const bool is_sound = std::isfinite(time) && !row.cells[0].is_text();
     const std::string cell = is_sound ? "" : row.cells[0].text();

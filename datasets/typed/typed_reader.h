@@ -24,7 +24,6 @@ class TypedReader {
   // The stream is just past `typed_table_start`. `name` is how messages name the table.
   TypedReader(std::shared_ptr<std::FILE> stream, std::string name);
 
-  [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::vector<TypedColumn>& columns() const { return columns_; }
   // The column that holds a DataFrame's index. One without a name comes last.
   [[nodiscard]] std::optional<Count> index() const { return index_; }

@@ -7,7 +7,7 @@
 namespace halognn {
 
 void KeyReader::read(GlobalId source, const StoredRow& row, std::string_view id) {
-  const auto place = [&] { return fmt::format("{}, column {}", row.place(), quote(column_)); };
+  const auto place = [&] { return row.place_in(column_); };
   GlobalId target = targets_.ids.find(id);
   if (target == IdIndex::absent && is_missing(trimmed(id))) {
     if (blanks_++ == 0) first_blank_ = fmt::format("{}: {}", place(), quote(id));

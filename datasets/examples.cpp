@@ -4,9 +4,9 @@
 
 #include "base/error.h"
 #include "datasets/labels/targets.h"
+#include "datasets/links/candidates.h"
 #include "datasets/links/given_pairs.h"
 #include "datasets/links/link_split.h"
-#include "datasets/links/negatives.h"
 #include "datasets/splits.h"
 #include "datasets/time_split.h"
 #include "datasets/types/declarations.h"

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "datasets/ids/id_index.h"
+#include "datasets/ids/side_names.h"
 #include "datasets/import_options.h"
 #include "datasets/raw_dataset.h"
 
@@ -15,19 +16,6 @@ NodeData nodes_named_by(EdgeList& edges, const IdIndex& ids);
 
 // A first edge that states how many nodes and edges follow is none. `place` is that of its line.
 void drop_line_of_sizes(RawDataset& raw, const std::string& place, const Notify& notify);
-
-// What to call the sources and the targets, where each have ids of their own.
-using IdSets = std::array<std::string, 2>;
-
-// "User ID", "users", "uid" and Neo4j's ":START_ID(User)" give "user".
-std::string kind_named_by(std::string_view column);
-// By the names of an edge table's columns, such as user_id and movie_id.
-std::optional<IdSets> id_sets_of_columns(std::string_view source, std::string_view target);
-// By a comment, as KONECT's "% bip".
-std::optional<IdSets> id_sets_of_comment(std::string_view comment);
-
-// The sides that an earlier import found count for more than what this file `shows`.
-std::optional<IdSets> sides_of(std::optional<IdSets> shows, const ImportOptions& options);
 
 // A node that is both a source and a target.
 std::optional<GlobalId> node_at_both_ends(const RawDataset& raw);

@@ -1,6 +1,7 @@
 #include "datasets/links/given_pairs.h"
 
 #include "base/error.h"
+#include "datasets/links/candidates.h"
 #include "datasets/links/distinct_pairs.h"
 #include "datasets/links/negatives.h"
 #include "datasets/saved_matrix.h"

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "datasets/links/candidates.h"
 #include "datasets/links/distinct_pairs.h"
 #include "datasets/links/negatives.h"
 #include "datasets/splits.h"

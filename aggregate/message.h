@@ -85,7 +85,7 @@ struct MessageRule {
 
   // One edge's part in one column. The extreme and the gradient are its destination's.
   [[nodiscard]] constexpr float term(float source, float edge, float extreme, float gradient,
-                                     std::uint32_t dropped = 0) const {
+                                     std::uint32_t dropped) const {
     const EdgeMessage message = message_of(combines, source, edge);
     if (step == MessageStep::reduce) return message.value;
     const float slope =

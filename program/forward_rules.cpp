@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "program/derived_rules.h"
 #include "program/pair_rules.h"
 #include "program/rules.h"
 #include "program/total_rules.h"
@@ -204,40 +205,7 @@ class ForwardRule {
   std::map<Value, Remainder>& remainders_;
 };
 
-void derive_weights(PlanWriter& out, Count index) {
-  const DerivedWeights how = out.program.derived[index];
-  const Weights self{index, 0, true};
-  constexpr std::array verbs{"copy", "mix the bases of", "spread the shares of"};
-  out.add(fmt::format("{} {}", verbs.at(static_cast<std::size_t>(how.kind)), out.name(self)), {},
-          {}, [=](StepContext& on) {
-            const FloatRange source = on.values(how.source);
-            if (how.kind == DerivedWeights::Kind::composed) {
-              return on.submit(op::MultiplyWeights{how.parts, how.bases, source.size / how.bases,
-                                                   on.values(how.shares), source, on.values(self)});
-            }
-            if (how.kind == DerivedWeights::Kind::mixing)
-              return copy_shares(on, how, source, on.values(self), Way::forward);
-            on.submit(op::Blend{source, on.values(self), source.size});
-          });
-}
-
 }  // namespace
-
-void copy_shares(StepContext& on, const DerivedWeights& how, const FloatRange& shares,
-                 const FloatRange& matrices, Way way) {
-  const Count matrix_size = matrices.size / how.parts;
-  for (Count basis = 0; basis < how.bases; ++basis) {
-    const FloatRange own = shares.part(basis, shares.size - basis);
-    for (Count column = 0; column < how.run; ++column) {
-      const Count place = (column * how.bases + basis) * how.run + column;
-      const FloatRange copies = matrices.part(place, matrices.size - place);
-      const float kept = column == 0 ? 0 : 1;
-      on.submit(way == Way::forward
-                    ? op::Blend{own, copies, 1, 1, 0, how.parts, how.bases, matrix_size}
-                    : op::Blend{copies, own, 1, 1, kept, how.parts, matrix_size, how.bases});
-    }
-  }
-}
 
 op::Norm norm_operands(StepContext& on, Value self, const node::Normalise& norm, Count width) {
   op::Norm pass{.by_row = norm.by_row,
@@ -275,7 +243,7 @@ void write_forward_pass(PlanWriter& writer) {
   for (Value value{0}; value.node < std::ssize(program.nodes); ++value.node) {
     writer.layer = program[value].layer;
     while (derived < std::ssize(program.derived) && program.derived[derived].layer == writer.layer)
-      derive_weights(writer, derived++);
+      write_derived_weights(writer, derived++);
     if (program[value].constant != is_setup || writer.facts.known.contains(value)) continue;
     writer.set(value, std::visit(ForwardRule(writer, value, remainders), program[value].operation));
   }

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "program/derived_rules.h"
 #include "program/gradient_totals.h"
 #include "program/pair_rules.h"
 #include "program/rules.h"
@@ -35,7 +36,7 @@ class BackwardPass {
       for (; self_ && program_[self_].layer == out_.layer; --self_.node) write_node();
       // The marker above relies on a layer's parameters having their gradients by its end.
       totals_.add_all_waiting();
-      write_derived_gradients();
+      write_derived_gradients(out_);
     }
   }
 
@@ -301,32 +302,6 @@ class BackwardPass {
         on.submit(op::Blend{on.gradient(biases[0]), on.gradient(bias), on.gradient(bias).size});
       });
     }
-  }
-
-  void write_derived_gradients() {
-    const auto [first, end] =
-        std::ranges::equal_range(program_.derived, out_.layer, {}, &DerivedWeights::layer);
-    for (auto each = first; each != end; ++each) {
-      const Weights self{each - program_.derived.begin(), 0, true};
-      out_.add("collect the gradient of " + out_.name(self), {}, {},
-               [self, how = *each](StepContext& on) { submit_derived_gradient(on, self, how); });
-    }
-  }
-
-  static void submit_derived_gradient(StepContext& on, const Weights& self,
-                                      const DerivedWeights& how) {
-    const FloatRange given = on.gradient(self);
-    const FloatRange found = on.gradient(how.source);
-    if (how.kind == DerivedWeights::Kind::composed) {
-      const Count size = found.size / how.bases;
-      on.submit(op::MultiplyWeights{how.parts, size, how.bases, given, on.values(how.source),
-                                    on.gradient(how.shares), false, true});
-      return on.submit(op::MultiplyWeights{how.bases, how.parts, size, on.values(how.shares), given,
-                                           found, true});
-    }
-    if (how.kind == DerivedWeights::Kind::mixing)
-      return copy_shares(on, how, found, given, Way::backward);
-    on.submit(op::Blend{given, found, found.size, 1, 1});
   }
 
   PlanWriter& out_;

@@ -28,10 +28,7 @@ std::vector<Value> kept_values(const Program& program, const std::vector<Value>&
 void place_arrivals(Plan& plan) {
   std::optional<Step> waiting;
   for (Step& step : std::exchange(plan.steps, {})) {
-    const auto uses = [&](BufferId id) {
-      return std::ranges::count(step.reads, id) + std::ranges::count(step.writes, id) > 0;
-    };
-    if (waiting && (step.is_collective || uses(waiting->writes[0]))) {
+    if (waiting && (step.is_collective || step.uses(waiting->writes[0]))) {
       plan.steps.push_back(std::move(*waiting));
       waiting.reset();
     }
@@ -107,10 +104,11 @@ PlannedBytes bytes_of(const Plans& plans, const PlanFacts& facts,
   for (const Value value : plans.kept) bytes.kept += dense_bytes(value);
   for (const PlannedBuffer& buffer : plans.setup.buffers)
     bytes.setup += buffer.kept ? dense_bytes(buffer.kept) : 0;
-  for (const Parameter& parameter : parameters)
-    bytes.weights += bytes_a_weight * static_cast<double>(parameter.size());
   std::map<std::string, Count> sizes;
-  for (const Parameter& parameter : parameters) sizes[parameter.name] = parameter.size();
+  for (const Parameter& parameter : parameters) {
+    bytes.weights += bytes_a_weight * static_cast<double>(parameter.size());
+    sizes[parameter.name] = parameter.size();
+  }
   for (const DerivedWeights& how : plans.program.derived) {
     const Count source = sizes[plans.program.parameters[how.source.index].name];
     bytes.weights += sizeof(float) * (facts.trains ? 2 : 1) * static_cast<double>(how.size(source));

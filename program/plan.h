@@ -2,6 +2,7 @@
 // need. Making a plan touches no device and sends nothing.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <set>
@@ -45,6 +46,10 @@ struct Step {
   // If set, this completes the first write with the rows of other ranks, as late as it can.
   std::function<void(StepContext&)> arrival;
   std::vector<BufferId> starts;  // The writes that take over a slot, and so give it their shape.
+
+  [[nodiscard]] bool uses(BufferId id) const {
+    return std::ranges::count(reads, id) + std::ranges::count(writes, id) > 0;
+  }
 };
 
 struct Plan {

@@ -186,7 +186,7 @@ void PlanWriter::add_sum(Total& total, BufferId input, const node::Sum& sum, Way
 }
 
 std::optional<RowSet> PlanWriter::fewer_rows(const node::Term& term) const {
-  if (term.sums.empty() || term.sums[0].rule.edge_type == SumRule::every_type) return std::nullopt;
+  if (!term.has_typed_sums()) return std::nullopt;
   const RowSet touched{RowSet::Kind::touched_nodes, term.sums[0].rule};
   return facts.rows(touched) < facts.rows({}) ? std::optional(touched) : std::nullopt;
 }

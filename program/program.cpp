@@ -44,9 +44,7 @@ std::vector<Value> Node::inputs() const {
 
 bool Node::has_typed_sums() const {
   const auto* total = std::get_if<node::Combine>(&operation);
-  return total != nullptr && std::ranges::any_of(total->terms, [](const node::Term& term) {
-           return !term.sums.empty() && term.sums[0].rule.edge_type != SumRule::every_type;
-         });
+  return total != nullptr && std::ranges::any_of(total->terms, &node::Term::has_typed_sums);
 }
 
 const node::Term* Node::lone_sum() const {

@@ -119,6 +119,10 @@ struct Term {
   std::optional<Sum> first_sum;  // If it is set, a packed input goes through it before the weights.
 
   [[nodiscard]] bool is_copy() const { return !weights && sums.empty(); }
+  // Whether it sums over one type of edge.
+  [[nodiscard]] bool has_typed_sums() const {
+    return !sums.empty() && sums[0].rule.edge_type != SumRule::every_type;
+  }
 };
 
 // The total of its terms, its biases and its constant. The terms that cover only some columns are
@@ -248,6 +252,11 @@ struct Program {
   [[nodiscard]] Value embeddings() const { return depth() > 1 ? stages[depth() - 1] : Value{}; }
   // For each node, those that read it, in order and once for each use.
   [[nodiscard]] std::vector<std::vector<Value>> readers() const;
+  // Whether the term adds its input as it is to a total of this width.
+  [[nodiscard]] bool adds_whole_input(const node::Term& term, Count width) const {
+    return term.is_copy() && term.factor == 1 && term.width == width &&
+           (*this)[term.input].width == width;
+  }
   // Whether nothing but products read the features, so that they can stay sparse.
   [[nodiscard]] bool takes_sparse_features() const;
 };

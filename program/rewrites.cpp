@@ -29,10 +29,8 @@ class Rewrite {
     for (node::Term& term : std::exchange(total.terms, {})) {
       Node& input = program_.nodes[term.input.node];
       auto* inner = std::get_if<node::Combine>(&input.operation);
-      const bool is_whole = term.is_copy() && term.factor == 1 && term.width == reader.width &&
-                            term.width == input.width;
-      if (!is_whole || inner == nullptr || !input.finish.is_empty() ||
-          !may_absorb(reader, term.input)) {
+      if (!program_.adds_whole_input(term, reader.width) || inner == nullptr ||
+          !input.finish.is_empty() || !may_absorb(reader, term.input)) {
         total.terms.push_back(std::move(term));
         continue;
       }

@@ -13,11 +13,6 @@ void write_backward_pass(PlanWriter& writer);
 // The values that go straight into one norm of their layer, and nowhere else.
 std::set<Value> only_normalised(const Program& program);
 
-// Puts each share on the diagonal of its run in a mixing matrix. Backward, it adds up the gradients
-// of those copies.
-void copy_shares(StepContext& on, const DerivedWeights& how, const FloatRange& shares,
-                 const FloatRange& matrices, Way way);
-
 // The arrays in the state of a batch norm.
 enum NormArray { batch_means, batch_variances, gradient_means, just_one };
 

@@ -65,7 +65,7 @@ struct StepContext {
   // Slots are shared by what the steps declare, so any other use is a fault.
   MatrixId operator[](BufferId id) const {
     if (!id) return {};
-    if (std::ranges::count(step->reads, id) + std::ranges::count(step->writes, id) == 0)
+    if (!step->uses(id))
       throw std::logic_error("the step '" + step->text +
                              "' uses a buffer that it does not declare");
     return matrix_of(*plan, id);

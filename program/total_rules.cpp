@@ -90,8 +90,7 @@ BufferId TotalRule::write(const node::Combine& combine, Remainder* remainder) {
     return finished(total_of(terms, node_.width), ending);
 
   const auto residual = std::ranges::find_if(terms, [&](const node::Term& term) {
-    return term.is_copy() && term.factor == 1 && term.width == node_.width &&
-           term.width == out_.program[term.input].width;
+    return out_.program.adds_whole_input(term, node_.width);
   });
   *remainder = {residual == terms.end() ? BufferId{} : out_[residual->input], ending};
   if (residual != terms.end()) terms.erase(residual);

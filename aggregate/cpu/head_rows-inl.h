@@ -8,7 +8,6 @@
 #endif
 
 #include <array>
-#include <numeric>
 #include <vector>
 
 #include "base/memory/workspace.h"

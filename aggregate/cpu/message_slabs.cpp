@@ -105,7 +105,7 @@ class HeadColumns {
 
 struct SlabWalk {
   const Csr& rows;
-  HostOrder order;
+  EdgeOrder<const LocalId*, const Count*> order;
   const SlabMessageWalk& walk;
   HeadColumns heads;
   Lines sources;
@@ -206,15 +206,17 @@ void walk_slab(const EdgeSet& edges, const SlabMessageWalk& walk, Count slab, Co
   const auto number = [](auto value) { return static_cast<std::size_t>(value); };
   const MessageRule& rule = walk.rule;
   const Count columns = std::max(walk.result.columns, walk.output_gradient.columns);
-  SlabWalk one{edges.in_order(walk.by_source()),
-               order_of(edges, walk.by_source()),
-               walk,
-               {walk.heads, columns, slab * slab_columns},
-               {walk.sources, slab},
-               {walk.edge_vectors, slab},
-               {walk.extremes, slab},
-               {walk.output_gradient, slab},
-               {walk.result, slab}};
+  const Csr& rows = edges.in_order(walk.by_source());
+  SlabWalk one{
+      rows,
+      {rows.entries.data(), edges.outgoing_edges.data(), edges.first_edge, walk.by_source()},
+      walk,
+      {walk.heads, columns, slab * slab_columns},
+      {walk.sources, slab},
+      {walk.edge_vectors, slab},
+      {walk.extremes, slab},
+      {walk.output_gradient, slab},
+      {walk.result, slab}};
   by_rule.at((number(rule.step) * operators + number(rule.combines)) * reducers +
              number(rule.reducer))(one, first, end);
 }

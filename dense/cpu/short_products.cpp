@@ -6,9 +6,10 @@
 #include <oneapi/dnnl/dnnl.hpp>
 #include <optional>
 
+#include "base/memory/workspace.h"
 #include "base/shared_tasks.h"
 #include "dense/cpu/packing.h"
-#include "dense/cpu/tile.h"
+#include "dense/cpu/tile_passes.h"
 
 namespace halognn {
 namespace {

@@ -3,6 +3,9 @@
 //
 // GAT's score is LeakyReLU(source's term + destination's term). GATv2's is the dot product of the
 // head's vector with LeakyReLU(source's values + destination's terms).
+//
+// A destination keeps only its HeadStatistics, from which the backward walks work out each edge's
+// weight again.
 #pragma once
 
 #include "base/activation.h"
@@ -64,8 +67,8 @@ enum class AttentionStep {
   // By destination: nothing, and the HeadSums.
   weigh,
   // It reads no edges, but the whole HeadSums in `values`. It sets the gradient of GAT's
-  // destination
-  // terms if there is a result, and the mean gradient in the statistics that are the side result.
+  // destination terms if there is a result, and the mean gradient in the statistics that are the
+  // side result.
   settle,
   // By destination, for GATv2 alone: the terms' gradient, and this row's part of the vectors'.
   destination_gradient,

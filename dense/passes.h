@@ -1,6 +1,5 @@
 // The operands of passes that make no product. `Rows` is a matrix and `Values` an array, as a
-// handle or as a back end's view, so these are both the device's operations and its kernels'
-// arguments.
+// handle or as a back end's view, so they serve as a device's operations and as kernels' arguments.
 #pragma once
 
 #include <cfloat>

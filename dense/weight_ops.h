@@ -30,8 +30,7 @@ struct BlendValues {
   }
 };
 
-// result = left * right, for row-major matrices of weights. A transposed one is stored the other
-// way.
+// result = left * right, for row-major matrices of weights. A transposed one is column-major.
 template <class Values>
 struct WeightProduct {
   Count rows = 0;

@@ -27,13 +27,15 @@ inline Count buffer_bytes(const Csr& edges) {
 // A GPU has a task of 16 bytes for each row, and for each piece of a long one.
 inline Count task_bytes(const Csr& edges) { return 16 * edges.rows() + edges.size() / 8; }
 
-// A GPU stores a value for each edge, in place of the scales, and its offsets have 32 bits.
+// A GPU stores a value for each edge, in place of the scales, and its offsets have 32 bits. That
+// makes 8 bytes an edge.
 inline Count buffer_bytes(const ScaledEdges& scaled) {
   const Csr& edges = *scaled.edges;
   return task_bytes(edges) + buffer_bytes(edges.offsets) / 2 + 2 * buffer_bytes(edges.entries);
 }
 
-// A GPU also stores the destination of each edge that has values.
+// A GPU also stores the destination of each edge that has values. An edge then takes 20 bytes
+// there, and otherwise 8.
 inline Count buffer_bytes(const EdgeSet& edges, bool on_gpu = true) {
   Count bytes = buffer_bytes(edges.outgoing_edges);
   for (const Csr* order : {edges.incoming.get(), &edges.outgoing})

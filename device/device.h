@@ -50,6 +50,7 @@ class Device {
   [[nodiscard]] virtual std::string description() const = 0;
   // An upper bound on further buffers: a GPU's free memory, or all of a CPU's.
   [[nodiscard]] virtual double available_bytes() const = 0;
+  // That of its dense matrices. Floats, and so weights, their gradients and Adam, are float32.
   [[nodiscard]] virtual Precision precision() const { return Precision::fp32; }
   // Whether its buffers take the memory of this rank's host.
   [[nodiscard]] virtual bool is_host() const { return false; }

@@ -10,7 +10,8 @@
 namespace halognn {
 
 // All ranks must start their transfers in one order. A transfer follows the operations that were
-// submitted before it. Its buffers are in use until is_done() says otherwise.
+// submitted before it. Its buffers are in use until is_done() says otherwise. Delayed rows,
+// which travel for epochs, would hold up all that follow them, and so go through the host.
 class DirectLink {
  public:
   using Token = std::array<char, 128>;

@@ -1,4 +1,5 @@
 // A device that computes nothing and holds next to nothing, but counts what a real one would hold.
+// The libraries' workspaces and the kernels' temporary rows are not counted.
 #pragma once
 
 #include <unordered_map>

@@ -8,6 +8,9 @@
 namespace halognn {
 namespace {
 
+// It is opened only for --device cuda, so one install serves hosts with and without a GPU. It is
+// sought on LD_LIBRARY_PATH, beside the program, and in ../lib/halognn. It links the CUDA runtime
+// dynamically and uses no managed memory, as API-forwarding layers and virtual GPUs require.
 constexpr const char* cuda_module = "libhalognn_cuda.so";
 
 void require_own_build(void* module) {

@@ -160,6 +160,7 @@ Value Builder::activate(Value input, Nonlinearity kind) {
 
 Value Builder::dropout(Value input, float rate, Count site) {
   if (rate == 0 || !facts_.trains) return input;
+  // A sum of sparse features is never made, so a dropout after one needs them dense.
   // The columns of learned rows are numbered by rank, so their bits would depend on the partition.
   const bool stays_sparse =
       program_[input].is_features && program_[input].lone_sum() == nullptr && !facts_.learned_rows;

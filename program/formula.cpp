@@ -11,7 +11,7 @@
 namespace halognn {
 namespace {
 
-constexpr Count max_nesting = 32;
+constexpr Count max_nesting = 32;  // It bounds the parser's recursion.
 constexpr Count max_joined_width = 1 << 24;
 
 // A value, or else a number.
@@ -231,7 +231,7 @@ class FormulaParser {
     if (function == "concat") return concat(call);
     if (function == "gcn")
       return build_.sum(input, SumRule::Loops::exactly_one, SumRule::Scaling::symmetric);
-    // Sites up to the depth follow the layers themselves.
+    // The dropout after a layer has the site layer + 1, so each call counts in the upper half.
     if (function == "dropout")
       return build_.dropout(input, layer_.dropout, (++dropouts_ << 32) + build_.layer() + 1);
     if (const auto* reducer = std::ranges::find(reducer_names, function);

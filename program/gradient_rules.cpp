@@ -34,7 +34,7 @@ class BackwardPass {
             .is_collective = true;
       }
       for (; self_ && program_[self_].layer == out_.layer; --self_.node) write_node();
-      // The marker above relies on a layer's parameters having their gradients by its end.
+      // A layer's gradients must be final here, since the ranks sum them during the first layer.
       totals_.add_all_waiting();
       write_derived_gradients(out_);
     }
@@ -87,8 +87,7 @@ class BackwardPass {
               })
           .reusable = given;
     } else if (finish.activation != Nonlinearity::relu) {
-      // The slope cannot be told from the output, so this needs the input, and draws the dropout
-      // again.
+      // The slope cannot be told from the output, so this reads the input and redraws the dropout.
       found = out_.own(out_[activate.input]);
       out_.add(
           fmt::format("gradient of {}", name_of(finish.activation)), {given}, {found},

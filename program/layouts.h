@@ -8,8 +8,10 @@ namespace halognn {
 
 struct LayoutFacts {
   bool trains = false;
-  bool slices = false;  // The exchange lets a sum be cut into slabs.
-  Value dense;          // A caller reads this value.
+  // Whether a sum may be cut into slabs. A delayed or narrowed exchange forbids it, since its
+  // results and its checkpoints depend on the shapes of its messages.
+  bool slices = false;
+  Value dense;  // A caller reads this value.
 };
 
 // Only for devices that pack.

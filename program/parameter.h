@@ -46,7 +46,7 @@ inline double fan_in_bound(Count inputs) { return std::sqrt(ratio(1, inputs)); }
 // For rows that are a node's input themselves, and pass through no matrix first.
 inline constexpr double learned_row_bound = 0.1;
 
-// Keeps the uses of a run's seed apart.
+// Keeps the uses of a run's seed apart. Their numbers key the draws, so a new one goes last.
 enum class SeedUse {
   initial_weights,
   dropout,

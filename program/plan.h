@@ -34,11 +34,13 @@ struct PlannedBuffer {
 
 struct Step {
   std::string text;
-  // It may use no other buffers. One that it adds to is among the writes.
+  // It may use no other buffers. One that it adds to is among the writes. It must set the
+  // whole of a new output, since a slot holds whatever its last user left.
   std::vector<BufferId> reads;
   std::vector<BufferId> writes;
   std::function<void(StepContext&)> run;
-  // The first write may take the slot of this read, if no later step needs it.
+  // The first write may take the slot of this read, if no later step needs it. That is how a
+  // gradient overwrites its activations.
   BufferId reusable;
   bool is_copy = false;  // It is skipped if it does take that slot.
   bool is_collective = false;
@@ -88,7 +90,7 @@ struct Programs {
 
 struct Plans {
   Program program;
-  Plan setup;  // Makes the constants, once.
+  Plan setup;  // Makes the constants once, such as the first layer's mean of the features.
   // Each of these has no steps if it has no program. An exact pass has no dropout.
   Plan training;
   Plan exact;

@@ -257,7 +257,8 @@ struct Program {
     return term.is_copy() && term.factor == 1 && term.width == width &&
            (*this)[term.input].width == width;
   }
-  // Whether nothing but products read the features, so that they can stay sparse.
+  // Whether nothing but products read the features, so that they can stay sparse. They may pass
+  // through a dropout and then through sums on the way, since the product moves before the sums.
   [[nodiscard]] bool takes_sparse_features() const;
 };
 

@@ -88,7 +88,8 @@ class Narrowing {
     moved_.push_back(append(std::move(node)));
   }
 
-  // Where another goal might take some of a value's rows and this one does not, a node stays empty.
+  // Where another goal might take some of a value's rows and this one does not, an empty node keeps
+  // the later nodes' numbers the same.
   Value rows_of(Value given, Count hops, Count layer) {
     const Value whole = moved_[given.node];
     if (hops >= hops_[given.node]) return whole;

@@ -1,5 +1,6 @@
 // The planner's pass that computes only the rows that a goal needs. Demand goes back from the
-// output through every node that works on one row at a time, and grows by a hop at each sum.
+// output through every node that works on one row at a time, and grows by a hop at each sum. Batch
+// norm, attention, messages and sums by type of edge need all their rows.
 #pragma once
 
 #include "program/program.h"

@@ -6,8 +6,7 @@
 namespace halognn {
 
 // Weights are in the layout of model/local_weights.h. To start, keep() the inputs, and call
-// open_setup(), run_setup() and open() in turn. The setup's memory is free before open() takes its
-// own.
+// open_setup(), run_setup() and open() in turn. The setup's memory is freed before open().
 class Runner {
  public:
   // The graph must have planned the plans' reaches. It and the rows must outlive the runner.

@@ -85,7 +85,7 @@ struct EdgeRun {
   }
 };
 
-// Its arrays must be roomy.
+// Work on a row, head by head. The rows and factors that it takes must be in a RoomyArray.
 class HeadColumns {
  public:
   HeadColumns(Count heads, Count columns)

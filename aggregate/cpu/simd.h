@@ -1,4 +1,5 @@
 // Aggregation with each row's sums in vector registers, on the widest instructions of this CPU.
+// What bounds its speed is the wait for source rows from the shared cache, and not arithmetic.
 #pragma once
 
 #include "aggregate/aggregation.h"

@@ -55,7 +55,8 @@ namespace {
 HWY_EXPORT(pick_sources);
 
 // Each pass reads and writes the whole output, which pays only if rows are long, and a slab does
-// not fit in cache as it is. 16-bit sums would be rounded after each pass.
+// not fit in cache as it is. That takes a slab of 32 MiB and a mean degree of about 200; sparser
+// graphs lose. 16-bit sums would be rounded after each pass, and picked edges carry no weights.
 Count blocks_for(const Aggregation& job) {
   constexpr Count block_bytes = 8 << 20;
   constexpr Count fewest_blocks = 4;

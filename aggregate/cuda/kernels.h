@@ -24,7 +24,8 @@ struct SumOperands {
 };
 
 // result = epilogue(result + matrix * input), by octets. The matrix's arrays are padded to whole
-// fours, since a thread fetches four entries at once, and then their four rows.
+// fours, since a thread fetches four entries at once, and then their four rows. Fetching a row for
+// every edge is what bounds its speed.
 template <Form form>
 struct SumRows {
   static constexpr int fours = 1;

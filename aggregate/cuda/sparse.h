@@ -29,7 +29,9 @@ class Sparse {
   // is padded.
   void multiply(const MatrixView& input, const MatrixView& output, bool accumulate,
                 const Epilogue& epilogue = {}) const;
-  // The same in float32 by cuSPARSE, which adds in no set order.
+  // The same in float32 by cuSPARSE's CSR_ALG2, which adds in no set order, and so is only a
+  // yardstick. Its repeatable algorithms do not serve: CSR_ALG3 repeats only from CUDA 13.1, by
+  // NVIDIA's release notes, and COO_ALG2 was over ten times slower on an H200.
   void multiply_by(const Cusparse& library, const MatrixView& input, const MatrixView& output,
                    bool accumulate);
   // Takes the values of a matrix with the same pattern, after dropout.

@@ -27,7 +27,7 @@ class WalkableEdges {
   RowTasks outgoing_;
   Array<LocalId> sources_;
   Array<LocalId> outgoing_ends_;
-  // Only edges that have values have these two.
+  // These two are empty unless EdgeSet::have_values is set.
   Array<LocalId> destinations_;
   Array<Count> outgoing_edges_;
 };

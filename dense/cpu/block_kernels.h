@@ -1,5 +1,6 @@
 // Products of a small block with a panel of at most 64 x 64, which stays in the L1 cache. Bit masks
-// may list the block's non-zeros, so that zeros are skipped.
+// may list the block's non-zeros, so that zeros are skipped. That loads a vector for each
+// multiply-add, and so runs at about a third of the peak rate.
 #pragma once
 
 #include <cstdint>

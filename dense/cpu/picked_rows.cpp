@@ -8,8 +8,7 @@
 namespace halognn {
 namespace {
 
-// Calls visit(in_part, in_whole) with the start of each line of entries that the two have in
-// common.
+// Calls visit(in_part, in_whole) with the start of each line of entries that the two share.
 template <class Entry, class Visit>
 void for_each_line(const SlabMatrix& part, std::span<const std::int64_t> rows,
                    const SlabMatrix& whole, Visit visit) {

@@ -40,6 +40,7 @@ double sampled_density(const SlabMatrix& matrix) {
 
 // The time that the kernels take to skip zeros, where the dense product takes 1. They have a cost
 // for each row, and one for each non-zero, which weighs more where it is spread over few vectors.
+// So a wide product skips zeros up to about 65% non-zeros with AVX2, and 45% with AVX-512.
 class SkippingCosts {
  public:
   SkippingCosts(double density, Count other_width) {

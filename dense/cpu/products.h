@@ -1,4 +1,6 @@
-// The CPU's dense products. They choose a kernel by the share of zeros in the operands.
+// The CPU's dense products. They choose a kernel by the share of zeros in the operands. A
+// choice rests on shapes, sampled density and the instruction set, and never on a clock, so that a
+// run repeats.
 #pragma once
 
 #include "dense/linear.h"

@@ -75,8 +75,7 @@ class TileFactor {
   std::array<NonZeros, tile_rows> masks_{};
 };
 
-// Deals the next tile's memory out to this tile's kernel calls, so that reading overlaps
-// arithmetic.
+// Deals the next tile's memory out to this tile's kernel calls, which fetch it as they compute.
 class Lookahead {
  public:
   Lookahead(const std::vector<SlabMatrix>& matrices, TileRange current, Count calls);

@@ -19,7 +19,7 @@ struct ProductTerm {
 
 class Products {
  public:
-  // TF32 rounds the factors to 10 bits.
+  // TF32 rounds the factors to 10 bits of fraction, and lets float32 rows use the tensor cores.
   Products(Context& context, bool allow_tf32);
 
   void forward(const std::vector<ProductTerm>& terms, const Epilogue& epilogue,
@@ -51,11 +51,9 @@ class Products {
   Context& context_;
   bool allows_tf32_;
   bool has_fused_kernel_;
-  // Without one of its own, cuBLAS would allocate inside a graph. NVIDIA advises 32 MiB for an
-  // H100.
+  // Without this, cuBLAS would allocate inside a graph. NVIDIA advises 32 MiB for an H100.
   Array<std::byte> workspace_;
-  // A masked gradient overwrites its mask, so it passes through scratch memory, this much at a
-  // time.
+  // A masked gradient overwrites its mask, so it goes through scratch memory in such bands.
   Count band_bytes_;
   Room weights_;
   Unique<cublasHandle_t, cublasDestroy> handle_;

@@ -1,5 +1,6 @@
 // Rows on their way between ranks. They are coded on the GPU, so a narrow wire spares the bus too.
 // For MPI they are copied to pinned host memory, on a stream of their own, beside other work.
+// So MPI need not know CUDA.
 #pragma once
 
 #include "base/cuda/context.h"

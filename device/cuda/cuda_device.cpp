@@ -14,7 +14,9 @@ std::string notes_on(const DeviceOptions& options) {
 }
 
 // While it exchanges nothing with other ranks, it holds operations back until some other call
-// needs them. An epoch then runs as one batch.
+// needs them. An epoch's two passes then run as one batch, whose neighbours may be fused, and which
+// is replayed as a CUDA graph. An upload or a download cuts the batch, as links' negatives do. So
+// any other work must reach the stream through context().
 class CudaDevice final : public Device, private LinkedGpu {
  public:
   CudaDevice(const DeviceOptions& options, Count turn)

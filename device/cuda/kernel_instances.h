@@ -1,4 +1,8 @@
 // Every kernel. A launcher includes this after it has defined kernel_of.
+//
+// A kernel is a struct whose call operator does one cell of a grid, and a line below. It uses no
+// atomics, so that its sums repeat. Its threads work together only through Team and Block, which
+// the tests can run on the host. It may take the padding of a row for zeros, and must leave it so.
 #pragma once
 
 #include "aggregate/cuda/attention_kernels.h"

@@ -33,6 +33,8 @@ void Operations::run_all(std::span<const Op> operations) {
   operations.size() == 1 ? submit() : context_.batch(submit);
 }
 
+// A product's gradient sums its own columns, which is the gradient of a bias. A sum applies the
+// bias, ReLU and dropout as it stores its rows.
 bool Operations::run_together(const Op& first, const Op& second) {
   const auto* product = std::get_if<op::LinearGradient>(&first);
   const auto* columns = std::get_if<op::SumColumns>(&second);

@@ -32,7 +32,7 @@ class RowComparison {
 std::uint64_t fingerprint_of(const Dataset& dataset, RowComparison& rows) {
   const NodeData& nodes = dataset.nodes;
   const SpooledGraph& graph = dataset.graph;
-  // Released fingerprints cover 64-bit ids.
+  // The ids are hashed in 64 bits, since stored models and checkpoints have such fingerprints.
   const Blocks<std::vector<GlobalId>> sources = [&](const auto& visit) {
     graph.sources.blocks()([&](const std::vector<PackedId>& ids) {
       visit({ids.begin(), ids.end()});

@@ -1,5 +1,7 @@
 #include "graph/dataset_file.h"
 
+#include <fmt/format.h>
+
 #include "graph/stored_parts.h"
 
 namespace halognn {

@@ -1,4 +1,16 @@
 // A dataset on disk. Its parts are read apart, so that they need not be held at once.
+//
+// Its header's `format` is "halognn dataset". Beside the arrays of graph/stored_parts.h, it has:
+//
+//   sources        A list: for each node, the sorted sources of the edges that end there. They are
+//                  int32, or int64 if there are 2^31 nodes or more.
+//   edge_weights   float32. This and the next two follow the order of `sources`, and are absent if
+//                  the edges have none, as always in version 1.
+//   edge_types     int32 places in the header's `edge_type_names`, or 0 where that is empty. If the
+//                  header has `later_edges`, an edge that came after the training examples has
+//                  65,536 added.
+//   edge_features  float32, a row for each edge.
+//   pair_ends      The source and the target of each pair in turn, in the type of `sources`.
 #pragma once
 
 #include <filesystem>

@@ -15,12 +15,6 @@ struct EdgeData {
   [[nodiscard]] Count width() const {
     return (weights.empty() ? 0 : 1) + (types.empty() ? 0 : 1) + features.columns;
   }
-  // Zero if they have no data.
-  [[nodiscard]] Count edges() const {
-    return empty()
-               ? 0
-               : (std::ssize(weights) + std::ssize(types) + std::ssize(features.values)) / width();
-  }
   [[nodiscard]] bool empty() const { return width() == 0; }
   [[nodiscard]] std::span<const float> features_of(Count edge) const {
     return std::span(features.values).subspan(edge * features.columns, features.columns);

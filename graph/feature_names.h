@@ -1,3 +1,4 @@
+// The names of features, and what they tell of the columns that they came from.
 #pragma once
 
 #include <string>

@@ -79,6 +79,7 @@ hid_t new_access_list() {
   // The 1.10 format checksums its own metadata, and every later library reads it.
   H5Pset_libver_bounds(list, H5F_LIBVER_V110, H5F_LIBVER_V110);
   // Files never change once they have their name, and cluster file systems often refuse locks.
+  // HDF5_USE_FILE_LOCKING=TRUE in the environment overrides this.
   H5Pset_file_locking(list, false, true);
   return list;
 }

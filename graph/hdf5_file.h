@@ -1,5 +1,10 @@
 // The little of HDF5 that datasets and shards need: flat arrays, in chunks that each have a hash.
-// HDF5's own checksum misses a chunk that is zeroed whole, or that holds another's bytes.
+//
+// A file has HDF5's 1.10 format, and only one-dimensional arrays. An array is cut into equal chunks
+// of at most 262,144 values, each with a Fletcher-32 checksum. That misses a chunk that is zeroed
+// whole, or that holds another's bytes, so the attribute `xxh3` lists each chunk's 64-bit XXH3 hash
+// too. The hash covers the values as memory holds them, where a dataset's ids always have 32 bits.
+// An array without the attribute is checked by Fletcher-32 alone.
 #pragma once
 
 #include <cstdint>

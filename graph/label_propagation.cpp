@@ -13,7 +13,7 @@ namespace halognn {
 namespace {
 
 constexpr int max_sweeps = 8;
-// Neighbours often have adjacent ids, so a batch takes every so-manyth group.
+// Neighbours often have adjacent ids, so the groups of a batch lie this far apart.
 constexpr Count sweep_batches = 61;
 
 class LabelSweeper {
@@ -71,7 +71,8 @@ class LabelSweeper {
     Ballot ballot;
   };
 
-  // Exact for single vertices, whose rows are too short for the hardware to foresee.
+  // Prefetches rows that are too short for the hardware to foresee. It takes a group's number for
+  // a vertex's, which is right while the groups are single vertices.
   void announce(Count soon, Count later) const {
     __builtin_prefetch(graph_[soon].data());
     __builtin_prefetch(&graph_.offsets[later]);

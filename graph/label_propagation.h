@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 
 #include "comm/mpi/communicator.h"
 #include "graph/csr.h"

@@ -58,7 +58,8 @@ struct NodePlace {
   bool operator==(const NodePlace&) const = default;
 };
 
-// The pairs whose sources one rank owns.
+// The pairs whose sources one rank owns. Each knows where its target lives, so that
+// comm/pairs/target_route.h can fetch that row without an edge to it.
 struct Pairs {
   std::vector<GlobalId> numbers;  // Their places among all pairs.
   std::vector<LocalId> sources;

@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include "base/error.h"
+#include "graph/stored_features.h"
 #include "graph/stored_parts.h"
 
 namespace halognn {
@@ -124,7 +125,8 @@ ShardTopology read_topology(const Hdf5Reader& file, const ShardHeader& header) {
                     read_block(file, header, "owned_to_partial", partials, owned),
                     read_block(file, header, "copy_to_owned", owned, copies),
                     read_block(file, header, "copy_to_partial", partials, copies)};
-  // The first shards of this version had no types. Only a model that needs them is refused.
+  // Some shards of version 2 name types of edge that they do not store. Only a model that needs
+  // the types is refused.
   DatasetSummary stored = header.dataset;
   if (!file.has("edge_types")) stored.edge_type_names.clear();
   topology.edge_data = read_types_and_features(file, topology.edges.size(), stored);

@@ -12,8 +12,8 @@ struct GraphRun {
   EdgeData data;
 };
 
-// Row v lists the sources of the edges that end at v, in order, and then, but for loops, in the
-// order of types.
+// Row v lists the sources of the edges that end at v, in ascending order. Edges from one source are
+// in the order of their types, unless they are loops.
 struct SpooledGraph {
   std::vector<Count> offsets{0};
   Spool<PackedId> sources;

@@ -3,6 +3,17 @@
 #include "graph/spooled_graph.h"
 
 namespace halognn {
+namespace {
+
+// Nothing for dense features, which must have that many entries.
+std::optional<Count> non_zeros_in(const Hdf5Reader& file, Count entries) {
+  const Count size = Hdf5Array(file, "features").size();
+  if (file.has("feature_columns")) return size;
+  file.require(size == entries, "features");
+  return std::nullopt;
+}
+
+}  // namespace
 
 StoredFeatures::StoredFeatures(const Hdf5Reader& file, Count rows, Count columns)
     : file_(file), rows_(rows), columns_(columns), values_(file, "features") {
@@ -11,13 +22,6 @@ StoredFeatures::StoredFeatures(const Hdf5Reader& file, Count rows, Count columns
   offsets_ = file.read<Count>("feature_columns_offsets");
   file.require(are_offsets(offsets_, rows, indices), "feature_columns");
   file.require(values_.size() == indices, "features");
-}
-
-std::optional<Count> StoredFeatures::non_zeros_in(const Hdf5Reader& file, Count entries) {
-  const Count size = Hdf5Array(file, "features").size();
-  if (file.has("feature_columns")) return size;
-  file.require(size == entries, "features");
-  return std::nullopt;
 }
 
 std::vector<GlobalId> StoredFeatures::bounds(Count values) const {
@@ -39,6 +43,15 @@ Features StoredFeatures::read(GlobalId first_row, GlobalId end_row) const {
   for (Count& offset : block.offsets) offset -= first;
   file_.require(all_below(block.indices, columns_), "feature_columns");
   return block;
+}
+
+FeatureStream stream_features(const Hdf5Reader& file, Count rows, Count columns) {
+  return {columns, non_zeros_in(file, rows * columns), [&file, rows, columns](const auto& visit) {
+            const StoredFeatures features(file, rows, columns);
+            const std::vector<GlobalId> bounds = features.bounds(block_values);
+            for (std::size_t run = 1; run < bounds.size(); ++run)
+              visit(features.read(bounds[run - 1], bounds[run]));
+          }};
 }
 
 }  // namespace halognn

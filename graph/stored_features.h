@@ -3,8 +3,8 @@
 
 #include <optional>
 
+#include "graph/feature_stream.h"
 #include "graph/hdf5_file.h"
-#include "graph/node_data.h"
 
 namespace halognn {
 
@@ -13,10 +13,7 @@ class StoredFeatures {
  public:
   StoredFeatures(const Hdf5Reader& file, Count rows, Count columns);
 
-  // Nothing for dense features, which must have that many entries.
-  static std::optional<Count> non_zeros_in(const Hdf5Reader& file, Count entries);
-
-  // Those of runs with about so many values. There is no run if there are no columns.
+  // The bounds of runs with about so many values. There is no run if there are no columns.
   [[nodiscard]] std::vector<GlobalId> bounds(Count values) const;
   [[nodiscard]] Features read(GlobalId first_row, GlobalId end_row) const;
 
@@ -28,5 +25,8 @@ class StoredFeatures {
   std::optional<Hdf5Array> indices_;  // Only sparse features have these two.
   std::vector<Count> offsets_;
 };
+
+// It refers to the file.
+FeatureStream stream_features(const Hdf5Reader& file, Count rows, Count columns);
 
 }  // namespace halognn

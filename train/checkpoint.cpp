@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/files/pending_output.h"
-#include "graph/stored_parts.h"
+#include "graph/stored_header.h"
 #include "model/weight_distribution.h"
 #include "train/stored_settings.h"
 

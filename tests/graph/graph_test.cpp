@@ -7,7 +7,7 @@
 #include "graph/direction.h"
 #include "graph/locality_order.h"
 #include "graph/shard_file.h"
-#include "graph/stored_parts.h"
+#include "graph/stored_header.h"
 #include "tests/support/expect.h"
 #include "tests/support/graphs.h"
 

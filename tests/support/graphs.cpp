@@ -144,7 +144,7 @@ Assignment assignment_by(const std::string& method, const Graph& graph, Count pa
 
 Shard shard_of(const WholeDataset& dataset, const Assignment& assignment, Count part) {
   EdgeData own{.features = {dataset.edges.features.columns}};
-  for (Count edge = 0; edge < dataset.edges.edges(); ++edge) {
+  for (Count edge = 0; !dataset.edges.empty() && edge < dataset.graph.size(); ++edge) {
     if (assignment.edge_homes[edge] == part) own.append(dataset.edges, edge);
   }
   ShardBuilder builder(held_alone(dataset.graph), assignment);

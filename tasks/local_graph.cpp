@@ -1,6 +1,6 @@
 #include "tasks/local_graph.h"
 
-#include "comm/halo/restricted_plan.h"
+#include "comm/halo/peer_values.h"
 
 namespace halognn {
 

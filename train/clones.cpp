@@ -1,7 +1,7 @@
 #include "train/clones.h"
 
 #include "base/error.h"
-#include "comm/halo/restricted_plan.h"
+#include "comm/halo/peer_values.h"
 #include "model/inputs/edge_use.h"
 #include "partition/shard_builder.h"
 

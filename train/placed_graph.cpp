@@ -3,7 +3,7 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "comm/halo/restricted_plan.h"
+#include "comm/halo/peer_values.h"
 #include "comm/mpi/host_share.h"
 #include "comm/pairs/pair_plan.h"
 #include "device/buffer_bytes.h"

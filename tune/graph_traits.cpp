@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "comm/halo/restricted_plan.h"
+#include "comm/halo/peer_values.h"
 #include "model/inputs/target_scaling.h"
 
 namespace halognn {

@@ -5,7 +5,14 @@
 // and the others are leaves. The split vertices lie in r bins, of which one is active in each
 // epoch. Its leaves send their partial sums. The root adds them r epochs later and sends the total
 // back, which replaces the leaves' sums after r more. In all other epochs a clone has only the sum
-// of its own edges.
+// of its own edges. Every layer is delayed, and the backward pass sends nothing.
+//
+// It differs from the authors' program in details that the algorithm leaves open:
+// - A vertex's bin is its row in the dataset modulo r.
+// - Its root is its owner, and not a random clone.
+// - Degrees never change, so they are sent once, when the sum is planned.
+// - The loss is one mean over all training clones, where that program adds up each rank's mean.
+// - All ranks start from the same weights, and a vertex's clones share their dropout.
 #pragma once
 
 #include <deque>

@@ -1,5 +1,7 @@
 #include "comm/halo/compact_plan.h"
 
+#include "comm/halo/peer_values.h"
+
 namespace halognn {
 namespace {
 

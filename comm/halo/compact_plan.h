@@ -6,13 +6,6 @@
 
 namespace halognn {
 
-template <class Value>
-std::vector<Value> picked(std::span<const Value> values, const std::vector<LocalId>& places) {
-  std::vector<Value> some(places.size());
-  std::ranges::transform(places, some.begin(), [&](LocalId place) { return values[place]; });
-  return some;
-}
-
 // The same plan, which reads and writes only the listed vertices, numbered from 0. Null keeps them
 // all. It must send nothing from or to the others, and the destinations must need no other source.
 RoutePlan compacted(const RoutePlan& plan, const std::vector<LocalId>* sources,

@@ -1,5 +1,17 @@
 // A sum under delayed exchange: y = L z + C, where each epoch renews one of `delay` slices of C's
 // columns. docs/exchange.md explains it.
+//
+// The first epoch is exact, and fills C. With a delay of R and W columns, each later epoch e sends
+// slice k = e mod R, which is columns [kW / R, (k + 1)W / R). The slice travels while the epoch
+// goes on, and takes effect in epoch e + 1, or e + 2 on a route of two rounds. For R = 3 and one
+// round, this is the epoch whose z each slice of C has, with a star where the slice is sent:
+//
+//   epoch     1   2   3   4   5   6
+//   slice 0   1   1   1*  3   3   3*
+//   slice 1   1   1   1   1*  4   4
+//   slice 2   1   1*  2   2   2*  5
+//
+// L needs uncut edges for its estimate, so training can diverge if owners cut over half of them.
 #pragma once
 
 #include <deque>

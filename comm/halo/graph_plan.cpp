@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "comm/halo/restricted_plan.h"
+#include "comm/halo/peer_values.h"
 #include "comm/halo/typed_edges.h"
 
 namespace halognn {

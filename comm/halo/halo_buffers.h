@@ -1,6 +1,6 @@
 // The memory that rows pass through between ranks. It can outweigh a rank's own rows, so exchanges
-// that never overlap share it: a backward pass needs the forward pass's shapes, the other way
-// round.
+// that never overlap share it. A backward pass can, since it receives the shapes that the
+// forward pass sends.
 #pragma once
 
 #include "comm/halo/halo_link.h"

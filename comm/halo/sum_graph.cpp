@@ -1,5 +1,6 @@
 #include "comm/halo/sum_graph.h"
 
+#include "comm/halo/compact_plan.h"
 #include "comm/halo/delayed_sum.h"
 #include "comm/halo/restricted_plan.h"
 

@@ -1,6 +1,6 @@
 #include "comm/halo/typed_edges.h"
 
-#include "comm/halo/restricted_plan.h"
+#include "comm/halo/peer_values.h"
 
 namespace halognn {
 namespace {

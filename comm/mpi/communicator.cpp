@@ -219,6 +219,23 @@ void Communicator::swap_sizes(std::vector<Count>& sizes) {
   }).wait();
 }
 
+std::vector<Count> Communicator::swap_offsets(const std::vector<Count>& sent_offsets) {
+  std::vector<Count> sizes(size_);
+  for (Count peer = 0; peer < size_; ++peer)
+    sizes[peer] = sent_offsets[peer + 1] - sent_offsets[peer];
+  swap_sizes(sizes);
+  std::vector<Count> offsets(size_ + 1);
+  std::partial_sum(sizes.begin(), sizes.end(), offsets.begin() + 1);
+  return offsets;
+}
+
+void Communicator::swap_messages(const std::vector<Message>& outgoing,
+                                 const std::vector<Message>& incoming) {
+  Transfer receiving = receive(incoming, collective_tag);
+  send(outgoing, collective_tag).wait();
+  receiving.wait();
+}
+
 void Communicator::broadcast_bytes(std::span<std::byte> bytes, Count from) {
   start("a message to all ranks", [&](Requests& requests) {
     in_pieces(bytes, message_limit_, [&](std::byte* first, int count) {

@@ -168,10 +168,8 @@ class Communicator {
     return broadcast(std::move(all));
   }
 
-  // Trades what this rank has for each peer for what each has for it.
-  void swap_sizes(std::vector<Count>& sizes);
-
-  // Peer p gets lists[p], and the result's list p came from it.
+  // Peer p gets lists[p], and the result's list p came from it. Lists that grew apart travel as
+  // they are, where the next form would need them copied into one array.
   template <class T>
   std::vector<std::vector<T>> all_to_all(std::vector<std::vector<T>> lists) {
     std::vector<Count> sizes(size_);
@@ -187,24 +185,19 @@ class Communicator {
       incoming.push_back({peer, std::as_writable_bytes(std::span(received[peer]))});
       outgoing.push_back({peer, std::as_writable_bytes(std::span(lists[peer]))});
     }
-    Transfer receiving = receive(incoming, collective_tag);
-    send(outgoing, collective_tag).wait();
-    receiving.wait();
+    swap_messages(outgoing, incoming);
     return received;
   }
 
   // Peer p gets values [offsets[p], offsets[p + 1]). Returns what all sent here, in rank order.
   template <class T>
   std::vector<T> all_to_all(std::vector<T> values, const std::vector<Count>& offsets) {
-    std::vector<Count> sizes(size_);
-    for (Count peer = 0; peer < size_; ++peer) sizes[peer] = offsets[peer + 1] - offsets[peer];
-    swap_sizes(sizes);
-    std::vector<Count> received_offsets(size_ + 1);
-    std::partial_sum(sizes.begin(), sizes.end(), received_offsets.begin() + 1);
-    return swap_rows(std::move(values), offsets, received_offsets);
+    return swap_rows(std::move(values), offsets, swap_offsets(offsets));
   }
 
-  // The same, when each rank knows how much will come from each.
+  // The two halves of that. The first gives the offsets of what will come from each peer, and a
+  // rank that knows them needs only the second.
+  std::vector<Count> swap_offsets(const std::vector<Count>& sent_offsets);
   template <class T>
   std::vector<T> swap_rows(std::vector<T> sent, const std::vector<Count>& sent_offsets,
                            const std::vector<Count>& received_offsets) {
@@ -214,9 +207,7 @@ class Communicator {
     const auto split = [](std::vector<T>& values, const std::vector<Count>& offsets) {
       return messages_by_peer(std::as_writable_bytes(std::span(values)), offsets, sizeof(T));
     };
-    Transfer receiving = receive(split(received, received_offsets), collective_tag);
-    send(split(sent, sent_offsets), collective_tag).wait();
-    receiving.wait();
+    swap_messages(split(sent, sent_offsets), split(received, received_offsets));
     return received;
   }
 
@@ -242,6 +233,9 @@ class Communicator {
   template <class Post>
   Transfer start(const char* awaited, Post post);
   void count_as_waiting(const char* awaited, const std::function<void()>& wait);
+  // Trades what this rank has for each peer for what each has for it.
+  void swap_sizes(std::vector<Count>& sizes);
+  void swap_messages(const std::vector<Message>& outgoing, const std::vector<Message>& incoming);
   void broadcast_bytes(std::span<std::byte> bytes, Count from);
   void gather_bytes(std::span<const std::byte> mine, std::span<std::byte> all, Count taker);
 

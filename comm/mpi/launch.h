@@ -14,6 +14,8 @@ struct Launch {
   Count rank = 0;
   std::optional<Count> ranks = 1;  // Some launchers tell it only to MPI.
 
+  // Such a process does not start MPI. It then works under any launcher or none, even under PMIx,
+  // where the tasks of one srun can start MPI only once.
   [[nodiscard]] bool is_alone() const { return ranks == 1; }
 };
 

@@ -13,7 +13,7 @@ class StallWatch;
 inline constexpr double default_stall_seconds = 120;
 
 struct SessionOptions {
-  // 0 means never. The first rank that has one decides for all.
+  // 0 means never, as a debugger needs. The first rank that has one decides for all.
   std::optional<double> stall_seconds;
   bool is_server = false;
   // Runs on another thread, in one rank, and must end the job.

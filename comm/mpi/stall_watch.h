@@ -1,5 +1,8 @@
 // A thread in each rank that reports to rank 0 however busy the rank is, so that slowness differs
 // from silence. Rank 0 judges the reports, and the others notice if it stops taking them.
+//
+// A rank that computes, or whose reads and writes make progress, is never a stall. A GPU that hangs
+// while its rank polls it is not noticed, since that rank seems to be at work.
 #pragma once
 
 #include <mpi.h>

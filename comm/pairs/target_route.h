@@ -1,7 +1,7 @@
 // How values come from the owners of some nodes, such as the targets of a rank's pairs.
 #pragma once
 
-#include "comm/halo/restricted_plan.h"
+#include "comm/halo/peer_values.h"
 
 namespace halognn {
 

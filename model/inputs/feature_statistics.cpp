@@ -5,7 +5,7 @@
 
 #include "base/fingerprint.h"
 #include "base/shared_tasks.h"
-#include "comm/halo/restricted_plan.h"
+#include "comm/halo/peer_values.h"
 #include "model/inputs/edge_use.h"
 #include "model/inputs/feature_match.h"
 #include "model/inputs/quantiles.h"

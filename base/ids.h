@@ -17,7 +17,7 @@ using PartId = std::uint16_t;    // A shard, and the rank that trains on it.
 // One value of a PackedId stays free to mean none.
 inline constexpr Count max_nodes = UINT32_MAX;
 
-// Apart, so that the check itself is inlined.
+// This is a function of its own, so that the check in narrow() is small enough to be inlined.
 template <class From>
 [[noreturn, gnu::noinline]] void reject_narrowing(From value, std::size_t bytes) {
   throw std::overflow_error(std::to_string(value) + " does not fit in " +

@@ -1,5 +1,5 @@
 // How library code, which never prints, tells the user about a step or a doubt. A message is one
-// line, since a line break in it would be the user's, and is shown as an escape.
+// line. A line break in it is taken to come from the user's text, and is shown as an escape.
 #pragma once
 
 #include <functional>

@@ -7,10 +7,10 @@
 #include <unicode/uchar.h>
 #include <unicode/ustring.h>
 
-#include "base/ids.h"
-
 #include <numeric>
 #include <utility>
+
+#include "base/ids.h"
 
 namespace halognn {
 namespace {

@@ -34,7 +34,7 @@ std::vector<Ballot::Tally>& links_of(const Graph& graph, const Groups& groups, C
   return ballot.close();
 }
 
-// Of each group that is held here, at most so many.
+// At most `most` for each group that is held here.
 std::vector<GroupLink> heaviest_links(const Graph& graph, const Groups& groups, Count most) {
   return tallied<GroupLink>(groups.size(), 8,
                             [&](Count group, Ballot& ballot, std::vector<GroupLink>& own) {

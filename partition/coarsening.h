@@ -1,4 +1,5 @@
-// Shrinks a large graph to one that METIS can partition in seconds.
+// Shrinks a large graph to one that METIS can partition in seconds. Label propagation forms groups
+// of vertices, and the coarse graph joins each group by only its heaviest links.
 #pragma once
 
 #include "partition/metis_call.h"
@@ -6,7 +7,7 @@
 
 namespace halognn {
 
-// The coarse graph has at most twice as many, since each group chooses its own.
+// The groups choose about so many links in all. METIS may see twice as many, with their reverses.
 inline constexpr Count most_coarse_links = 1 << 22;
 
 // Collective. `graph` has each edge in both directions. Each group's rows move to one rank.

@@ -8,7 +8,8 @@ namespace halognn {
 // About how many numbers a rank sends in a round.
 inline constexpr Count round_values = 1 << 20;
 
-// The parts are dealt to the ranks like cards. A rank covers the cut of its own, and writes them.
+// The parts are dealt to the ranks like cards. A rank covers the cuts into its own parts, and
+// writes their shards. Ranks beyond the number of parts have no share in those two steps.
 inline Count rank_of_part(const Communicator& ranks, Count part) { return part % ranks.size(); }
 
 inline std::vector<PartId> own_parts(const Communicator& ranks, Count parts) {
@@ -18,7 +19,7 @@ inline std::vector<PartId> own_parts(const Communicator& ranks, Count parts) {
   return own;
 }
 
-// What some values belong to. Values that are sent under one label in a row may arrive as one.
+// What some values belong to. Consecutive sends with the same label may arrive as one.
 struct Label {
   PackedId row = 0;
   std::uint32_t part = 0;

@@ -7,6 +7,8 @@
 
 namespace halognn {
 
+// Extra rows are sent to bring a part down to this multiple of its share of the edges. Only cut
+// edges can move, so a part may still miss it.
 inline constexpr double edge_imbalance_limit = 1.14;
 
 // How the edges of a cut are split between its two parts.
@@ -14,12 +16,12 @@ struct CutSplit {
   PartId here;
   PartId there;
   Count at_there;
-  // What the messages that are sent allow for that.
+  // The range of `at_there` that the sent messages allow.
   Count fewest;
   Count most;
 };
 
-// Messages of a cut that are not sent, and that would each serve as many edges.
+// Some of a cut's messages that are not sent. Each would serve the same number of edges.
 struct Offer {
   PartId here;
   PartId there;

@@ -8,7 +8,7 @@
 namespace halognn {
 namespace {
 
-// Without a limit, a connected edge order never leaves the first part.
+// The published rule has no limit, and can put every edge of a connected graph in one part.
 constexpr double libra_edge_imbalance = 1.03;
 
 // For each vertex, the parts that hold one of its edges.
@@ -132,6 +132,7 @@ Assignment assign_by_libra(const Graph& graph, const Capacities& capacities, std
                         .edge_homes = place_edges(graph, capacities, seed, holders)};
   assignment.owners = choose_owners(graph.rows(), capacities, holders);
 
+  // The paper counts the replicas here, before any edge moves.
   Count replicas = 0;
   for (GlobalId vertex = 0; vertex < graph.rows(); ++vertex) {
     replicas += std::max<Count>(holders.count(vertex), 1);

@@ -10,6 +10,7 @@
 namespace halognn {
 namespace {
 
+// Every rank has arrays over all the nodes, however many ranks share the edges.
 constexpr Count bytes_a_node = 80;
 
 // The bytes of a rank's edges, with those that are on their way from other ranks.
@@ -17,6 +18,8 @@ Count held_bytes(Count edges, Count holders) {
   return holders == 1 ? 4 * edges : 8 * edges / holders;
 }
 
+// While the owners are chosen. A directed graph is then held beside a copy that has both
+// directions. METIS and the threads that cover the cuts are only estimated.
 Count choosing_bytes(const Communicator& ranks, const DatasetSummary& summary,
                      const PartitionOptions& options) {
   const Count nodes = summary.nodes;
@@ -31,6 +34,7 @@ Count choosing_bytes(const Communicator& ranks, const DatasetSummary& summary,
          std::max(ranks.is_root() ? metis_bytes_per_link * links : 0, 2 * both_ways / ranks.size());
 }
 
+// While the edges go to their homes, or later while the largest shard is built.
 double writing_bytes(const Communicator& ranks, const DatasetFile& dataset,
                      const Capacities& capacities) {
   const DatasetSummary& summary = dataset.summary();

@@ -15,6 +15,7 @@ constexpr Count edges_for_all_tries = 5 << 23;
 
 Cover best_cover(SpreadGraph& graph, const Capacities& capacities, bool coarsen,
                  std::uint64_t seed) {
+  // The best balance wins, and then the true count of rows, since refinement has only an estimate.
   std::optional<Cover> best;
   const auto compare = [&](std::vector<PartId> owners) {
     Cover next = cover_for(graph, capacities, std::move(owners));
@@ -37,6 +38,7 @@ Cover best_cover(SpreadGraph& graph, const Capacities& capacities, bool coarsen,
 }  // namespace
 
 bool coarsens(const PartitionOptions& options, Count nodes, Count edges) {
+  // METIS is serial, takes many times the memory of the edges, and indexes only 2^31 of them.
   constexpr Count large = 1 << 23;
   return options.coarsen == Coarsen::when_large ? nodes + edges > large
                                                 : options.coarsen == Coarsen::always;

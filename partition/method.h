@@ -1,4 +1,12 @@
 // The ways to choose owners and homes.
+//
+// For `cover`, coarsening.h groups the vertices of a large graph, and owners.h gives the
+// graph to METIS. cover.h finds the messages that those owners need, and edge_balance.h evens out
+// the edges. refinement.h then moves single vertices, and its owners are covered in turn. `libra`
+// is in libra.h.
+//
+// No result depends on the ranks, since every step that changes something has one form: the ranks
+// propose changes for the rows that they hold, and then each applies all of them in one order.
 #pragma once
 
 #include <array>
@@ -19,7 +27,7 @@ struct PartitionOptions {
   std::string method = "cover";
   std::uint64_t seed = 0;
   std::vector<double> capacities;  // Relative sizes; empty for equal parts.
-  std::vector<PartId> owners;      // For cover, in place of those of METIS.
+  std::vector<PartId> owners;      // For cover, in place of those of METIS. They stay as given.
   Coarsen coarsen = Coarsen::when_large;
   std::optional<Count> memory_bytes;  // Of each rank. The result does not depend on it.
 };

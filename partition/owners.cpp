@@ -12,6 +12,7 @@ constexpr double vertex_imbalance_limit = 1.05;
 // METIS cannot bisect its way down to parts smaller than this.
 constexpr Count fewest_vertices_a_part = 8;
 
+// For a graph that METIS cannot take: cuts the locality order into runs of the parts' sizes.
 std::vector<PartId> consecutive_runs(const Graph& graph, const Capacities& capacities) {
   std::vector<Count> sizes = capacities.limits(graph.rows(), 1);
   // Limits are rounded up, so the last parts give the surplus back.
@@ -100,7 +101,8 @@ std::vector<Count> weights_by_degree(const Graph& links) {
   return weights;
 }
 
-// Collective.
+// Collective. Each vertex starts in its group's part, and may move to that of most of its
+// neighbours.
 std::vector<PartId> owners_by_groups(const SpreadGraph& graph, const Capacities& capacities,
                                      const Groups& groups, const std::vector<PartId>& group_owners,
                                      std::uint64_t seed) {

@@ -1,4 +1,5 @@
-// Moves single vertices so that fewer rows are sent, where METIS has only cut fewer edges.
+// Moves single vertices so that fewer rows are sent, where METIS has only cut fewer edges. What
+// costs time is rows, and one row of a hub serves all its edges into a part.
 #pragma once
 
 #include <cstdint>

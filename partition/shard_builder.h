@@ -16,6 +16,7 @@ struct NumberedEdges {
   WeightedCsr with_data(const EdgeData& given, EdgeData& rest) &&;
 };
 
+// Refuses a part that has more vertices than a LocalId can number.
 void require_local_ids(Count part, Count vertices);
 
 // A rank builds the shards of its own parts, one at a time to bound memory.
@@ -59,8 +60,7 @@ class ShardBuilder {
   std::vector<LocalId> local_ids_;  // A vertex's number at its owner.
   // These two are for the part at hand. A copy's number has its bits flipped.
   std::vector<LocalId> source_numbers_;
-  std::vector<PackedId>
-      edge_rows_;  // Each destination's row among the part's edges, if it has one.
+  std::vector<PackedId> edge_rows_;  // Each destination's row among the part's edges, if any.
   ReplicaTable copies_;
   ReplicaTable partials_;
 };

@@ -9,7 +9,7 @@ namespace halognn {
 // Finding the local order takes longer than it saves in a single pass.
 enum class VertexOrder { local, as_given };
 
-// Checkpoints of delayed runs have it, so it must stay as it is.
+// Stored checkpoints have this fingerprint, so it must stay as it is.
 std::uint64_t one_part_fingerprint(const DatasetSummary& dataset);
 
 // It never holds the features twice, and holds the edges twice only before the features come.

@@ -1,5 +1,10 @@
 // What a client asks of its server. The server obeys in order, and answers only questions. Both
 // number a device's buffers from 1 as they are made, so making one needs no answer.
+//
+// The idea is rCUDA's (Pérez, Reaño and Silla 2016), applied to whole operations in place of CUDA
+// calls. Orders are queued until the client needs a result, so the graph and the features cross
+// once, and a single client's training epoch takes two round trips. A server opens no file, and MPI
+// carries the traffic, so halognn opens no port of its own.
 #pragma once
 
 #include <array>
@@ -75,7 +80,7 @@ struct DeviceFacts {
   bool packs;
 };
 
-// What the client would otherwise have to ask for apart.
+// It comes with an answer, which saves the client a round trip.
 struct DeviceState {
   std::array<double, 3> seconds;  // By Phase.
   double available_bytes;

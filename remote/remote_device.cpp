@@ -78,7 +78,8 @@ class RemoteDevice final : public Device {
     return mailboxes_.at(mailbox.id).filled_by <= collections_;
   }
 
-  // A mailbox has a twin on each side, so its two operations also carry its bytes across.
+  // A mailbox has a twin on each side, so its two operations also carry its bytes across. Halo rows
+  // thus cross twice, and one client with the whole graph is the fastest use of one device.
   void submit(const Op& operation) override {
     if (const auto* decode = std::get_if<op::DecodeRows>(&operation)) {
       const auto bytes = contents(decode->mailbox).first(coded_bytes(decode->output, decode->wire));

@@ -1,4 +1,5 @@
 // Keeps other jobs out of a folder for as long as this one lives, where the file system has locks.
+// Where flock is absent or local to a host, as on Lustre mounted without it, no job is kept out.
 #pragma once
 
 #include <filesystem>

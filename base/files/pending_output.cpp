@@ -182,7 +182,8 @@ void PendingOutput::prepare() {
 void PendingOutput::take_name() {
   if (kind_ == Kind::file || !fs::exists(target_)) return fs::rename(path_, target_);
   if (renameat2(AT_FDCWD, path_.c_str(), AT_FDCWD, target_.c_str(), RENAME_EXCHANGE) == 0) return;
-  // NFS and Lustre cannot do that.
+  // NFS and Lustre cannot do that. A kill between these two steps leaves both folders in the
+  // hidden one.
   fs::rename(target_, aside());
   fs::rename(path_, target_);
 }

@@ -42,7 +42,8 @@ Count MemoryBudget::spare_bytes() {
 
 std::shared_ptr<ScratchFile> MemoryBudget::spill_file() {
   MemoryBudget* budget = current_budget;
-  // The rest is for the arrays that cannot go to disk.
+  // Data goes to disk once an eighth of the budget is in use. The rest is for the arrays that
+  // must stay in memory.
   if (budget == nullptr ||
       resident_bytes() < budget->bytes_.value_or(machine_bytes() / budget->sharers_) / 8)
     return nullptr;
@@ -65,7 +66,7 @@ void MemoryBudget::require(double bytes, const std::string& what, const std::str
   const bool given = current_budget != nullptr &&
                      current_budget->bytes_.value_or(machine_bytes()) < machine_bytes();
   const Count limit = given ? *current_budget->bytes_ : machine_bytes();
-  // With the share of a larger budget that would not go to disk, so that the figure is enough.
+  // A larger budget keeps an eighth of itself from going to disk, so the figure allows for that.
   const std::string needed =
       format_bytes((bytes + static_cast<double>(limit - spare)) * (given ? 8.0 / 7 : 1));
   throw InputError("{} would take about {}, and {} {}; {}{}", what, needed,

@@ -27,8 +27,8 @@ class MemoryBudget {
   static std::shared_ptr<ScratchFile> spill_file();
   // For the allocator: throws OverBudget if `bytes` more would pass a limit that the user gave.
   static void admit(Count bytes);
-  // Memory is claimed lazily, so without this check the kernel would end the process with no
-  // message.
+  // Refuses a job that would take `bytes` more than there are. Memory is claimed lazily, so the
+  // kernel would otherwise end the process with no message.
   static void require(double bytes, const std::string& what, const std::string& remedy);
 
  private:

@@ -1,6 +1,7 @@
 #include "base/memory/spool.h"
 
 #include <utility>
+
 #include "base/memory/budget.h"
 
 namespace halognn {

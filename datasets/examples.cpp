@@ -56,6 +56,7 @@ void settle_labelled(NodeData& examples, const std::function<void()>& divide, Da
 }
 
 // An edge's repeats and reverses often have its label, so a drawn split keeps them together.
+// The labelled edges are held in memory, whatever the budget.
 void settle_labelled_edges(RawDataset& raw, const ImportOptions& options, const Notify& notify) {
   Dataset& dataset = raw.dataset;
   dataset.task.edge_labels = true;

@@ -48,8 +48,8 @@ DescribedNodes features_in(const SavedMatrix& matrix);
 // The features of both, for the same nodes.
 FeatureStream side_by_side(const FeatureStream& left, const FeatureStream& right);
 
-// Standard normal values that depend on the seed and the node's id, and not on its row. They are
-// for the `count` nodes from `first` on.
+// Standard normal values that depend on the seed and the node's id, and not on its row, so that
+// a newer graph gets the same. They are for the `count` nodes from `first` on.
 FeatureStream random_features(const NodeData& nodes, GlobalId first, Count count, Count width,
                               std::uint64_t seed, FeatureNames& names);
 

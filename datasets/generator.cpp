@@ -16,7 +16,8 @@ enum class Stream { layout, edges, labels, centres, features, types };
 
 constexpr double degree_spread = 1.15;  // Both are the sigma of a log-normal.
 constexpr double community_spread = 0.7;
-constexpr double label_noise = 0.1;
+constexpr double label_noise = 0.1;  // The share of labels that are random.
+// Each such run of edges has its own random numbers, whichever thread draws it.
 constexpr Count edges_per_stream = 1 << 16;
 constexpr int most_edge_rounds = 200;
 

@@ -20,7 +20,7 @@ struct GraphShape {
   // An edge stays in its community, or else in its class, with these chances.
   double within_community = 0.6;
   double within_class = 0.25;
-  Count edge_types = 0;
+  Count edge_types = 0;  // Each direction of an edge draws its own.
 };
 
 // The sizes of well-known datasets, by name.
@@ -29,7 +29,10 @@ const std::map<std::string, GraphShape>& known_shapes();
 // Multiplies nodes and edges, which keeps the mean degree.
 GraphShape scaled(GraphShape shape, double scale);
 
-// The graph is undirected and simple, and ids carry no trace of the communities.
+// The graph is undirected and simple. Degrees are log-normal, nodes form communities, and
+// communities form classes. Ids carry no trace of them. The result does not depend on the threads.
+// Repeated edges are drawn again, so the count may fall short by a thousandth, or by more on a very
+// dense graph.
 Dataset generate_dataset(const GraphShape& shape, std::uint64_t seed);
 
 }  // namespace halognn

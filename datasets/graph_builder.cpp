@@ -115,8 +115,8 @@ class EdgeMerger {
 
   const NodeData& nodes_;
   bool by_time_;
-  std::set<std::pair<std::int32_t, std::vector<std::byte>>>
-      seen_;  // Between the present two nodes.
+  // The types and features of the edges so far between the present two nodes.
+  std::set<std::pair<std::int32_t, std::vector<std::byte>>> seen_;
   SpooledGraph merged_;
   std::vector<Count> alike_;
   Count repeats_ = 0;

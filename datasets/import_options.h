@@ -24,14 +24,15 @@ inline constexpr std::array date_order_names{"auto", "dmy", "mdy"};
 constexpr const char* name_of(DecimalMark mark) {
   return decimal_mark_names[static_cast<int>(mark)];
 }
-// Beside the flags that a dataset keeps, the key of its tables' habits.
-inline constexpr const char* habits_key = "habits";
-// And those of the names of a bipartite graph's two sides, which are its types of node. For a model
-// that has no types, they start the ids instead.
-inline constexpr const char* sides_key = "sides";
-inline constexpr const char* id_sets_key = "id sets";
-
 constexpr const char* name_of(DateOrder order) { return date_order_names[static_cast<int>(order)]; }
+
+// A dataset keeps its import's flags for a later import, and these three keys among them.
+// How its tables write numbers and dates.
+inline constexpr const char* habits_key = "habits";
+// The names of a bipartite graph's two sides, which are its types of node.
+inline constexpr const char* sides_key = "sides";
+// The same for a model that has no types, where they start the ids instead.
+inline constexpr const char* id_sets_key = "id sets";
 
 // A column without a name here is found by its usual ones.
 struct TableOptions {

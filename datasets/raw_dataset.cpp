@@ -20,7 +20,10 @@ void require_node_memory(Count nodes, const std::string& place) {
 }
 
 void require_plausible_nodes(Count nodes, Count entries, const std::string& place) {
-  if (nodes >= 0 && nodes <= (1 << 20) + 32 * entries) return require_node_memory(nodes, place);
+  constexpr Count always_allowed = 1 << 20;
+  constexpr Count nodes_per_entry = 32;
+  if (nodes >= 0 && nodes <= always_allowed + nodes_per_entry * entries)
+    return require_node_memory(nodes, place);
   throw InputError(
       "{}: {} nodes are far beyond its {} entries; correct the size, number the nodes without "
       "gaps, or import an edge list",

@@ -34,8 +34,8 @@ struct RawDataset {
   NodeData edge_labels;
   Spool<std::uint8_t> edge_splits;
   bool has_given_pairs = false;  // The dataset already has the links to learn and to score.
-  // With types of node, these take the place of the dataset's features. None stands for no
-  // features.
+  // With types of node, each type's features, in place of the dataset's. It may be empty if no
+  // type has any.
   std::vector<FeatureStream> type_features;
   // These two are read only for a split by time.
   Times node_times;

@@ -26,7 +26,8 @@ SavedMatrix take_scipy_matrix(ArraySet& arrays);
 // Entry (r, c) is the edge from r to c, unless it is 0.
 EdgeList edges_of(SavedMatrix adjacency, const NodeCount& count, const Notify& notify);
 
-// Turns shape (2, edges) into (edges, 2), and refuses any but these.
+// Turns shape (2, edges) into (edges, 2), and refuses any but these. A 2 x 2 array counts as
+// (2, edges), which is how PyG has them.
 NpyArray edges_as_rows(const NpyArray& pairs);
 
 }  // namespace halognn

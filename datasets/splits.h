@@ -44,8 +44,8 @@ class SplitCuts {
   std::uint64_t test_start_ = UINT64_MAX;
 };
 
-// Divides each class by `shares`, and gives it a training example if there are any. A multi-label
-// node counts for its rarest label. Those of one class and one key stay together.
+// Orders each class by split_order, and cuts it by `shares`. Every class gets a training example. A
+// multi-label node counts for its rarest label. Those of one class and one key stay together.
 void draw_split(NodeData& nodes, const std::function<std::uint64_t(Count row)>& key_of,
                 const std::vector<std::string>& class_names, std::span<const double> shares,
                 std::uint64_t seed);

@@ -1,4 +1,5 @@
 // Splits that put the oldest examples in training, and mark whatever came after them.
+// What has no time counts as having always been there.
 #pragma once
 
 #include "datasets/import_options.h"
@@ -16,7 +17,8 @@ void split_nodes_by_time(RawDataset& raw, const ImportOptions& options, const No
 // The examples are the first edges. Every edge that came after training gets `later_edge`.
 void split_edges_by_time(RawDataset& raw, NodeData& examples, const ImportOptions& options,
                          const Notify& notify);
-// A link has the time of its first edge. This sets the splits of all edges that have times.
+// A link has the time and the direction of its first edge. This sets the splits of all edges that
+// have times, and split_links then takes the later ones out of the dataset.
 void split_links_by_time(RawDataset& raw, const ImportOptions& options, const Notify& notify);
 
 }  // namespace halognn

@@ -6,7 +6,8 @@
 
 namespace halognn {
 
-// Spellings that differ only in letter case, or as 7 and 7.0 do, are one category.
+// Spellings that differ only in letter case, or as 7 and 7.0 do, are one category. Single letters,
+// and the values of a column whose type is a category, keep their case.
 class Categories {
  public:
   explicit Categories(Count most) : most_(most) {}

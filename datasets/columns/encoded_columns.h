@@ -11,7 +11,8 @@ namespace halognn {
 struct ColumnEncoding {
   Count first = 0;  // Of its values in a compact row.
   Count width = 1;
-  bool has_unknown = false;  // A flag then follows its values.
+  // A flag then follows its values. An unknown one stays NaN, for the model to fill.
+  bool has_unknown = false;
   // For a column of categories: how many, and the features that each of its numbers sets.
   Count categories = 0;
   BasicCsr<std::int32_t> category_places;

@@ -1,5 +1,6 @@
 // Dates, with or without a time of day, as days in UTC. They count from 30 December 1899, as in
 // spreadsheets, so a column that was saved as serial numbers gives the same features.
+// As a float32 feature, a date of our time resolves about six minutes. Splits by time use doubles.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,5 @@
-// The public datasets that 'fetch' knows.
+// The public datasets that 'fetch' knows. No test tries the real addresses: a local server stands
+// in for them, with small archives in the published layouts.
 #pragma once
 
 #include <span>

@@ -15,6 +15,8 @@ struct FetchOptions {
   ImportOptions import;
 };
 
+// CACHE/NAME/FILE. A file that is already there is used, so a user without a network can put it
+// there.
 std::filesystem::path cached_file(const FetchOptions& options);
 
 Dataset fetch_dataset(const FetchOptions& options, const DownloadProgress& progress,

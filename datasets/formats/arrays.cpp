@@ -188,6 +188,7 @@ class ArrayReader {
     check_weights(edges.data.weights, origin);
   }
 
+  // It also drops them, if the user has asked for that.
   void check_weights(Spool<float>& weights, const std::string& origin) {
     if (options_.drop_weights) weights = {};
     weights.for_each([&](Count edge, float weight) {

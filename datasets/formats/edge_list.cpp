@@ -71,6 +71,7 @@ struct ListedEdges {
   std::optional<IdSets> sets;
 };
 
+// A third column is refused, because it could be a weight, a time or a row number.
 void add_edge(const Fields& fields, std::string_view line, const LineReader& lines,
               Spool<GlobalId>& ends) {
   if (fields.size() != 2) {
@@ -137,7 +138,7 @@ ListedEdges read_listed_edges(const InputFile& file, const Notify& notify) {
   return listed;
 }
 
-// The nodes are the ids that occur, in ascending order.
+// The nodes are the ids that occur, in ascending order, so gaps between them cost nothing.
 RawDataset read_edge_list(Source& source, const ImportOptions& options, const Notify& notify) {
   constexpr Count lookahead = 32;
   const auto key_of = [](GlobalId id) {

@@ -12,7 +12,8 @@ struct Format {
   // By the members' names alone.
   bool (*recognises)(const Source& source);
   RawDataset (*read)(Source& source, const ImportOptions& options, const Notify& notify);
-  // Its publisher decides which files there are, and the others are not for training.
+  // Its publisher decides which files there are, so those that the reader does not open, such as
+  // OGB's mapping folder, are passed over. Any other format refuses them if they may hold data.
   bool is_published = false;
 };
 

@@ -1,4 +1,5 @@
 // A GraphSAINT folder (Zeng et al. 2020). Its adj_train.npz serves sampling, and is not read.
+// The features stay as they are, though GraphSAINT's own code standardises them.
 #include <fmt/ranges.h>
 
 #include <cmath>

@@ -1,4 +1,5 @@
 // The LINQS citation graphs (Sen et al. 2008): NAME.content and NAME.cites.
+// A line of the second has the cited paper first, and its edge runs from the citing one.
 #include "base/error.h"
 #include "datasets/features.h"
 #include "datasets/formats/format.h"

@@ -1,5 +1,5 @@
-// METIS's graph file: a header, then a line of neighbours for each node. A blank line is a node
-// too.
+// METIS's graph file: a header, then a line of neighbours for each node, counted from 1. A
+// blank line is an isolated node.
 #include "base/error.h"
 #include "base/numbers.h"
 #include "datasets/formats/format.h"
@@ -69,8 +69,8 @@ RawDataset read_metis(Source& source, const ImportOptions& options, const Notify
     }
     add_neighbours(header, nodes++, fields, !options.drop_weights, raw.edges, place);
   }
-  // Editors drop a last blank line, which is an isolated node. The edges show that nothing else
-  // went.
+  // Editors drop blank lines at the end, which are isolated nodes. The count of edges shows whether
+  // any other line is missing.
   const bool whole = raw.edges.size() % 2 == 0 && raw.edges.size() / 2 == header.edges;
   if (!whole || (nodes < header.nodes && header.node_fields > 0)) {
     throw InputError(

@@ -1,5 +1,7 @@
 // RDF in N-Triples, with labels in the tables of Ristoski et al.'s benchmarks (2016), such as AIFB.
 // Subjects and objects, literals too, are nodes, and each predicate is a type of edge.
+// An id is the term as written, less an IRI's brackets, so two spellings of a literal are two
+// nodes. Every triple is kept, even one that gives a label away.
 #include "base/error.h"
 #include "base/text.h"
 #include "datasets/formats/format.h"

@@ -201,7 +201,8 @@ RawDataset read_ogb(Source& source, const ImportOptions& options, const Notify& 
   };
   refuse({"raw/graph-label.csv", "raw/graph-label.npz"}, "an OGB dataset with a graph-level task");
   refuse({"raw/triplet-type-list.csv"}, "a heterogeneous OGB dataset");
-  // OGB's package, and not the data, says which sets lack reverses. The split's name tells them.
+  // OGB's package, and not the data, says which sets lack reverses. The split's name tells them:
+  // they are products and proteins.
   RawDataset raw{.undirected = source.has({"sales_ranking/train.csv", "species/train.csv"})};
   (source.has({"raw/data.npz"}) ? read_binary_form : read_csv_form)(source, raw, options, notify);
   read_split_lists(source, raw.dataset, !options.split.empty());

@@ -31,7 +31,7 @@ class DanglingEdges {
   // Call one of these once all edges are read. Nodes without `ids` are numbered from 0.
   void settle(const EdgeList& kept, const IdIndex& ids, const Notify& notify) const;
   void settle(const EdgeList& kept, Count nodes, const Notify& notify) const;
-  // One of their checks.
+  // Refuses unknown ids that are only spelt otherwise among the `ids`. settle() calls it too.
   void refuse_other_spellings(const IdIndex& ids) const;
 
  private:

@@ -11,6 +11,7 @@
 
 namespace halognn {
 
+// Such arrays are never loaded, since reading a pickle means running its code.
 class PickledArrayError : public InputError {
  public:
   using InputError::InputError;

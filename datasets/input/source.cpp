@@ -36,8 +36,8 @@ bool starts_as_text(const InputFile& file) try {
   return false;
 }
 
-// Any member but an archive or a typed table is read as text. If it is none, its start is enough to
-// refuse it by.
+// Any member but an archive or a typed table will be read as text. If its start is no text, the
+// rest is not copied, since the reader will refuse it anyway.
 void copy_member(Archive& archive, const InputFile& to) {
   constexpr Count trial_bytes = 16 << 20;
   std::vector<char> block(TextStream::block_bytes);

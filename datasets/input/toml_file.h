@@ -10,7 +10,7 @@ namespace halognn {
 
 struct TomlTable;
 
-// One that is neither texts nor tables, as a date is, has none of either and is no list.
+// A key and its value. A value of a kind that is not read, such as a date, has no texts or tables.
 struct TomlEntry {
   std::string key;  // In lower case, with dashes for underscores.
   std::string written_key;

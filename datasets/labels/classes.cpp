@@ -107,8 +107,9 @@ bool is_marked_by(std::string_view label, const std::string& mark) {
          folded(mark) == folded(label);
 }
 
-// The user's flags come first, and a doubt that they leave is refused. A misspelt mark settles
-// none.
+// Decides which values mean no label, and refuses one that is in doubt. Once --unlabelled names a
+// value that occurs, the other doubtful ones are classes. A misspelt mark therefore settles
+// nothing.
 void settle_marks(std::vector<LabelValue>& values, const LabelOptions& options, LabelSource source,
                   const std::string& origin) {
   const bool is_flag_met = std::ranges::any_of(options.unlabelled, [&](const std::string& mark) {

@@ -22,7 +22,8 @@ void set_labels(Dataset& dataset, const LabelMatrix& labels, const LabelOptions&
 void set_labels(Dataset& dataset, const NpyArray& array, const LabelOptions& options,
                 const Notify& notify);
 
-// Tasks of which no node has two become classes. A node that has none then has no label.
+// Label columns of which no node has two are one-hot, and become classes. A row of zeros is then no
+// label. With --labels-as-given, such a row keeps them as several labels a node.
 void collapse_one_hot(NodeData& nodes, const LabelOptions& options, const Notify& notify);
 
 }  // namespace halognn

@@ -89,7 +89,7 @@ void judge_words(std::vector<LabelValue>& values) {
 }
 
 void judge_numbers(std::vector<LabelValue>& values, bool from_array) {
-  constexpr double torch_mark = -100;
+  constexpr double torch_mark = -100;  // PyTorch's losses ignore this label.
   const auto number_in = [](const LabelValue& value) {
     return value.meaning == Meaning::a_class ? parse_number(value.name) : std::nullopt;
   };

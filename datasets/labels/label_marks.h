@@ -27,9 +27,11 @@ std::optional<double> label_amount(std::string_view text, bool decimal_comma = f
 // Whether the classes are numbers, apart from words that may mean no label.
 bool are_numbers(const std::vector<LabelValue>& values);
 
-// Words such as NA and unknown.
+// Words such as NA and unknown. Among numbers, NA means none. Among short codes it is a class, and
+// among other words it is in doubt, as unknown always is.
 void judge_words(std::vector<LabelValue>& values);
-// Numbers such as -1, -100 and 255.
+// Numbers such as -1, -100 and 255. -1 means none beside 0, 1, 2 and so on. It is a class beside
+// just 1, or among other negative numbers. A filler far beyond the others is in doubt.
 void judge_numbers(std::vector<LabelValue>& values, bool from_array);
 
 }  // namespace halognn

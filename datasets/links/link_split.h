@@ -6,8 +6,10 @@
 
 namespace halognn {
 
-// A link is a distinct pair that edges join, so it leaves with its reverses and repeats. Without
-// any split, all are for training. `origin` is how messages name the edges.
+// A link is a distinct pair that edges join, so it leaves with its reverses and repeats. Validation
+// links do not return for the test. Without any split, all links are for training. A drawn split
+// goes by a hash of the seed and the two ids, so few links change theirs when the graph grows.
+// `origin` is how messages name the edges.
 void split_links(RawDataset& raw, const ImportOptions& options, const std::string& origin,
                  const Notify& notify);
 

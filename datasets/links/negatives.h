@@ -1,4 +1,5 @@
-// The pairs that held-out links are ranked against.
+// The pairs that held-out links are ranked against. Unless the data gives them, a split gets as
+// many as it has links. All its links share them.
 #pragma once
 
 #include "datasets/raw_dataset.h"

@@ -1,3 +1,4 @@
+// Reads a table of edges: their ends, weights, types, features, times, labels and splits.
 #pragma once
 
 #include "datasets/ids/edge_ends.h"

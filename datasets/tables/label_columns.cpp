@@ -36,6 +36,7 @@ void LabelColumns::add_listed(std::string_view name, const Cell& list, const Pla
   cells_.entries.push_back(number);
 }
 
+// The list [] says that a node has none of the labels, and a blank that they are unknown.
 void LabelColumns::read_list(const Cell& cell, const Place& place) {
   if (cell.type.is_list)
     return cell.for_each_entry(

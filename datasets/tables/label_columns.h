@@ -31,6 +31,7 @@ class LabelColumns {
   [[nodiscard]] bool look_like_names(const NodeData& nodes) const;
   void refuse_vectors() const;
   void finish_lists(Dataset& dataset, const Notify& notify);
+  // Several columns, each with a 0 or 1 for one label.
   void finish_tasks(Dataset& dataset, const Notify& notify);
 
   const Table& table_;

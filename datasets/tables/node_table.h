@@ -1,3 +1,4 @@
+// Reads a table of nodes: their ids, labels, splits, times, keys and features.
 #pragma once
 
 #include "datasets/columns/cell_store.h"

@@ -25,7 +25,7 @@ class Batch {
   [[nodiscard]] Cell value(Count row, Count column) const {
     const Count place = places_[column];
     if (typed_ == nullptr) return {cell(row, column)};
-    // A folder's value was one of a column's, and no user typed it.
+    // A program wrote the folder's name from a column, so its value is a string and not free text.
     return place >= 0 ? typed_->cell(row, place)
                       : Cell{folder_values_[~place], {ValueType::string}};
   }
@@ -47,7 +47,7 @@ class Batch {
 
   std::string file_;
   char separator_ = ',';
-  // Of the table's columns in this file, or their complements for those of its folders.
+  // Where each of the table's columns is in this file. A negative place p means folder_values_[~p].
   std::vector<Count> places_;
   std::vector<std::string> folder_values_;
   const TypedReader* typed_ = nullptr;  // It has the rows, or else these two have.

@@ -84,6 +84,7 @@ RawDataset read_one_table_each(const ImportOptions& options, Table* node_table, 
   return raw;
 }
 
+// One attempt, which Footers::settle may repeat.
 RawDataset read_once(ImportOptions options, Footers& footers, const Notify& notify) {
   const TableOptions& flags = options.tables;
   std::optional<Table> opened;

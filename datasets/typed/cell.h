@@ -57,7 +57,8 @@ struct Cell {
 
   // Of a single value that is no text. A date counts days, as spreadsheets do.
   [[nodiscard]] double number() const;
-  // It has all digits, and a whole number has no fraction, whatever its type.
+  // It has all digits. A whole number has no fraction, whatever its type, since pandas makes floats
+  // of a column of integers with gaps.
   [[nodiscard]] std::string text() const;
   [[nodiscard]] Cell without_padding() const { return {is_text() ? trimmed(bytes) : bytes, type}; }
   // A NaN is a null.

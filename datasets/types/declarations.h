@@ -7,7 +7,7 @@ namespace halognn {
 
 // Each row has an edge to the node that its cell names, unless the cell is blank.
 struct ForeignKey {
-  std::string place;  // Each of these is where messages say that the declaration stands.
+  std::string place;  // Where it stands in the file, for messages.
   std::string column;
   std::string target;
   std::string type;
@@ -16,7 +16,7 @@ struct ForeignKey {
 struct DeclaredTable {
   std::string place;
   std::string type;
-  std::string source;  // These four are for a table of edges.
+  std::string source;  // These four are for a table of edges: its ends' types, and their places.
   std::string target;
   std::string source_place;
   std::string target_place;

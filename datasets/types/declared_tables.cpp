@@ -95,7 +95,7 @@ class DeclaredReader {
     require_named_columns(options.tables, nodes, edges);
   }
 
-  // Of how a table was read.
+  // Keeps the flags and the types with which a table was read, for a later import.
   void keep_records(const DeclaredTable& table, const Dataset& data) {
     given_types_.ids.insert(data.given_types.ids.begin(), data.given_types.ids.end());
     if (given_types_.labels.empty()) given_types_.labels = data.given_types.labels;

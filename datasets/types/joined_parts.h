@@ -18,7 +18,8 @@ struct EdgePart {
   bool is_key = false;
 };
 
-// Every type has nodes. A single one makes a graph without types.
+// Every type must have nodes. A single type makes a graph without types. Edge features of one name
+// are one column, which is blank for the edges of tables that lack it.
 RawDataset joined_parts(std::deque<NodeSet>& sets, std::deque<EdgePart>& edges,
                         const Notify& notify);
 

@@ -1,4 +1,5 @@
 // Turns the cells of a foreign key into edges, from each row to the node that it names.
+// A blank, or a word such as NULL that is no id of the target's, gives no edge and is counted.
 #pragma once
 
 #include "datasets/columns/cell_store.h"

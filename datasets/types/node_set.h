@@ -1,5 +1,5 @@
-// The nodes of one type. Its tables are joined by id. Without any, they are the ids that edges
-// name.
+// The nodes of one type. Its tables are joined by id. Without any table, the nodes are the ids
+// that edges and keys name.
 #pragma once
 
 #include "datasets/tables/node_table.h"

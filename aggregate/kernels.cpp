@@ -13,8 +13,7 @@ const std::vector<std::string>& kernel_names() {
 }
 
 // Our own kernel beats libxsmm's on every workload that is timed.
-// A fixed rule, so that a run's bytes never depend on a timing. docs/performance.md has the
-// grounds.
+// The rule is fixed, so that a run's bytes never depend on a timing.
 std::string resolve_kernel_name(const std::string& name) { return name == "auto" ? "simd" : name; }
 
 AggregationKernel find_kernel(const std::string& name) {

@@ -91,8 +91,8 @@ void add_label_flags(CLI::App& parser, ImportOptions& options) {
             "Edges of other types stay, unless they mostly lie along the links, as inverses do.");
   add.value("--unlabelled", "TEXT", options.labels.unlabelled,
             "A label that means none, such as unknown or -999; may be repeated\n"
-            "Once it names a value that occurs, the other doubtful values are classes. "
-            "`--unlabelled ''` makes classes of them all.")
+            "Once it names a class that occurs, the other doubtful ones are classes. "
+            "`--unlabelled ''` takes every value as it is.")
       ->take_all()
       ->allow_extra_args(false);
   add.on_off(

@@ -4,7 +4,7 @@ set(shared_files share/halognn)
 install(DIRECTORY recipes scripts DESTINATION ${shared_files} USE_SOURCE_PERMISSIONS
   PATTERN __pycache__ EXCLUDE
   # These work on a checkout.
-  REGEX "scripts/(build|check_includes|cuda-toolkit|fuzz|gpu-check|lint|mutate_cuda|packages|python-env|test|tidy|write_keywords)[^/]*$" EXCLUDE)
+  REGEX "scripts/(build|check_includes|cuda-toolkit|fuzz|gpu-check|lint|mutate_cuda|packages|python-env|test|tidy|write_)[^/]*$" EXCLUDE)
 install(FILES README.md CHANGELOG.md LICENSE CITATION.cff DESTINATION share/doc/halognn)
 install(DIRECTORY docs notebooks DESTINATION share/doc/halognn)
 

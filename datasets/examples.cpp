@@ -43,7 +43,7 @@ void settle_labelled(NodeData& examples, const std::function<void()>& divide, Da
           of_edges ? "edge" : "node", origin,
           options.source.empty()
               ? "name the labels' column with --label-column or --edge-label-column"
-              : "add labels, as docs/importing.md shows");
+              : "add labels, as docs/data.md shows");
     }
     if (std::ranges::count(examples.splits, 0) < examples.size()) note_replaced_split(notify);
     divide();
@@ -51,7 +51,8 @@ void settle_labelled(NodeData& examples, const std::function<void()>& divide, Da
   // New data may have a placeholder for its targets.
   if (options.repeats_earlier && examples.count_in(Split::train) == 0) return;
   require_varying_targets(examples, dataset.class_names, origin);
-  if (options.labels.unlabelled.empty() && !options.labels.as_given)
+  // Naming one placeholder says nothing of another, or of one that the user has misspelt.
+  if (std::ranges::count(options.labels.unlabelled, "") == 0 && !options.labels.as_given)
     refuse_placeholders(examples, dataset.class_names, origin);
 }
 

@@ -1,4 +1,4 @@
-// Everything that a user can tell 'import'. docs/importing.md explains each flag.
+// Everything that a user can tell 'import'. cli/import_flags.cpp explains each flag.
 #pragma once
 
 #include <array>

@@ -77,8 +77,10 @@ PartitionReport write_shards(Communicator& ranks, const DatasetFile& dataset,
   DealtPairs pairs(ranks, dataset, builder.owned());
   std::vector<PartReport> reports;
   ranks.together([&] {
+    const std::vector<PartId> parts = own_parts(ranks, options.parts);
+    if (parts.empty()) return;
     const NodeData nodes = dataset.read_node_data();
-    for (const PartId part : own_parts(ranks, options.parts)) {
+    for (const PartId part : parts) {
       header.part = part;
       Shard shard{header, builder.build(part, edge_data.take(part))};
       shard.nodes = nodes.select(shard.topology.dataset_rows);

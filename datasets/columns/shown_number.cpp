@@ -15,7 +15,7 @@ constexpr std::string_view digits = "0123456789";
 using Affixes = std::initializer_list<std::string_view>;
 
 const Affixes spaces{" ", "\u00a0", "\u202f", "\u2009"};
-const Affixes signs{"-", "+", "\u2212"};
+const Affixes number_signs{"-", "+", "\u2212"};
 const Affixes units{"%",   "$",   "€",   "£",   "¥",   "￥",  "₹",   "₩",
                     "₽", "₺",   "₪",   "zł",  "R$",  "US$", "USD", "EUR",
                     "GBP", "JPY", "CNY", "CHF", "CAD", "AUD", "INR", "kr"};
@@ -87,7 +87,7 @@ std::optional<ShownNumber> parse_shown_number(std::string_view cell) {
     if (point == std::string_view::npos) return ShownNumber{plain, plain};
     if (point + 4 != cell.size()) return ShownNumber{plain};
     // The point of 1.234 may also mark the thousands.
-    take_prefix(cell, signs);
+    take_prefix(cell, number_signs);
     const auto grouped = parse_grouped(cell, ',');
     return ShownNumber{plain, grouped ? std::copysign(*grouped, *plain) : grouped};
   }
@@ -103,7 +103,7 @@ std::optional<ShownNumber> parse_shown_number(std::string_view cell) {
     cell = cell.substr(1, cell.size() - 2);
   };
   take_brackets();
-  std::string_view sign = take_prefix(cell, signs);
+  std::string_view sign = take_prefix(cell, number_signs);
   number.unit = take_prefix(cell, units);
   if (number.unit.empty()) number.unit = take_suffix(cell, units);
   while (!number.unit.empty() &&
@@ -113,7 +113,7 @@ std::optional<ShownNumber> parse_shown_number(std::string_view cell) {
   take_brackets();
   if (cell == "-" && !number.unit.empty()) cell = "0";
   if (!contains_any(cell, digits)) return std::nullopt;
-  if (sign.empty() && !number.unit.empty()) sign = take_prefix(cell, signs);
+  if (sign.empty() && !number.unit.empty()) sign = take_prefix(cell, number_signs);
   if (number.bracketed && !sign.empty()) return std::nullopt;
   const bool negative = number.bracketed || (!sign.empty() && sign != "+");
   const auto reading = [&](char decimal_mark) -> std::optional<double> {

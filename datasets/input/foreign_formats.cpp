@@ -22,7 +22,7 @@ constexpr const char* as_table =
     "give it to --nodes or --edges, as a file that is neither piped nor compressed as a whole";
 constexpr const char* by_pandas = "read it with pandas, and use halognn.Graph.from_tables";
 constexpr const char* by_networkx = "read it with networkx, and use halognn.Graph.from_networkx";
-constexpr const char* as_arrays = "save its tensors as .npy files, as docs/importing.md shows";
+constexpr const char* as_arrays = "save its tensors as .npy files, as docs/data.md shows";
 constexpr const char* unpack = "unpack it, and import what it holds";
 constexpr std::string_view zip = "PK\3\4";
 constexpr std::string_view hdf5 = "\x89HDF\r\n";

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 from halognn.errors import Error, InputError, Interrupted, Stopped
 
 if TYPE_CHECKING:
+    from halognn._example import example
     from halognn._tables import Table
     from halognn.graph import Graph
     from halognn.run import Run
@@ -30,6 +31,7 @@ __all__ = [
     "Stopped",
     "Table",
     "dry_run",
+    "example",
     "settings",
     "train",
     "tune",
@@ -45,8 +47,8 @@ if not TYPE_CHECKING:
             return import_module("importlib.metadata").version("halognn")
         if name not in __all__:
             raise AttributeError(f"module 'halognn' has no attribute {name!r}")
-        home = {"Graph": "graph", "Run": "run", "Table": "_tables"}.get(name, "training")
-        return getattr(import_module(f"halognn.{home}"), name)
+        homes = {"Graph": "graph", "Run": "run", "Table": "_tables", "example": "_example"}
+        return getattr(import_module(f"halognn.{homes.get(name, 'training')}"), name)
 
     def __dir__() -> list[str]:
         return __all__

@@ -96,6 +96,7 @@ def test_targets_are_read_as_people_write_them():
         ([*PRICES[:7], "n/k", *PRICES[8:]], "", ["nodes.csv", "line 9", '"n/k"', "not a number"]),
         ([*PRICES[:7], "1e200", *PRICES[8:]], "", ["line 9", "1e+200"]),
         ([*FEATURES[2:, 0] + 1, -999, -999], "", ["-999 in 2 rows", "--unlabelled=-999"]),
+        ([*FEATURES[2:, 0] + 1, -999, -999], "--unlabelled=-99", ["-999 in 2 rows"]),
         ([*PRICES[3:], -1, -1, -1], "", ["-1 in 3 rows", "--unlabelled ''"]),
         (FEATURES[:, 0] * 1e-200, "", ["1e-100"]),
         ([2.5] * NODES, "", ["nodes.csv", '"label"', "constant 2.5"]),

@@ -11,10 +11,12 @@ Command evaluate_command(CLI::App& app) {
     bool json = false;
   };
   const auto options = std::make_shared<Arguments>();
-  CLI::App& parser = *app.add_subcommand("evaluate",
-                                         "Score a saved model on a labelled dataset\n"
-                                         "It scores each split, or all labelled nodes if there is "
-                                         "no split. A class that the model lacks counts as wrong.");
+  CLI::App& parser =
+      *app.add_subcommand("evaluate",
+                          "Score a saved model on a labelled dataset\n"
+                          "It scores each split. Without a split, it scores `all` labelled "
+                          "examples, and apart from that the `unseen` nodes, from which the model "
+                          "did not learn. A class that the model lacks counts as wrong.");
   add_model_and_data(parser, *options);
   parser.add_flag(
       "--json", options->json,

@@ -51,7 +51,8 @@ std::string help_text(const CLI::App* parser, const std::string& /*name*/,
     lists += fmt::format("\n{}:\n", group.heading);
     for (const CLI::Option* flag : group.flags) {
       lists += flag_entry(*flag);
-      if (flag->get_positional()) usage += ' ' + usage_of(*flag);
+      if (flag->get_positional())
+        usage += flag->get_required() ? ' ' + usage_of(*flag) : " [" + usage_of(*flag) + ']';
     }
   }
   return fmt::format(

@@ -134,7 +134,8 @@ std::string to_text(const DatasetSummary& dataset) {
     text += fmt::format("the graph is bipartite, and {} nodes may be targets\n", task.candidates);
   }
   text += to_text(dataset.node_types);
-  if (dataset.profile && dataset.classes() > 0 && task.kind == TaskKind::classes)
+  if (dataset.profile && task.kind == TaskKind::classes &&
+      dataset.train + dataset.valid + dataset.test > 0)
     text += split_table(dataset, dataset.profile->classes);
   return text;
 }
@@ -146,7 +147,9 @@ std::vector<std::string> advice_on(const DatasetSummary& dataset) {
         "without features, training learns a row for each node; import --random-features 128 takes "
         "less memory on a large graph");
   if (dataset.classes() > 0 && dataset.train == 0)
-    advice.emplace_back("training needs a split; import --split 0.6,0.2,0.2 draws one");
+    advice.emplace_back(
+        "this data can be predicted and scored, but training needs a split; import --split "
+        "0.6,0.2,0.2 draws one");
   if (dataset.task.kind == TaskKind::links && dataset.valid + dataset.test == 0)
     advice.emplace_back(
         "no link is held out to be scored; import --split 0.8,0.1,0.1 holds out some");

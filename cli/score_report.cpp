@@ -92,8 +92,7 @@ std::string to_text(const ModelScores& scores) {
   constexpr const char* row = "{:>12} {:>10} {:>10} {:>10}  {}\n";
   text +=
       fmt::format(row, "--threshold", "precision", "recall", "F1",
-                  fmt::format("on {} {}", scores.sheet.splits.size() > 1 ? "the validation" : "all",
-                              scores.sheet.task.examples()));
+                  fmt::format("on {} {}", scores.thresholds_split, scores.sheet.task.examples()));
   for (const auto& [aim, threshold, own] : scores.thresholds) {
     text += fmt::format(row, fmt::format("{:.7g}", threshold), percent(own.precision()),
                         percent(own.recall()), percent(own.f1()), aim);

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "base/random.h"
 
@@ -28,7 +29,7 @@ double trait_of(ShopDraw what, Count customer) {
   return draws_for(what, customer % shop_circles).normal();
 }
 
-long rounded_within(double value, double lowest, double highest) {
+Count rounded_within(double value, double lowest, double highest) {
   return std::lround(std::clamp(value, lowest, highest));
 }
 
@@ -40,14 +41,16 @@ std::string customer_table(Count customers) {
     Random random = draws_for(ShopDraw::customer, customer);
     const double mood = trait_of(ShopDraw::mood, customer);
     const double wealth = trait_of(ShopDraw::wealth, customer);
-    const long age = rounded_within(45 + 12 * random.normal(), 18, 90);
+    const Count age = rounded_within(45 + 12 * random.normal(), 18, 90);
     const char* region = regions.at(random.below(regions.size()));
     const char* plan = plans.at(rounded_within(1 + 0.6 * wealth + 0.8 * random.normal(), 0, 2));
-    const long visits = rounded_within(14 + 3 * mood + 4 * random.normal(), 0, 99);
+    const Count visits = rounded_within(14 + 3 * mood + 4 * random.normal(), 0, 99);
     const double spend = 400 * std::exp(0.3 * wealth + 0.05 * random.normal());
     const char* left = mood + 0.2 * random.normal() < -0.5 ? "yes" : "no";
-    text += fmt::format("c{},{},{},{},{},{}\n", customer + 1, age, region, plan, visits,
-                        random.uniform() < 0.8 ? fmt::format("{:.2f},{}", spend, left) : ",");
+    const bool knows_spend = random.uniform() < 0.8;
+    const bool knows_left = random.uniform() < 0.8;
+    text += fmt::format("c{},{},{},{},{},{},{}\n", customer + 1, age, region, plan, visits,
+                        knows_spend ? fmt::format("{:.2f}", spend) : "", knows_left ? left : "");
   }
   return text;
 }
@@ -57,12 +60,13 @@ std::string friend_table(Count customers) {
   std::string text = "source,target\n";
   for (Count customer = shop_circles; customer < customers; ++customer) {
     Random random = draws_for(ShopDraw::friends, customer);
-    for (int made = 0; made < 5; ++made) {
+    std::set<Count> others;
+    for (int tries = 0; tries < 5; ++tries) {
       const Count other =
           random.uniform() < 0.9
               ? customer - shop_circles * (1 + random.below(customer / shop_circles))
               : random.below(customer);
-      text += fmt::format("c{},c{}\n", customer + 1, other + 1);
+      if (others.insert(other).second) text += fmt::format("c{},c{}\n", customer + 1, other + 1);
     }
   }
   return text;
@@ -75,7 +79,7 @@ std::string product_table() {
     Random random = draws_for(ShopDraw::product, product);
     const double quality = draws_for(ShopDraw::quality, product).normal();
     const double price = 30 * std::exp(0.2 * quality + 0.4 * random.normal());
-    const long warranty = 6 * rounded_within(3 + quality + 0.3 * random.normal(), 0, 6);
+    const Count warranty = 6 * rounded_within(3 + quality + 0.3 * random.normal(), 0, 6);
     text += fmt::format("p{},{},{:.2f},{}\n", product + 1,
                         categories.at(product % categories.size()), price, warranty);
   }
@@ -85,7 +89,7 @@ std::string product_table() {
 std::string order_table() {
   constexpr Count favourites = 15;
   constexpr Count days_a_month = 28;
-  std::string text = "id,customer,product,date,stars,returned\n";
+  std::string text = "id,customer,product,date,quantity,stars,returned\n";
   for (Count order = 0; order < shop_orders; ++order) {
     Random random = draws_for(ShopDraw::order, order);
     const Count customer = random.below(shop_customers);
@@ -96,9 +100,10 @@ std::string order_table() {
     const double liking = 0.8 * draws_for(ShopDraw::quality, product).normal() +
                           0.5 * trait_of(ShopDraw::mood, customer) + 0.4 * random.normal();
     const Count day = order * 12 * days_a_month / shop_orders;
-    text += fmt::format("o{},c{},p{},2024-{:02}-{:02},{},{}\n", order + 1, customer + 1,
-                        product + 1, 1 + day / days_a_month, 1 + day % days_a_month,
-                        rounded_within(3.3 + liking, 1, 5), liking < -1 ? "yes" : "no");
+    text +=
+        fmt::format("o{},c{},p{},2024-{:02}-{:02},{},{},{}\n", order + 1, customer + 1, product + 1,
+                    1 + day / days_a_month, 1 + day % days_a_month, 1 + random.below(3),
+                    rounded_within(3.3 + liking, 1, 5), liking < -1 ? "yes" : "no");
   }
   return text;
 }

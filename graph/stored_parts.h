@@ -1,4 +1,4 @@
-// The pieces that dataset files and shard files have in common. docs/formats.md describes them.
+// The pieces that dataset files and shard files have in common.
 //
 // graph/hdf5_file.h says how an array is stored, and graph/stored_header.h what `header` holds. A
 // *list* NAME is two arrays: its row r is NAME[NAME_offsets[r] : NAME_offsets[r + 1]]. Offsets are

@@ -49,12 +49,11 @@ std::vector<ThresholdChoice> choose_thresholds(const std::vector<ThresholdChoice
   return chosen;
 }
 
-std::vector<ThresholdChoice> thresholds_on_validation(Communicator& ranks, const NodeData& nodes,
-                                                      std::span<const float> logits,
-                                                      Count positive) {
+std::vector<ThresholdChoice> thresholds_on(Split split, Communicator& ranks, const NodeData& nodes,
+                                           std::span<const float> logits, Count positive) {
   std::vector<ScoredNode> mine;
   for (Count row = 0; row < nodes.size(); ++row) {
-    if (!nodes.is_in(Split::valid, row) || nodes.labels[row] == unlabelled) continue;
+    if (!nodes.is_in(split, row) || nodes.labels[row] == unlabelled) continue;
     mine.push_back({class_probability(logits.subspan(2 * row, 2), positive),
                     nodes.labels[row] == positive ? 1 : 0});
   }
@@ -76,42 +75,63 @@ std::vector<float> widened_logits(std::vector<float> logits, Count known, Count 
   return wide;
 }
 
+void require_something_to_score(const Model& model, const DatasetSummary& dataset,
+                                const std::filesystem::path& source) {
+  const bool of_links = dataset.task.kind == TaskKind::links;
+  const bool holds_out = dataset.valid + dataset.test > 0;
+  if (dataset.classes() == 0 && !of_links && model.task != TaskKind::links)
+    throw InputError("{} has no labels to score; import it with them, or use 'predict'",
+                     source.string());
+  require_same_task(model, dataset, source);
+  if (model.architecture.reads_labels() && !holds_out) {
+    throw InputError(
+        "the model reads the known labels, so it can be scored only on held-out ones, and {} has "
+        "none; import it with a split",
+        source.string());
+  }
+  if (model.task == TaskKind::links && (!of_links || !holds_out)) {
+    throw InputError(
+        "{} holds out no links to score; import it with --task links and a --split, or use "
+        "'predict'",
+        source.string());
+  }
+}
+
+using NamedSplits = std::vector<std::pair<std::string, Split>>;
+
+// Settles which examples are scored under which name, so that no score is inflated unannounced.
+NamedSplits arrange_splits(Communicator& ranks, const Model& model, Shard& shard,
+                           const Notify& notify) {
+  const DatasetSummary& dataset = shard.header.dataset;
+  if (dataset.train + dataset.valid + dataset.test == 0) {
+    std::ranges::fill(shard.examples().splits, static_cast<std::uint8_t>(Split::valid));
+    const Count seen = hold_out_unseen_nodes(ranks, model, shard);
+    if (seen == 0) return {{"all", Split::valid}};
+    notify(fmt::format("the model learnt from {} of these nodes, and 'unseen' leaves those out",
+                       seen));
+    return {{"all", Split::valid}, {"unseen", Split::test}};
+  }
+  if (const Count moved = reclaim_trained_nodes(ranks, model, shard); moved > 0)
+    notify(fmt::format(
+        "{} held-out node(s) count as training nodes, since the model learnt from them", moved));
+  NamedSplits splits{{"valid", Split::valid}, {"test", Split::test}};
+  if (model.task != TaskKind::links) splits.emplace(splits.begin(), "train", Split::train);
+  return splits;
+}
+
 }  // namespace
 
 ModelScores evaluate_model(Communicator& ranks, const ApplyOptions& options, const Notify& notify) {
   Model saved;
   ranks.on_root([&] {
     saved = read_fitting_model(options, ranks.size(), notify);
-    const DatasetSummary dataset = peek_summary(options.source, ranks.size());
-    const bool of_links = dataset.task.kind == TaskKind::links;
-    if (dataset.classes() == 0 && !of_links && saved.task != TaskKind::links)
-      throw InputError("{} has no labels to score; import it with them, or use 'predict'",
-                       options.source.string());
-    require_same_task(saved, dataset, options.source);
-    if (saved.architecture.reads_labels() && dataset.valid + dataset.test == 0) {
-      throw InputError(
-          "the model reads the known labels, so it can be scored only on held-out ones, and {} has "
-          "none; import it with a split",
-          options.source.string());
-    }
-    if (saved.task == TaskKind::links && (!of_links || dataset.valid + dataset.test == 0)) {
-      throw InputError(
-          "{} holds out no links to score; import it with --task links and a --split, or use "
-          "'predict'",
-          options.source.string());
-    }
+    require_something_to_score(saved, peek_summary(options.source, ranks.size()), options.source);
   });
   const bool recommends = ranks.root_decides(metric_of(saved).recommends);
-  bool has_splits = true;
+  NamedSplits splits;
   const auto adjust = [&](const Model& model, Shard& shard) {
-    const DatasetSummary& dataset = shard.header.dataset;
-    has_splits = dataset.train + dataset.valid + dataset.test > 0;
-    if (!has_splits)
-      std::ranges::fill(shard.examples().splits, static_cast<std::uint8_t>(Split::valid));
     match_classes(model, shard);
-    if (const Count moved = reclaim_trained_nodes(ranks, model, shard); moved > 0)
-      notify(fmt::format(
-          "{} held-out node(s) count as training nodes, since the model learnt from them", moved));
+    splits = arrange_splits(ranks, model, shard, notify);
   };
   AppliedModel applied(ranks, std::move(saved), options, ".", notify, recommends, adjust);
   const Model& model = applied.model();
@@ -124,16 +144,17 @@ ModelScores evaluate_model(Communicator& ranks, const ApplyOptions& options, con
   outputs.columns = std::max(known, graph.dataset().classes());
   const std::vector<float> logits = widened_logits(inferred.logits, known, outputs.columns);
   outputs.logits = logits;
-  std::vector<std::pair<std::string, Split>> splits{{has_splits ? "valid" : "all", Split::valid}};
-  if (has_splits) splits.emplace_back("test", Split::test);
-  if (has_splits && model.task != TaskKind::links)
-    splits.emplace(splits.begin(), "train", Split::train);
   const std::optional<Count> positive = positive_class_of(model);
   ModelScores scores{
       score_sheet(data, outputs, {metric_of(model), is_ranked(model), positive}, splits)};
-  if (positive)
-    scores.thresholds =
-        thresholds_on_validation(ranks, data.examples(), inferred.logits, *positive);
+  if (!positive) return scores;
+  const ScoredSplit& last = scores.sheet.splits.back();
+  const bool on_unseen = last.name == "unseen" && last.model.nodes > 0;
+  scores.thresholds_split = on_unseen                  ? "the unseen"
+                            : splits[0].first == "all" ? "all"
+                                                       : "the validation";
+  scores.thresholds = thresholds_on(on_unseen ? Split::test : Split::valid, ranks, data.examples(),
+                                    inferred.logits, *positive);
   return scores;
 }
 

@@ -14,11 +14,12 @@ struct ThresholdChoice {
 };
 
 struct ModelScores {
-  // Its splits are "train", "valid" and "test", or "all" for a dataset without any. Training links
-  // have no negatives to be ranked against.
+  // Its splits are "train", "valid" and "test". Training links are left out, since they have no
+  // negatives to be ranked against. A dataset without splits has "all", and also "unseen" if the
+  // model is known to have learnt from some of its nodes.
   ScoreSheet sheet;
-  // Only two classes have thresholds. They are chosen on the validation split, or else on "all".
-  std::vector<ThresholdChoice> thresholds;
+  std::vector<ThresholdChoice> thresholds;  // Only two classes have any.
+  std::string thresholds_split;             // The examples on which they were chosen, in words.
 };
 
 // Collective. Only the root gets the thresholds.

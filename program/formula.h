@@ -1,4 +1,4 @@
-// A layer that the user writes as text. docs/models.md describes the language.
+// A layer that the user writes as text. docs/guides/layer.md describes the language.
 #pragma once
 
 #include "program/builder.h"

@@ -3,7 +3,7 @@
 set -euo pipefail
 
 packages=(
-  g++ cmake ninja-build pkg-config openmpi-bin libopenmpi-dev libhwloc-dev libdnnl-dev
+  g++ ccache cmake ninja-build pkg-config openmpi-bin libopenmpi-dev libhwloc-dev libdnnl-dev
   ocl-icd-opencl-dev # oneDNN's CMake package asks for OpenCL, even on CPUs.
   libhwy-dev libmetis-dev libhdf5-dev libarchive-dev zlib1g-dev libxxhash-dev libcli11-dev
   libfmt-dev nlohmann-json3-dev libfast-float-dev libcurl4-openssl-dev ca-certificates
@@ -15,18 +15,19 @@ fi
 for group in "$@"; do
   case $group in
     test)
-      packages+=(ccache libgtest-dev libgmock-dev openssl procps strace time python3-{h5py,matplotlib,numpy,pytest,scipy,sklearn,venv})
+      packages+=(libgtest-dev libgmock-dev openssl procps strace time python3-{h5py,matplotlib,numpy,pytest,scipy,sklearn,venv})
       ;;
     fuzz) packages+=(clang-22 libclang-rt-22-dev libomp-22-dev) ;;
     lint) packages+=(git clang-format-14 clang-tidy-22 shellcheck python3-venv) ;;
     package) packages+=(dpkg-dev file) ;;
-    wheel) packages+=(debootstrap) ;;
+    python) packages+=(python3-venv) ;;
+    install) packages+=(debootstrap git) ;;
     bundle) packages+=(xz-utils) ;;
     arm) packages+=(g++-aarch64-linux-gnu qemu-user) ;;
     cluster) packages+=(iproute2 munge slurm-client slurmctld slurmd) ;;
     --list) only_list=1 ;;
     *)
-      echo "packages.sh: unknown group '$group'; use test, fuzz, lint, package, wheel, bundle, arm or cluster" >&2
+      echo "packages.sh: unknown group '$group'; use test, fuzz, lint, package, python, install, bundle, arm or cluster" >&2
       exit 2
       ;;
   esac

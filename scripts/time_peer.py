@@ -53,7 +53,7 @@ class Dgl:
         dgl.use_libxsmm(not options.no_xsmm)
         destinations, sources = read_edges(file)
         self.model = options.model
-        self.graph = dgl.graph((sources, destinations), num_nodes=nodes).to(options.device)
+        self.graph = dgl.graph((sources, destinations), num_nodes=nodes)
         if self.model in ["gcn", "gat"]:
             self.graph = self.graph.remove_self_loop().add_self_loop()
         self.graph.create_formats_()
@@ -84,8 +84,8 @@ class RelationalDgl(Dgl):
 
         dgl.use_libxsmm(not options.no_xsmm)
         self.bases = options.bases
-        self.types, order = torch.from_numpy(file["edge_types"][:]).to(options.device).sort()
-        destinations, sources = (ends.to(options.device)[order] for ends in read_edges(file))
+        self.types, order = torch.from_numpy(file["edge_types"][:]).sort()
+        destinations, sources = (ends[order] for ends in read_edges(file))
         self.graph = dgl.graph((sources, destinations), num_nodes=nodes)
         self.graph.create_formats_()
         means = self.types.long() * nodes + destinations
@@ -107,17 +107,15 @@ class Pyg:
         from torch_geometric import utils
 
         self.model = options.model
-        edges = torch.stack(read_edges(file)).long().to(options.device)
+        edges = torch.stack(read_edges(file)).long()
         if self.model == "sage-gcn":
             edges, _ = utils.add_self_loops(edges, num_nodes=nodes)
         if options.adjacency == "torch-sparse":
             from torch_sparse import SparseTensor
 
             self.graph = SparseTensor.from_edge_index(edges, sparse_sizes=(nodes, nodes))
-        elif options.adjacency == "csr":
-            self.graph = utils.to_torch_csr_tensor(edges, size=nodes)
         else:
-            self.graph = edges.flip(0)
+            self.graph = utils.to_torch_csr_tensor(edges, size=nodes)
 
     def layer(self, inputs: int, outputs: int) -> Any:
         from torch_geometric import nn
@@ -150,9 +148,8 @@ def parse_options() -> argparse.Namespace:
     for name in ["--layers", "--hidden", "--epochs"]:
         parser.add_argument(name, type=int, required=True)
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
-    parser.add_argument("--device", default="cpu")
     parser.add_argument("--no-xsmm", action="store_true", help="DGL without DistGNN's kernel")
-    forms = ["csr", "torch-sparse", "edge-index"]
+    forms = ["csr", "torch-sparse"]
     parser.add_argument("--adjacency", choices=forms, default="csr", help="PyG's form of the graph")
     options = parser.parse_args()
     if (options.peer, options.model) == ("pyg", "rgcn"):
@@ -174,20 +171,20 @@ def main() -> None:
     options = parse_options()
     torch.set_num_threads(options.threads)
     with h5py.File(options.dataset) as file:
-        labels = torch.from_numpy(file["labels"][:]).long().to(options.device)
+        labels = torch.from_numpy(file["labels"][:]).long()
         in_dgl = RelationalDgl if options.model == "rgcn" else Dgl
         kind: type[Dgl] | type[Pyg] = in_dgl if options.peer == "dgl" else Pyg
         peer = kind(file, len(labels), options)
-        features = read_features(file, len(labels)).to(options.device)
-        training = torch.from_numpy(file["splits"][:] & 1).nonzero().flatten().to(options.device)
+        features = read_features(file, len(labels))
+        training = torch.from_numpy(file["splits"][:] & 1).nonzero().flatten()
 
     widths = [features.shape[1], *[options.hidden] * (options.layers - 1), int(labels.max()) + 1]
-    layers = torch.nn.ModuleList(map(peer.layer, widths, widths[1:])).to(options.device)
-    norms = torch.nn.ModuleList(map(NORMS[options.norm], widths[1:-1])).to(options.device)
+    layers = torch.nn.ModuleList(map(peer.layer, widths, widths[1:]))
+    norms = torch.nn.ModuleList(map(NORMS[options.norm], widths[1:-1]))
     skips = torch.nn.ModuleList(
         torch.nn.Linear(*pair, bias=False) if at == 0 or pair[0] != pair[1] else torch.nn.Identity()
         for at, pair in enumerate(pairwise(widths))
-    ).to(options.device)
+    )
     optimiser = torch.optim.Adam(torch.nn.ModuleList([layers, norms, skips]).parameters(), lr=0.01)
 
     def run_layer(index: int, values: torch.Tensor) -> torch.Tensor:
@@ -208,7 +205,7 @@ def main() -> None:
 
     epochs = times_of(run_epoch, options.epochs)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
-    hidden = torch.rand(len(labels), options.hidden, device=options.device)
+    hidden = torch.rand(len(labels), options.hidden)
     sums = times_of(lambda: float(peer.sum_neighbours(hidden)[0, 0]), 4)
     result = {
         "epoch_seconds": statistics.median(epochs[1:]),

@@ -1,4 +1,4 @@
-// Each pair has one score, a logit, which says whether it is a link. docs/links.md defines the
+// Each pair has one score, a logit, which says whether it is a link. docs/runs.md defines the
 // losses and the metrics.
 #include <fmt/format.h>
 

@@ -1,5 +1,5 @@
 // Each is of a whole split, and never a mean over ranks.
-// The definitions are scikit-learn's. Those of links are in docs/links.md.
+// The definitions are scikit-learn's. Those of links are in docs/runs.md.
 #include "tasks/metrics.h"
 
 #include <fmt/format.h>

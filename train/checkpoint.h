@@ -1,5 +1,5 @@
 // Everything that a run needs to go on exactly. Only the root touches the file, and it holds one
-// array at a time. docs/formats.md describes it.
+// array at a time.
 //
 // This is version 7. It is an HDF5 file of a dataset's kind, and its header has these keys beside
 // those that write_header() adds:

@@ -1,4 +1,4 @@
-// What a search must remember in order to resume. docs/formats.md describes its file.
+// What a search must remember in order to resume.
 //
 // This is version 1 of tuning.json. It has a `version`, a `checksum` of all the rest, and each
 // member of Journal under its own name. Each of its `trials` has the members of a Trial:

@@ -1,5 +1,5 @@
 // A sum under delayed exchange: y = L z + C, where each epoch renews one of `delay` slices of C's
-// columns. docs/exchange.md explains it.
+// columns.
 //
 // The first epoch is exact, and fills C. With a delay of R and W columns, each later epoch e sends
 // slice k = e mod R, which is columns [kW / R, (k + 1)W / R). The slice travels while the epoch

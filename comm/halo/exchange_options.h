@@ -1,4 +1,4 @@
-// How ranks share rows during training. docs/exchange.md explains the modes.
+// How ranks share rows during training.
 //
 // Let A be a layer's exact aggregation, and z its input. Let L be the edges of A between vertices
 // of one owner, with each row rescaled to the sum that it has in A. A row with no such edge is

@@ -15,13 +15,21 @@ Text = str | int | float | PathLike[str]
 class _TrainingKeywords(TypedDict, total=False):
     config: Text | None
     model: Literal["appnp", "edge", "formula", "gat", "gatv2", "gcn", "gin", "lightgcn", "linear", "rgcn", "sage", "sage-gcn"] | None
-    formula: Text | None
     hidden: int | None
+    dropout: float | None
+    layers: int | None
+    output: Text | None
+    lr: float | None
+    epochs: int | None
+    resume: bool | None
+    device: Literal["cpu", "cuda", "remote"] | None
+    formula: Text | None
     norm: Literal["none", "batch", "layer"] | None
     activation: Literal["relu", "elu", "gelu", "sigmoid", "tanh", "none"] | None
-    dropout: float | None
     residual: bool | None
     skip: Literal["none", "identity", "linear"] | None
+    stem: bool | None
+    head: bool | None
     aggregator: Literal["sum", "mean", "max", "min"] | None
     message: Literal["add", "sub", "mul", "div", "copy-source", "copy-edge"] | None
     heads: int | None
@@ -29,14 +37,10 @@ class _TrainingKeywords(TypedDict, total=False):
     bases: int | None
     hops: int | None
     alpha: float | None
-    layers: int | None
-    output: Text | None
     force: bool | None
     init_weights: Text | None
     other_edges: bool | None
     layer_norm_mode: Literal["node"] | None
-    stem: bool | None
-    head: bool | None
     degree_input: bool | None
     label_input: float | None
     input_dropout: float | None
@@ -45,32 +49,28 @@ class _TrainingKeywords(TypedDict, total=False):
     metric: str | None
     loss: Literal["mse", "mae", "bce", "bpr"] | None
     class_weights: Sequence[float] | Mapping[Any, float] | str | None
-    lr: float | None
     weight_decay: float | None
     clip: float | None
     seed: int | None
     seeds: int | None
+    eval_every: int | None
+    patience: int | None
     decoder: Literal["dot", "mlp"] | None
     negatives: int | None
     hide_links: float | None
-    epochs: int | None
-    eval_every: int | None
-    patience: int | None
-    resume: bool | None
     checkpoint_every: int | None
     time_limit: float | str | None
     exchange: Literal["exact", "delayed", "none", "distgnn"] | None
     delay: int | None
     delay_output: bool | None
     wire: Literal["fp32", "bf16", "int8"] | None
-    device: Literal["cpu", "cuda", "remote"] | None
+    stall_timeout: float | str | None
     kernel: Literal["auto", "simd", "xsmm", "reference"] | None
     precision: Literal["fp32", "mixed"] | None
     gpu_math: Literal["reproducible", "fast"] | None
     gpu_kernel: Literal["auto", "cusparse"] | None
     gpu_exchange: Literal["auto", "nccl", "host"] | None
     threads: int | None
-    stall_timeout: float | str | None
 
 
 class TrainKeywords(_TrainingKeywords, total=False):
@@ -85,63 +85,64 @@ class TuneKeywords(_TrainingKeywords, total=False):
 class ImportKeywords(TypedDict, total=False):
     config: Text | None
     output: Text | None
-    force: bool | None
     undirected: bool | None
     split: Sequence[float] | str | None
-    memory: str | None
-    seed: int | None
     for_model: Text | None
     task: Literal["classes", "regression", "links"] | None
-    link_type: Text | None
-    add_inverses: bool | None
-    drop_dangling: bool | None
-    drop_weights: bool | None
-    split_index: int | None
-    random_features: int | None
-    unlabelled: Text | Sequence[Text] | None
-    labels_as_given: bool | None
+    label_column: Text | Sequence[Text] | None
     encoding: Text | None
     no_header: bool | None
     ignore_files: Text | Sequence[Text] | None
-    features: Any | None
-    source_column: Text | None
-    target_column: Text | None
-    weight_column: Text | None
-    type_column: Text | None
-    edge_feature_columns: Text | Sequence[Text] | None
-    edge_label_column: Text | None
-    id_column: Text | None
-    label_column: Text | Sequence[Text] | None
     label_separator: Text | None
+    edge_label_column: Text | None
+    link_type: Text | None
+    unlabelled: Text | Sequence[Text] | None
+    labels_as_given: bool | None
     split_column: Text | None
     time_column: Text | None
+    split_index: int | None
     feature_columns: Text | Sequence[Text] | None
+    ignore_columns: Text | Sequence[Text] | None
+    edge_feature_columns: Text | Sequence[Text] | None
     categorical: Text | Sequence[Text] | None
     date_columns: Text | Sequence[Text] | None
     decimal_mark: Literal["auto", "point", "comma"] | None
     date_order: Literal["auto", "dmy", "mdy"] | None
-    ignore_columns: Text | Sequence[Text] | None
+    features: Any | None
+    random_features: int | None
+    id_column: Text | None
+    source_column: Text | None
+    target_column: Text | None
+    weight_column: Text | None
+    type_column: Text | None
+    add_inverses: bool | None
+    drop_dangling: bool | None
+    drop_weights: bool | None
     stall_timeout: float | str | None
+    force: bool | None
+    memory: str | None
+    seed: int | None
 
 
 class FetchKeywords(TypedDict, total=False):
     output: Text | None
-    force: bool | None
     undirected: bool | None
+    stall_timeout: float | str | None
+    force: bool | None
     split: Sequence[float] | str | None
     memory: str | None
     seed: int | None
     cache: Text | None
     mirror: Text | None
     any_size: bool | None
-    stall_timeout: float | str | None
 
 
 class GenerateKeywords(TypedDict, total=False):
     output: Text | None
-    force: bool | None
-    like: Text | None
+    like: Literal["am", "arxiv", "papers", "products", "proteins", "reddit"] | None
     scale: float | None
+    stall_timeout: float | str | None
+    force: bool | None
     nodes: int | None
     edges: int | None
     features: int | None
@@ -149,11 +150,11 @@ class GenerateKeywords(TypedDict, total=False):
     edge_types: int | None
     memory: str | None
     seed: int | None
-    stall_timeout: float | str | None
 
 
 class PartitionKeywords(TypedDict, total=False):
     output: Text | None
+    stall_timeout: float | str | None
     force: bool | None
     capacities: Sequence[float] | str | None
     method: Literal["cover", "libra"] | None
@@ -162,11 +163,9 @@ class PartitionKeywords(TypedDict, total=False):
     threads: int | None
     memory: str | None
     seed: int | None
-    stall_timeout: float | str | None
 
 
 class EvaluateKeywords(TypedDict, total=False):
-    other_edges: bool | None
     device: Literal["cpu", "cuda", "remote"] | None
     kernel: Literal["auto", "simd", "xsmm", "reference"] | None
     precision: Literal["fp32", "mixed"] | None
@@ -175,13 +174,14 @@ class EvaluateKeywords(TypedDict, total=False):
     gpu_exchange: Literal["auto", "nccl", "host"] | None
     threads: int | None
     stall_timeout: float | str | None
+    other_edges: bool | None
 
 
 class PredictKeywords(EvaluateKeywords, total=False):
-    probabilities: Literal["positive", "all"] | None
     threshold: float | None
+    top: int | None
+    probabilities: Literal["positive", "all"] | None
     source_column: Text | None
     target_column: Text | None
     no_header: bool | None
     encoding: Text | None
-    top: int | None

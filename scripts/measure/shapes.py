@@ -10,7 +10,15 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from product import Argument, bench_kernels, made_once, print_header, print_row, stand_in
+from product import (
+    Argument,
+    bench_kernels,
+    made_once,
+    parser_for,
+    print_header,
+    print_row,
+    stand_in,
+)
 
 
 def directed_stand_in(name: str, nodes: int, edges: int, hubs: int) -> Path:
@@ -40,6 +48,7 @@ def measure(name: str, dataset: Path, *flags: Argument) -> None:
 
 
 def main() -> None:
+    parser_for(__doc__).parse_args()
     print_header("Shape", "Epoch", "Floor", "Ratio")
     arxiv = stand_in("arxiv", 0.25)
     for width in [16, 41, 100, 256, 602, 1024]:

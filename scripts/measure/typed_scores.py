@@ -11,6 +11,7 @@ the script also computes that recall by itself, from 'predict --top 20' and the 
 
 import csv
 import gzip
+import shutil
 import statistics
 from collections import defaultdict
 from pathlib import Path
@@ -30,7 +31,10 @@ from product import (
 LISTENS = "--source-column user --target-column artist --task links --undirected"
 
 
-def print_formula1(config: Path, seeds: int) -> None:
+def print_formula1(tables: Path, seeds: int) -> None:
+    config = WORK / "formula1" / "formula1.toml"
+    shutil.copytree(tables, config.parent, copy_function=shutil.copyfile, dirs_exist_ok=True)
+    shutil.copyfile(Path(__file__).with_name(config.name), config)
     dataset = made_once("formula1.h5", "import", "--config", config)
     for flags in ["--model sage", "--model linear"]:
         summaries = [train(dataset, *flags.split(), "--seed", seed) for seed in range(seeds)]
@@ -68,7 +72,9 @@ def print_lastfm(listens: Path, seeds: int) -> None:
 
 def main() -> None:
     parser = parser_for(__doc__)
-    parser.add_argument("formula1", type=Path, help="the manual's formula1.toml, beside its tables")
+    parser.add_argument(
+        "formula1", type=Path, help="the folder of the tables that formula1.toml names"
+    )
     parser.add_argument("listens", type=Path, help="a .csv.gz file of user, artist and split")
     parser.add_argument("--seeds", type=int, default=5)
     options = parser.parse_args()

@@ -138,8 +138,10 @@ def test_evaluate_matches_classes_by_name_and_scores_all_rows_without_a_split():
         row["prediction"] == node["fate"] for row, node in zip(table("out.csv"), nodes, strict=True)
     ]
     scores = json.loads(run("evaluate run next.h5 --json", ranks=2).stdout)["scores"]
-    assert list(scores) == ["all"]
+    assert list(scores) == ["all", "unseen"]
     assert scores["all"]["accuracy"] == pytest.approx(np.mean(right))
+    unseen = stored("data.h5", "splits") & 1 == 0
+    assert scores["unseen"]["accuracy"] == pytest.approx(np.mean(right, where=unseen))
 
 
 def test_a_threshold_from_evaluate_gives_its_precision():

@@ -1,7 +1,7 @@
 """Models on several types of node: exact, at any rank count, and on newer data."""
 
 import json
-import re
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -190,16 +190,13 @@ def test_learned_rows_with_bases_take_no_memory_for_each_type_and_node():
     assert sizes[1] - sizes[0] < 190 * nodes * 16 * 4 / 5
 
 
-def test_the_manuals_example_beats_its_baseline(shared):
+def test_a_real_database_beats_its_baseline(shared):
     for path in (shared / "data/tasks/formula1").iterdir():
         Path(path.name).symlink_to(path)
-    page = (ROOT / "docs/node-types.md").read_text()
-    Path("formula1.toml").write_text(re.search("```toml\n(.*?)```", page, re.DOTALL)[1])
-    printed = run("import --config formula1.toml -o formula1.h5").stdout
-    assert (
-        re.sub(r"(?m)^    ", "", re.search(r"(?s) +nodes +features.*?circuit\n", page)[0])
-        in printed
-    )
+    shutil.copy(ROOT / "scripts/measure/formula1.toml", ".")
+    run("import --config formula1.toml -o formula1.h5")
+    sizes = {"result": 26559, "race": 1125, "driver": 859, "constructor": 212, "circuit": 77}
+    assert report("info formula1.h5")["node_types"] == sizes
     run("train formula1.h5 -o run --epochs 30")
     assert summary()["settings"]["inductive"]
     assert summary()["test"] < 0.85 * summary()["baseline"]["test"]

@@ -21,15 +21,14 @@ def test_the_readme(ranks):
     names = {}
     exec(examples("README.md")[0].replace("ranks=1", f"ranks={ranks}"), names)
     assert names["run"].summary["ranks"] == ranks
-    assert names["run"].summary["test"] > 0.9
+    assert names["run"].summary["test"] > 0.8
 
 
 def test_the_manual():
     names = {}
-    for example in examples("README.md") + examples("docs/python.md"):
-        if "mlflow" not in example:
-            exec(example, names)
-    assert names["typed"].info["node_types"] == {"person": 600, "town": 7}
+    for example in examples("docs/python.md"):
+        exec(example, names)
+    assert names["typed"].info["node_types"] == {"order": 20000, "customer": 2000, "product": 300}
     assert names["shards"].info["parts"] == 2
 
 

@@ -1,4 +1,4 @@
-// The approximate modes against their formulas in docs/exchange.md, written with dense matrices.
+// The approximate modes against their formulas in comm/halo, written with dense matrices.
 #include <mpi.h>
 
 #include <thread>

@@ -66,8 +66,7 @@ InferenceReport bench_inference(Communicator& ranks, const InferenceOptions& opt
       throw InputError("{} is a folder, and each tenant takes the whole graph; give the dataset",
                        options.dataset.string());
     const DatasetSummary dataset = DatasetFile(options.dataset).summary();
-    require_fitting_data(read_model(model_path(options.run)), dataset, options.dataset, false,
-                         notify);
+    require_fitting_data(read_model_of(options.run), dataset, options.dataset, false, notify);
     report = {dataset.nodes, dataset.edges};
   });
   sizes = ranks.broadcast(sizes);

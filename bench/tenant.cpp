@@ -42,7 +42,7 @@ Tenant::Tenant(std::unique_ptr<Device> device, Communicator& alone, const Infere
       options.tolerance.value_or(rounds_short ? short_float_tolerance : float32_tolerance);
   facts_.available_device_bytes = device_.available_bytes();
   const Stopwatch clock;
-  Model model = read_model(model_path(options.run));
+  Model model = read_model_of(options.run);
   Shard shard = whole_shard(DatasetFile(options.dataset));
   const Notify quiet = [](const std::string& /*note*/) {};
   meet_data(alone, model, shard, quiet);

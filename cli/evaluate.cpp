@@ -15,7 +15,7 @@ Command evaluate_command(CLI::App& app) {
       *app.add_subcommand("evaluate",
                           "Score a saved model on a labelled dataset\n"
                           "It scores each split. Without a split, it scores `all` labelled "
-                          "examples, and apart from that the `unseen` nodes, from which the model "
+                          "examples, and separately the `unseen` nodes, from which the model "
                           "did not learn. A class that the model lacks counts as wrong.");
   add_model_and_data(parser, *options);
   parser.add_flag(

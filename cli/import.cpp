@@ -26,7 +26,7 @@ struct ImportArguments {
 // Returns that import's flags.
 FlagValues repeat_import_of(ImportArguments& arguments, CLI::App& parser) {
   const std::string run = arguments.model;
-  const Model model = read_model(model_path(run));
+  const Model model = read_model_of(run);
   if (!model.import_flags) {
     throw InputError(
         "{} does not keep its import's flags, as its data was fetched, generated or imported by an "
@@ -40,6 +40,11 @@ FlagValues repeat_import_of(ImportArguments& arguments, CLI::App& parser) {
         arguments.declares_tables()
             ? "imported without [[nodes]] and [[edges]]; give the new files as it was given"
             : "declared in a configuration file; give --config one like it, with the new files");
+  }
+  if (flags.contains("--feature-columns") && arguments.options.source.empty() &&
+      arguments.options.tables.nodes.empty()) {
+    throw InputError("the model of {} reads the columns of a node table; give one with --nodes",
+                     run);
   }
   flags.erase("--split");
   if (parser.count("--undirected") > 0) flags.erase("--add-inverses");
@@ -129,15 +134,15 @@ Command import_command(CLI::App& app) {
           "also "
           "stand at the top, for all tables: `time-column`, `decimal-mark`, `date-order`, "
           "`encoding`, "
-          "`no-header`, `drop-dangling`, `unlabelled` and `labels-as-given`.")
+          "`no-header`, `drop-dangling`, `unlabelled`, `labels-as-given` and `category-separator`.")
       ->type_name("PATH");
   arguments->output.add_flags(parser, arguments->options);
   parser
       .add_option("--for-model", arguments->model,
                   "Read newer files in the same way as this run's data\n"
-                  "It repeats the flags of that import, but for `--split`, and reads each column "
+                  "It repeats the flags of that import, except `--split`, and reads each column "
                   "as the same kind. "
-                  "Your own flags come first. Labels are optional.")
+                  "Your own flags override them. Labels are optional.")
       ->type_name("RUN");
   add_import_flags(parser, arguments->options);
   parser.get_option("--add-inverses")->excludes("--undirected");

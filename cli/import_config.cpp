@@ -10,8 +10,9 @@ using Keys = std::vector<std::string>;
 
 // These may stand above the tables too, and then serve them all.
 const Keys& keys_of_every_table() {
-  static const Keys keys{"time-column", "decimal-mark",  "date-order", "encoding",
-                         "no-header",   "drop-dangling", "unlabelled", "labels-as-given"};
+  static const Keys keys{"time-column", "decimal-mark",    "date-order",
+                         "encoding",    "no-header",       "drop-dangling",
+                         "unlabelled",  "labels-as-given", "category-separator"};
   return keys;
 }
 

@@ -87,7 +87,7 @@ void add_label_flags(CLI::App& parser, ImportOptions& options) {
             "Import holds these labels in memory, and training keeps several rows for each.")
       ->needs("--edges");
   add.value("--link-type", "NAME", options.link_type,
-            "The type of edge that --task links learns\n"
+            "The type of edge whose links are to be learnt\n"
             "Edges of other types stay, unless they mostly lie along the links, as inverses do.");
   add.value("--unlabelled", "TEXT", options.labels.unlabelled,
             "A label that means none, such as unknown or -999; may be repeated\n"
@@ -115,7 +115,8 @@ void add_split_flags(CLI::App& parser, ImportOptions& options) {
   add.value(
          "--time-column", "NAME", options.tables.time_column,
          "Makes --split go by these dates or numbers, oldest first\n"
-         "It is a column of the table that has the examples, may have no blanks, and is no feature "
+         "It is a column of the node table, or of the edge table if the examples are links or "
+         "edges. It may have no blanks, and is no feature "
          "unless you name it as one. Examples of one time stay in one split. A link has the time "
          "of its first edge.")
       ->excludes("source");
@@ -136,11 +137,18 @@ void add_feature_flags(CLI::App& parser, ImportOptions& options) {
   add.list("--edge-feature-columns", tables.edge_feature_columns,
            "Columns of the edge table to use as features\n"
            "They serve `--model edge` and the labels of edges. `gcn` takes a single one as the "
-           "weight.")
+           "weight, if the edges have none.")
       ->needs("--edges");
   add.list("--categorical", tables.categorical_columns,
            "Columns that get a feature for each of their values, such as postal codes\n"
            "They may hold numbers, and have up to 65,536 values.")
+      ->needs("--edges");
+  add.value("--category-separator", "CHARACTER", tables.category_separator,
+            "Makes a cell such as drama|comedy several categories\n"
+            "It applies to every column of categories.")
+      ->check([](const std::string& text) {
+        return text.size() == 1 ? "" : "give one character, such as '|'";
+      })
       ->needs("--edges");
   add.list("--date-columns", tables.date_columns,
            "Columns of dates that look like numbers\n"
@@ -178,7 +186,8 @@ void add_edge_flags(CLI::App& parser, ImportOptions& options) {
   add.value("--id-column", "NAME", tables.id_column,
             "The node table's column of ids\n"
             "By default it is named `id`, `node_id`, `node`, `vertex`, `:ID` or `~id`, or is an "
-            "unnamed first column.")
+            "unnamed first column. In a file of several tables it may also be named after the "
+            "type, as `race` or `race_id`, and a table that nothing refers to needs none.")
       ->needs("--nodes");
   add.value("--source-column", "NAME", tables.source_column,
             "The column of the nodes at which edges start\n"

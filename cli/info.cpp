@@ -21,8 +21,9 @@ struct InfoArguments {
 void run(const InfoArguments& arguments, Console& console) {
   const std::filesystem::path& path = arguments.path;
   if (const std::filesystem::path file = model_path(path);
-      file.extension() == ".safetensors" && (file == path || std::filesystem::exists(file))) {
-    const Model model = read_model(file);
+      file.extension() == ".safetensors" &&
+      (file == path || std::filesystem::exists(file) || is_unfinished_run(path))) {
+    const Model model = read_model_of(path);
     return console.result(arguments.json ? to_json(model).dump(2) + '\n' : to_text(model));
   }
   if (!std::filesystem::is_directory(path) && !is_shard_name(path)) {

@@ -117,7 +117,8 @@ std::optional<std::string> parse_arguments(CLI::App& app, int argc, char** argv)
     // What follows a misspelt flag is its value, which may be a password.
     const std::vector<std::string> extras = app.remaining(true);
     const bool is_extra =
-        dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr && !extras.empty();
+        !extras.empty() &&
+        (extras[0].starts_with("--") || dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr);
     throw InputError(
         "{}; see 'halognn {}--help'",
         is_extra ? extras[0].substr(0, extras[0].find('=')) + " was not expected" : error.what(),
@@ -133,7 +134,7 @@ Settings common_settings(SessionOptions& session) {
             "End the job if a rank does not answer for this long; 0 for never (default: {} "
             "seconds)\n"
             "A rank that computes, reads or writes still answers. Ten times as long is "
-            "allowed while MPI starts or ends, and while all ranks answer but none gets on. "
+            "allowed while MPI starts or ends, and while all ranks answer but none makes progress. "
             "A GPU that hangs is not noticed. Pass 0 under a debugger.",
             default_stall_seconds),
         Scope::local}});

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "base/optional_json.h"
 #include "cli/reports.h"
@@ -80,7 +81,12 @@ std::string to_text(const Model& model) {
   add("weights", std::to_string(model.weights.size()));
   add(architecture.learned_rows ? "learned rows" : "features",
       std::to_string(architecture.features));
-  add("named", some_names(model.feature_names));
+  if (!architecture.is_typed()) add("named", some_names(model.feature_names));
+  for (const NodeType& type : architecture.node_types | std::views::take(most_classes_listed)) {
+    if (type.feature_names.names.empty()) continue;
+    add("named",
+        fmt::format("of {}: {}", shown_name(type.name), some_names(type.feature_names.names)));
+  }
   add("normalize", name_of(model.scaling.kind));
   add(model.task == TaskKind::regression ? "targets"
       : model.multi_label                ? "labels"

@@ -91,13 +91,14 @@ Command partition_command(CLI::App& app) {
   const auto read_capacities = [&options = arguments->options](const std::string& list) {
     options.capacities = numbers_in(list, above_zero);
   };
-  add_list_setting(parser,
-                   {"capacities",
-                    {"FLOAT,...", read_capacities},
-                    "Relative sizes of the shards, such as 8,1,1, for ranks of unequal speed\n"
-                    "They may differ by a factor of 10,000. Nodes follow them closely, but edges "
-                    "may not, since only the "
-                    "edges between shards can move."});
+  add_list_setting(
+      parser,
+      {"capacities",
+       {"FLOAT,...", read_capacities},
+       "Relative sizes of the shards, such as 8,1,1, for ranks of unequal speed\n"
+       "They may differ by at most a factor of 10,000. Nodes follow them closely, but edges "
+       "may not, since only the "
+       "edges between shards can move."});
   parser.callback([parts, &given = *arguments] {
     if (!given.options.capacities.empty()) given.parts = std::ssize(given.options.capacities);
     if (parts->count() > 0) given.parts = given.options.parts;

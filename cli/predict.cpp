@@ -26,7 +26,7 @@ void add_output_forms(CLI::App& parser, PredictOptions& options) {
       .add_option("--logits", options.logits,
                   "Also write the last layer's output to this .csv or .npy file\n"
                   "A table has the ids, and an array has float32 rows in the dataset's order. A "
-                  "regression's logits are its standardised targets.")
+                  "regression's logits are its predictions in standard deviations from the mean.")
       ->type_name("PATH")
       ->group(group);
   parser

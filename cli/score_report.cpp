@@ -80,6 +80,36 @@ std::string split_tables(const ScoreSheet& sheet, const char* whole) {
   return text;
 }
 
+std::string one_class_warning(const RunSummary& summary) {
+  if (!summary.sheet || summary.task != TaskKind::classes) return {};
+  const std::vector<std::string>& names = summary.sheet->names;
+  if (names.size() < 2) return {};
+  const SplitScores& valid = summary.sheet->splits[0].model;
+  const SplitScores& test = summary.sheet->splits[1].model;
+  const Count nodes = valid.nodes + test.nodes;
+  std::vector<Count> predicted;
+  for (Count at = 0; at < std::ssize(names); ++at) {
+    if (valid.classes[at].predicted + test.classes[at].predicted > 0) predicted.push_back(at);
+  }
+  if (nodes < 2 || predicted.size() > 1) return {};
+  return fmt::format(
+      "warning: the model predicts {} for the {} validation and test {}; try --class-weights "
+      "balanced, or predict with the --threshold that 'evaluate' gives",
+      predicted.empty() ? "no label" : "only one class, " + quote(names[predicted[0]]) + ",", nodes,
+      summary.sheet->task.examples());
+}
+
+std::string baseline_warning(const RunSummary& summary) {
+  const Metric& metric = summary.metric;
+  for (const auto& [name, model, baseline] : summary.sheet->splits) {
+    if (!metric.of(model) || !metric.prefers(metric.of(baseline), metric.of(model))) continue;
+    return fmt::format(
+        "warning: the baseline has a better {} {} than this model; 'halognn tune' tries others",
+        name, metric.name);
+  }
+  return {};
+}
+
 }  // namespace
 
 std::string score_tables(const RunSummary& summary) {
@@ -112,23 +142,13 @@ std::string to_json_text(const ModelScores& scores) {
   return json.dump(2) + '\n';
 }
 
-std::string one_class_warning(const RunSummary& summary) {
-  if (!summary.sheet || summary.task != TaskKind::classes) return {};
-  const std::vector<std::string>& names = summary.sheet->names;
-  if (names.size() < 2) return {};
-  const SplitScores& valid = summary.sheet->splits[0].model;
-  const SplitScores& test = summary.sheet->splits[1].model;
-  const Count nodes = valid.nodes + test.nodes;
-  std::vector<Count> predicted;
-  for (Count at = 0; at < std::ssize(names); ++at) {
-    if (valid.classes[at].predicted + test.classes[at].predicted > 0) predicted.push_back(at);
-  }
-  if (nodes < 2 || predicted.size() > 1) return {};
-  return fmt::format(
-      "warning: the model predicts {} for the {} validation and test {}; try --class-weights "
-      "balanced, or predict with the --threshold that 'evaluate' gives",
-      predicted.empty() ? "no label" : "only one class, " + quote(names[predicted[0]]) + ",", nodes,
-      summary.sheet->task.examples());
+std::string warning_on(const RunSummary& summary) {
+  if (!summary.sheet) return {};
+  if (summary.best_epoch == 0 && summary.epochs > 0)
+    return "warning: no epoch beat the starting weights, so the model is unchanged; try a lower "
+           "--lr";
+  const std::string one_class = one_class_warning(summary);
+  return one_class.empty() ? baseline_warning(summary) : one_class;
 }
 
 }  // namespace halognn

@@ -14,7 +14,7 @@ std::string score_tables(const RunSummary& summary);
 std::string to_text(const ModelScores& scores);
 std::string to_json_text(const ModelScores& scores);
 
-// Empty unless the model gives every scored node the same answer.
-std::string one_class_warning(const RunSummary& summary);
+// The gravest sign that the model is of no use, or else nothing.
+std::string warning_on(const RunSummary& summary);
 
 }  // namespace halognn

@@ -31,7 +31,8 @@ Settings inspection_settings(TrainArguments& arguments) {
   return {
       {"dry-run", field::on_off(arguments.dry_run),
        "Only print each rank's memory and traffic\n"
-       "It needs no `mpirun`, output folder or GPU, and only the memory of one shard's edges and a "
+       "It needs no `mpirun`, output folder or GPU. It takes only the memory of one shard's edges "
+       "and a "
        "few copies of the weights.",
        Scope::command},
       {"plan", field::on_off(arguments.plan),
@@ -66,8 +67,7 @@ void run_training(const TrainOptions& options, Console& console, Communicator& r
   }
   const RunSummary& summary = *result.summary;
   console.result(to_text(summary) + fmt::format("saved {}\n", model_path(options.run).string()));
-  if (const std::string warning = one_class_warning(summary); !warning.empty())
-    console.note(warning);
+  if (const std::string warning = warning_on(summary); !warning.empty()) console.note(warning);
 }
 
 void run_seeds(const TrainOptions& options, Console& console, Communicator& ranks) {

@@ -63,9 +63,13 @@ std::string search_report(const TuneResult& result, const std::filesystem::path&
                       spread_line(winner.scores(), metric));
   const Scores saved =
       winner.saved ? winner.runs[winner.saved->run].scores : result.final_run.value_or(Scores{});
-  if (saved.test)
-    text +=
-        fmt::format("the saved model has test {} {}\n", metric.name, metric.text_of(saved.test));
+  if (saved.test) {
+    const auto baseline = nlohmann::json::parse(text_in(run / summary_name))["baseline"]["test"];
+    text += fmt::format(
+        "the saved model has test {} {}{}\n", metric.name, metric.text_of(saved.test),
+        baseline.is_number() ? fmt::format(" (baseline {})", metric.text_of(baseline.get<double>()))
+                             : "");
+  }
   if (parse_number(winner.settings.at("label-input")) > 0)
     text +=
         "it reads the known labels, so 'predict' needs them too; a search with --label-input 0 "
@@ -118,7 +122,7 @@ Command tune_command(CLI::App& app, const Settings& common) {
   CLI::App& parser =
       *app.add_subcommand("tune",
                           "Search for the best model\n"
-                          "Any flag of `train` that you give is fixed for all trials.");
+                          "Any setting of `train` that you give is fixed for all trials.");
   const auto take_axes = [options](const std::vector<std::string>& words) {
     // The flag takes every word that follows it, and so the data too if that comes last.
     for (const std::string& word : words) {

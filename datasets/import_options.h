@@ -58,7 +58,9 @@ struct TableOptions {
   std::vector<std::string> date_columns;
   bool has_labels = true;  // Otherwise no column is taken for them.
   bool has_types = true;   // Likewise, for the types of edges.
+  bool needs_ids = true;   // Otherwise nothing refers to the nodes, and their rows may be numbered.
   std::string label_separator;
+  std::string category_separator;  // One byte, if any.
   DecimalMark decimal_mark = DecimalMark::automatic;
   DateOrder date_order = DateOrder::automatic;
   // How an earlier import's tables proved to write numbers and dates. They settle only doubts.

@@ -8,7 +8,7 @@ halognn_library(model
   SOURCES architecture.cpp decoder.cpp layer_spec.cpp layer_types.cpp local_weights.cpp
           weight_distribution.cpp ${layers}
           files/model_file.cpp files/safetensors.cpp files/weight_file.cpp
-          inputs/compatibility.cpp inputs/edge_use.cpp inputs/feature_match.cpp
+          inputs/compatibility.cpp inputs/drift.cpp inputs/edge_use.cpp inputs/feature_match.cpp
           inputs/feature_scaling.cpp inputs/feature_statistics.cpp inputs/node_keys.cpp
           inputs/pair_keys.cpp inputs/quantiles.cpp inputs/target_scaling.cpp
   PUBLIC halognn_program halognn_datasets nlohmann_json::nlohmann_json)

@@ -31,14 +31,15 @@ Settings settings_of_any_layer(LayerSpec& spec) {
       {"activation", choice(spec.activation, nonlinearity_names),
        "The function that follows the norm\n`relu` is the fastest, since products skip its zeros."},
       {"dropout", number(spec.dropout, dropout_rates),
-       "The share of each hidden layer's output that training sets to zero\n"
-       "In a regression of nodes the default is 0.2, because dropout blurs a number more than it "
+       "The share of each hidden layer's output that training sets to zero; 0.2 in a regression of "
+       "nodes\nThat is lower because dropout blurs a number more than it "
        "blurs a class."},
       {"residual", residual_field(spec.skip), "Short for --skip identity"},
       {"skip", choice(spec.skip, skip_names),
        "Add each layer's input to its output, which helps a deep model to learn\n"
        "`linear` first passes the input through a learned linear layer. `identity` adds it as it "
-       "is, except that it passes through a matrix in the first layer, where the widths differ, "
+       "is, except that it passes through a matrix in three cases: in the first layer, wherever "
+       "the widths differ, "
        "and "
        "in `gat` and `gatv2`."}};
 }
@@ -47,8 +48,7 @@ Settings settings_of_some_types(LayerSpec& spec) {
   using namespace field;
   return {{"aggregator", choice(spec.aggregator, reducer_names),
            "How sage and edge combine a node's neighbours\n"
-           "In a first layer, `max` and `min` make sparse features dense, and need nodes with "
-           "features."},
+           "In a first layer, `max` and `min` make sparse features dense."},
           {"message", choice(spec.message, operator_names),
            "How edge combines a neighbour with the edge that joins it\n"
            "With `div`, nothing keeps a learned divisor from reaching 0."},

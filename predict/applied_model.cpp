@@ -11,7 +11,7 @@
 namespace halognn {
 
 Model read_fitting_model(const ApplyOptions& options, Count rank_count, const Notify& notify) {
-  Model model = read_model(model_path(options.run));
+  Model model = read_model_of(options.run);
   require_fitting_data(model, peek_summary(options.source, rank_count), options.source,
                        options.other_edges, notify);
   return model;

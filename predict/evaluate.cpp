@@ -105,10 +105,12 @@ NamedSplits arrange_splits(Communicator& ranks, const Model& model, Shard& shard
   const DatasetSummary& dataset = shard.header.dataset;
   if (dataset.train + dataset.valid + dataset.test == 0) {
     std::ranges::fill(shard.examples().splits, static_cast<std::uint8_t>(Split::valid));
-    const Count seen = hold_out_unseen_nodes(ranks, model, shard);
-    if (seen == 0) return {{"all", Split::valid}};
-    notify(fmt::format("the model learnt from {} of these nodes, and 'unseen' leaves those out",
-                       seen));
+    const std::optional<Count> seen = hold_out_unseen_nodes(ranks, model, shard);
+    if (!seen) return {{"all", Split::valid}};
+    notify(
+        fmt::format("{} labelled node(s) have the id of one that the model learnt from, and "
+                    "'unseen' leaves those out",
+                    *seen));
     return {{"all", Split::valid}, {"unseen", Split::test}};
   }
   if (const Count moved = reclaim_trained_nodes(ranks, model, shard); moved > 0)

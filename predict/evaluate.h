@@ -16,7 +16,7 @@ struct ThresholdChoice {
 struct ModelScores {
   // Its splits are "train", "valid" and "test". Training links are left out, since they have no
   // negatives to be ranked against. A dataset without splits has "all", and also "unseen" if the
-  // model is known to have learnt from some of its nodes.
+  // model remembers its training nodes.
   ScoreSheet sheet;
   std::vector<ThresholdChoice> thresholds;  // Only two classes have any.
   std::string thresholds_split;             // The examples on which they were chosen, in words.

@@ -126,10 +126,12 @@ void rank_links(Communicator& ranks, std::vector<RankedEntry> entries, SplitScor
   std::vector<Count> sums(1 + scores.links.hits.size());  // The reciprocal ranks, then the hits.
   Count above = counted_earlier(ranks, stretch).no;
   for (const Threshold& threshold : stretch) {
+    // A link ranks below half of the negatives that tie with it, and hits only above the K-th.
     const double reciprocal = ratio(2, 2 + 2 * above + threshold.no);
     sums[0] += std::llround(ratio(threshold.yes, scores.nodes) * reciprocal / area_unit);
     above += threshold.no;
     auto sum = sums.begin();
+    // With fewer than K negatives, every link is a hit.
     for (const auto& [cutoff, share] : scores.links.hits)
       *++sum += above < cutoff ? threshold.yes : 0;
   }

@@ -124,9 +124,11 @@ void check_run(const TrainOptions& options, const Architecture& architecture,
         "--epochs 0 would save a model that has learnt nothing; give it weights with "
         "--init-weights");
   if (options.schedule.epochs > 0 && dataset.train == 0)
-    throw InputError("{} has no training {}; import it with --split 0.6,0.2,0.2{}", source,
-                     dataset.task.examples(),
-                     dataset.task.kind == TaskKind::links ? ", or give it train_pairs" : "");
+    throw InputError(
+        "{} has no training {}; import it with --split 0.6,0.2,0.2, or with 1,0,0 to learn from "
+        "all{}",
+        source, dataset.task.examples(),
+        dataset.task.kind == TaskKind::links ? ", or give it train_pairs" : "");
   if (options.schedule.patience > 0 && (dataset.valid == 0 || options.schedule.eval_every == 0)) {
     throw InputError("--patience needs validation scores, but {}; leave it out",
                      dataset.valid == 0 ? source + " has no validation " + dataset.task.examples()

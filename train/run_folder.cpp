@@ -20,6 +20,22 @@ fs::path model_path(const fs::path& run) { return fs::is_directory(run) ? run / 
 
 fs::path checkpoint_path_in(const fs::path& run) { return run / checkpoint_name; }
 
+bool is_unfinished_run(const fs::path& run) {
+  return fs::is_directory(run) && !fs::exists(model_path(run)) &&
+         (fs::exists(checkpoint_path_in(run)) || fs::exists(run / journal_name));
+}
+
+Model read_model_of(const fs::path& run) {
+  if (is_unfinished_run(run)) {
+    throw InputError(
+        "{} has no model yet, since its job stopped or is still running; finish it by repeating "
+        "its "
+        "command with --resume",
+        run.string());
+  }
+  return read_model(model_path(run));
+}
+
 bool belongs_to_run(const fs::path& file, const fs::path& run) {
   const auto resolved = [](const fs::path& path) {
     return fs::weakly_canonical(fs::absolute(path) / "");

@@ -15,6 +15,10 @@ namespace halognn {
 // Takes a run's folder, or the model file itself.
 std::filesystem::path model_path(const std::filesystem::path& run);
 std::filesystem::path checkpoint_path_in(const std::filesystem::path& run);
+// Whether the folder is that of a run or a search that stopped before it had a model.
+bool is_unfinished_run(const std::filesystem::path& run);
+// It also takes the model file itself.
+Model read_model_of(const std::filesystem::path& run);
 
 inline constexpr const char* summary_name = "summary.json";
 inline constexpr const char* config_name = "config.toml";

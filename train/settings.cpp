@@ -97,8 +97,8 @@ Settings learning_settings(TrainOptions& options) {
        "balanced, or a weight for each class, such as 1,20\n"
        "`balanced` gives each class an equal share of the loss. A list follows the order of "
        "`halognn info`. With several labels a node, each weight is PyTorch's `pos_weight`."},
-      {"lr", number(options.optimiser.learning_rate, not_negative), "Adam's learning rate",
-       Scope::schedule},
+      {"lr", number(options.optimiser.learning_rate, not_negative),
+       "Adam's learning rate; 0.001 when --init-weights names a run", Scope::schedule},
       {"weight-decay", number(options.optimiser.weight_decay, not_negative),
        "The L2 penalty on the weights\nIt is added to the gradient, as in `torch.optim.Adam`.",
        Scope::schedule},
@@ -110,7 +110,7 @@ Settings learning_settings(TrainOptions& options) {
        "Train with this many seeds, and report the mean and the deviation\n"
        "They count from `--seed`, and each has a run of its own, such as `RUN/seed-0`. `RUN` gets "
        "a copy of the one that is best on validation. `--time-limit` covers them all, and "
-       "`--resume` may add seeds or epochs.",
+       "`--resume` may add seeds or epochs but change nothing else.",
        Scope::schedule}};
 }
 
@@ -178,9 +178,11 @@ Settings exchange_settings(ExchangeOptions& exchange) {
       {"exchange", choice(exchange.mode, exchange_mode_names),
        "How ranks get each other's rows in training\n"
        "`exact` gets them all in every epoch, `delayed` renews a slice in each, and `none` does "
-       "without. `distgnn` is the paper's cd-R, for comparisons: it takes fixed sums and means "
+       "without. `distgnn` is the paper's delayed exchange, for comparisons: it takes fixed sums "
+       "and means "
        "over "
-       "nodes with features, and refuses types, links, batch norm, further inputs and `--dry-run`.",
+       "nodes with features, and refuses types, links, batch norm, degrees or labels as inputs, "
+       "and `--dry-run`.",
        scope},
       {"delay", whole(exchange.delay, 1, max_hidden),
        "Epochs that it takes to renew all delayed data\nWith `distgnn` it may be 100 at most.",

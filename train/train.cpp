@@ -187,7 +187,10 @@ FlagValues earlier_settings(const TrainOptions& options) {
   const std::filesystem::path path = model_path(options.initial_weights);
   TensorFile file = read_safetensors(path);
   if (!has_description(file)) return {};
-  return layers_by_flag(model_in(std::move(file), path).architecture);
+  FlagValues settings = layers_by_flag(model_in(std::move(file), path).architecture);
+  // Adam's first steps move every weight by the whole rate, so the usual one undoes the training.
+  settings["--lr"] = {"0.001"};
+  return settings;
 }
 
 struct OpenedRun {

@@ -107,6 +107,7 @@ std::vector<std::string> for_nodes(const GraphTraits& traits) {
           "model=gcn skip=linear " + normed + " lr=0.003 hidden=128" + dropped,
           attentive,
           normed + " layers=3" + labels,
+          "model=linear layers=3 norm=layer dropout=0.2 lr=0.005 weight-decay=0.0005" + words,
           smooth + " weight-decay=0.00005",
           "layers=4 " + batched};
 }

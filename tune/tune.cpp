@@ -212,8 +212,11 @@ Settings TuneOptions::settings() {
        "End with the best model within this time: seconds, 5m, 1.5h or 1:30:00\n"
        "It counts anew for each job. The search always trains one epoch, and never interrupts "
        "one."},
-      {"seeds", "Confirm the best trials over this many seeds (default: 3)"},
-      {"epochs", "Epochs of each trial (default: until it levels off, or 200 with --grid)"},
+      {"seeds",
+       "Confirm the best trials over this many seeds (default: 3, or 5 without validation nodes)"},
+      {"epochs",
+       "Epochs of every trial. Without it, those after the first run until they level off, except "
+       "in a grid"},
       {"resume",
        "Go on with the folder's search, or start afresh if it has none\n"
        "Flags that you leave out come from the earlier search, and those that would change a trial "

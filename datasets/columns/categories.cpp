@@ -54,14 +54,21 @@ GlobalId Categories::number_of_set(std::vector<std::int32_t> categories) {
 }
 
 float Categories::number_of(const Cell& cell) {
-  if (cell.type.is_list) {
+  if (cell.type.is_list || (cell.is_text() && !separator_.empty())) {
     std::vector<std::int32_t> listed;
-    cell.for_each_entry([&](const Cell& entry) {
+    const auto add = [&](const Cell& entry) {
       if (const Spelling* own = spelling_of(entry))
         listed.push_back(narrow<std::int32_t>(own->category));
-    });
+    };
+    if (cell.type.is_list) {
+      cell.for_each_entry(add);
+    } else {
+      for (const std::string_view piece : pieces_of(cell.bytes, separator_[0]))
+        add({piece, cell.type});
+    }
     return listed.empty() ? NAN : static_cast<float>(number_of_set(std::move(listed)));
   }
+  may_be_lists_ |= cell.is_text() && !are_too_many() && contains(cell.bytes, "|");
   Spelling* own = spelling_of(cell);
   if (own == nullptr) return NAN;
   if (own->number == IdIndex::absent)

@@ -10,7 +10,8 @@ namespace halognn {
 // and the values of a column whose type is a category, keep their case.
 class Categories {
  public:
-  explicit Categories(Count most) : most_(most) {}
+  // With a `separator`, a cell of text lists several categories.
+  Categories(Count most, std::string separator) : most_(most), separator_(std::move(separator)) {}
 
   // A number for the cell's category, or for the set of those that it lists. It is NaN for a blank,
   // and for any cell once there are too many.
@@ -20,6 +21,8 @@ class Categories {
   [[nodiscard]] Count numbers() const { return sets_.rows(); }
   [[nodiscard]] bool are_too_many() const;
   [[nodiscard]] Count filled_cells() const { return filled_; }
+  // Whether a cell looked like a list, such as a|b, and was not taken for one.
+  [[nodiscard]] bool may_be_lists() const { return may_be_lists_; }
   // Each is named by its commonest spelling.
   [[nodiscard]] SortedTexts sorted() const;
   // For each number, the ascending places of its categories among the sorted ones.
@@ -37,6 +40,8 @@ class Categories {
   GlobalId number_of_set(std::vector<std::int32_t> categories);
 
   Count most_;
+  std::string separator_;
+  bool may_be_lists_ = false;
   bool too_varied_ = false;
   Count filled_ = 0;
   IdIndex keys_;

@@ -118,8 +118,8 @@ void FeatureColumns::choose_readers(std::vector<std::string>& habits) {
     const Use use = column.request.use;
     if (column.kind == ColumnKind::texts) {
       const bool is_named = are_named_categories(use, column.survey);
-      column.categories =
-          std::make_unique<Categories>(is_named ? most_named_categories : most_found_categories);
+      column.categories = std::make_unique<Categories>(
+          is_named ? most_named_categories : most_found_categories, options_.category_separator);
     } else if (column.kind != ColumnKind::empty) {
       column.reader.emplace(column.kind, column.survey, options_, others, remedy_for(use));
     }
@@ -172,6 +172,8 @@ const char* FeatureColumns::unfitness(const Column& column) {
   }
   const Categories* categories = column.categories.get();
   if (categories == nullptr) return nullptr;
+  if (categories->are_too_many() && categories->may_be_lists())
+    return "left out as text of over 64 values, unless --category-separator '|' makes lists of it";
   if (categories->are_too_many())
     return "left out as text of over 64 values, unless --categorical names it";
   if (column.request.use != Use::if_fit) return nullptr;

@@ -7,17 +7,18 @@
 
 namespace halognn {
 
-void add_new_node(IdIndex& ids, std::string_view id, const Place& place) {
+void add_new_node(IdIndex& ids, std::string_view id, const Place& place, std::string_view remedy) {
   if (id.empty())
     throw InputError(
         "{}: the id is empty; give the node one, or remove the row if it holds units or totals",
         place());
   const Count row = ids.size();
   if (const Count first = ids.insert(id); first != row) {
+    if (remedy.empty())
+      remedy = "keep one row a node, and join tables that describe the same nodes";
+    if (is_rounded_number(id)) remedy = "it is a rounded number, so export the ids as text";
     throw InputError("{}: the id {} is already that of node {}; {}", place(), quote(id), first + 1,
-                     is_rounded_number(id) ? "it is a rounded number, so export the ids as text"
-                                           : "keep one row a node, and join tables that describe "
-                                             "the same nodes");
+                     remedy);
   }
 }
 

@@ -7,8 +7,9 @@
 
 namespace halognn {
 
-// Refuses an empty id, and one that the index has.
-void add_new_node(IdIndex& ids, std::string_view id, const Place& place);
+// Refuses an empty id, and one that the index has. A `remedy` replaces the usual advice on that.
+void add_new_node(IdIndex& ids, std::string_view id, const Place& place,
+                  std::string_view remedy = {});
 
 // Adds the edge, unless it dangles.
 void add_edge_between(const IdIndex& ids, std::string_view source, std::string_view destination,

@@ -64,7 +64,9 @@ class LinkSplit {
         options_(options),
         has_column_(!raw.edge_splits.empty()),
         graph_(sorted_by_pair(raw)),
-        lead_of_links_(std::max<std::size_t>(dataset_.edge_type_names.size(), 1)) {
+        lead_of_links_(std::max<std::size_t>(dataset_.edge_type_names.size(), 1)),
+        held_out_from_(dataset_.nodes.size()),
+        has_edge_(dataset_.nodes.size()) {
     for (Count row = 0; row < dataset_.nodes.size(); ++row)
       node_keys_.push_back(dataset_.nodes.key_of(row, row));
   }
@@ -92,10 +94,26 @@ class LinkSplit {
           fmt::format("{} pair(s) have edges in several splits, and count for the last of "
                       "train, valid and test",
                       mixed_));
+    warn_of_lone_sources(notify);
     add_negatives(dataset_, std::move(links_), held_out_, options_.seed, origin);
   }
 
  private:
+  // A split by time often holds out all the links of a new user.
+  void warn_of_lone_sources(const Notify& notify) const {
+    Count lone = 0;
+    for (std::size_t node = 0; node < has_edge_.size(); ++node)
+      lone += has_edge_[node] ? 0 : held_out_from_[node];
+    const Count links = held_out_.valid + held_out_.test;
+    if (4 * lone <= links) return;
+    notify(fmt::format(
+        "warning: {:.0f}% of the held-out links start at a node that has no edge left, so the "
+        "scores "
+        "will mostly show how a model does without a node's history; to score the others, hold out "
+        "some links of each node with a split column",
+        100 * ratio(lone, links)));
+  }
+
   [[nodiscard]] Link link_of(const PairEdges& pair) const {
     Link link;
     for (Count edge = pair.first; edge < pair.end; ++edge) {
@@ -156,7 +174,9 @@ class LinkSplit {
       const bool reversed = dataset_.task.is_bipartite()
                                 ? !dataset_.nodes.may_be_source(pair.ends.source)
                                 : link.directions[1] && (!link.directions[0] || order % 2 == 1);
-      dataset_.pairs.add(reversed ? pair.ends.reversed() : pair.ends, is_link, split);
+      const Ends ends = reversed ? pair.ends.reversed() : pair.ends;
+      dataset_.pairs.add(ends, is_link, split);
+      if (split != Split::train) ++held_out_from_[ends.source];
     }
     mixed_ += std::popcount(link.splits) > 1 ? 1 : 0;
     const bool is_held_out = split == Split::valid || split == Split::test;
@@ -168,6 +188,8 @@ class LinkSplit {
           (is_held_out && !came_before && lead_of_links_[mark.type] > 0))
         continue;
       raw_.edges.ends.push_back(mark.reversed ? pair.ends.reversed() : pair.ends);
+      has_edge_[pair.ends.source] = true;
+      has_edge_[pair.ends.destination] = true;
       SpooledEdgeData& data = raw_.edges.data;
       if (!pair.data.weights.empty()) data.weights.push_back(pair.data.weights[edge]);
       data.types.push_back(mark.type);
@@ -183,6 +205,8 @@ class LinkSplit {
   // Each type's edges that lie along links, less its others. If most do, as inverses would, the
   // type would give the held-out links away.
   std::vector<Count> lead_of_links_;
+  std::vector<std::uint32_t> held_out_from_;  // The held-out links that start at each node.
+  std::vector<bool> has_edge_;
   std::vector<std::uint64_t> node_keys_;
   EdgeList links_;  // In each direction that they were given.
   bool is_one_way_ = false;

@@ -28,13 +28,15 @@ ColumnPicker picker_for(const Table& table, const TableOptions& flags) {
   return picker;
 }
 
-Count take_id_column(const Table& table, ColumnPicker& picker, const TableOptions& flags) {
+// There is none if the rows are to be numbered.
+std::optional<Count> take_id_column(const Table& table, ColumnPicker& picker,
+                                    const TableOptions& flags) {
   const ColumnRole role = id_role(flags.id_column, flags.node_types[0]);
   if (const auto column = picker.take(role)) return *column;
   const bool first = !table.has_header() || is_row_index(picker.name(0));
   if (const auto index = table.index(); index || first)
     return picker.take_at(first ? 0 : *index, "--id-column");
-  return picker.require(role);
+  return flags.needs_ids ? std::optional(picker.require(role)) : std::nullopt;
 }
 
 CellStore take_key_columns(ColumnPicker& picker, const ColumnNames& names, ColumnUses& uses) {
@@ -118,10 +120,10 @@ void refuse_label_twin(const TableFeatures& features, const NodeData& nodes,
 }
 
 // Of the `spare` columns, those that may have been meant where the row index gives the ids.
-std::vector<Count> possible_ids(Count id_column, std::vector<Count> spare,
+std::vector<Count> possible_ids(std::optional<Count> id_column, std::vector<Count> spare,
                                 const ColumnPicker& picker, const ImportOptions& options) {
   const TableOptions& flags = options.tables;
-  if (!flags.id_column.empty() || !is_row_index(picker.name(id_column))) return {};
+  if (!flags.id_column.empty() || !id_column || !is_row_index(picker.name(*id_column))) return {};
   std::set<Count> named = picker.matching(flags.categorical_columns);
   named.merge(picker.matching(flags.date_columns));
   std::erase_if(spare, [&](Count column) {
@@ -130,13 +132,33 @@ std::vector<Count> possible_ids(Count id_column, std::vector<Count> spare,
   return spare;
 }
 
-void read_ids(const Batch& batch, Count column, ListedNodes& listed) {
-  batch.require_ids({&column, 1});
-  for (Count row = 0; row < batch.size(); ++row) {
-    const std::string_view id = batch.cell(row, column);
-    if (names_a_total(id)) listed.possible_totals.emplace_back(listed.ids.size(), batch.place(row));
-    add_new_node(listed.ids, id, [&] { return batch.place(row); });
+void read_ids(const Batch& batch, std::optional<Count> column, const ColumnPicker& picker,
+              const TableOptions& flags, ListedNodes& listed) {
+  if (!column) {
+    for (Count row = 0; row < batch.size(); ++row)
+      listed.ids.insert(std::to_string(listed.ids.size()));
+    return;
   }
+  const std::string remedy = flags.needs_ids
+                                 ? ""
+                                 : fmt::format(
+                                       "if column {} is not the id, name another in id-column, or "
+                                       "list it in ignore-columns to have the rows numbered",
+                                       quote(picker.name(*column)));
+  batch.require_ids({&*column, 1});
+  for (Count row = 0; row < batch.size(); ++row) {
+    const std::string_view id = batch.cell(row, *column);
+    if (names_a_total(id)) listed.possible_totals.emplace_back(listed.ids.size(), batch.place(row));
+    add_new_node(
+        listed.ids, id, [&] { return batch.place(row); }, remedy);
+  }
+}
+
+// A row that a model learns for a numbered node would go to another node in the next table.
+void require_ids_or_features(bool has_ids, const Table& table, const TableOptions& flags,
+                             const Dataset& dataset) {
+  if (has_ids || !dataset.feature_names.names.empty() || !flags.features.empty()) return;
+  throw InputError("{} has neither ids nor features; name its ids with id-column", table.name());
 }
 
 // Gives the dataset its features, and returns what became of their columns.
@@ -178,7 +200,7 @@ ListedNodes read_node_table(Table& table, const ImportOptions& options, const Fo
                             Dataset& dataset, const Notify& notify) {
   const TableOptions& flags = options.tables;
   ColumnPicker picker = picker_for(table, flags);
-  const Count id_column = take_id_column(table, picker, flags);
+  const std::optional<Count> id_column = take_id_column(table, picker, flags);
   std::vector<Count> label_columns = take_label_columns(picker, flags);
   SplitColumns splits(picker, options.wants_pairs() ? "" : flags.split_column);
   ColumnUses others;
@@ -192,7 +214,8 @@ ListedNodes read_node_table(Table& table, const ImportOptions& options, const Fo
   LabelColumns labels(label_columns, !flags.label_columns.empty(), table, options);
   const std::vector<Count> named = picker.take_listed(flags.feature_columns, "--feature-columns");
   ColumnUses uses;
-  uses.add("id", picker.name(id_column));
+  id_column ? uses.add("id", picker.name(*id_column))
+            : uses.add("id, counting from 0", "row number");
   ListedNodes listed{.keys = take_key_columns(picker, flags.key_columns, uses)};
   TimeColumn time(picker, options);
   const std::vector<Count> spare = spare_columns(table, picker, others);
@@ -202,7 +225,7 @@ ListedNodes read_node_table(Table& table, const ImportOptions& options, const Fo
   const auto read_batch = [&](const Batch& batch) {
     std::vector<Count> rows(batch.size());
     std::iota(rows.begin(), rows.end(), 0);
-    read_ids(batch, id_column, listed);
+    read_ids(batch, id_column, picker, flags, listed);
     for (const Count row : rows) splits.read(batch, row);
     rivals.read(batch);
     labels.read(batch, rows);
@@ -214,7 +237,7 @@ ListedNodes read_node_table(Table& table, const ImportOptions& options, const Fo
   if (listed.ids.size() == 0)
     throw InputError("{} has no rows below its header; list the nodes", table.name());
   rivals.refuse_any(table.name());
-  note_id_type(dataset, flags.node_types[0], table.given_type(id_column));
+  if (id_column) note_id_type(dataset, flags.node_types[0], table.given_type(*id_column));
   NodeData& nodes = dataset.nodes = NodeData::blank(listed.ids.size());
   nodes.names = listed.ids.texts();
   listed.times = time.finish(table.name(), uses);
@@ -225,6 +248,7 @@ ListedNodes read_node_table(Table& table, const ImportOptions& options, const Fo
                 [&](const auto& total) { return nodes.labels[total.first] != unlabelled; });
 
   uses.add(finish_features(columns, table.name(), listed, dataset, notify));
+  require_ids_or_features(id_column.has_value(), table, flags, dataset);
   for (const ColumnUses& more : {others, picker.ignored()}) uses.add(more);
   uses.report(table.name(), notify);
   return listed;

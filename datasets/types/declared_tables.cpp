@@ -1,5 +1,7 @@
 #include "datasets/types/declared_tables.h"
 
+#include <set>
+
 #include "base/error.h"
 #include "datasets/tables/edge_table.h"
 #include "datasets/tables/listed_nodes.h"
@@ -45,8 +47,11 @@ class DeclaredReader {
   void declare_types() {
     std::map<std::string, std::string> spellings;
     for (const DeclaredTable& table : declared_.nodes) {
-      if (!by_name_.contains(table.type))
+      if (by_name_.contains(table.type)) {
+        joined_by_id_.insert(table.type);
+      } else {
         by_name_[table.type] = &sets_.emplace_back(NodeSet{table.type});
+      }
       if (const std::string& first =
               spellings.emplace(folded(table.type), table.type).first->second;
           first != table.type)
@@ -58,11 +63,12 @@ class DeclaredReader {
       names_labels_ |= !table.options.tables.label_columns.empty();
     }
     for (const DeclaredTable& table : declared_.nodes) {
-      for (const ForeignKey& key : table.keys) set_named(key.target, key.place);
+      for (const ForeignKey& key : table.keys)
+        joined_by_id_.insert(set_named(key.target, key.place).name);
     }
     for (const DeclaredTable& table : declared_.edges) {
-      set_named(table.source, table.source_place);
-      set_named(table.target, table.target_place);
+      joined_by_id_.insert(set_named(table.source, table.source_place).name);
+      joined_by_id_.insert(set_named(table.target, table.target_place).name);
     }
   }
 
@@ -110,6 +116,7 @@ class DeclaredReader {
     options.scratch_parent = options_.scratch_parent;
     flags.edge_label_column = options_.tables.edge_label_column;
     flags.node_types = {declared.type};
+    flags.needs_ids = joined_by_id_.contains(declared.type) || declared.keys.empty();
     flags.has_labels &= !names_labels_ || !flags.label_columns.empty();
     for (const ForeignKey& key : declared.keys) flags.key_columns.push_back(key.column);
     if (sets_.size() > 1) options.random_features = 0;
@@ -199,6 +206,7 @@ class DeclaredReader {
   const Notify& notify_;
   std::deque<NodeSet> sets_;
   std::map<std::string, NodeSet*> by_name_;
+  std::set<std::string> joined_by_id_;  // The types that a key, an edge or a second table names.
   std::deque<EdgePart> edges_;
   FlagValues flags_;
   GivenTypes given_types_;

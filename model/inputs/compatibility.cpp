@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "model/inputs/drift.h"
 #include "model/inputs/edge_use.h"
 #include "model/inputs/feature_match.h"
 #include "model/inputs/node_keys.h"
@@ -254,6 +255,7 @@ void share_description(Communicator& ranks, Model& model) {
 
 void meet_data(Communicator& ranks, Model& model, Shard& shard, const Notify& notify) {
   ranks.together([&] { prepare_inputs(model, shard); });
+  warn_of_drift(ranks, model, shard, notify);
   if (const Count fresh = match_learned_rows(ranks, shard, model); fresh > 0)
     notify(fmt::format("{} node(s) are new to the model, and their rows are zeros", fresh));
 }

@@ -156,6 +156,7 @@ float unit_of_weights(Communicator& ranks, const Shard& shard) {
   const std::vector<double> shares = ranks.all_gather(own);
   const double mean = std::accumulate(shares.begin(), shares.end(), 0.0) /
                       static_cast<double>(total_of(ranks, shard.topology.edges.size()));
+  // Weights of an ordinary size stay as they are, and others would swamp or starve a plain sum.
   // A power of two divides exactly, and does not depend on the rounding of the ranks' sums.
   return mean > 10 || (mean > 0 && mean < 0.01)
              ? static_cast<float>(std::exp2(std::round(std::log2(mean))))

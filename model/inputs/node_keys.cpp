@@ -152,23 +152,20 @@ Count reclaim_trained_nodes(Communicator& ranks, const Model& model, Shard& shar
   return moved[0];
 }
 
-Count hold_out_unseen_nodes(Communicator& ranks, const Model& model, Shard& shard) {
-  if (model.architecture.decoder) return 0;
+std::optional<Count> hold_out_unseen_nodes(Communicator& ranks, const Model& model, Shard& shard) {
   const std::vector<NodeKey> trained = ranks.broadcast(model.trained_keys);
+  if (trained.empty() || model.architecture.decoder) return std::nullopt;
   NodeData& nodes = shard.nodes;
-  std::vector<Count> unseen;
   std::array<Count, 1> seen{};
   for (Count vertex = 0; vertex < nodes.size(); ++vertex) {
     if (nodes.labels[vertex] == unlabelled) continue;
     if (std::ranges::binary_search(trained, key_at(shard, vertex))) {
       ++seen[0];
     } else {
-      unseen.push_back(vertex);
+      nodes.add_to(Split::test, vertex);
     }
   }
   ranks.sum(seen);
-  if (seen[0] == 0) return 0;
-  for (const Count vertex : unseen) nodes.splits[vertex] |= static_cast<std::uint8_t>(Split::test);
   return seen[0];
 }
 

@@ -24,8 +24,8 @@ Count match_learned_rows(Communicator& ranks, const Shard& shard, Model& model);
 // become training nodes. Returns how many. With pairs, such a split is refused.
 Count reclaim_trained_nodes(Communicator& ranks, const Model& model, Shard& shard);
 
-// Adds to the test split each labelled node that the model is not known to have learnt from, unless
-// that would be all of them. Returns how many labelled nodes it did learn from.
-Count hold_out_unseen_nodes(Communicator& ranks, const Model& model, Shard& shard);
+// Adds to the test split each labelled node that the model did not learn from. Returns how many
+// others there are, or nothing if the model does not remember its training nodes.
+std::optional<Count> hold_out_unseen_nodes(Communicator& ranks, const Model& model, Shard& shard);
 
 }  // namespace halognn

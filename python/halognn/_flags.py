@@ -62,6 +62,8 @@ def checked(command: str, keywords: Mapping[str, Any]) -> dict[str, str | list[s
         if hasattr(value, "detach"):
             value = value.tolist()
         if isinstance(value, Mapping):
+            if flag == "config":
+                raise InputError("config takes the path of a TOML file; write the dict to one")
             if flag != "grid":
                 raise InputError(f"{keyword} takes no dict; give it a value or a list")
             value = [f"{str(key).replace('_', '-')}={_joined(each)}" for key, each in value.items()]

@@ -105,6 +105,7 @@ class ImportKeywords(TypedDict, total=False):
     ignore_columns: Text | Sequence[Text] | None
     edge_feature_columns: Text | Sequence[Text] | None
     categorical: Text | Sequence[Text] | None
+    category_separator: Text | None
     date_columns: Text | Sequence[Text] | None
     decimal_mark: Literal["auto", "point", "comma"] | None
     date_order: Literal["auto", "dmy", "mdy"] | None

@@ -46,6 +46,13 @@ std::string ended_run_line(const std::vector<Trial>& trials, Count place, Count 
                      run > 0 ? "" : "; " + trial_flags(trial));
 }
 
+// A search that resumes needs only its journal and its model, so the summary may be gone.
+std::string baseline_beside(const std::filesystem::path& run, const Metric& metric) {
+  if (!std::filesystem::exists(run / summary_name)) return {};
+  const auto test = nlohmann::json::parse(text_in(run / summary_name))["baseline"]["test"];
+  return test.is_number() ? fmt::format(" (baseline {})", metric.text_of(test.get<double>())) : "";
+}
+
 std::string search_report(const TuneResult& result, const std::filesystem::path& run) {
   constexpr Count most_listed = 5;
   const Metric& metric = result.judge.metric;
@@ -64,11 +71,8 @@ std::string search_report(const TuneResult& result, const std::filesystem::path&
   const Scores saved =
       winner.saved ? winner.runs[winner.saved->run].scores : result.final_run.value_or(Scores{});
   if (saved.test) {
-    const auto baseline = nlohmann::json::parse(text_in(run / summary_name))["baseline"]["test"];
-    text += fmt::format(
-        "the saved model has test {} {}{}\n", metric.name, metric.text_of(saved.test),
-        baseline.is_number() ? fmt::format(" (baseline {})", metric.text_of(baseline.get<double>()))
-                             : "");
+    text += fmt::format("the saved model has test {} {}{}\n", metric.name,
+                        metric.text_of(saved.test), baseline_beside(run, metric));
   }
   if (parse_number(winner.settings.at("label-input")) > 0)
     text +=

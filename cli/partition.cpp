@@ -72,6 +72,30 @@ void run(const PartitionArguments& arguments, Console& console, Communicator& ra
   console.result(json.dump(2) + '\n');
 }
 
+void add_size_flags(CLI::App& parser, PartitionArguments& arguments) {
+  const CLI::Option* parts =
+      add_setting(parser, {"parts", field::whole(arguments.options.parts, 1, max_parts),
+                           "How many shards, up to 4,096"})
+          ->default_str("");
+  const auto read_capacities = [&options = arguments.options](const std::string& list) {
+    options.capacities = numbers_in(list, above_zero);
+  };
+  add_list_setting(
+      parser,
+      {"capacities",
+       {"FLOAT,...", read_capacities},
+       "Relative sizes of the shards, such as 8,1,1, for ranks of unequal speed\n"
+       "They may differ by at most a factor of 10,000. Nodes follow them closely, but edges "
+       "may not, since only the "
+       "edges between shards can move."});
+  parser.callback([parts, &given = arguments] {
+    if (!given.options.capacities.empty()) given.parts = std::ssize(given.options.capacities);
+    if (parts->count() > 0) given.parts = given.options.parts;
+    if (!given.parts && given.owners.empty())
+      throw CLI::RequiredError("--parts or --capacities, or else --assignment,");
+  });
+}
+
 }  // namespace
 
 Command partition_command(CLI::App& app) {
@@ -84,27 +108,7 @@ Command partition_command(CLI::App& app) {
                           "cannot reach the dataset and the output, rank 0 works alone.");
   parser.add_option("dataset", arguments->dataset, "A dataset file")->required();
   add_output(parser, arguments->output, arguments->replace, "The folder of shards to write");
-  const CLI::Option* parts =
-      add_setting(parser, {"parts", field::whole(arguments->options.parts, 1, max_parts),
-                           "How many shards, up to 4,096"})
-          ->default_str("");
-  const auto read_capacities = [&options = arguments->options](const std::string& list) {
-    options.capacities = numbers_in(list, above_zero);
-  };
-  add_list_setting(
-      parser,
-      {"capacities",
-       {"FLOAT,...", read_capacities},
-       "Relative sizes of the shards, such as 8,1,1, for ranks of unequal speed\n"
-       "They may differ by at most a factor of 10,000. Nodes follow them closely, but edges "
-       "may not, since only the "
-       "edges between shards can move."});
-  parser.callback([parts, &given = *arguments] {
-    if (!given.options.capacities.empty()) given.parts = std::ssize(given.options.capacities);
-    if (parts->count() > 0) given.parts = given.options.parts;
-    if (!given.parts && given.owners.empty())
-      throw CLI::RequiredError("--parts or --capacities, or else --assignment,");
-  });
+  add_size_flags(parser, *arguments);
   add_setting(parser, {"method", field::one_of(arguments->options.method, partition_methods()),
                        "cover sends fewer rows between ranks; libra is DistGNN's method\n"
                        "`cover` keeps each shard within 1.05 times the mean number of nodes, and "

@@ -107,10 +107,11 @@ NamedSplits arrange_splits(Communicator& ranks, const Model& model, Shard& shard
     std::ranges::fill(shard.examples().splits, static_cast<std::uint8_t>(Split::valid));
     const std::optional<Count> seen = hold_out_unseen_nodes(ranks, model, shard);
     if (!seen) return {{"all", Split::valid}};
-    notify(
-        fmt::format("{} labelled node(s) have the id of one that the model learnt from, and "
-                    "'unseen' leaves those out",
-                    *seen));
+    if (*seen > 0)
+      notify(
+          fmt::format("{} labelled node(s) have the id of one that the model learnt from, and "
+                      "'unseen' leaves those out",
+                      *seen));
     return {{"all", Split::valid}, {"unseen", Split::test}};
   }
   if (const Count moved = reclaim_trained_nodes(ranks, model, shard); moved > 0)

@@ -32,7 +32,7 @@ ColumnPicker picker_for(const Table& table, const TableOptions& flags) {
 std::optional<Count> take_id_column(const Table& table, ColumnPicker& picker,
                                     const TableOptions& flags) {
   const ColumnRole role = id_role(flags.id_column, flags.node_types[0]);
-  if (const auto column = picker.take(role)) return *column;
+  if (const auto column = picker.take(role)) return column;
   const bool first = !table.has_header() || is_row_index(picker.name(0));
   if (const auto index = table.index(); index || first)
     return picker.take_at(first ? 0 : *index, "--id-column");

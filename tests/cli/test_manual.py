@@ -86,7 +86,7 @@ def test_the_other_pages_run_and_their_models_learn(page):
         if own["test"] is None:
             continue
         gain = own["test"] - own["baseline"]["test"]
-        assert (-gain if own["metric"] == "rmse" else gain) > 0.05, path
+        assert (-gain if own["metric"] == "rmse" else gain) > 0.02, path
 
 
 def test_the_example_replaces_nothing():

@@ -1,6 +1,8 @@
 // halognn fetch
 #include "datasets/fetch/fetch.h"
 
+#include <fmt/ranges.h>
+
 #include "base/byte_size.h"
 #include "base/stopwatch.h"
 #include "cli/dataset_output.h"

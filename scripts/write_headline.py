@@ -12,7 +12,7 @@ PAGE = Path(__file__).resolve().parents[1] / "docs/performance.md"
 # Each panel's title, and the row that holds its ratios.
 PANELS = {
     "On 2 CPU cores, times as fast as tuned DGL": "Tuned DGL",
-    "On an H100, times as fast as compiled PyG": "Float32",
+    "On an H200, times as fast as compiled PyG": "Float32",
 }
 PANEL_WIDTH, ROW_HEIGHT, LEFT, PIXELS_PER_TIME = 390, 22, 90, 28
 

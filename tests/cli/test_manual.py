@@ -89,6 +89,16 @@ def test_the_other_pages_run_and_their_models_learn(page):
         assert (-gain if own["metric"] == "rmse" else gain) > 0.02, path
 
 
+def test_the_layer_in_cpp_compiles():
+    source = re.search(r"```cpp\n(.*?)```", (DOCS / "guides/layer.md").read_text(), re.DOTALL)[1]
+    Path("sum.cpp").write_text(source)
+    commands = json.loads((Path(HALOGNN).parent / "compile_commands.json").read_text())
+    words = shlex.split(
+        next(own["command"] for own in commands if "halognn_model" in own["command"])
+    )
+    subprocess.run([*words[: words.index("-o")], "-fsyntax-only", "sum.cpp"], check=True)
+
+
 def test_the_example_replaces_nothing():
     run("example")
     Path("shop/customers.csv").write_text("mine")

@@ -167,6 +167,7 @@ def test_an_installed_copy_tells_its_version_and_finds_its_files():
 def test_the_measuring_scripts_that_the_manual_names_exist_and_start():
     runner = ROOT / "scripts/measure/run"
     listed = launch("", program=runner).stderr.splitlines()[1:]
-    page = (DOCS / "performance.md").read_text()
-    assert set(re.findall(r"(?:measure/run |^\| `)([a-z_]+)", page, re.MULTILINE)) == set(listed)
+    tables, others = (DOCS / "performance.md").read_text().split("## Measure more")
+    named = re.findall(r"measure/run (\w+)", tables) + re.findall(r"(?m)^\| `(\w+)`", others)
+    assert set(named) == set(listed)
     assert "--sparse" in run("compare_peers --help", program=runner).stdout

@@ -112,10 +112,9 @@ Command bench_inference_command(CLI::App& bench) {
       "inference",
       "Time a model's predictions on a device, alone and shared\n"
       "Each rank is a tenant, which loads the model and the whole graph. Each first runs alone, "
-      "and then several "
-      "run at once, after the method of Zhang et al. 2025. The table gives each tenant's latency, "
-      "its slowdown "
-      "over running alone, its transfer rates, and whether its output was right.");
+      "and then several run at once, after the method of Zhang et al. 2025. The table gives each "
+      "tenant's latency, its slowdown over running alone, its transfer rates, and whether its "
+      "output was right.");
   parser.add_option("run", options.run, "The folder that 'train' wrote")->required();
   parser.add_option("data", options.dataset, "A dataset")->required();
   add_output(parser, arguments->output, arguments->replace, "Also write the JSON to this file");

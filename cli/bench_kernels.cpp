@@ -76,12 +76,12 @@ std::string bench_json(const KernelReport& report) {
 Command bench_kernels_command(CLI::App& bench) {
   const auto arguments = std::make_shared<BenchArguments>();
   KernelBenchOptions& options = arguments->options;
-  CLI::App& parser = *bench.add_subcommand(
-      "kernels",
-      "Time the CPU's kernels and each step of an epoch\n"
-      "It first measures peak flops and memory bandwidth. Each time stands beside its floor: the "
-      "longer of its "
-      "flops at the peak rate and its bytes at the peak bandwidth, with each operand moved once.");
+  CLI::App& parser =
+      *bench.add_subcommand("kernels",
+                            "Time the CPU's kernels and each step of an epoch\n"
+                            "It first measures peak flops and memory bandwidth. Each time stands "
+                            "beside its floor: the longer of its flops at the peak rate and its "
+                            "bytes at the peak bandwidth, with each operand moved once.");
   parser.add_option("dataset", options.dataset, "A dataset file (default: a stand-in for arxiv)");
   StackOptions defaults;
   record_settings(parser, defaults.settings(), arguments->model.flags);

@@ -12,8 +12,7 @@ void DatasetOutput::add_flags(CLI::App& parser, ImportOptions& options) {
   parser.add_flag("--undirected", options.undirected,
                   "Make each edge run both ways, and merge repeats\n"
                   "Repeats in one direction add their weights, and both directions then get the "
-                  "larger sum. Edges "
-                  "that differ in type or in features are not merged.");
+                  "larger sum. Edges that differ in type or in features are not merged.");
   const auto set_split = [&options](const std::string& text) {
     options.split = numbers_in(text, not_negative);
     const double total = std::accumulate(options.split.begin(), options.split.end(), 0.0);
@@ -28,9 +27,8 @@ void DatasetOutput::add_flags(CLI::App& parser, ImportOptions& options) {
                {"FLOAT,...", set_split},
                "Shares of the examples for training, validation and testing, such as 0.6,0.2,0.2\n"
                "It replaces the data's own split. Each class is divided by a hash of the seed and "
-               "the ids, so few "
-               "examples change their split when a table grows. An edge stays with its reverses "
-               "and repeats."});
+               "the ids, so few examples change their split when a table grows. An edge stays with "
+               "its reverses and repeats."});
   add_memory(parser, memory_bytes);
   add_seed(parser, options.seed, "Fixes a drawn split and random features");
 }

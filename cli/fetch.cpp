@@ -38,27 +38,25 @@ void run(FetchArguments& arguments, Console& console) {
 Command fetch_command(CLI::App& app) {
   const auto arguments = std::make_shared<FetchArguments>();
   FetchOptions& options = arguments->options;
-  CLI::App& parser = *app.add_subcommand("fetch",
-                                         "Download a public dataset and import it\n"
-                                         "The real addresses have not been tried, since the tests "
-                                         "use a local server. A broken download "
-                                         "resumes. If a proxy has its own certificate authority, "
-                                         "name that in `SSL_CERT_FILE`, `SSL_CERT_DIR` "
-                                         "or `CURL_CA_BUNDLE`.");
+  CLI::App& parser = *app.add_subcommand(
+      "fetch",
+      "Download a public dataset and import it\n"
+      "The real addresses have not been tried, since the tests use a local server. A broken "
+      "download resumes. If a proxy has its own certificate authority, name that in "
+      "`SSL_CERT_FILE`, `SSL_CERT_DIR` or `CURL_CA_BUNDLE`.");
   std::vector<std::string> names;
   for (const CatalogueEntry& entry : catalogue()) names.emplace_back(entry.name);
   parser
-      .add_option("name", options.name,
-                  fmt::format("One of {}\n"
-                              "`cora` and `citeseer` are from Shchur et al. 2018, and `pubmed` "
-                              "from Namata et al. 2012. They have "
-                              "no split, so one is drawn, and scores do not compare with "
-                              "Planetoid's. `reddit` is from Hamilton et "
-                              "al. 2017, and `ogbn-*` from Hu et al. 2020. Give `--undirected` for "
-                              "the citation graphs. `proteins` "
-                              "(Azad et al. 2018) gets random features and classes as in DistGNN, "
-                              "so it only measures speed.",
-                              fmt::join(names, ", ")))
+      .add_option(
+          "name", options.name,
+          fmt::format(
+              "One of {}\n"
+              "`cora` and `citeseer` are from Shchur et al. 2018, and `pubmed` from Namata et al. "
+              "2012. They have no split, so one is drawn, and scores do not compare with "
+              "Planetoid's. `reddit` is from Hamilton et al. 2017, and `ogbn-*` from Hu et al. "
+              "2020. Give `--undirected` for the citation graphs. `proteins` (Azad et al. 2018) "
+              "gets random features and classes as in DistGNN, so it only measures speed.",
+              fmt::join(names, ", ")))
       ->required()
       ->transform(CLI::IsMember(names, CLI::ignore_case));
   arguments->output.add_flags(parser, options.import);
@@ -66,8 +64,7 @@ Command fetch_command(CLI::App& app) {
       .add_option("--cache", options.cache,
                   "The folder in which downloads stay (default: ~/.cache/halognn)\n"
                   "`HALOGNN_CACHE` or `XDG_CACHE_HOME` also sets it. On a machine without a "
-                  "network, put the file there "
-                  "yourself, as `NAME/FILE`.")
+                  "network, put the file there yourself, as `NAME/FILE`.")
       ->type_name("PATH")
       ->envname("HALOGNN_CACHE");
   parser

@@ -91,8 +91,7 @@ void add_run_flags(CLI::App& parser, Configuration& given, TrainOptions& options
       ->description(
           "Report progress as JSON, for a program to read\n"
           "Each line on standard error starts with `halognn: event: `, and has either a `status` "
-          "or an "
-          "epoch's line of the log.");
+          "or an epoch's line of the log.");
   parser.callback([settings, &given, &parser] {
     if (parser.count("--config") > 0) given.file = read_config_file(given.file.path);
     given.read_first(settings);
@@ -126,11 +125,11 @@ void add_byte_size(CLI::App& parser, const std::string& flag, std::optional<Coun
 }
 
 void add_memory(CLI::App& parser, std::optional<Count>& bytes) {
-  add_byte_size(parser, "--memory", bytes,
-                "Stay within this much memory, such as 16G, by using the output's disk\n"
-                "Units are powers of 1024. The default is the machine's memory, or the job's limit "
-                "if that is "
-                "lower. Under `mpirun` it is each rank's. The output is the same for any budget.");
+  add_byte_size(
+      parser, "--memory", bytes,
+      "Stay within this much memory, such as 16G, by using the output's disk\n"
+      "Units are powers of 1024. The default is the machine's memory, or the job's limit if that "
+      "is lower. Under `mpirun` it is each rank's. The output is the same for any budget.");
 }
 
 void add_model_and_data(CLI::App& parser, ApplyOptions& options) {
@@ -139,8 +138,7 @@ void add_model_and_data(CLI::App& parser, ApplyOptions& options) {
       .add_option("data", options.source,
                   "A dataset or a folder of shards\n"
                   "Several ranks partition a dataset into a temporary folder, which all of them "
-                  "must be able to "
-                  "read. It lies beside the output, or else in the working folder.")
+                  "must be able to read. It lies beside the output, or else in the working folder.")
       ->required();
   add_setting(parser, other_edges_setting(options.other_edges));
   add_settings(parser, options.compute.settings());

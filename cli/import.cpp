@@ -129,20 +129,17 @@ Command import_command(CLI::App& app) {
           },
           "A TOML file of these flags, and of tables with several types of node\n"
           "Flags on the command line override it, and its paths start at its own folder. A "
-          "`[[nodes]]` or "
-          "`[[edges]]` may hold the flags that concern one table, such as `categorical`. These may "
-          "also "
-          "stand at the top, for all tables: `time-column`, `decimal-mark`, `date-order`, "
-          "`encoding`, "
-          "`no-header`, `drop-dangling`, `unlabelled`, `labels-as-given` and `category-separator`.")
+          "`[[nodes]]` or `[[edges]]` may hold the flags that concern one table, such as "
+          "`categorical`. These may also stand at the top, for all tables: `time-column`, "
+          "`decimal-mark`, `date-order`, `encoding`, `no-header`, `drop-dangling`, `unlabelled`, "
+          "`labels-as-given` and `category-separator`.")
       ->type_name("PATH");
   arguments->output.add_flags(parser, arguments->options);
   parser
       .add_option("--for-model", arguments->model,
                   "Read newer files in the same way as this run's data\n"
-                  "It repeats the flags of that import, except `--split`, and reads each column "
-                  "as the same kind. "
-                  "Your own flags override them. Labels are optional.")
+                  "It repeats the flags of that import, except `--split`, and reads each column as "
+                  "the same kind. Your own flags override them. Labels are optional.")
       ->type_name("RUN");
   add_import_flags(parser, arguments->options);
   parser.get_option("--add-inverses")->excludes("--undirected");

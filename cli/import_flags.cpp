@@ -32,8 +32,7 @@ void add_file_flags(CLI::App& parser, ImportOptions& options) {
   const FlagList add{&parser, "Files"};
   CLI::Option* source = add.value("source", "PATH", options.source,
                                   "In place of tables: NumPy arrays, an edge list, or OGB, Reddit, "
-                                  "GraphSAINT, LINQS, .nt, .mtx "
-                                  "or .graph data");
+                                  "GraphSAINT, LINQS, .nt, .mtx or .graph data");
   add.value("--edges", "PATH", options.tables.edges,
             "The table of edges: one or more files, or a folder or archive of them\n"
             "The files may order their columns differently. One without a header takes the first "

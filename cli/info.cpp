@@ -51,13 +51,12 @@ void run(const InfoArguments& arguments, Console& console) {
 
 Command info_command(CLI::App& app) {
   const auto arguments = std::make_shared<InfoArguments>();
-  CLI::App& parser = *app.add_subcommand("info",
-                                         "Describe a dataset, a folder of shards or a run's model\n"
-                                         "An undirected edge counts twice. `isolated` counts the "
-                                         "nodes without an edge to or from another. "
-                                         "`loops`, `repeats` and `one_way` count the edges that "
-                                         "end at their own source, that equal an earlier "
-                                         "one, and that have no reverse.");
+  CLI::App& parser = *app.add_subcommand(
+      "info",
+      "Describe a dataset, a folder of shards or a run's model\n"
+      "An undirected edge counts twice. `isolated` counts the nodes without an edge to or from "
+      "another. `loops`, `repeats` and `one_way` count the edges that end at their own source, "
+      "that equal an earlier one, and that have no reverse.");
   parser.add_option("path", arguments->path, "A dataset, a folder of shards or a run")->required();
   parser.add_flag("--json", arguments->json, "Print JSON");
   finish_help(parser, "halognn info data.h5 --json");

@@ -80,14 +80,12 @@ void add_size_flags(CLI::App& parser, PartitionArguments& arguments) {
   const auto read_capacities = [&options = arguments.options](const std::string& list) {
     options.capacities = numbers_in(list, above_zero);
   };
-  add_list_setting(
-      parser,
-      {"capacities",
-       {"FLOAT,...", read_capacities},
-       "Relative sizes of the shards, such as 8,1,1, for ranks of unequal speed\n"
-       "They may differ by at most a factor of 10,000. Nodes follow them closely, but edges "
-       "may not, since only the "
-       "edges between shards can move."});
+  add_list_setting(parser,
+                   {"capacities",
+                    {"FLOAT,...", read_capacities},
+                    "Relative sizes of the shards, such as 8,1,1, for ranks of unequal speed\n"
+                    "They may differ by at most a factor of 10,000. Nodes follow them closely, but "
+                    "edges may not, since only the edges between shards can move."});
   parser.callback([parts, &given = arguments] {
     if (!given.options.capacities.empty()) given.parts = std::ssize(given.options.capacities);
     if (parts->count() > 0) given.parts = given.options.parts;
@@ -100,45 +98,40 @@ void add_size_flags(CLI::App& parser, PartitionArguments& arguments) {
 
 Command partition_command(CLI::App& app) {
   const auto arguments = std::make_shared<PartitionArguments>();
-  CLI::App& parser =
-      *app.add_subcommand("partition",
-                          "Cut a dataset into one shard for each rank\n"
-                          "Under `mpirun` the ranks share the work, and give the same shards as "
-                          "one process does. If one of them "
-                          "cannot reach the dataset and the output, rank 0 works alone.");
+  CLI::App& parser = *app.add_subcommand(
+      "partition",
+      "Cut a dataset into one shard for each rank\n"
+      "Under `mpirun` the ranks share the work, and give the same shards as one process does. If "
+      "one of them cannot reach the dataset and the output, rank 0 works alone.");
   parser.add_option("dataset", arguments->dataset, "A dataset file")->required();
   add_output(parser, arguments->output, arguments->replace, "The folder of shards to write");
   add_size_flags(parser, *arguments);
-  add_setting(parser, {"method", field::one_of(arguments->options.method, partition_methods()),
-                       "cover sends fewer rows between ranks; libra is DistGNN's method\n"
-                       "`cover` keeps each shard within 1.05 times the mean number of nodes, and "
-                       "aims at 1.14 times the mean "
-                       "number of edges. `libra` stops filling a shard at 1.03 times the mean, "
-                       "runs on rank 0 alone, and "
-                       "needs two rounds of messages for each sum."});
+  add_setting(parser,
+              {"method", field::one_of(arguments->options.method, partition_methods()),
+               "cover sends fewer rows between ranks; libra is DistGNN's method\n"
+               "`cover` keeps each shard within 1.05 times the mean number of nodes, and aims at "
+               "1.14 times the mean number of edges. `libra` stops filling a shard at 1.03 times "
+               "the mean, runs on rank 0 alone, and needs two rounds of messages for each sum."});
   parser
-      .add_option("--assignment", arguments->owners,
-                  "Each node's shard, as another tool chose it\n"
-                  "This is a table with the columns `id` and `part`, and with types of node also "
-                  "`type`. Parts count "
-                  "from 0. It may instead hold just the parts in the dataset's order, as a `.npy` "
-                  "array or as METIS "
-                  "writes them. They are neither refined nor rebalanced.")
+      .add_option(
+          "--assignment", arguments->owners,
+          "Each node's shard, as another tool chose it\n"
+          "This is a table with the columns `id` and `part`, and with types of node also `type`. "
+          "Parts count from 0. It may instead hold just the parts in the dataset's order, as a "
+          "`.npy` array or as METIS writes them. They are neither refined nor rebalanced.")
       ->type_name("PATH");
   add_setting(parser, {"coarsen", field::choice(arguments->options.coarsen, coarsen_names),
                        "Whether cover shrinks the graph before METIS cuts it\n"
                        "METIS is serial, takes 50 to 70 bytes an edge, and indexes only 2^31. "
-                       "`auto` shrinks a graph of over 8 "
-                       "million nodes and edges together."});
+                       "`auto` shrinks a graph of over 8 million nodes and edges together."});
   add_setting(parser, threads_setting(arguments->threads));
   add_memory(parser, arguments->options.memory_bytes);
   add_seed(parser, arguments->options.seed, "The same seed gives the same shards");
-  parser.add_flag(
-      "--json", arguments->json,
-      "Print the report as JSON\n"
-      "`rows_per_exchange` counts the rows that all shards send for one sum. `replication_factor` "
-      "is the mean "
-      "number of shards that hold a node. An `imbalance` is the fullest shard over its share.");
+  parser.add_flag("--json", arguments->json,
+                  "Print the report as JSON\n"
+                  "`rows_per_exchange` counts the rows that all shards send for one sum. "
+                  "`replication_factor` is the mean number of shards that hold a node. An "
+                  "`imbalance` is the fullest shard over its share.");
   finish_help(parser, "halognn partition data.h5 --parts 4 -o parts", {"output", "parts"});
   return {.parser = &parser, .run_on_ranks = [arguments](Console& console, Communicator& ranks) {
             run(*arguments, console, ranks);

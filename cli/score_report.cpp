@@ -81,7 +81,7 @@ std::string split_tables(const ScoreSheet& sheet, const char* whole) {
 }
 
 std::string one_class_warning(const RunSummary& summary) {
-  if (!summary.sheet || summary.task != TaskKind::classes) return {};
+  if (summary.task != TaskKind::classes) return {};
   const std::vector<std::string>& names = summary.sheet->names;
   if (names.size() < 2) return {};
   const SplitScores& valid = summary.sheet->splits[0].model;

@@ -38,14 +38,12 @@ void run_server(const ServeArguments& arguments, Job& job) {
 
 Command serve_command(CLI::App& app) {
   const auto arguments = std::make_shared<ServeArguments>();
-  CLI::App& parser =
-      *app.add_subcommand("serve",
-                          "Lend this rank's device to the job's ranks that have --device remote\n"
-                          "Clients go to the job's servers in turn, and a server runs one client's "
-                          "operations at a time. It opens "
-                          "no file and no port, and chooses the kernels and the precision for all "
-                          "its clients. All ranks must run "
-                          "the same build.");
+  CLI::App& parser = *app.add_subcommand(
+      "serve",
+      "Lend this rank's device to the job's ranks that have --device remote\n"
+      "Clients go to the job's servers in turn, and a server runs one client's operations at a "
+      "time. It opens no file and no port, and chooses the kernels and the precision for all its "
+      "clients. All ranks must run the same build.");
   Settings settings = arguments->compute.settings();
   // Its clients exchange their rows themselves.
   std::erase_if(settings, [](const Setting& setting) { return setting.key == "gpu-exchange"; });

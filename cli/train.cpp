@@ -32,8 +32,7 @@ Settings inspection_settings(TrainArguments& arguments) {
       {"dry-run", field::on_off(arguments.dry_run),
        "Only print each rank's memory and traffic\n"
        "It needs no `mpirun`, output folder or GPU. It takes only the memory of one shard's edges "
-       "and a "
-       "few copies of the weights.",
+       "and a few copies of the weights.",
        Scope::command},
       {"plan", field::on_off(arguments.plan),
        "With --dry-run, print the first rank's steps too\n"
@@ -43,8 +42,7 @@ Settings inspection_settings(TrainArguments& arguments) {
       {"json", field::on_off(arguments.json),
        "Print a dry run as JSON\n"
        "It has `expected_bytes`, `worst_case_bytes`, `gpu_bytes` and `halo_bytes_per_epoch`, for "
-       "the "
-       "job and under `per_rank`.",
+       "the job and under `per_rank`.",
        Scope::command, dry},
       {"trace", field::path(arguments.options.trace),
        "Write every rank's steps and waits to this file, in the Trace Event format\n"

@@ -141,8 +141,7 @@ Command tune_command(CLI::App& app, const Settings& common) {
           "--grid", take_axes,
           "Try just these combinations, as in hidden=64,256 lr=0.01,0.003\n"
           "There may be 10,000. The other settings have the defaults of `train`. No trial is "
-          "dropped early, "
-          "so their scores can be compared.")
+          "dropped early, so their scores can be compared.")
       ->type_name("KEY=VALUES")
       ->take_all();
   add_run_flags(parser, options->given, options->train, joined({options->settings(), common}));

@@ -39,9 +39,7 @@ Settings settings_of_any_layer(LayerSpec& spec) {
        "Add each layer's input to its output, which helps a deep model to learn\n"
        "`linear` first passes the input through a learned linear layer. `identity` adds it as it "
        "is, except that it passes through a matrix in three cases: in the first layer, wherever "
-       "the widths differ, "
-       "and "
-       "in `gat` and `gatv2`."}};
+       "the widths differ, and in `gat` and `gatv2`."}};
 }
 
 Settings settings_of_some_types(LayerSpec& spec) {

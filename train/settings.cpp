@@ -174,27 +174,24 @@ Settings exchange_settings(ExchangeOptions& exchange) {
   using namespace field;
   // A resumed run may leave delayed exchange, which only drops its rows, but it cannot enter it.
   const Scope scope = exchange.keeps_rows() ? Scope::result : Scope::schedule;
-  return {
-      {"exchange", choice(exchange.mode, exchange_mode_names),
-       "How ranks get each other's rows in training\n"
-       "`exact` gets them all in every epoch, `delayed` renews a slice in each, and `none` does "
-       "without. `distgnn` is the paper's delayed exchange, for comparisons: it takes fixed sums "
-       "and means "
-       "over "
-       "nodes with features, and refuses types, links, batch norm, degrees or labels as inputs, "
-       "and `--dry-run`.",
-       scope},
-      {"delay", whole(exchange.delay, 1, max_hidden),
-       "Epochs that it takes to renew all delayed data\nWith `distgnn` it may be 100 at most.",
-       scope, Condition{"exchange", "delayed or distgnn"}},
-      {"delay-output", on_off(exchange.delay_output),
-       "Delay the last layer too\nThis can make a run diverge late, so watch its final loss.",
-       scope, Condition{"exchange", "delayed"}},
-      {"wire", choice(exchange.wire, wire_names),
-       "How exchanged rows are encoded\n"
-       "A row of W numbers takes 4W bytes in `fp32`, 2W in `bf16`, and W + 4 in `int8`, which "
-       "rounds up or down at random so that it has no bias.",
-       Scope::schedule}};
+  return {{"exchange", choice(exchange.mode, exchange_mode_names),
+           "How ranks get each other's rows in training\n"
+           "`exact` gets them all in every epoch, `delayed` renews a slice in each, and `none` "
+           "does without. `distgnn` is the paper's delayed exchange, for comparisons: it takes "
+           "fixed sums and means over nodes with features, and refuses types, links, batch norm, "
+           "degrees or labels as inputs, and `--dry-run`.",
+           scope},
+          {"delay", whole(exchange.delay, 1, max_hidden),
+           "Epochs that it takes to renew all delayed data\nWith `distgnn` it may be 100 at most.",
+           scope, Condition{"exchange", "delayed or distgnn"}},
+          {"delay-output", on_off(exchange.delay_output),
+           "Delay the last layer too\nThis can make a run diverge late, so watch its final loss.",
+           scope, Condition{"exchange", "delayed"}},
+          {"wire", choice(exchange.wire, wire_names),
+           "How exchanged rows are encoded\n"
+           "A row of W numbers takes 4W bytes in `fp32`, 2W in `bf16`, and W + 4 in `int8`, which "
+           "rounds up or down at random so that it has no bias.",
+           Scope::schedule}};
 }
 
 }  // namespace

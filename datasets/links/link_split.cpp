@@ -106,12 +106,11 @@ class LinkSplit {
       lone += has_edge_[node] ? 0 : held_out_from_[node];
     const Count links = held_out_.valid + held_out_.test;
     if (4 * lone <= links) return;
-    notify(fmt::format(
-        "warning: {:.0f}% of the held-out links start at a node that has no edge left, so the "
-        "scores "
-        "will mostly show how a model does without a node's history; to score the others, hold out "
-        "some links of each node with a split column",
-        100 * ratio(lone, links)));
+    notify(
+        fmt::format("warning: {:.0f}% of the held-out links start at a node that has no edge left, "
+                    "so the scores will mostly show how a model does without a node's history; to "
+                    "score the others, hold out some links of each node with a split column",
+                    100 * ratio(lone, links)));
   }
 
   [[nodiscard]] Link link_of(const PairEdges& pair) const {
